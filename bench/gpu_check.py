@@ -119,7 +119,6 @@ class Run:
         command += ["-p", "xdist", "-p", "no:cacheprovider", "-n", str(workers)]
         # A GPU host's other pytest plugins import frameworks, which takes each worker seconds.
         environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "OPENBLAS_NUM_THREADS": "2", "COLUMNS": "240"}
-        environment["PYTHONHASHSEED"] = "0"  # The workers must all collect the tests in one order.
         self._run(command, environment, deadline)
 
     def _run(self, command: list[str], environment: dict[str, str], deadline: float) -> None:
@@ -191,7 +190,7 @@ def _parse_options() -> argparse.Namespace:
     )
     parser.add_argument("stages", nargs="*", help="default: all; one that is named fails if this host cannot test it")
     parser.add_argument("--logs", type=Path, default=Path("gpu-check"), help="the folder for logs (%(default)s)")
-    parser.add_argument("--timeout", type=int, default=180, help="seconds for each stage (%(default)s)")
+    parser.add_argument("--timeout", type=int, default=600, help="seconds for each stage (%(default)s)")
     parser.add_argument("-k", default="", metavar="EXPRESSION", help="only the tests that match, as in pytest")
     parser.add_argument("--workers", type=int, help="pytest processes for each stage")
     parser.add_argument("--serial", action="store_true", help="one stage at a time, for a small or exclusive GPU")

@@ -42,6 +42,17 @@ def test_sizes(job, rng, matmul_kernel, dtype):
     job.run(may_refuse(matmul_kernel, dtype, 64))
 
 
+@pytest.mark.parametrize("dtype", SANITIZED_MAIN_TYPES)
+def test_deep_batches(job, rng, matmul_kernel, dtype):
+    """Every layout cut into slices, with ragged edges, and `c` added only once."""
+    for transposes in TRANSPOSES:
+        a = sample(rng, dtype, 3, *((1031, 67) if transposes[0] else (67, 1031)))
+        b = sample(rng, dtype, 3, *((35, 1031) if transposes[1] else (1031, 35)))
+        options = {"transposeA": transposes[0], "transposeB": transposes[1], "alpha": 3, "beta": 2}
+        job.check("matmul", a=a, b=b, c=sample(rng, dtype, 3, 67, 35), kernel=matmul_kernel, **options)
+    job.run(may_refuse(matmul_kernel, dtype, 1031))
+
+
 @pytest.mark.parametrize("dtype", ["float32", "int32"])
 def test_short_sums(job, rng, matmul_kernel, dtype):
     for k in SHORT_K:

@@ -1,7 +1,7 @@
 // register_tiled: c = alpha * a @ b + beta * c.
 // Idea:    each thread keeps a REACH x REACH patch of c in registers, so 2 * REACH values from shared memory feed
 //          REACH * REACH multiply-adds, where tiled gets one from two. The next strips of a and b are on their way
-//          from global memory meanwhile.
+//          from global memory meanwhile. A DEEP product has deeper strips, since it has few blocks to hide that wait.
 // Launch:  block 256, as 16 x 16; one block for each SIDE x SIDE square of each slice.
 // Numbers: see product.cuh.
 #include "matmul/product.cuh"
@@ -9,7 +9,7 @@
 constexpr int GRID = 16;                      // threads along each side of the square
 constexpr int REACH = SIDE / GRID;
 constexpr int RUN = 16 / sizeof(Accumulator); // neighbours that one read of shared memory gives
-constexpr int DEPTH = 8;                      // of a strip
+constexpr int DEPTH = DEEP ? 8 * RUN : 8;     // of a strip
 constexpr int SHARE = SIDE * DEPTH / THREADS; // elements of a strip that each thread fetches
 static_assert(THREADS == GRID * GRID && REACH % RUN == 0 && THREADS % SIDE == 0);
 
@@ -21,10 +21,13 @@ DEVICE int line_of(int thread, int i) { return (i / RUN * GRID + thread) * RUN +
 
 // This thread's share of each of a factor's strips. Neighbouring threads take neighbours in memory.
 template <class F> struct Fetcher {
-    static constexpr int LINE_STEP = F::along_k ? THREADS / DEPTH : 0;
-    static constexpr int DEPTH_STEP = F::along_k ? 0 : THREADS / SIDE;
-    const int line = F::along_k ? threadIdx.x / DEPTH : threadIdx.x % SIDE;
-    const int depth = F::along_k ? threadIdx.x % DEPTH : threadIdx.x / SIDE;
+    // The block fetches LINES x DEPTHS elements at a time. More than 8 depths of a line would meet in a bank.
+    static constexpr int LINES = F::along_k ? THREADS / 8 : SIDE, DEPTHS = THREADS / LINES;
+    static DEVICE int line_step(int i) { return i % (SIDE / LINES) * LINES; }
+    static DEVICE int depth_step(int i) { return i / (SIDE / LINES) * DEPTHS; }
+
+    const int line = F::along_k ? threadIdx.x / DEPTHS : threadIdx.x % LINES;
+    const int depth = F::along_k ? threadIdx.x % DEPTHS : threadIdx.x / LINES;
     const F& factor;
     const IN* next;
     const int lines_left;
@@ -38,15 +41,15 @@ template <class F> struct Fetcher {
     DEVICE void fetch(int depth_left) {
 #pragma unroll
         for (int i = 0; i < SHARE; i++) {
-            const bool inside = i * LINE_STEP < lines_left && depth + i * DEPTH_STEP < depth_left;
-            held[i] = inside ? next[factor.offset(i * LINE_STEP, i * DEPTH_STEP)] : IN{};
+            const bool inside = line_step(i) < lines_left && depth + depth_step(i) < depth_left;
+            held[i] = inside ? next[factor.offset(line_step(i), depth_step(i))] : IN{};
         }
         next += factor.offset(0, DEPTH);
     }
 
     DEVICE void put(Strip& strip) const {
 #pragma unroll
-        for (int i = 0; i < SHARE; i++) strip[depth + i * DEPTH_STEP][line + i * LINE_STEP] = read(&held[i]);
+        for (int i = 0; i < SHARE; i++) strip[depth + depth_step(i)][line + line_step(i)] = read(&held[i]);
     }
 };
 

@@ -7,6 +7,7 @@ import io.warpline.backend.cuda.compile.Program;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Matmul.Packing;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,12 +21,23 @@ final class PortableMatmul implements CudaKernel {
     private static final int THREADS = 256;
     private static final List<Integer> SQUARE_BLOCKS = List.of(64, 256, 1024);
     private static final long MULTIPLY_ADDS_PER_LAUNCH = 1L << 38;
-    /** A shallower slice of k would not pay for the second launch. */
-    private static final int MIN_SLICE_DEPTH = 2048;
+    /** From this k on, register_tiled's small squares take deep strips and thin slices. */
+    private static final int DEEP = 1024;
     /** Keeps a block short. */
     private static final int MAX_SLICE_DEPTH = 1 << 19;
 
+    /** Every slice starts as well aligned as the first, and is whole strips. */
+    private static final int SLICE_STEP = 32;
+
     private static final int BLOCKS_PER_MULTIPROCESSOR = 2;
+
+    /** How a kernel cuts the output into squares, and whether it is built for a long walk along k. */
+    private record Tiling(int threads, int side, int squaresPerBlock, boolean deep) {
+        /** A shallower slice of k would not pay for adding it up. */
+        int minSliceDepth() {
+            return deep ? 64 : 2048;
+        }
+    }
 
     private final Matmul product;
     private final Packing a;
@@ -36,35 +48,37 @@ final class PortableMatmul implements CudaKernel {
 
     static PortableMatmul naive(Matmul product, Hints hints, Target target) {
         int threads = Refusals.anyBlock(NAIVE, hints, THREADS);
-        return new PortableMatmul(NAIVE, product, threads, 1, threads, target);
+        return new PortableMatmul(NAIVE, product, new Tiling(threads, 1, threads, false), target);
     }
 
     static PortableMatmul tiled(Matmul product, Hints hints, Target target) {
         boolean narrow = Math.min(product.m(), product.n()) <= 16;
         int threads = Refusals.blockAmong(TILED, hints, SQUARE_BLOCKS, narrow ? 16 * 16 : 32 * 32);
-        return new PortableMatmul(TILED, product, threads, (int) Math.sqrt(threads), 1, target);
+        return new PortableMatmul(TILED, product, new Tiling(threads, (int) Math.sqrt(threads), 1, false), target);
     }
 
     static PortableMatmul registerTiled(Matmul product, Hints hints, Target target) {
         int threads = Refusals.blockAmong(REGISTER_TILED, hints, List.of(THREADS), THREADS);
         // The larger square needs 64 accumulators a thread, and enough squares to go round.
         boolean large = accumulatorBytes(product) == Integer.BYTES && squares(product, 128) >= target.multiprocessors();
-        return new PortableMatmul(REGISTER_TILED, product, threads, large ? 128 : 64, 1, target);
+        Tiling tiling = new Tiling(threads, large ? 128 : 64, 1, !large && product.k() >= DEEP);
+        return new PortableMatmul(REGISTER_TILED, product, tiling, target);
     }
 
-    /** @param side of the squares into which the kernel cuts the output */
-    private PortableMatmul(String name, Matmul product, int threads, int side, int squaresPerBlock, Target target) {
+    private PortableMatmul(String name, Matmul product, Tiling tiling, Target target) {
+        int side = tiling.side();
+        int squaresPerBlock = tiling.squaresPerBlock();
         this.product = product;
         a = Packing.of(product.a().layout());
         b = Packing.of(product.b().layout());
         long squares = squares(product, side);
         long toFill =
                 (long) BLOCKS_PER_MULTIPROCESSOR * target.multiprocessors() / Math.ceilDiv(squares, squaresPerBlock);
-        long wanted = Math.max(Math.min(toFill, product.k() / MIN_SLICE_DEPTH), 1);
-        sliceDepth = Math.min(Math.ceilDiv(product.k(), wanted), MAX_SLICE_DEPTH);
+        long wanted = Math.max(Math.min(toFill, product.k() / tiling.minSliceDepth()), 1);
+        sliceDepth = Math.min(Math.ceilDiv(product.k(), wanted * SLICE_STEP) * SLICE_STEP, MAX_SLICE_DEPTH);
         slices = Math.ceilDiv(product.k(), sliceDepth);
         pieces = Pieces.of(
-                program(name, threads, side),
+                program(name, tiling.threads(), Map.of("SIDE", side, "DEEP", tiling.deep())),
                 Math.ceilDiv(squares * slices, squaresPerBlock),
                 sliceDepth * side * side * squaresPerBlock,
                 MULTIPLY_ADDS_PER_LAUNCH);
@@ -78,18 +92,22 @@ final class PortableMatmul implements CudaKernel {
         return Math.max(product.output().dtype().bytes(), Integer.BYTES);
     }
 
-    private Program program(String name, int threads, int side) {
-        Defines defines = new Defines(Map.of(
-                "IN", product.a().dtype(),
-                "OUT", product.output().dtype(),
-                "A_ALONG_K", a.byRows(),
-                "B_ALONG_K", !b.byRows(),
-                "SIDE", side));
-        return new Program("matmul", name, defines, threads);
+    private Program program(String name, int threads, Map<String, Object> own) {
+        Map<String, Object> defines = new HashMap<>(own);
+        defines.put("IN", product.a().dtype());
+        defines.put("OUT", product.output().dtype());
+        defines.put("A_ALONG_K", a.byRows());
+        defines.put("B_ALONG_K", !b.byRows());
+        return new Program("matmul", name, new Defines(defines), threads);
     }
 
     private Program sumSlices() {
-        return program("sum_slices", THREADS, 1);
+        return program("sum_slices", THREADS, Map.of("SHARERS", sharers()));
+    }
+
+    /** The threads that add up one element's slices. */
+    private int sharers() {
+        return slices < 32 ? 1 : 8;
     }
 
     @Override
@@ -117,7 +135,7 @@ final class PortableMatmul implements CudaKernel {
         long[] struct = struct(bindings);
         pieces.run(launcher, bindings, it -> it.struct(struct));
         if (slices > 1) {
-            long blocks = Math.ceilDiv(product.output().shape().size(), THREADS);
+            long blocks = Math.ceilDiv(product.output().shape().size(), THREADS / sharers());
             launcher.launch(sumSlices(), blocks, launcher.arguments().struct(struct));
         }
         return this;

@@ -58,6 +58,7 @@ class KernelCompilationTest {
         add(new ThreadMap(Dim3.of(2), Dim3.of(32), Dim3.ONE, dense(0, DType.INT64, 64, ThreadMap.COLUMNS)));
         for (String kernel : PORTABLE) {
             add(matmul(DType.FLOAT32, N, N, N), kernel);
+            add(matmul(DType.FLOAT32, 64, 64, 1024), kernel);
             add(matmul(DType.INT64, 64, 64, 1 << 20), kernel);
         }
         return ARCHITECTURES.stream().flatMap(on -> programs.stream().distinct().map(it -> compiles(it, on)));

@@ -67,6 +67,17 @@ def test_many_tiles(job, rng, matmul_kernel, dtype):
     job.run(may_refuse(matmul_kernel, dtype, 131))
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", SANITIZED_MAIN_TYPES)
+def test_large_squares(job, rng, dtype):
+    """register_tiled takes them for matrices over 64 a side, when every SM gets one."""
+    for transposes in TRANSPOSES:
+        a = sample(rng, dtype, 150, *((17, 67) if transposes[0] else (67, 17)))
+        b = sample(rng, dtype, 150, *((65, 17) if transposes[1] else (17, 65)))
+        job.check("matmul", a=a, b=b, transposeA=transposes[0], transposeB=transposes[1], kernel="register_tiled")
+    job.run()
+
+
 @pytest.mark.parametrize("dtype", SANITIZED_MAIN_TYPES)
 def test_transposes(job, rng, matmul_kernel, dtype):
     for transposes in TRANSPOSES:

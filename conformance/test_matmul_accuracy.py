@@ -179,15 +179,19 @@ def test_a_strict_product_with_the_identity_is_exact(job, rng, matmul_kernel):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("make", [normal, uniform])
-def test_no_more_error_than_sgemm(service, rng, make):
-    a, b = make(rng, SPLIT_SIZE, SPLIT_SIZE), make(rng, SPLIT_SIZE, SPLIT_SIZE)
+@pytest.mark.parametrize(
+    ("batch", "m", "n", "k"),
+    [(1, SPLIT_SIZE, SPLIT_SIZE, SPLIT_SIZE), (1, 64, 64, 65536), (4, 33, 47, 50001), (16, 128, 128, 1024)],
+)
+def test_no_more_error_than_sgemm(service, rng, make, batch, m, n, k):
+    a, b = make(rng, batch, m, k), make(rng, batch, k, n)
     truth = a.astype("float64") @ b.astype("float64")
 
     def error(**options):
         reply = service.post_parts("/v1/ops/matmul", a=a, b=b, format="raw", **options).ok()
         return np.linalg.norm(np.frombuffer(reply.body, "float32") - truth.ravel())
 
-    assert error() <= error(precision="strict")
+    assert error() <= error(precision="strict", kernel="cublas")
 
 
 def test_the_same_request_gives_the_same_bits(job, rng, matmul_kernel):

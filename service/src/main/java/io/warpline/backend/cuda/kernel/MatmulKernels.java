@@ -15,11 +15,6 @@ final class MatmulKernels {
             SplitF16Matmul.NAME,
             SplitI8Matmul.NAME);
 
-    /** Matrices this small, and no deeper, would leave most of a tile empty. */
-    private static final int TINY = 64;
-    /** The least m and n that make good use of register_tiled's squares. */
-    private static final int WIDE = 48;
-
     private MatmulKernels() {}
 
     static CudaKernel select(Matmul product, Hints hints, Target target) {
@@ -31,6 +26,9 @@ final class MatmulKernels {
             }
             if (SplitI8Matmul.pays(product, target)) {
                 return new SplitI8Matmul(product, hints, target);
+            }
+            if (PortableChoice.beatsSgemm(product, target)) {
+                return PortableMatmul.registerTiled(product, hints, target);
             }
         }
         String name = hints.kernel() == null ? general(product, target) : hints.kernel();
@@ -47,12 +45,8 @@ final class MatmulKernels {
 
     /** The best of the kernels that serve on every GPU whatever the data, and so the one to hand over to. */
     static String general(Matmul product, Target target) {
-        if (CublasMatmul.whyNot(product, target).isEmpty()) {
-            return CublasMatmul.NAME;
-        }
-        if (product.m() * product.n() <= TINY && product.k() <= TINY) {
-            return PortableMatmul.NAIVE;
-        }
-        return Math.min(product.m(), product.n()) >= WIDE ? PortableMatmul.REGISTER_TILED : PortableMatmul.TILED;
+        return CublasMatmul.whyNot(product, target).isEmpty()
+                ? CublasMatmul.NAME
+                : PortableChoice.best(product, target);
     }
 }

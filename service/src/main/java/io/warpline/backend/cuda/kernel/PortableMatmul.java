@@ -18,11 +18,15 @@ final class PortableMatmul implements CudaKernel {
     static final String TILED = "tiled";
     static final String REGISTER_TILED = "register_tiled";
 
+    /** Of register_tiled's small squares. */
+    static final int SMALL_SIDE = 64;
+    /** From this k on, those take deep strips and thin slices. */
+    static final int DEEP = 1024;
+
+    private static final int LARGE_SIDE = 128;
     private static final int THREADS = 256;
     private static final List<Integer> SQUARE_BLOCKS = List.of(64, 256, 1024);
     private static final long MULTIPLY_ADDS_PER_LAUNCH = 1L << 38;
-    /** From this k on, register_tiled's small squares take deep strips and thin slices. */
-    private static final int DEEP = 1024;
     /** Keeps a block short. */
     private static final int MAX_SLICE_DEPTH = 1 << 19;
 
@@ -59,9 +63,11 @@ final class PortableMatmul implements CudaKernel {
 
     static PortableMatmul registerTiled(Matmul product, Hints hints, Target target) {
         int threads = Refusals.blockAmong(REGISTER_TILED, hints, List.of(THREADS), THREADS);
-        // The larger square needs 64 accumulators a thread, and enough squares to go round.
-        boolean large = accumulatorBytes(product) == Integer.BYTES && squares(product, 128) >= target.multiprocessors();
-        Tiling tiling = new Tiling(threads, large ? 128 : 64, 1, !large && product.k() >= DEEP);
+        // The larger square needs 64 accumulators a thread, matrices that fill it, and enough squares to go round.
+        boolean large = accumulatorBytes(product) == Integer.BYTES
+                && Math.min(product.m(), product.n()) > SMALL_SIDE
+                && squares(product, LARGE_SIDE) >= target.multiprocessors();
+        Tiling tiling = new Tiling(threads, large ? LARGE_SIDE : SMALL_SIDE, 1, !large && product.k() >= DEEP);
         return new PortableMatmul(REGISTER_TILED, product, tiling, target);
     }
 
@@ -84,7 +90,7 @@ final class PortableMatmul implements CudaKernel {
                 MULTIPLY_ADDS_PER_LAUNCH);
     }
 
-    private static long squares(Matmul product, int side) {
+    static long squares(Matmul product, int side) {
         return product.batch() * Math.ceilDiv(product.m(), side) * Math.ceilDiv(product.n(), side);
     }
 

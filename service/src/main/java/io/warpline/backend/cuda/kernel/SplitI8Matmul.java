@@ -54,9 +54,7 @@ final class SplitI8Matmul implements CudaKernel {
         };
         double microseconds =
                 10 + 2e-6 * loop.operandElements() + loop.waves() * (8 + 0.6 * digitProducts * loop.stretches());
-        // They are bound by arithmetic, or on a small result by one block's walk along its slice of k.
-        double portable = 5 + Math.max(loop.operations() / 18e6, 0.05 * Math.min(product.k(), 2048));
-        return loop.hasModestWorkspace() && microseconds < portable;
+        return loop.hasModestWorkspace() && microseconds < PortableChoice.microseconds(product, target);
     }
 
     SplitI8Matmul(Matmul product, Hints hints, Target target) {

@@ -29,8 +29,9 @@ class MatmulKernelsTest {
         "BFLOAT16, 512, 512, 512, register_tiled",
         "INT32, 512, 512, 512, register_tiled",
         "INT64, 512, 1, 512, tiled",
+        "INT64, 8, 8, 4096, register_tiled",
         "UINT8, 3, 3, 3, naive",
-        "FLOAT16, 1, 1, 2147483648, tiled"
+        "FLOAT16, 1, 1, 2147483648, register_tiled"
     })
     void autoTakesCublasWhereItServes(DType type, long m, long n, long k, String expected) {
         assertThat(Kernels.select(matmul(type, m, n, k), Hints.NONE, T4).name()).isEqualTo(expected);
@@ -84,6 +85,13 @@ class MatmulKernelsTest {
         RecordingLauncher lane = RecordingLauncher.of(Kernels.select(product, new Hints("register_tiled", null), H100));
         assertThat(lane.events).startsWith("register_tiled", "drain", "checkpoint", "register_tiled");
         assertThat(lane.blocks).isEqualTo(128 * 128);
+    }
+
+    @Test
+    void manySmallMatricesTakeSmallSquares() {
+        Matmul product = matmul(dense(1, DType.INT32, 256, 64, 64), dense(2, DType.INT32, 256, 64, 128), DType.INT32);
+        CudaKernel kernel = Kernels.select(product, new Hints("register_tiled", null), H100);
+        assertThat(kernel.geometry().orElseThrow().grid().count()).isEqualTo(256 * 2);
     }
 
     @Test

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** When auto takes the split kernels, and what they refuse by name. */
+/** What auto takes on Hopper, and what the split kernels refuse by name. */
 class SplitSelectionTest {
     private static final Matmul LARGE = matmul(DType.FLOAT32, 4096, 4096, 4096);
     private static final Hints F16 = new Hints("split_f16", null);
@@ -39,7 +39,18 @@ class SplitSelectionTest {
         "FLOAT32, 1, 512, 512, 16384, cublas",
         "FLOAT32, 512, 128, 128, 128, cublas",
         "FLOAT32, 16, 512, 512, 512, split_f16",
+        "FLOAT32, 1, 64, 64, 1024, cublas",
+        "FLOAT32, 1, 64, 64, 65536, register_tiled",
+        "FLOAT32, 1, 64, 64, 262144, cublas",
+        "FLOAT32, 1, 128, 128, 65536, cublas",
+        "FLOAT32, 2, 256, 256, 1024, register_tiled",
+        "FLOAT32, 64, 32, 32, 32768, register_tiled",
+        "FLOAT32, 64, 96, 96, 4096, cublas",
+        "FLOAT32, 16, 1, 64, 4096, cublas",
         "INT32, 1, 256, 256, 256, register_tiled",
+        "INT32, 8, 256, 256, 4096, register_tiled",
+        "INT16, 1, 64, 64, 4096, register_tiled",
+        "INT8, 1, 512, 512, 4096, split_i8",
         "INT32, 1, 1024, 1024, 1024, split_i8",
         "UINT32, 1, 4096, 4096, 4096, split_i8",
         "INT8, 1, 128, 128, 128, register_tiled",
@@ -63,6 +74,15 @@ class SplitSelectionTest {
         assertThat(auto(matmul(DType.FLOAT16, 4096, 4096, 4096), H100)).isEqualTo("cublas");
         assertThat(auto(matmul(DType.INT8, 4096, 4096, 4096), H100)).isEqualTo("register_tiled");
         assertThat(auto(matmul(DType.INT32, 4096, 4096, 4096), T4)).isEqualTo("register_tiled");
+    }
+
+    @Test
+    void autoPrefersSlicesToCublasOnlyWhereThatWasMeasured() {
+        Matmul deep = matmul(DType.FLOAT32, 64, 64, 65536);
+        assertThat(auto(deep, T4)).isEqualTo("cublas");
+        assertThat(auto(matmul(DType.FLOAT64, 64, 64, 65536), H100)).isEqualTo("cublas");
+        assertThat(auto(new Matmul(deep.a(), deep.b(), deep.alpha(), deep.beta(), Precision.TF32, deep.output()), H100))
+                .isEqualTo("cublas");
     }
 
     @Test

@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -39,6 +40,9 @@ public abstract sealed class Database implements AutoCloseable permits SqliteDat
 
     /** Runs {@code work} on the records as they are at one moment. */
     public abstract <T> T read(Function<Transaction, T> work);
+
+    /** A number that changes with every {@link #write}. There is none during one, or if other processes write too. */
+    abstract OptionalLong edition();
 
     /**
      * Runs {@code work}, perhaps more than once, until one run commits. It must start no other write, and must

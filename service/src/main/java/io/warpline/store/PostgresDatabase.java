@@ -12,6 +12,7 @@ import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.flywaydb.core.api.FlywayException;
@@ -90,6 +91,11 @@ final class PostgresDatabase extends Database {
     @Override
     public Optional<Cluster> cluster() {
         return Optional.of(cluster);
+    }
+
+    @Override
+    OptionalLong edition() {
+        return OptionalLong.empty();
     }
 
     @Override

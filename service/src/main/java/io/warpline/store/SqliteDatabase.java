@@ -10,6 +10,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.springframework.core.NestedExceptionUtils;
@@ -28,6 +30,8 @@ final class SqliteDatabase extends Database {
     private final Reserve reserve;
     private final HikariDataSource writer;
     private final HikariDataSource readers;
+    /** Counts the start and the end of each write, so it is odd during one. */
+    private final AtomicLong edition = new AtomicLong();
 
     SqliteDatabase(DataFolder folder, Reserve reserve) {
         this.folder = folder;
@@ -82,6 +86,12 @@ final class SqliteDatabase extends Database {
     }
 
     @Override
+    OptionalLong edition() {
+        long now = edition.get();
+        return now % 2 == 0 ? OptionalLong.of(now) : OptionalLong.empty();
+    }
+
+    @Override
     public <T> T write(Write kind, Function<Transaction, T> work) {
         boolean adding = kind == Write.ADDING || kind == Write.SCRATCH;
         if (adding && !reserve.refill()) {
@@ -107,7 +117,12 @@ final class SqliteDatabase extends Database {
         try (Connection connection = writer.getConnection()) {
             transaction = new Transaction(connection, false);
             execute(connection, synced ? "pragma synchronous = full" : "pragma synchronous = normal");
-            result = inTransaction(connection, "begin immediate", transaction, work);
+            edition.incrementAndGet();
+            try {
+                result = inTransaction(connection, "begin immediate", transaction, work);
+            } finally {
+                edition.incrementAndGet();
+            }
         } catch (SQLException failure) {
             throw new UncategorizedSQLException("writing the records", null, failure);
         }

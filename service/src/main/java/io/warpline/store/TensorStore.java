@@ -72,6 +72,7 @@ public final class TensorStore {
     private final Blobs blobs;
     private final BlobFiles files;
     private final Leases leases;
+    private final Lookups lookups;
     private final InstantSource clock;
     private final Consumer<TensorSource.Key> onDiscard;
     private final Set<TensorSource.Key> fragmented = ConcurrentHashMap.newKeySet();
@@ -88,6 +89,7 @@ public final class TensorStore {
         this.blobs = blobs;
         this.files = files;
         this.leases = leases;
+        this.lookups = new Lookups(database);
         this.clock = clock;
         this.onDiscard = onDiscard;
     }
@@ -117,23 +119,20 @@ public final class TensorStore {
         }
         Leases.Lease lease = leases.take(tenant, names);
         try {
-            return database.read(tx -> {
-                long tick = Records.lastTick(tx, tenant);
-                Map<String, StoredTensor> tensors = new HashMap<>();
-                Map<String, TensorInfo> infos = new HashMap<>();
-                for (String name : names) {
-                    Records.find(tx, new TensorSource.Key(tenant, name), clock.instant())
-                            .ifPresent(info -> {
-                                infos.put(name, info);
-                                tensors.put(
-                                        name,
-                                        open(new Version(
-                                                info.key(), info.type(), info.version(), info.baseVersion(), tick)));
-                            });
+            Lookups.Found found = lookups.find(tenant, names);
+            Instant now = clock.instant();
+            Map<String, StoredTensor> tensors = new HashMap<>();
+            Map<String, TensorInfo> infos = new HashMap<>();
+            for (TensorInfo info : found.infos()) {
+                if (!info.hasExpired(now)) {
+                    Version version =
+                            new Version(info.key(), info.type(), info.version(), info.baseVersion(), found.tick());
+                    infos.put(info.key().name(), info);
+                    tensors.put(info.key().name(), open(version));
                 }
-                lease.narrowTo(tick);
-                return new Snapshot(tensors, infos, lease::close);
-            });
+            }
+            lease.narrowTo(found.tick());
+            return new Snapshot(tensors, infos, lease::close);
         } catch (RuntimeException failure) {
             lease.close();
             throw failure;

@@ -18,8 +18,8 @@ LABELS, ALLOWED = 10, 3
 # A float32 sum of 768 products. One wrong row among a thousand queries' is well above it.
 TOLERANCE = 1e-6
 MOST_BUSY = 0.8
-# For the JVM to compile the path of a request.
-WARM_UP_SECONDS = 6
+# For the JVM to compile the path of a request. On a busy host the rate still climbs after 8.
+WARM_UP_SECONDS = 15
 
 
 def search(bench: Bench) -> Iterator[Row]:

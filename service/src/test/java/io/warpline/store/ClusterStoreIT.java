@@ -30,7 +30,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** The store on PostgreSQL and S3, and what two instances can do to each other there. */
-class ClusterStoreTest extends TensorStoreTest {
+class ClusterStoreIT extends TensorStoreTest {
     private static final Duration GRACE = Duration.ofMinutes(10);
 
     private SharedPlace place;

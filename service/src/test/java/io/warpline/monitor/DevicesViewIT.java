@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The console's view of a device that has sensors. */
-class DevicesViewTest {
+class DevicesViewIT {
     @Test
     void plotsFollowTheSensors(@TempDir Path data) {
         try (var chromium = new Chromium();

@@ -28,7 +28,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** An operator's steps through the console, in Chromium. */
-class ConsoleTest {
+class ConsoleIT {
     private static final String MARKUP = "<img src=x><b>bold</b>";
 
     @AutoClose

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The console of a service that has keys. */
-class KeyPromptTest {
+class KeyPromptIT {
     private static final String SEARCH = "a-key-of-the-search-team";
     private static final String PRICING = "a-key-of-the-pricing-team";
     private static final String MONITOR = "a-key-of-the-monitor";

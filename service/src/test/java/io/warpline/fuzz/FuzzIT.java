@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Runs Jazzer on the readers and on the planner, from a fixed seed for a fixed number of inputs. With {@code
  * -Dfuzz.seconds=N} it runs each for that long from a new seed. An input that fails is left in {@code target/}.
  */
-class FuzzTest {
+class FuzzIT {
     private static final Integer SECONDS = Integer.getInteger("fuzz.seconds");
     private static final String STEERED_BY =
             "io.warpline.format.**:io.warpline.tensor.**:io.warpline.op.**:io.warpline.plan.**:io.warpline.oip.**";

@@ -16,7 +16,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
 
 /** The console's view of the lab, on a model GPU, which can run every experiment. */
-class LabViewTest {
+class LabViewIT {
     private static final Map<String, String> SMALL =
             Map.of("n", "64", "elements", "4096", "bins", "4096", "rounds", "3", "repeats", "1");
 

@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** What is in deploy/ asks only for series that the service has. */
-class DashboardsTest {
+class DashboardsIT {
     private static final Path DASHBOARD = Path.of("../deploy/grafana/dashboards/warpline.json");
     private static final String GPU_READING = "DCGM_";
     private static final String TENANT_KEY = "a-key-of-the-tenant";

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Moves the folder that version 0.1.0 wrote into a cluster, with the command. */
-class ImportTest {
+class ImportIT {
     @TempDir
     Path data;
 

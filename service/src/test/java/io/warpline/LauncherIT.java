@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs bin/warpline in a bundle whose {@code java} is a script. */
-class LauncherTest {
+class LauncherIT {
     private static final String UNTIL_STOPPED = """
             trap 'sleep 0.2; echo drained >> record; exit 143' TERM
             echo $$ >> record

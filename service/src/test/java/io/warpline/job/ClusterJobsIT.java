@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Background jobs on PostgreSQL and S3, with a second instance. */
-class ClusterJobsTest extends BackgroundJobsTest {
+class ClusterJobsIT extends BackgroundJobsTest {
     @Override
     Place newPlace() {
         return new SharedPlace();

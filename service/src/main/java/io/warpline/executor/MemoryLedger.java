@@ -18,12 +18,28 @@ import org.jspecify.annotations.Nullable;
  * allocate what it grants and free what it discards.
  */
 final class MemoryLedger {
-    /** A copy that has grown once gets this fraction again to grow into, which makes appends linear overall. */
-    private static final int SPARE_ROOM_DIVISOR = 4;
+    /** A copy that has to grow gets this fraction again to grow into, which makes appends linear overall. */
+    private static final int GROWTH_DIVISOR = 4;
 
-    /** What a job asks for one stored tensor: a copy that exists if {@code newCapacity} is 0, and else a new one. */
+    /** A tensor that the device cannot hold twice cannot move to a larger copy, so its first copy gets this fraction. */
+    private static final int FIRST_GROWTH_DIVISOR = 16;
+
+    /**
+     * What a job asks for one stored tensor: a copy that exists if {@code newCapacity} is 0, and else a new one.
+     *
+     * @param grows whether the tensor has outgrown the device's copy
+     */
     private record Claim(
-            Buffer buffer, TensorSource source, @Nullable Resident existing, long newCapacity) {}
+            Buffer buffer, TensorSource source, @Nullable Resident existing, long newCapacity, boolean grows) {
+        /** The same claim on a new copy that is uploaded whole, so that the one which exists can be evicted first. */
+        Claim fresh() {
+            return new Claim(buffer, source, null, buffer.bytes(), grows);
+        }
+
+        Claim enlargedBy(long bytes) {
+            return new Claim(buffer, source, existing, newCapacity + bytes, grows);
+        }
+    }
 
     private final long budgetBytes;
     /** The newest copy of each tensor, least recently used first. Other copies go when their last reader does. */
@@ -80,42 +96,86 @@ final class MemoryLedger {
             }
             claims.add(claim(stored.getKey(), stored.getValue(), newest));
         }
-        if (!makeRoom(plan.workingBytes(), claims)) {
-            // Spare room and earlier versions may be all that is in the way.
-            claims.replaceAll(claim -> fresh(claim.buffer, claim.source));
-            if (!alone || !makeRoom(plan.workingBytes(), claims)) {
-                return Optional.empty();
-            }
+        long working = plan.workingBytes();
+        if (alone && !fits(working, claims)) { // An earlier version may not fit beside its successor.
+            claims.replaceAll(claim -> claim.newCapacity > 0 ? claim.fresh() : claim);
         }
-        workingBytes += plan.workingBytes();
-        return Optional.of(
-                new Grant(plan.workingBytes(), claims.stream().map(this::lease).toList()));
+        if (alone && !fits(working, claims)) { // The copies' spare capacity is all that can still be in the way.
+            claims.replaceAll(Claim::fresh);
+        }
+        if (!fits(working, claims)) {
+            return Optional.empty();
+        }
+        for (int i = 0; i < claims.size(); i++) {
+            claims.set(i, claims.get(i).enlargedBy(spareCapacity(claims.get(i), working, claims)));
+        }
+        evictFor(working, claims);
+        workingBytes += working;
+        return Optional.of(new Grant(working, claims.stream().map(this::lease).toList()));
     }
 
     private static Claim claim(Buffer buffer, TensorSource source, @Nullable Resident newest) {
+        long bytes = buffer.bytes();
         if (newest != null && newest.version == source.version()) {
-            return new Claim(buffer, source, newest, 0);
+            return new Claim(buffer, source, newest, 0, false);
         }
         if (newest == null || newest.version > source.version() || !source.hasChangesSince(newest.version)) {
-            return fresh(buffer, source);
+            return new Claim(buffer, source, null, bytes, false);
         }
-        long bytes = buffer.bytes();
         if (bytes > newest.capacity) {
-            return new Claim(buffer, source, newest, bytes + bytes / SPARE_ROOM_DIVISOR);
+            return new Claim(buffer, source, newest, bytes, true);
         }
-        return new Claim(buffer, source, newest, newest.readers == 0 ? 0 : newest.capacity);
+        return new Claim(buffer, source, newest, newest.readers == 0 ? 0 : newest.capacity, false);
     }
 
-    private static Claim fresh(Buffer buffer, TensorSource source) {
-        return new Claim(buffer, source, null, buffer.bytes());
+    /**
+     * How much more than it needs a new copy gets, for rows that are appended later. It never takes more than half of
+     * what the job leaves, since a later job that needed that memory would have to upload the tensor again.
+     */
+    private long spareCapacity(Claim claim, long working, List<Claim> claims) {
+        long bytes = claim.buffer.bytes();
+        long free = freeAfter(working, claims);
+        if (claim.grows) {
+            long available = free + evictableBytes(claims);
+            long freedByTheMove = claim.existing == null ? 0 : claim.existing.capacity;
+            return Math.min(bytes / GROWTH_DIVISOR, Math.min(available, (available + freedByTheMove) / 2));
+        }
+        if (claim.existing == null && 2 * bytes + working > budgetBytes) {
+            return Math.clamp(freeAfterEviction(free, claims) / 2, 0, bytes / FIRST_GROWTH_DIVISOR);
+        }
+        return 0;
     }
 
-    private boolean makeRoom(long working, List<Claim> claims) {
-        long missing = usedBytes()
-                + working
-                + claims.stream().mapToLong(Claim::newCapacity).sum()
-                - budgetBytes;
+    /** The memory that would be free with these claims granted and nothing evicted. It may be negative. */
+    private long freeAfter(long working, List<Claim> claims) {
+        long free = budgetBytes - usedBytes() - working;
+        for (Claim claim : claims) {
+            free -= claim.newCapacity;
+        }
+        return free;
+    }
+
+    private long freeAfterEviction(long free, List<Claim> claims) {
+        return free + capacity(victims(-free, claims));
+    }
+
+    private boolean fits(long working, List<Claim> claims) {
+        long free = freeAfter(working, claims);
+        return free >= 0 || freeAfterEviction(free, claims) >= 0;
+    }
+
+    private void evictFor(long working, List<Claim> claims) {
+        victims(-freeAfter(working, claims), claims).forEach(victim -> forget(victim.key));
+    }
+
+    private long evictableBytes(List<Claim> claims) {
+        return capacity(victims(Long.MAX_VALUE, claims));
+    }
+
+    /** The idle copies to evict for {@code bytes}, least recently used first: all of them, if they hold less. */
+    private List<Resident> victims(long bytes, List<Claim> claims) {
         List<Resident> victims = new ArrayList<>();
+        long missing = bytes;
         for (Resident resident : current.values()) {
             if (missing <= 0) {
                 break;
@@ -125,11 +185,11 @@ final class MemoryLedger {
                 missing -= resident.capacity;
             }
         }
-        if (missing > 0) {
-            return false;
-        }
-        victims.forEach(victim -> forget(victim.key));
-        return true;
+        return victims;
+    }
+
+    private static long capacity(List<Resident> residents) {
+        return residents.stream().mapToLong(resident -> resident.capacity).sum();
     }
 
     private Lease lease(Claim claim) {

@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How the devices keep their copies of stored tensors. */
 class ResidencyTest {
@@ -83,12 +85,40 @@ class ResidencyTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {44, 47, 49, 50, 60, 80, 97})
+    void aTensorOfMuchOfTheDeviceUploadsOnlyItsNewRows(int percent) {
+        try (var fixture = new PoolFixture(2, 100, SIZE * 100L / percent, "cpu")) {
+            Stored tensor = Stored.of("t", SIZE, 1);
+            fixture.run(tensor.sum());
+            for (int i = 1; i <= 5; i++) {
+                tensor = tensor.write(tensor.size(), 100, 1);
+                assertThat(fixture.run(tensor.sum())).isEqualTo(new Answer(SIZE + i * 100, "cpu", 100));
+            }
+        }
+    }
+
     @Test
-    void aTensorGrowsEvenWhereTwoCopiesDoNotFit() {
+    void aTensorThatOutgrowsItsCopyWhereTwoDoNotFitIsUploadedOnceMore() {
         try (var fixture = new PoolFixture(2, 100, 3 * MIB, "cpu")) {
             Stored tensor = Stored.of("t", SIZE, 1);
             fixture.run(tensor.sum());
-            assertThat(fixture.run(tensor.write(SIZE, 5, 1).sum()).value()).isEqualTo(SIZE + 5);
+            Stored grown = tensor.write(SIZE, SIZE / 8, 1);
+            assertThat(fixture.run(grown.sum())).isEqualTo(new Answer(grown.size(), "cpu", grown.size()));
+            Stored again = grown.write(grown.size(), SIZE / 8, 1);
+            assertThat(fixture.run(again.sum())).isEqualTo(new Answer(again.size(), "cpu", SIZE / 8));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {49, 60})
+    void spareCapacityDoesNotKeepTwoTensorsThatFitFromStaying(int percent) {
+        try (var fixture = new PoolFixture(2, 100, 4 * MIB, "cpu")) {
+            Stored a = Stored.of("a", (int) (4 * MIB * percent / 100), 1);
+            Stored b = Stored.of("b", (int) (4 * MIB * (98 - percent) / 100), 1);
+            List.of(a, b, a).forEach(it -> fixture.run(it.sum()));
+            assertThat(fixture.run(b.sum()).uploadedBytes()).isZero();
+            assertThat(fixture.run(a.sum()).uploadedBytes()).isZero();
         }
     }
 

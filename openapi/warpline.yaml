@@ -54,7 +54,7 @@ components:
     IdempotencyKey:
       name: Idempotency-Key
       in: header
-      description: On background jobs, appends and row updates, makes a retry get the first answer, for 24 hours.
+      description: On any write or delete, makes a retry get the first answer, for 24 hours.
       schema: {type: string, minLength: 1, maxLength: 255}
     IfMatch:
       name: If-Match
@@ -251,6 +251,11 @@ components:
         ttl: {type: number, format: double, description: Seconds until it expires.}
         ifMatch:
           description: The version, or the ETag, that it must replace.
+          oneOf:
+            - {type: string}
+            - {type: integer, format: int64}
+        ifNoneMatch:
+          description: A version or an ETag that it must not replace, or * if the name must be free.
           oneOf:
             - {type: string}
             - {type: integer, format: int64}
@@ -546,6 +551,8 @@ paths:
         - $ref: "#/components/parameters/Format"
         - $ref: "#/components/parameters/Prefer"
         - $ref: "#/components/parameters/IdempotencyKey"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
       requestBody:
         required: true
         content:
@@ -584,6 +591,8 @@ paths:
       operationId: deleteJob
       tags: [background jobs]
       summary: Forget a job that has ended, and its outputs
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
       responses:
         "204": {description: It is gone.}
         default: {$ref: "#/components/responses/Problem"}
@@ -660,6 +669,7 @@ paths:
         - $ref: "#/components/parameters/IfNoneMatch"
         - $ref: "#/components/parameters/RawDtype"
         - $ref: "#/components/parameters/RawShape"
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody: {$ref: "#/components/requestBodies/Tensor"}
       responses:
         "200": {$ref: "#/components/responses/TensorInfo"}
@@ -686,6 +696,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IfNoneMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
       responses:
         "204": {description: It is gone. Jobs that were already accepted still read it.}
         default: {$ref: "#/components/responses/Problem"}
@@ -819,6 +830,8 @@ paths:
         - $ref: "#/components/parameters/RawShape"
         - $ref: "#/components/parameters/Prefer"
         - $ref: "#/components/parameters/IdempotencyKey"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
       requestBody:
         content:
           application/octet-stream: {schema: {$ref: "#/components/schemas/File"}}

@@ -32,6 +32,11 @@ interface Found extends Value {
     }
 
     @Override
+    default boolean isText() {
+        return false;
+    }
+
+    @Override
     default String text() {
         throw isNot("a string");
     }

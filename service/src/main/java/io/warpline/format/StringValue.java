@@ -13,6 +13,11 @@ record StringValue(String text) implements Found {
     }
 
     @Override
+    public boolean isText() {
+        return true;
+    }
+
+    @Override
     public Operand operand() {
         Numeral numeral = nonFinite();
         return numeral == null ? new Operand.Named(Names.require(text)) : new NumberValue(numeral);

@@ -28,6 +28,11 @@ record TextValue(String text, Tape tape) implements Found {
     }
 
     @Override
+    public boolean isText() {
+        return true;
+    }
+
+    @Override
     public Operand operand() {
         if (text.indexOf(',') < 0) {
             Numeral numeral = numeral(text);

@@ -36,6 +36,9 @@ public interface Value {
      */
     List<Value> items();
 
+    /** Whether {@link #text} has an answer. */
+    boolean isText();
+
     /** A JSON string, or the text of a parameter or part. */
     String text();
 

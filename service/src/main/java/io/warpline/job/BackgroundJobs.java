@@ -187,16 +187,23 @@ public final class BackgroundJobs {
     }
 
     public void delete(String tenant, String id) {
-        database.change(Write.FREEING, tx -> {
-            JobRow row = lock(tx, tenant, id);
-            if (row.isOpen()) {
-                throw new Problem(
-                        Code.CONFLICT,
-                        "the job %s is %s; cancel it first, with POST /v1/jobs/%s/cancel."
-                                .formatted(id, row.job().status(), id));
-            }
-            records.delete(tx, row);
-        });
+        database.change(Write.FREEING, tx -> delete(tx, tenant, id));
+    }
+
+    /** Forgets a job, unless the claim's key shows that this request already did. */
+    public void delete(String tenant, String id, Claim claim) {
+        claim.changeOnce("delete job " + id, Write.FREEING, tx -> delete(tx, tenant, id));
+    }
+
+    private void delete(Transaction tx, String tenant, String id) {
+        JobRow row = lock(tx, tenant, id);
+        if (row.isOpen()) {
+            throw new Problem(
+                    Code.CONFLICT,
+                    "the job %s is %s; cancel it first, with POST /v1/jobs/%s/cancel."
+                            .formatted(id, row.job().status(), id));
+        }
+        records.delete(tx, row);
     }
 
     /** What a job gave. One that has not succeeded is refused. */

@@ -6,6 +6,7 @@ import io.warpline.executor.Phase;
 import io.warpline.primitive.Dim3;
 import io.warpline.store.Receipt;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.util.EnumMap;
@@ -67,6 +68,11 @@ public record JobSummary(
                 result.kernels().stream().map(Kernel::of).toList(),
                 nanos,
                 stored);
+    }
+
+    /** The result that this sums up, given its outputs. */
+    public JobResult toResult(String id, SequencedMap<String, HostTensor> elements) {
+        return new JobResult(id, device, elements, new LinkedHashMap<>(), kernelRuns(), phases());
     }
 
     public SequencedMap<String, TensorType> outputTypes() {

@@ -49,7 +49,7 @@ final class StoreClauses implements AutoCloseable {
     }
 
     private static Precondition condition(JobSpec.Store store) {
-        return new Precondition(store.ifMatch(), null);
+        return new Precondition(store.ifMatch(), store.ifNoneMatch());
     }
 
     Write kind() {

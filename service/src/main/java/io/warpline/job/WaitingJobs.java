@@ -3,11 +3,18 @@ package io.warpline.job;
 import io.warpline.executor.JobControl;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Planner;
+import io.warpline.problem.Problem;
+import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.Receipt;
 import io.warpline.store.Snapshot;
 import io.warpline.store.Storage;
+import io.warpline.store.Transaction;
 import io.warpline.tensor.HostAllocator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Jobs that a client waits for. They read stored tensors, and leave nothing on disk but what they store. */
 public final class WaitingJobs {
@@ -20,6 +27,42 @@ public final class WaitingJobs {
     public WaitingJobs(JobRunner runner, Storage storage) {
         this.runner = runner;
         this.storage = storage;
+    }
+
+    /**
+     * Runs a job, unless its idempotency key shows that it has already stored: then it gives the first answer. A job
+     * that stores nothing can run any number of times, so its key is passed over.
+     *
+     * @param check sees the job once it is planned, and may refuse it before it runs
+     */
+    public Done run(
+            String tenant,
+            JobSpec spec,
+            @Nullable String idempotencyKey,
+            HostAllocator memory,
+            long receivedAt,
+            Consumer<PreparedJob> check) {
+        String key = spec.store().isEmpty() ? null : idempotencyKey;
+        try (Claim claim = storage.keys().claim(tenant, key)) {
+            if (key != null) {
+                String request = "waiting job " + List.copyOf(spec.outputs().keySet());
+                Optional<KeptAnswer> first =
+                        claim.firstAnswer(request, JobBlobs.request(spec, memory), KeptAnswer.class);
+                if (first.isPresent()) {
+                    return first.get().toDone(memory);
+                }
+            }
+            try (Call call = prepare(tenant, spec, memory, receivedAt)) {
+                check.accept(call.job());
+                return call.run((tx, done) -> {
+                    if (key != null) {
+                        claim.record(tx, KeptAnswer.of(done.result(), done.stored()));
+                    }
+                });
+            } catch (Problem refusal) {
+                return claim.answerIfOvertaken(refusal, KeptAnswer.class).toDone(memory);
+            }
+        }
     }
 
     /** As {@link JobRunner#prepare}, with the tenant's tensors as they are now. */
@@ -58,6 +101,11 @@ public final class WaitingJobs {
         }
 
         public Done run() {
+            return run((_, _) -> {});
+        }
+
+        /** @param onStore runs in the transaction that stores the job's values, if it has any */
+        private Done run(BiConsumer<Transaction, Done> onStore) {
             JobControl control = job.waitingControl(tenant);
             JobResult result = job.run(control);
             tensors.close();
@@ -66,7 +114,11 @@ public final class WaitingJobs {
             }
             try (StoreClauses stores = StoreClauses.stage(storage.tensors(), tenant, spec, result)) {
                 control.checkpoint();
-                return new Done(result, storage.database().write(stores.kind(), stores::commit));
+                return storage.database().write(stores.kind(), tx -> {
+                    Done done = new Done(result, stores.commit(tx));
+                    onStore.accept(tx, done);
+                    return done;
+                });
             }
         }
 

@@ -6,12 +6,14 @@ import io.warpline.job.JobResult;
 import io.warpline.job.WaitingJobs;
 import io.warpline.op.Op;
 import io.warpline.plan.JobReader;
+import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.web.Incoming;
 import io.warpline.web.JobReplies;
 import io.warpline.web.LimitSettings;
 import io.warpline.web.NamedValues;
+import io.warpline.web.RequestHeaders;
 import io.warpline.web.Tenants;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -55,13 +57,15 @@ class InferController {
             NamedValues query = incoming.query();
             Inference inference = incoming.body((decoder, body, length) ->
                     new InferenceReader(op, query, decoder, decoder.frames(body, length, jsonLength)).read(reader));
-            try (WaitingJobs.Call call = waiting.prepare(tenant, inference.spec(), memory, receivedAt)) {
-                JobReplies.announce(call.job(), receivedAt, response);
-                inference.requireRoom(call.job().outputTypes(), limits);
-                JobResult result = call.run().result();
-                JobReplies.setHeaders(result.id(), result.device(), result.kernels(), result.nanos(), response);
-                inference.answer(result, response);
-            }
+            JobSpec spec = RequestHeaders.withConditions(inference.spec(), request);
+            String key = RequestHeaders.idempotencyKey(request);
+            WaitingJobs.Done done = waiting.run(tenant, spec, key, memory, receivedAt, job -> {
+                JobReplies.announce(job, receivedAt, response);
+                inference.requireRoom(job.outputTypes(), limits);
+            });
+            JobResult result = done.result();
+            JobReplies.setHeaders(result.id(), result.device(), result.kernels(), result.nanos(), response);
+            inference.answer(result, response);
         }
     }
 

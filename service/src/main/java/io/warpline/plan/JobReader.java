@@ -53,7 +53,7 @@ public final class JobReader {
         JobSpec.Options options = options(fields);
         SequencedMap<String, Store> store = new LinkedHashMap<>();
         fields.take("store").ifPresent(value -> store.put(Op.RESULT, store(value)));
-        Step step = StepReader.read(Op.RESULT, op, fields);
+        Step step = StepReader.read(Op.RESULT, op, fields, Set.of());
         if (!store.isEmpty() && op.outputs().size() > 1) {
             throw Fields.invalid(
                             "store",
@@ -85,7 +85,8 @@ public final class JobReader {
      * Reads a job of many steps.
      *
      * @param document the job document's fields, and the job's options from the query
-     * @param attached inputs that came beside the document
+     * @param attached inputs that came beside the document. They may have any names, and those that the job does not
+     *     read are left out unchecked, since a checkpoint often holds more than one job needs.
      */
     public JobSpec readJob(Map<String, Value> document, Map<String, Value> attached) {
         Fields fields = new Fields(document);
@@ -97,17 +98,18 @@ public final class JobReader {
         fields.requireNoOthers();
 
         SequencedMap<String, Step> steps =
-                Problem.blaming("steps", () -> steps(listed.map(Value::items).orElse(List.of())));
+                Problem.blaming("steps", () -> steps(listed.map(Value::items).orElse(List.of()), attached.keySet()));
         SequencedMap<String, Store> store =
                 Problem.blaming("store", () -> stores(stored.map(Value::fields).orElseGet(LinkedHashMap::new)));
-        return new JobSpec(
+        JobSpec job = new JobSpec(
                 Problem.blaming(
-                        "inputs", () -> inputs(inputs.map(Value::fields).orElseGet(LinkedHashMap::new), attached)),
+                        "inputs", () -> inlineInputs(inputs.map(Value::fields).orElseGet(LinkedHashMap::new))),
                 List.copyOf(steps.values()),
                 outputs.map(value -> Problem.blaming("outputs", () -> outputs(value.items(), steps)))
                         .orElseGet(() -> lastOutputs(steps.lastEntry().getValue(), store.keySet())),
                 store,
                 options);
+        return attached.isEmpty() ? job : withAttached(job, attached);
     }
 
     private static JobSpec.Options options(Fields fields) {
@@ -118,24 +120,39 @@ public final class JobReader {
                 fields.take("dryRun", OptionType.FLAG).orElse(false));
     }
 
-    private static Map<String, Operand> inputs(Map<String, Value> inline, Map<String, Value> attached) {
+    private static Map<String, Operand> inlineInputs(Map<String, Value> given) {
         Map<String, Operand> inputs = new HashMap<>();
-        for (Map<String, Value> source : List.of(inline, attached)) {
-            source.forEach((name, value) -> {
-                Operand operand = Problem.blaming(Names.require(name), value::operand);
-                if (operand instanceof Operand.Named) {
-                    throw Fields.invalid(
-                            name, "the input " + name + " is a name; give its values, or use that name in the steps.");
-                }
-                if (inputs.put(name, operand) != null) {
-                    throw Fields.invalid(name, "the input " + name + " is given twice; give it once.");
-                }
-            });
-        }
+        given.forEach((name, value) -> inputs.put(Names.require(name), input(name, value)));
         return inputs;
     }
 
-    private SequencedMap<String, Step> steps(List<Value> listed) {
+    private static JobSpec withAttached(JobSpec job, Map<String, Value> attached) {
+        Map<String, Operand> inputs = new HashMap<>(job.inputs());
+        Set<String> read = Planner.storedNames(job);
+        attached.forEach((name, value) -> {
+            if (inputs.containsKey(name)) {
+                throw Fields.invalid(name, "the input " + name + " is given twice; give it once.");
+            }
+            if (job.outputs().containsKey(name) && read.contains(name)) {
+                Problem.blaming("outputs", () -> Names.require(name)); // An output's name goes in a URL.
+            }
+            if (read.contains(name)) {
+                inputs.put(name, input(name, value));
+            }
+        });
+        return job.withInputs(inputs);
+    }
+
+    private static Operand input(String name, Value value) {
+        Operand operand = Problem.blaming(name, value::operand);
+        if (operand instanceof Operand.Named) {
+            throw Fields.invalid(
+                    name, "the input " + name + " is a name; give its values, or use that name in the steps.");
+        }
+        return operand;
+    }
+
+    private SequencedMap<String, Step> steps(List<Value> listed, Set<String> attachedNames) {
         if (listed.isEmpty()) {
             throw Fields.invalid("steps", "the job has no steps; list at least one under \"steps\".");
         }
@@ -156,7 +173,7 @@ public final class JobReader {
             if (steps.containsKey(id)) {
                 throw Fields.invalid("id", "two steps have the id " + id + "; give each its own.");
             }
-            Step step = StepReader.read(id, op(id, fields), fields);
+            Step step = StepReader.read(id, op(id, fields), fields, attachedNames);
             operands += step.arguments().operands().values().stream()
                     .mapToInt(List::size)
                     .sum();
@@ -238,7 +255,8 @@ public final class JobReader {
                     Names.require(name),
                     fields.take("durable", OptionType.FLAG).orElse(true),
                     fields.takeSeconds("ttl").orElse(null),
-                    fields.take("ifMatch", VERSION).orElse(null));
+                    fields.take("ifMatch", VERSION).orElse(null),
+                    fields.take("ifNoneMatch", VERSION).orElse(null));
             fields.requireNoOthers();
             return store;
         });

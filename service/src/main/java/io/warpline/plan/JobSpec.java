@@ -36,10 +36,19 @@ public record JobSpec(
             String name,
             boolean durable,
             @Nullable Duration ttl,
-            @Nullable String ifMatch) {}
+            @Nullable String ifMatch,
+            @Nullable String ifNoneMatch) {}
 
     /** A null timeout is the default of the way that the job is run. */
     public record Options(String device, @Nullable Duration timeout, DType defaultDtype, boolean dryRun) {}
+
+    public JobSpec withStore(SequencedMap<String, Store> clauses) {
+        return new JobSpec(inputs, steps, outputs, clauses, options);
+    }
+
+    JobSpec withInputs(Map<String, Operand> all) {
+        return new JobSpec(all, steps, outputs, store, options);
+    }
 
     /** What the job counts as in metrics: its op, or {@code job} if it has several steps. */
     public String label() {

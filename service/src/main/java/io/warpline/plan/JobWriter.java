@@ -73,6 +73,7 @@ public final class JobWriter {
             writeField("durable", store.durable(), json);
             writeField("ttl", store.ttl(), json);
             writeField("ifMatch", store.ifMatch(), json);
+            writeField("ifNoneMatch", store.ifNoneMatch(), json);
             json.writeEndObject();
         });
         json.writeEndObject();

@@ -13,6 +13,7 @@ import io.warpline.tensor.Operand;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of one op call against its entry in the catalogue. */
@@ -22,14 +23,18 @@ final class StepReader {
 
     private StepReader() {}
 
-    /** Takes all that is left of {@code fields}. */
-    static JobSpec.Step read(String id, Op op, Fields fields) {
+    /**
+     * Takes all that is left of {@code fields}.
+     *
+     * @param attachedNames the inputs beside the job, whose names need not follow the usual rule
+     */
+    static JobSpec.Step read(String id, Op op, Fields fields, Set<String> attachedNames) {
         try {
             Map<String, List<Operand>> operands = new LinkedHashMap<>();
             for (OperandField field : op.operands()) {
                 fields.take(field.name())
-                        .ifPresent(value ->
-                                operands.put(field.name(), Problem.blaming(field.name(), () -> read(field, value))));
+                        .ifPresent(value -> operands.put(
+                                field.name(), Problem.blaming(field.name(), () -> read(field, value, attachedNames))));
             }
             Map<String, Object> options = new LinkedHashMap<>();
             for (Option<?> option : op.options()) {
@@ -46,7 +51,7 @@ final class StepReader {
         }
     }
 
-    private static List<Operand> read(OperandField field, Value value) {
+    private static List<Operand> read(OperandField field, Value value, Set<String> attachedNames) {
         List<Value> items = field.list() ? value.items() : List.of(value);
         if (items.isEmpty()) {
             throw Fields.invalid(field.name(), field.name() + " is empty; list at least one operand.");
@@ -57,7 +62,11 @@ final class StepReader {
                     "%s lists %d operands, and the limit is %d; use several steps."
                             .formatted(field.name(), items.size(), MAX_LISTED_OPERANDS));
         }
-        return items.stream().map(Value::operand).toList();
+        return items.stream()
+                .map(item -> item.isText() && attachedNames.contains(item.text())
+                        ? new Operand.Named(item.text())
+                        : item.operand())
+                .toList();
     }
 
     private static void require(Map<String, ?> given, String name) {

@@ -31,6 +31,8 @@ public enum Code {
     KERNEL_REFUSED,
     /** An idempotency key came again with a different request. */
     IDEMPOTENCY_KEY_REUSED,
+    /** A job came again with its idempotency key, and its first answer was too large to be kept. */
+    OUTPUTS_NOT_KEPT,
     QUEUE_FULL,
     MEMORY_FULL,
     DEVICE_LOST,

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,9 @@ public final class IdempotencyKeys {
     private record Key(String tenant, String name) {}
 
     private record Recorded(String fingerprint, String answer) {}
+
+    /** The answer to a write that only succeeds or fails. */
+    record Applied() {}
 
     private final Database database;
     private final InstantSource clock;
@@ -134,10 +138,28 @@ public final class IdempotencyKeys {
             try {
                 return serve.get();
             } catch (Problem refusal) {
-                if (key == null || !database.isShared() || refusal.code() == Code.STORAGE_UNAVAILABLE) {
-                    throw refusal;
-                }
-                return recorded(key, type).orElseThrow(() -> refusal);
+                return answerIfOvertaken(refusal, type);
+            }
+        }
+
+        /** The answer of another instance that committed this request first. If there is none, the refusal stands. */
+        public <T extends Record> T answerIfOvertaken(Problem refusal, Class<T> type) {
+            if (key == null || !database.isShared() || refusal.code() == Code.STORAGE_UNAVAILABLE) {
+                throw refusal;
+            }
+            return recorded(key, type).orElseThrow(() -> refusal);
+        }
+
+        /** Does a write that has nothing to answer, such as a delete, unless this is a retry. */
+        public void changeOnce(String request, Write kind, Consumer<Transaction> change) {
+            if (firstAnswer(request, Map.of(), Applied.class).isEmpty()) {
+                unlessOvertaken(
+                        Applied.class,
+                        () -> database.write(kind, tx -> {
+                            change.accept(tx);
+                            record(tx, new Applied());
+                            return new Applied();
+                        }));
             }
         }
 

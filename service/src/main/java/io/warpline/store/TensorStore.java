@@ -275,15 +275,17 @@ public final class TensorStore {
     }
 
     public void delete(TensorSource.Key key, Precondition condition) {
-        database.change(Write.FREEING, tx -> {
-            tx.lockTenant(key.tenant());
-            Optional<TensorInfo> found = Records.find(tx, key, clock.instant());
-            condition.require(key.name(), found);
-            if (found.isEmpty()) {
-                throw notFound(key.name());
-            }
-            remove(tx, key);
-        });
+        database.change(Write.FREEING, tx -> delete(tx, key, condition));
+    }
+
+    void delete(Transaction tx, TensorSource.Key key, Precondition condition) {
+        tx.lockTenant(key.tenant());
+        Optional<TensorInfo> found = Records.find(tx, key, clock.instant());
+        condition.require(key.name(), found);
+        if (found.isEmpty()) {
+            throw notFound(key.name());
+        }
+        remove(tx, key);
     }
 
     /** Readers stop seeing a tensor when its time is up; this lets its room go. */

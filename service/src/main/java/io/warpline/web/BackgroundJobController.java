@@ -6,12 +6,14 @@ import io.warpline.format.JsonTensors.Encoding;
 import io.warpline.format.Limits;
 import io.warpline.job.BackgroundJobs;
 import io.warpline.job.Job;
-import io.warpline.job.JobResult;
 import io.warpline.job.JobSummary;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.store.IdempotencyKeys;
+import io.warpline.store.IdempotencyKeys.Claim;
+import io.warpline.store.Storage;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
@@ -20,7 +22,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
@@ -40,11 +41,13 @@ class BackgroundJobController {
     private static final Limits SHOWN = new Limits(0, 0, 1024, 0);
 
     private final BackgroundJobs jobs;
+    private final IdempotencyKeys keys;
     private final HostMemory hostMemory;
     private final Limits limits;
 
-    BackgroundJobController(BackgroundJobs jobs, HostMemory hostMemory, LimitSettings limits) {
+    BackgroundJobController(BackgroundJobs jobs, Storage storage, HostMemory hostMemory, LimitSettings limits) {
         this.jobs = jobs;
+        this.keys = storage.keys();
         this.hostMemory = hostMemory;
         this.limits = limits.toLimits();
     }
@@ -121,13 +124,7 @@ class BackgroundJobController {
             SequencedMap<String, TensorType> types = result.outputTypes();
             Format format = wish.choose(types, limits);
             var outputs = jobs.outputs(tenant, id, types.keySet(), memory);
-            JobReplies.result(
-                    new JobResult(
-                            id, result.device(), outputs, new LinkedHashMap<>(), result.kernelRuns(), result.phases()),
-                    result.stored(),
-                    format,
-                    wish.encoding(),
-                    response);
+            JobReplies.result(result.toResult(id, outputs), result.stored(), format, wish.encoding(), response);
         }
     }
 
@@ -166,12 +163,24 @@ class BackgroundJobController {
 
     @PostMapping("/v1/jobs/{id}/cancel")
     void cancel(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        requireBare(request);
         BackgroundJobReplies.send(jobs.cancel(Tenants.of(request), id), Map.of(), Encoding.NUMBERS, request, response);
     }
 
     @DeleteMapping("/v1/jobs/{id}")
     void delete(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) {
-        jobs.delete(Tenants.of(request), id);
+        requireBare(request);
+        try (Claim claim = keys.claim(Tenants.of(request), RequestHeaders.idempotencyKey(request))) {
+            jobs.delete(Tenants.of(request), id, claim);
+        }
         response.setStatus(HttpServletResponse.SC_NO_CONTENT);
+    }
+
+    /** Refuses a request that has a query, a body or a condition. */
+    private void requireBare(HttpServletRequest request) {
+        RequestHeaders.requireNoCondition(request);
+        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
+            new Incoming(request, limits, memory).requireNoFields();
+        }
     }
 }

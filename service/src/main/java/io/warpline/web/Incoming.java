@@ -6,6 +6,7 @@ import io.warpline.format.Decoder;
 import io.warpline.format.Limits;
 import io.warpline.format.Payload;
 import io.warpline.format.TensorStream;
+import io.warpline.format.Value;
 import io.warpline.plan.Fields;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -77,6 +78,26 @@ public final class Incoming {
     /** The query of a route that takes only options. */
     Fields queryFields() {
         return new Fields(query().rest());
+    }
+
+    /** Refuses a query or a body on a route that takes neither: {@code ?rows=0:1} must not delete a whole tensor. */
+    void requireNoFields() {
+        NamedValues fields = query();
+        switch (body()) {
+            case Payload.Empty _ -> {}
+            // Some clients send {} or null with every request.
+            case Payload.Single(Value value) when value.isNull() -> {}
+            case Payload.Single(Value value) when value.hasFields() -> fields.addAll(value.fields());
+            default ->
+                throw new Problem(Code.INVALID_ARGUMENT, "this route takes no body, so nothing was changed; drop it.");
+        }
+        for (String name : fields.rest().keySet()) {
+            throw new Problem(
+                            Code.INVALID_ARGUMENT,
+                            "this route has no field %s, nor any other, so nothing was changed; drop it."
+                                    .formatted(Problem.quote(name)))
+                    .inField(name);
+        }
     }
 
     private static String unescape(String text) {

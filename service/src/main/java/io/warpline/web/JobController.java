@@ -4,7 +4,6 @@ import io.warpline.executor.HostMemory;
 import io.warpline.format.Format;
 import io.warpline.format.Limits;
 import io.warpline.job.BackgroundJobs;
-import io.warpline.job.Job;
 import io.warpline.job.PreparedJob;
 import io.warpline.job.WaitingJobs;
 import io.warpline.op.Catalogue;
@@ -64,35 +63,35 @@ class JobController {
         long receivedAt = System.nanoTime();
         String tenant = Tenants.of(request);
         boolean later = RequestHeaders.prefersAsync(request);
-        try (Claim claim = keys.claim(tenant, later ? RequestHeaders.idempotencyKey(request) : null);
+        String key = RequestHeaders.idempotencyKey(request);
+        try (Claim claim = keys.claim(tenant, later ? key : null);
                 HostMemory.Scope memory = hostMemory.openScope(tenant)) {
             Submission submission = read.apply(new Incoming(request, limits, memory));
-            JobSpec spec = submission.spec();
-            if (later && !spec.options().dryRun()) {
-                Job job = background.submit(tenant, spec, memory, claim);
-                BackgroundJobReplies.accepted(job, request, response);
-                return;
-            }
-            try (WaitingJobs.Call call = waiting.prepare(tenant, spec, memory, receivedAt)) {
-                JobReplies.announce(call.job(), receivedAt, response);
-                answer(call, submission, response);
+            JobSpec spec = RequestHeaders.withConditions(submission.spec(), request);
+            ReplyWish wish = submission.wish();
+            if (spec.options().dryRun()) {
+                try (WaitingJobs.Call call = waiting.prepare(tenant, spec, memory, receivedAt)) {
+                    JobReplies.announce(call.job(), receivedAt, response);
+                    answerDryRun(call.job(), wish, response);
+                }
+            } else if (later) {
+                BackgroundJobReplies.accepted(background.submit(tenant, spec, memory, claim), request, response);
+            } else {
+                WaitingJobs.Done done = waiting.run(tenant, spec, key, memory, receivedAt, job -> {
+                    JobReplies.announce(job, receivedAt, response);
+                    wish.choose(job.outputTypes(), limits);
+                });
+                Format format = wish.choose(Format.typesOf(done.result().outputs()), limits);
+                JobReplies.result(done.result(), done.stored(), format, wish.encoding(), response);
             }
         }
     }
 
-    private void answer(WaitingJobs.Call call, Submission submission, HttpServletResponse response) throws IOException {
-        PreparedJob job = call.job();
-        ReplyWish wish = submission.wish();
-        if (submission.spec().options().dryRun()) {
-            // JSON is also how a client asks for the dry run itself, so its size is not held against the job.
-            if (!wish.formats().contains(Format.JSON)) {
-                wish.choose(job.outputTypes(), limits);
-            }
-            JobReplies.dryRun(job, response);
-        } else {
-            Format format = wish.choose(job.outputTypes(), limits);
-            WaitingJobs.Done done = call.run();
-            JobReplies.result(done.result(), done.stored(), format, wish.encoding(), response);
+    private void answerDryRun(PreparedJob job, ReplyWish wish, HttpServletResponse response) throws IOException {
+        // JSON is also how a client asks for the dry run itself, so its size is not held against the job.
+        if (!wish.formats().contains(Format.JSON)) {
+            wish.choose(job.outputTypes(), limits);
         }
+        JobReplies.dryRun(job, response);
     }
 }

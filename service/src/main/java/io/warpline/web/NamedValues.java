@@ -3,7 +3,9 @@ package io.warpline.web;
 import io.warpline.format.Value;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -34,6 +36,15 @@ public final class NamedValues {
     /** Removes a value. JSON's null counts as none. */
     public Optional<Value> take(String name) {
         return Optional.ofNullable(values.remove(name)).filter(value -> !value.isNull());
+    }
+
+    /** Removes {@code arr_0}, {@code arr_1} and so on, which are what {@code np.savez} calls arrays with no names. */
+    List<Value> takeUnnamedMembers() {
+        List<Value> unnamed = new ArrayList<>();
+        for (Value next = values.remove("arr_0"); next != null; next = values.remove("arr_" + unnamed.size())) {
+            unnamed.add(next);
+        }
+        return unnamed;
     }
 
     /** All that has not been taken. */

@@ -49,6 +49,7 @@ record ProblemDocument(int status, Problem problem) {
             case NOT_ACCEPTABLE -> 406;
             case BODY_TIMEOUT -> 408;
             case CONFLICT, CANCELLED -> 409;
+            case OUTPUTS_NOT_KEPT -> 410;
             case PRECONDITION_FAILED -> 412;
             case TOO_LARGE -> 413;
             case UNSUPPORTED_FORMAT -> 415;

@@ -3,19 +3,21 @@ package io.warpline.web;
 import io.warpline.format.Payload;
 import io.warpline.format.Value;
 import io.warpline.op.Op;
+import io.warpline.op.OperandField;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** A job as a client sent it: what to compute, and how it wants the answer. */
 record Submission(JobSpec spec, ReplyWish wish) {
     private static final String JOB_PART = "job";
     /** Beside a job's document, a part of plain text under one of these names is an option and not an input. */
-    private static final Set<String> OPTION_PARTS =
-            Set.of("format", "encoding", "device", "timeout", "defaultDtype", "dryRun");
+    private static final List<String> OPTION_PARTS =
+            List.of("format", "encoding", "device", "timeout", "defaultDtype", "dryRun");
 
     /** Reads a call of one op. */
     static Submission ofCall(Op op, Incoming incoming, JobReader reader) {
@@ -28,8 +30,33 @@ record Submission(JobSpec spec, ReplyWish wish) {
             case Payload.Form form -> form.parts().forEach(part -> addToCall(op, part, fields));
             case Payload.Empty _, Payload.Text _ -> {}
         }
+        List<Value> unnamed = fields.takeUnnamedMembers();
+        if (!unnamed.isEmpty()) {
+            boolean oneList =
+                    op.operands().size() == 1 && op.operands().getFirst().list();
+            List<String> operands =
+                    op.operands().stream().map(OperandField::name).toList();
+            nameByPosition(oneList ? List.of(Value.of(unnamed)) : unnamed, operands, fields);
+        }
         ReplyWish wish = ReplyWish.take(fields, incoming.accept());
         return new Submission(reader.readCall(op, fields.rest(), lone), wish);
+    }
+
+    /** Adds values that came with no names, in order, as those of the operands that are not given otherwise. */
+    static void nameByPosition(List<Value> unnamed, List<String> operands, NamedValues fields) {
+        List<String> free = operands.stream()
+                .filter(name -> !fields.rest().containsKey(name))
+                .toList();
+        if (unnamed.size() > free.size()) {
+            throw new Problem(
+                            Code.INVALID_ARGUMENT,
+                            "no operand is left for the member arr_%d; drop it, or name each array, as in np.savez(f, x=x)."
+                                    .formatted(free.size()))
+                    .inField("arr_" + free.size());
+        }
+        for (int i = 0; i < unnamed.size(); i++) {
+            fields.add(free.get(i), unnamed.get(i));
+        }
     }
 
     /** Whether this is an object of fields, and not a typed tensor. */
@@ -59,11 +86,23 @@ record Submission(JobSpec spec, ReplyWish wish) {
     static Submission ofJob(Incoming incoming, JobReader reader) {
         NamedValues document = incoming.query();
         NamedValues inputs = new NamedValues();
+        List<String> textInputs = new ArrayList<>();
         switch (incoming.body()) {
             case Payload.Single(Value value) -> document.addAll(documentFields(value));
-            case Payload.Archive archive -> inputs.addMembers(archive.members());
+            case Payload.Archive archive -> inputs.addAll(archive.members());
             case Payload.Form form -> {
-                form.parts().forEach(part -> add(part, isOption(part) ? document : inputs));
+                for (Payload.Part part : form.parts()) {
+                    switch (part.content()) {
+                        case Payload.Text(Value value)
+                        when OPTION_PARTS.contains(part.name()) -> document.add(part.name(), value);
+                        case Payload.Text(Value value) -> {
+                            inputs.add(part.name(), value);
+                            textInputs.add(part.name());
+                        }
+                        case Payload.Archive archive -> inputs.addAll(archive.members());
+                        default -> add(part, inputs);
+                    }
+                }
                 Value job = inputs.take(JOB_PART)
                         .orElseThrow(() -> notADocument("the multipart body has no part named job"));
                 document.addAll(documentFields(job));
@@ -71,11 +110,20 @@ record Submission(JobSpec spec, ReplyWish wish) {
             case Payload.Empty _, Payload.Text _ -> {}
         }
         ReplyWish wish = ReplyWish.take(document, incoming.accept());
-        return new Submission(reader.readJob(document.rest(), inputs.rest()), wish);
+        JobSpec spec = reader.readJob(document.rest(), inputs.rest());
+        textInputs.forEach(name -> requireRead(name, spec));
+        return new Submission(spec, wish);
     }
 
-    private static boolean isOption(Payload.Part part) {
-        return part.content() instanceof Payload.Text && OPTION_PARTS.contains(part.name());
+    /** A part of plain text that no step reads was meant as an option, such as a misspelt {@code dryRun}. */
+    private static void requireRead(String part, JobSpec spec) {
+        if (!spec.inputs().containsKey(part)) {
+            throw new Problem(
+                            Code.INVALID_ARGUMENT,
+                            "the part %s is no option, and no step reads it; drop it, or use one of %s."
+                                    .formatted(Problem.quote(part), String.join(", ", OPTION_PARTS)))
+                    .inField(part);
+        }
     }
 
     private static Map<String, Value> documentFields(Value job) {

@@ -20,6 +20,9 @@ record TensorBody(Value tensor, Fields options) {
     private static final int NAMES_SHOWN = 8;
     private static final String MEMBER = "member";
 
+    /** Other routes' options that hold a write back. They are refused, and not passed over as members. */
+    private static final Set<String> NEVER_TENSORS = Set.of("dryRun", "ifMatch", "ifNoneMatch");
+
     /** @param optionNames the parts and fields that are options, besides {@code member}; the rest are tensors */
     static TensorBody of(NamedValues query, Payload body, Set<String> optionNames) {
         NamedValues members = new NamedValues();
@@ -36,8 +39,10 @@ record TensorBody(Value tensor, Fields options) {
                     if (part.content() instanceof Payload.Archive archive) {
                         members.addAll(archive.members());
                     } else {
-                        boolean text = part.content() instanceof Payload.Text;
-                        Submission.add(part, text && isOption(part.name(), optionNames) ? query : members);
+                        // Beside a file, text is an option: an unknown one is then refused, and not passed over.
+                        boolean option = part.content() instanceof Payload.Text
+                                && (hasFile(form) || isOption(part.name(), optionNames));
+                        Submission.add(part, option ? query : members);
                     }
                 }
             }
@@ -52,7 +57,13 @@ record TensorBody(Value tensor, Fields options) {
     }
 
     private static boolean isOption(String name, Set<String> optionNames) {
-        return name.equals(MEMBER) || optionNames.contains(name);
+        return name.equals(MEMBER) || optionNames.contains(name) || NEVER_TENSORS.contains(name);
+    }
+
+    private static boolean hasFile(Payload.Form form) {
+        return form.parts().stream()
+                .anyMatch(
+                        part -> part.content() instanceof Payload.Single || part.content() instanceof Payload.Archive);
     }
 
     private static Value pick(Map<String, Value> members, Optional<String> wanted) {

@@ -18,7 +18,7 @@ import io.warpline.store.Receipt;
 import io.warpline.store.Retention;
 import io.warpline.store.RowWrites;
 import io.warpline.store.Storage;
-import io.warpline.store.TensorStore;
+import io.warpline.store.TensorWrites;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
@@ -29,6 +29,7 @@ import io.warpline.tensor.TensorSource;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -62,11 +63,14 @@ class TensorWriteController {
     void put(@PathVariable String name, HttpServletRequest request, HttpServletResponse response) throws IOException {
         TensorSource.Key key =
                 new TensorSource.Key(Tenants.of(request), Problem.blaming("name", () -> Names.require(name)));
-        Precondition condition = RequestHeaders.precondition(request);
-        TensorStore tensors = storage.tensors();
-        tensors.require(key, condition);
-        TensorStore.Written written;
-        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
+        Precondition condition = RequestHeaders.writeCondition(request);
+        String idempotencyKey = RequestHeaders.idempotencyKey(request);
+        if (idempotencyKey == null) { // A retry finds the version that its first attempt made.
+            storage.tensors().require(key, condition);
+        }
+        TensorWrites.Answer written;
+        try (Claim claim = storage.keys().claim(key.tenant(), idempotencyKey);
+                HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
             Incoming incoming = new Incoming(request, limits, memory);
             TensorBody body = TensorBody.of(incoming.query(), incoming.openBody(), PUT_OPTIONS);
             Fields options = body.options();
@@ -78,13 +82,13 @@ class TensorWriteController {
             Content content = body.tensor() instanceof TensorStream stream
                     ? new Content(stream.type(), (_, into) -> incoming.read(stream, into))
                     : Content.of(typed(body.tensor(), bareType, memory));
-            written = tensors.commit(tensors.stagePut(key, content, retention, condition));
+            written = new TensorWrites(storage, key, condition, claim).put(content, retention, memory);
         }
         if (written.created()) {
             response.setStatus(HttpServletResponse.SC_CREATED);
             response.setHeader(HttpHeaders.LOCATION, request.getContextPath() + "/v1/tensors/" + name);
         }
-        answer(key, Receipt.of(written.info()), response, _ -> {});
+        answer(key, written.tensor(), response, _ -> {});
     }
 
     private static HostTensor typed(Value value, DType bareType, HostAllocator memory) {
@@ -135,6 +139,7 @@ class TensorWriteController {
             case Payload.Form form -> form.parts().forEach(part -> Submission.add(part, fields));
             case Payload.Empty _, Payload.Text _ -> {}
         }
+        Submission.nameByPosition(fields.takeUnnamedMembers(), List.of("indices", "values"), fields);
         return new Fields(fields.rest());
     }
 
@@ -152,13 +157,18 @@ class TensorWriteController {
                 HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
             return write.apply(
                     new Incoming(request, limits, memory),
-                    new RowWrites(storage, key, RequestHeaders.precondition(request), claim, memory));
+                    new RowWrites(storage, key, RequestHeaders.writeCondition(request), claim, memory));
         }
     }
 
     @DeleteMapping("/v1/tensors/{name}")
     void delete(@PathVariable String name, HttpServletRequest request, HttpServletResponse response) {
-        storage.tensors().delete(new TensorSource.Key(Tenants.of(request), name), RequestHeaders.precondition(request));
+        TensorSource.Key key = new TensorSource.Key(Tenants.of(request), name);
+        try (Claim claim = storage.keys().claim(key.tenant(), RequestHeaders.idempotencyKey(request));
+                HostMemory.Scope memory = hostMemory.openScope(key.tenant())) {
+            new Incoming(request, limits, memory).requireNoFields();
+            new TensorWrites(storage, key, RequestHeaders.writeCondition(request), claim).delete();
+        }
         response.setStatus(HttpServletResponse.SC_NO_CONTENT);
     }
 

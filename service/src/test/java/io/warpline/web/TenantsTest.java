@@ -92,7 +92,7 @@ class TenantsTest {
             case "PATCH" -> "{'indices': [0], 'values': [[1]]}";
             default -> "";
         };
-        return call(key, route.method(), route.path(subject), body);
+        return call(key, route.method(), route.path(subject), route.pattern().endsWith("/cancel") ? "" : body);
     }
 
     private static String jobOnTheOwnersTensor(Route route) {

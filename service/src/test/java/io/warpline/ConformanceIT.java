@@ -1,7 +1,6 @@
 package io.warpline;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,10 +12,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the conformance suite against the packaged jar, on the CPU device. */
 class ConformanceIT {
-    private static final String PYTHON = System.getenv().getOrDefault("WARPLINE_PYTHON", "python3");
-    private static final String HAS_PACKAGES =
-            "import ml_dtypes, numpy, pytest, safetensors; assert int(numpy.__version__.split('.')[0]) >= 2";
-
     @TempDir
     Path folder;
 
@@ -31,15 +26,13 @@ class ConformanceIT {
     }
 
     private void conform(String markers, String... settings) throws Exception {
-        assumeTrue(
-                succeeds(PYTHON, "-c", HAS_PACKAGES),
-                PYTHON + " is not a Python with NumPy 2, ml_dtypes, safetensors and pytest; set WARPLINE_PYTHON");
-        assumeTrue(succeeds("curl", "--version"), "curl is not on the PATH");
+        String python = Installed.python("ml_dtypes", "pytest", "safetensors");
+        Installed.require("curl");
 
         try (ServiceProcess service = ServiceProcess.start(folder, settings)) {
             String url = "--url=" + service.url();
             int status = run(
-                    PYTHON,
+                    python,
                     "-m",
                     "pytest",
                     "conformance",
@@ -54,14 +47,6 @@ class ConformanceIT {
             assertThat(status)
                     .as("%s%nThe service said:%n%s", lastOutput(), service.output())
                     .isZero();
-        }
-    }
-
-    private boolean succeeds(String... command) throws InterruptedException {
-        try {
-            return run(command) == 0;
-        } catch (IOException notInstalled) {
-            return false;
         }
     }
 

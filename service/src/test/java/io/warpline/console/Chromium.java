@@ -24,7 +24,7 @@ public final class Chromium implements AutoCloseable {
     public Tab newTab() {
         if (browser == null) {
             Path chromium = Installed.require("chromium");
-            String node = Installed.require("node").toString();
+            String node = Installed.require("node", "--version", "20.0").toString();
             playwright = Playwright.create(new Playwright.CreateOptions()
                     .setEnv(Map.of("PLAYWRIGHT_NODEJS_PATH", node, "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
             browser = playwright

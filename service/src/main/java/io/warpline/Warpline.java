@@ -1,6 +1,8 @@
 package io.warpline;
 
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Locale;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
@@ -18,6 +20,14 @@ public class Warpline {
     private static final Duration NOTICE = Duration.ofSeconds(1);
 
     public static void main(String[] arguments) {
+        // Messages, headers and generated kernels need ASCII digits, whatever the host's language is.
+        Locale.setDefault(Locale.ROOT);
+        if (CommandLine.asksForHelp(arguments)) {
+            System.out.println(CommandLine.USAGE);
+            return;
+        }
+        CommandLine.fault(arguments).ifPresent(fault -> exit(CommandLine.MISUSED, fault + "\n" + CommandLine.USAGE));
+        TemporaryFolder.fault(Path.of(System.getProperty("java.io.tmpdir"))).ifPresent(fault -> exit(1, fault));
         if (CopyCommand.isAskedFor(arguments)) {
             System.exit(CopyCommand.run(arguments));
         }
@@ -25,6 +35,11 @@ public class Warpline {
         application.addInitializers(context -> context.addApplicationListener(
                 ApplicationListener.forPayload(payload -> exitIfLost(payload, context))));
         application.run(arguments);
+    }
+
+    private static void exit(int code, String message) {
+        System.err.println("warpline: " + message);
+        System.exit(code);
     }
 
     private static void exitIfLost(Object event, ConfigurableApplicationContext context) {

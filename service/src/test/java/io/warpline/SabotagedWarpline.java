@@ -7,6 +7,7 @@ import io.warpline.executor.JobListener;
 import io.warpline.primitive.ThreadMap;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.springframework.context.annotation.Bean;
@@ -19,7 +20,10 @@ class SabotagedWarpline {
 
     public static void main(String[] arguments) {
         System.setProperty("spring.main.sources", SabotagedWarpline.class.getName());
-        Warpline.main(arguments);
+        // The launcher's own -jar and its path come first.
+        Warpline.main(Arrays.stream(arguments)
+                .dropWhile(it -> !it.startsWith("--server."))
+                .toArray(String[]::new));
     }
 
     @Bean

@@ -32,7 +32,7 @@ public final class ServiceProcess implements AutoCloseable {
                 JAR.toString(),
                 "--server.port=0"));
         for (String argument : arguments) {
-            command.add(argument.startsWith("-X") ? 1 : command.size(), argument);
+            command.add(argument.startsWith("-X") || argument.startsWith("-D") ? 1 : command.size(), argument);
         }
         log = Files.createTempFile(folder, "service-", ".log");
         process = new ProcessBuilder(command)
@@ -50,7 +50,7 @@ public final class ServiceProcess implements AutoCloseable {
 
     /**
      * Returns once the service is ready. It works in {@code folder} and keeps its data there, so starting another in the
-     * same folder is a restart. Arguments that open with {@code -X} go to the JVM.
+     * same folder is a restart. Arguments that open with {@code -X} or {@code -D} go to the JVM.
      */
     public static ServiceProcess start(Path folder, String... arguments) throws IOException, InterruptedException {
         return new ServiceProcess(folder, arguments);

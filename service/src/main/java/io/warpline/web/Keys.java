@@ -30,7 +30,7 @@ class Keys {
     private static final String MONITOR = "warpline.auth.monitor-key";
     private static final Pattern TENANT_NAME = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}");
     private static final Pattern FITS_A_HEADER = Pattern.compile("\\p{Graph}+");
-    private static final int SAFE_LENGTH = 16;
+    private static final int SHORTEST_KEY = 16;
 
     @SuppressWarnings("ArrayRecordComponent") // compared only with MessageDigest.isEqual
     private record Entry(String setting, byte[] digest, Caller owner) {}
@@ -75,12 +75,14 @@ class Keys {
                         setting + " has a key that is empty, or that holds a space or a character beyond ASCII.",
                         "Make one with: openssl rand -hex 32");
             }
+            if (key.length() < SHORTEST_KEY) {
+                throw refusal(
+                        setting + " has a key of under " + SHORTEST_KEY + " characters, which can be guessed.",
+                        "Make one with: openssl rand -hex 32");
+            }
             Entry twin = find(key);
             if (twin != null) {
                 throw refusal(setting + " repeats a key of " + twin.setting + ".", "Give each a key of its own.");
-            }
-            if (key.length() < SAFE_LENGTH) {
-                LOG.warn("{} has a key of under {} characters, which can be guessed.", setting, SAFE_LENGTH);
             }
             entries.add(new Entry(setting, digest(key), owner));
             secrets.add(key);

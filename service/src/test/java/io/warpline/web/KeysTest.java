@@ -13,21 +13,28 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.mock.env.MockEnvironment;
 
 class KeysTest {
+    private static final String OLD = "old-key-16-chars";
+    private static final String NEW = "the-new-key-of-search";
+    private static final String MONITOR = "the-key-of-the-monitor";
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            warpline.auth.keys         | s3cret-one  | names no tenant
-            warpline.auth.keys.b       | ''          | empty
-            warpline.auth.keys.b       | s3cret-two, | empty
-            warpline.auth.keys.b       | s3cret two  | a space
-            warpline.auth.keys.b       | s3cret-\u00e9 | beyond ASCII
-            warpline.auth.keys.b       | s3cret-a    | repeats a key
-            warpline.auth.monitor-key  | s3cret-a    | repeats a key
-            warpline.auth.monitor-key  | ''          | empty
-            warpline.auth.keys.[b/c]   | s3cret-two  | not a tenant's name
+            warpline.auth.keys        | s3cret-one          | names no tenant
+            warpline.auth.keys.b      | ''                  | empty
+            warpline.auth.keys.b      | s3cret-9876543210,  | empty
+            warpline.auth.keys.b      | s3cret two          | a space
+            warpline.auth.keys.b      | s3cret-\u00e9       | beyond ASCII
+            warpline.auth.keys.b      | s3cret-0123456789   | repeats a key
+            warpline.auth.monitor-key | s3cret-0123456789   | repeats a key
+            warpline.auth.monitor-key | ''                  | empty
+            warpline.auth.keys.b      | s3cret-15-chars     | under 16 characters
+            warpline.auth.keys.b      | s3cret-9876543210,s | under 16 characters
+            warpline.auth.monitor-key | s                   | under 16 characters
+            warpline.auth.keys.[b/c]  | s3cret-two          | not a tenant's name
             """)
     void aBadSettingIsNamedAndItsKeyIsNot(String setting, String value, String cause) {
         var environment = new MockEnvironment()
-                .withProperty("warpline.auth.keys.a", "s3cret-a")
+                .withProperty("warpline.auth.keys.a", "s3cret-0123456789")
                 .withProperty(setting, value);
 
         assertThatThrownBy(() -> new Keys(environment))
@@ -42,20 +49,24 @@ class KeysTest {
                 .getPropertySources()
                 .addFirst(new SystemEnvironmentPropertySource(
                         "systemEnvironment",
-                        Map.of("WARPLINE_AUTH_KEYS_SEARCH", "old, new\r\n", "WARPLINE_AUTH_MONITOR_KEY", "watch")));
+                        Map.of(
+                                "WARPLINE_AUTH_KEYS_SEARCH",
+                                OLD + ", " + NEW + "\r\n",
+                                "WARPLINE_AUTH_MONITOR_KEY",
+                                MONITOR)));
         ConfigurationPropertySources.attach(environment);
         Keys keys = new Keys(environment);
 
-        assertThat(keys.callerWith("old").getName()).isEqualTo("search");
-        assertThat(keys.callerWith("new").getName()).isEqualTo("search");
-        assertThat(keys.callerWith("watch").getAuthorities()).containsExactly(Right.READ_FIGURES, Right.READ_ACTUATOR);
-        assertThat(keys.callerWith("ne").getAuthorities()).isEmpty();
+        assertThat(keys.callerWith(OLD).getName()).isEqualTo("search");
+        assertThat(keys.callerWith(NEW).getName()).isEqualTo("search");
+        assertThat(keys.callerWith(MONITOR).getAuthorities()).containsExactly(Right.READ_FIGURES, Right.READ_ACTUATOR);
+        assertThat(keys.callerWith(NEW.substring(1)).getAuthorities()).isEmpty();
         assertThat(keys.callerWith("").getAuthorities()).isEmpty();
     }
 
     @Test
     void aMonitorKeyAloneGuardsTheActuatorAlone() {
-        Keys keys = new Keys(new MockEnvironment().withProperty("warpline.auth.monitor-key", "watch"));
+        Keys keys = new Keys(new MockEnvironment().withProperty("warpline.auth.monitor-key", MONITOR));
 
         assertThat(keys.callerWith(null).getAuthorities()).containsExactly(Right.WORK);
     }

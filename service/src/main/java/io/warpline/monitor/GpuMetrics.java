@@ -18,6 +18,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.springframework.stereotype.Component;
 
@@ -45,19 +46,19 @@ class GpuMetrics implements MeterBinder, MultiCollector {
 
     @Override
     public MetricSnapshots collect() {
-        Map<Sensor, GaugeSnapshot.Builder> gauges = new EnumMap<>(Sensor.class);
+        // MIG slices of one card may give the same labels, and a repeated series would fail the whole scrape.
+        Map<Labels, Readings> cards = new LinkedHashMap<>();
         for (DeviceExecutor executor : pool.executors()) {
             Device device = executor.device();
-            device.readings().ifPresent(readings -> {
-                Labels labels = labels(device, readings);
-                readings.values()
-                        .forEach((sensor, value) -> gauges.computeIfAbsent(sensor, GpuMetrics::gauge)
-                                .dataPoint(GaugeDataPointSnapshot.builder()
-                                        .labels(labels)
-                                        .value(value)
-                                        .build()));
-            });
+            device.readings().ifPresent(readings -> cards.putIfAbsent(labels(device, readings), readings));
         }
+        Map<Sensor, GaugeSnapshot.Builder> gauges = new EnumMap<>(Sensor.class);
+        cards.forEach((labels, readings) -> readings.values()
+                .forEach((sensor, value) -> gauges.computeIfAbsent(sensor, GpuMetrics::gauge)
+                        .dataPoint(GaugeDataPointSnapshot.builder()
+                                .labels(labels)
+                                .value(value)
+                                .build())));
         MetricSnapshots.Builder snapshots = MetricSnapshots.builder();
         gauges.values().forEach(gauge -> snapshots.metricSnapshot(gauge.build()));
         return snapshots.build();

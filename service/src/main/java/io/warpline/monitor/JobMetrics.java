@@ -4,20 +4,47 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import io.warpline.executor.DeviceExecutor;
+import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
 import io.warpline.executor.Phase;
+import io.warpline.op.Catalogue;
+import io.warpline.op.Op;
 import io.warpline.problem.Code;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.stereotype.Component;
 
-/** Counts jobs, and keeps a histogram of each phase. A workload's series appear with its first job. */
+/**
+ * Counts jobs, and keeps a histogram of each phase. Every counter is there from the start, at 0, since Prometheus's
+ * {@code rate} misses an increase that comes before a series' first sample. A histogram appears with its first job.
+ */
 @Component
-class JobMetrics implements JobListener {
+class JobMetrics implements JobListener, SmartInitializingSingleton {
+    /** The problems that a job can meet once it has a plan. */
+    private static final List<Code> FAILURES = List.of(
+            Code.INVALID_DATA,
+            Code.TOO_LARGE,
+            Code.KERNEL_REFUSED,
+            Code.LIBRARY_MISSING,
+            Code.QUEUE_FULL,
+            Code.MEMORY_FULL,
+            Code.TIMEOUT,
+            Code.CANCELLED,
+            Code.SHUTTING_DOWN,
+            Code.DEVICE_LOST,
+            Code.STORAGE_UNAVAILABLE,
+            Code.DATA_DAMAGED,
+            Code.INTERNAL);
+
     /** 10 µs, 30 µs, 100 µs and so on to 30 s: few, since each is a series for every op, device and phase. */
     private static final Duration[] BUCKETS = LongStream.iterate(10_000, nanos -> nanos * 10)
             .limit(7)
@@ -31,8 +58,28 @@ class JobMetrics implements JobListener {
     private final MeterRegistry registry;
     private final Map<Workload, Meters> byWorkload = new ConcurrentHashMap<>();
 
-    JobMetrics(MeterRegistry registry) {
+    /** The pool is made after its listeners. */
+    private final ObjectProvider<ExecutorPool> pool;
+
+    JobMetrics(MeterRegistry registry, ObjectProvider<ExecutorPool> pool) {
         this.registry = registry;
+        this.pool = pool;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        List<String> labels = Stream.concat(Catalogue.ops().stream().map(Op::name), Stream.of("job"))
+                .toList();
+        for (DeviceExecutor executor : pool.getObject().executors()) {
+            String device = executor.device().id();
+            transfers(device, "upload");
+            transfers(device, "download");
+            for (String label : labels) {
+                Workload workload = new Workload(label, device);
+                outcomes(workload, "succeeded");
+                FAILURES.forEach(code -> outcomes(workload, code.wireName()));
+            }
+        }
     }
 
     @Override

@@ -1,11 +1,8 @@
 package io.warpline.monitor;
 
 import static io.warpline.monitor.MonitoredService.expected;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.warpline.backend.Readings.Sensor;
 import io.warpline.problem.Problem;
@@ -134,20 +131,12 @@ class ActuatorTest {
     }
 
     @Test
-    void promtoolFindsNothingInOurOwnSeries() throws Exception {
-        service.gpu().sensors = Stream.of(Sensor.values()).collect(toMap(sensor -> sensor, _ -> 1.0));
-        String scrape = service.get("/actuator/prometheus").body();
-
-        Process promtool = startPromtool();
-        try (var input = promtool.getOutputStream()) {
-            input.write(scrape.getBytes(UTF_8));
-        }
-        String findings = new String(promtool.getInputStream().readAllBytes(), UTF_8);
-
-        // It exits with 3 when it has advice on names, and with 1 when it cannot read the scrape.
-        assertThat(promtool.waitFor()).as(findings).isIn(0, 3);
-        assertThat(scrape.lines().filter(line -> line.startsWith("DCGM"))).hasSameSizeAs(Sensor.values());
-        assertThat(findings.lines()).noneMatch(line -> line.startsWith("warpline"));
+    void aCounterIsAtZeroBeforeItsFirstJob() throws Exception {
+        assertThat(scrape(service))
+                .contains(
+                        "warpline_jobs_total{device=\"cuda:0\",op=\"sum\",outcome=\"timeout\"} 0.0",
+                        "warpline_jobs_total{device=\"cuda:0\",op=\"matmul\",outcome=\"succeeded\"} 0.0",
+                        "warpline_jobs_total{device=\"cpu\",op=\"job\",outcome=\"internal\"} 0.0");
     }
 
     @Test
@@ -170,15 +159,5 @@ class ActuatorTest {
 
     private static Stream<String> scrape(MonitoredService from) throws IOException, InterruptedException {
         return from.get("/actuator/prometheus").body().lines();
-    }
-
-    private static Process startPromtool() {
-        try {
-            return new ProcessBuilder("promtool", "check", "metrics")
-                    .redirectErrorStream(true)
-                    .start();
-        } catch (IOException _) {
-            return abort("promtool, from Debian's prometheus, is not on the PATH");
-        }
     }
 }

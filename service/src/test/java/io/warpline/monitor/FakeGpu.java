@@ -19,10 +19,15 @@ final class FakeGpu implements Device {
     volatile boolean broken;
 
     private final Device cpu = CpuDevices.open(1).getFirst();
+    private final String id;
+
+    FakeGpu(String id) {
+        this.id = id;
+    }
 
     @Override
     public String id() {
-        return "cuda:0";
+        return id;
     }
 
     @Override

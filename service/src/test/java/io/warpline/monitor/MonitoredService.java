@@ -33,7 +33,7 @@ final class MonitoredService implements AutoCloseable {
     static class Devices {
         @Bean
         FakeGpu fakeGpu() {
-            return new FakeGpu();
+            return new FakeGpu("cuda:0");
         }
 
         @Bean

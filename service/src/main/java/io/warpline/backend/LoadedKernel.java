@@ -14,4 +14,9 @@ public record LoadedKernel(
         int sharedBytes,
         int spillBytes,
         int blockThreads,
-        double occupancy) {}
+        double occupancy) {
+
+    public LoadedKernel withoutVariant() {
+        return new LoadedKernel(name, "", registers, sharedBytes, spillBytes, blockThreads, occupancy);
+    }
+}

@@ -74,7 +74,7 @@ public final class JobControl {
                         .formatted(timeout.toNanos() / 1e9)));
     }
 
-    String tenant() {
+    public String tenant() {
         return tenant;
     }
 

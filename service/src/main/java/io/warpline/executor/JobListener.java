@@ -11,7 +11,13 @@ public interface JobListener {
      *
      * @param label its op, or {@code job}; never a user's text
      */
-    record Success(String label, String device, Map<Phase, Long> nanos, long uploadedBytes, long downloadedBytes) {}
+    record Success(
+            String tenant,
+            String label,
+            String device,
+            Map<Phase, Long> nanos,
+            long uploadedBytes,
+            long downloadedBytes) {}
 
     default void succeeded(Success job) {}
 

@@ -110,7 +110,8 @@ public final class PreparedJob {
         long downloaded = outcome.results().values().stream()
                 .mapToLong(tensor -> tensor.type().bytes())
                 .sum();
-        listener.succeeded(new JobListener.Success(spec.label(), device(), nanos, outcome.uploadedBytes(), downloaded));
+        listener.succeeded(new JobListener.Success(
+                control.tenant(), spec.label(), device(), nanos, outcome.uploadedBytes(), downloaded));
 
         SequencedMap<String, HostTensor> toStore = new LinkedHashMap<>(outcome.results());
         toStore.keySet().retainAll(spec.store().keySet());

@@ -11,7 +11,7 @@ import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.stereotype.Component;
 
-/** Where the time of the latest jobs went, by op and device. */
+/** Where the time of the latest jobs went, by op and device. A tenant is shown its own jobs alone. */
 @Component
 @Endpoint(id = "timings")
 class TimingsEndpoint implements JobListener {
@@ -25,16 +25,28 @@ class TimingsEndpoint implements JobListener {
 
     record Spread(double medianMs, double p95Ms, double maxMs) {}
 
-    private final Map<Workload, Window> windows = new ConcurrentHashMap<>();
+    private final Map<Workload, Window> ofEveryone = new ConcurrentHashMap<>();
+    private final Map<String, Map<Workload, Window>> byTenant = new ConcurrentHashMap<>();
+    private final Audience audience;
+
+    TimingsEndpoint(Audience audience) {
+        this.audience = audience;
+    }
 
     @Override
     public void succeeded(Success job) {
-        windows.computeIfAbsent(new Workload(job.label(), job.device()), _ -> new Window())
-                .add(job.nanos());
+        Workload workload = new Workload(job.label(), job.device());
+        ofEveryone.computeIfAbsent(workload, _ -> new Window()).add(job.nanos());
+        windowsOf(job.tenant()).computeIfAbsent(workload, _ -> new Window()).add(job.nanos());
+    }
+
+    private Map<Workload, Window> windowsOf(String tenant) {
+        return byTenant.computeIfAbsent(tenant, _ -> new ConcurrentHashMap<>());
     }
 
     @ReadOperation
     Timings timings() {
+        Map<Workload, Window> windows = audience.tenant().map(this::windowsOf).orElse(ofEveryone);
         return new Timings(windows.entrySet().stream()
                 .sorted(Map.Entry.comparingByKey(Workload.ORDER))
                 .map(entry -> entry.getValue().describe(entry.getKey()))

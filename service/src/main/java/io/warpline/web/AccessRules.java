@@ -3,7 +3,10 @@ package io.warpline.web;
 import static org.springframework.security.authorization.AuthorityAuthorizationManager.hasAuthority;
 import static org.springframework.security.web.servlet.util.matcher.PathPatternRequestMatcher.pathPattern;
 
+import io.warpline.monitor.Audience;
 import io.warpline.web.Caller.Right;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
 import org.springframework.context.annotation.Bean;
@@ -11,6 +14,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.http.HttpMethod;
 import org.springframework.security.authorization.SingleResultAuthorizationManager;
 import org.springframework.security.config.observation.SecurityObservationSettings;
+import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.web.DefaultSecurityFilterChain;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.ExceptionTranslationFilter;
@@ -33,13 +37,8 @@ class AccessRules {
     private static final RequestMatcher PAGES =
             reads("/", "/index.html", "/favicon.ico", "/console/**", "/docs", "/docs/", "/openapi.yaml", "/webjars/**");
 
-    private static final RequestMatcher FIGURES = reads(
-            "/actuator",
-            "/actuator/devices/**",
-            "/actuator/info",
-            "/actuator/kernels",
-            "/actuator/prometheus",
-            "/actuator/timings");
+    private static final RequestMatcher FIGURES =
+            reads("/actuator", "/actuator/devices/**", "/actuator/info", "/actuator/kernels", "/actuator/timings");
 
     /**
      * Listed by hand, since every small job pays for each filter. With no cookies there are no sessions and no CSRF
@@ -71,6 +70,17 @@ class AccessRules {
                 .<RequestMatcher>flatMap(
                         path -> Stream.of(pathPattern(HttpMethod.GET, path), pathPattern(HttpMethod.HEAD, path)))
                 .toList());
+    }
+
+    @Bean
+    Audience audience() {
+        return () -> {
+            var caller =
+                    Objects.requireNonNull(SecurityContextHolder.getContext().getAuthentication());
+            return caller.getAuthorities().contains(Right.READ_ACTUATOR)
+                    ? Optional.empty()
+                    : Optional.of(caller.getName());
+        };
     }
 
     /** Refuses paths that could be read in two ways. Methods and headers are Tomcat's and the routes' to judge. */

@@ -10,7 +10,7 @@ final class Caller extends AbstractAuthenticationToken {
     enum Right implements GrantedAuthority {
         /** To run jobs and keep tensors, as a tenant. */
         WORK,
-        /** To read the actuator's figures on devices and load, which say nothing of any tenant. */
+        /** To read the actuator's figures on devices and load, which say nothing of another tenant. */
         READ_FIGURES,
         /** To read any endpoint of the actuator that the operator has exposed. */
         READ_ACTUATOR,

@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.executor.JobListener;
 import io.warpline.executor.Phase;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class TimingsEndpointTest {
-    private final TimingsEndpoint endpoint = new TimingsEndpoint();
+    private final TimingsEndpoint endpoint = new TimingsEndpoint(Optional::empty);
 
     @Test
     void givesPercentilesByNearestRank() {
@@ -32,7 +33,7 @@ class TimingsEndpointTest {
     }
 
     private void record(long ms) {
-        endpoint.succeeded(new JobListener.Success("add", "cpu", Map.of(Phase.COMPUTE, ms * 1_000_000), 0, 0));
+        endpoint.succeeded(new JobListener.Success("a", "add", "cpu", Map.of(Phase.COMPUTE, ms * 1_000_000), 0, 0));
     }
 
     private TimingsEndpoint.Entry only() {

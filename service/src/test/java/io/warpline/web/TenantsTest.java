@@ -207,7 +207,10 @@ class TenantsTest {
                         assertThat(call(OWNER, route).expect(200).text()).contains("424242");
                     } else if (route.isUnder("/v1/experiments")) {
                         reply.expect(200);
-                    } else if (!route.isUnder("/actuator/prometheus")) { // whose figures may hold any run of digits
+                    } else if (route.isUnder("/actuator/prometheus")) {
+                        assertRefused(route, reply, 403, "forbidden", "monitor key");
+                        return;
+                    } else {
                         assertThat(reply.text()).doesNotContain("424242", job, "\"name\":\"private\"");
                     }
                     assertThat(reply.status()).isNotIn(401, 403, 500);
@@ -228,6 +231,20 @@ class TenantsTest {
 
         assertThat(call(OTHER, "POST", "/v1/ops/abs?x=same", "").result()).isEqualTo("float64 [2.0]");
         assertThat(call(OWNER, "POST", "/v1/ops/abs?x=same", "").result()).isEqualTo("float64 [1.0]");
+    }
+
+    @Test
+    void aTenantSeesTheTimingsOfItsOwnJobsAndTheMonitorThoseOfAll() {
+        call(OWNER, "POST", "/v1/ops/tanh", "[1]").expect(200);
+        call(OTHER, "POST", "/v1/ops/cos", "[1]").expect(200);
+
+        assertThat(call(OWNER, "GET", "/actuator/timings", "").text())
+                .contains("\"tanh\"")
+                .doesNotContain("\"cos\"");
+        assertThat(call(OTHER, "GET", "/actuator/timings", "").text())
+                .contains("\"cos\"")
+                .doesNotContain("\"tanh\"");
+        assertThat(call(MONITOR, "GET", "/actuator/timings", "").text()).contains("\"cos\"", "\"tanh\"");
     }
 
     @Test

@@ -9,6 +9,8 @@ services:
   warpline:
     build: .
     image: warpline
+    # The native libraries are for x86-64 alone. An Arm host emulates it.
+    platform: linux/amd64
     environment:
       # Asks no caller for a key, so the port is published on the host's loopback alone.
       WARPLINE_AUTH_OPEN: "true"
@@ -26,6 +28,9 @@ services:
     restart: unless-stopped
     # Longer than the 30 s that the service gives to calls in flight.
     stop_grace_period: 40s
+    read_only: true
+    # Native libraries are unpacked into /tmp and loaded from there, which a tmpfs forbids by default.
+    tmpfs: ["/tmp:exec"]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
 

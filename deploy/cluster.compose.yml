@@ -9,6 +9,7 @@ services:
   warpline:
     build: ..
     image: warpline
+    platform: linux/amd64
     environment:
       WARPLINE_CLUSTER_DATABASE_URL: jdbc:postgresql://postgres:5432/warpline
       WARPLINE_CLUSTER_DATABASE_USER: warpline
@@ -33,6 +34,8 @@ services:
     restart: unless-stopped
     # Longer than the 30 s that the service gives to calls in flight.
     stop_grace_period: 40s
+    read_only: true
+    tmpfs: ["/tmp:exec"]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
 

@@ -36,7 +36,7 @@ spec:
     metadata:
       labels: {app: warpline}
     spec:
-      # The Service's variables would be read as settings, since they begin with WARPLINE_ too.
+      nodeSelector: {kubernetes.io/arch: amd64}
       enableServiceLinks: false
       automountServiceAccountToken: false
       # The pause below, and the 30 s that the service gives to calls in flight.
@@ -77,11 +77,14 @@ spec:
               exec: {command: [sleep, "5"]}
           securityContext:
             allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: kernels, mountPath: /data}
+            - {name: tmp, mountPath: /tmp}
       volumes:
         - {name: kernels, emptyDir: {}}
+        - {name: tmp, emptyDir: {}}
 ---
 apiVersion: v1
 kind: Service
@@ -97,6 +100,8 @@ apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
   name: warpline
+  # kube-prometheus-stack ignores a PodMonitor unless this label is the name of its own Helm release.
+  labels: {release: kube-prometheus-stack}
 spec:
   # Gives the series job="warpline".
   jobLabel: app

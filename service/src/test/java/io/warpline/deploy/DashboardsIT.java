@@ -99,6 +99,16 @@ class DashboardsIT {
         assertThat(project.at("/services/prometheus").toString()).doesNotContain(TENANT_KEY);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"docker-compose.yml", "docker-compose.cpu.yml"})
+    void composeRunsTheImageForItsPlatformOnAReadOnlyRoot(String file) throws Exception {
+        JsonNode service = compose(file).at("/services/warpline");
+
+        assertThat(service.get("platform").asString()).isEqualTo("linux/amd64");
+        assertThat(service.get("read_only").asBoolean()).isTrue();
+        assertThat(service.get("tmpfs")).hasToString("[\"/tmp:exec\"]");
+    }
+
     @Test
     void composeScrapesAServiceWithNoKeys() throws Exception {
         String key = keyOfPrometheus(compose("docker-compose.cpu.yml"));
@@ -124,7 +134,8 @@ class DashboardsIT {
 
     /** A Compose file as Compose reads it, from a copy that has these lines in its .env. */
     private JsonNode compose(String file, String... environment) throws Exception {
-        String program = Installed.require("docker-compose").toString();
+        String program =
+                Installed.require("docker-compose", "--version", "2.24").toString();
         Path copy = Files.createDirectories(folder.resolve("project/deploy")).getParent();
         for (String part : List.of("docker-compose.yml", "docker-compose.cpu.yml", "deploy/compose.yml")) {
             Files.copy(Path.of("..", part), copy.resolve(part));

@@ -28,12 +28,12 @@ public final class Installed {
                 .orElseGet(() -> abort(name + " is not on the PATH"));
     }
 
-    /** Finds one that prints a version of at least {@code oldest} when it is given {@code versionOption}. */
+    /** Finds one that is not older than {@code oldest}. A build that prints no version is taken to be new. */
     public static Path require(String name, String versionOption, String oldest) {
         Path program = require(name);
         Matcher version = VERSION.matcher(output(program.toString(), versionOption));
         assumeTrue(
-                version.find() && Version.parse(version.group()).compareTo(Version.parse(oldest)) >= 0,
+                !version.find() || Version.parse(version.group()).compareTo(Version.parse(oldest)) >= 0,
                 program + " is older than version " + oldest);
         return program;
     }

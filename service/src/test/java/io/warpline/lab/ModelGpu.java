@@ -67,7 +67,7 @@ final class ModelGpu implements Device {
 
     ModelGpu(int ordinal, int major, int minor) {
         id = "cuda:" + ordinal;
-        target = new Target(new Version(major, minor), 132, (major == 9 ? 227 : 64) << 10, true);
+        target = new Target(new Version(major, minor), 132, (major == 9 ? 227 : 64) << 10, 2, true);
     }
 
     Version capability() {

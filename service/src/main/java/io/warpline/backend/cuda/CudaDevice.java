@@ -74,6 +74,7 @@ final class CudaDevice implements Device {
                 gpu.computeCapability(),
                 gpu.get(Attribute.MULTIPROCESSOR_COUNT),
                 gpu.get(Attribute.MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+                gpu.get(Attribute.SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
                 blas.isPresent());
         modules = new Modules(gpu, context, toolkit.nvrtc(), toolkit.cubins());
         properties = DeviceQuery.describe(gpu, toolkit, blasVersion);

@@ -5,7 +5,7 @@ import io.warpline.backend.cuda.driver.Blas;
 import io.warpline.backend.cuda.driver.Driver;
 import io.warpline.backend.cuda.driver.Gpu;
 import io.warpline.backend.cuda.driver.Nvml;
-import io.warpline.backend.cuda.driver.Version;
+import io.warpline.backend.cuda.kernel.Target;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -42,19 +42,11 @@ final class DeviceQuery {
         facts.put("uuid", gpu.uuid());
         facts.put("computeCapability", gpu.computeCapability().toString());
         number("multiprocessors", Attribute.MULTIPROCESSOR_COUNT);
-        int cores = coresPerMultiprocessor(gpu.computeCapability());
+        int cores = Target.coresPerMultiprocessor(gpu.computeCapability());
         facts.put("coresPerMultiprocessor", cores);
         facts.put("cudaCores", cores * gpu.get(Attribute.MULTIPROCESSOR_COUNT));
         facts.put("maxClockMhz", gpu.get(Attribute.CLOCK_RATE) / 1000);
-    }
-
-    /** The driver does not tell; these are the float32 lanes in the CUDA programming guide's table of throughputs. */
-    private static int coresPerMultiprocessor(Version capability) {
-        return switch (capability.major()) {
-            case 6, 8 -> capability.minor() == 0 ? 64 : 128;
-            case 7 -> 64;
-            default -> 128;
-        };
+        number("float32ToFloat64Ratio", Attribute.SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO);
     }
 
     private void memory() {

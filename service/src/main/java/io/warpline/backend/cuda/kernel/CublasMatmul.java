@@ -17,8 +17,10 @@ import java.util.Optional;
 final class CublasMatmul implements CudaKernel {
     static final String NAME = "cublas";
 
-    /** A piece is not cut below this many rows or columns, where cuBLAS would lose speed. */
+    /** A piece is not cut below this many rows or columns, where cuBLAS would lose speed on an H100. */
     private static final int MIN_SIDE = 1024;
+    /** A piece's rows and columns are a multiple of this, so that every piece starts as well aligned as the first. */
+    private static final int SIDE_STEP = 256;
     /** Keeps each extent of a piece well within cuBLAS's 32 bits. */
     private static final long MAX_EXTENT = 1 << 30;
 
@@ -58,10 +60,12 @@ final class CublasMatmul implements CudaKernel {
                     "cuBLAS chooses its own block size; leave block out, or set kernel to naive or tiled.");
         }
         this.product = product;
-        long outputs = Math.max(multiplyAddsPerCall(product.a().dtype()) / product.k(), 1);
+        double speed = target.relativeSpeed(product.a().dtype());
+        long outputs = Math.max((long) (speed * multiplyAddsPerCall(product.a().dtype())) / product.k(), 1);
+        long minSide = Math.max((long) (Math.sqrt(speed) * MIN_SIDE), SIDE_STEP);
         long rows = Math.min(product.m(), MAX_EXTENT);
         long columns = Math.min(product.n(), MAX_EXTENT);
-        while (rows * columns > outputs && Math.max(rows, columns) > MIN_SIDE) {
+        while (rows * columns > outputs && Math.max(rows, columns) > minSide) {
             if (rows >= columns) {
                 rows = half(rows);
             } else {
@@ -73,14 +77,13 @@ final class CublasMatmul implements CudaKernel {
         matricesPerCall = Math.clamp(outputs / (rows * columns), 1, MAX_EXTENT);
     }
 
-    /** A fraction of a second's work for a data-centre GPU. */
-    private static long multiplyAddsPerCall(DType type) {
-        return type.isHalf() ? 1L << 45 : type == DType.FLOAT32 ? 1L << 42 : 1L << 41;
+    /** A fraction of a second's work for an H100. */
+    private static double multiplyAddsPerCall(DType type) {
+        return type.isHalf() ? 0x1p45 : type == DType.FLOAT32 ? 0x1p42 : 0x1p41;
     }
 
-    /** Rounded up so that every piece starts as well aligned as the first. */
     private static long half(long extent) {
-        return Math.ceilDiv(extent, 2 * 256) * 256;
+        return Math.ceilDiv(extent, 2 * SIDE_STEP) * SIDE_STEP;
     }
 
     @Override

@@ -26,9 +26,12 @@ final class PortableMatmul implements CudaKernel {
     private static final int LARGE_SIDE = 128;
     private static final int THREADS = 256;
     private static final List<Integer> SQUARE_BLOCKS = List.of(64, 256, 1024);
-    private static final long MULTIPLY_ADDS_PER_LAUNCH = 1L << 38;
-    /** Keeps a block short. */
+    /** On an H100. */
+    private static final double MULTIPLY_ADDS_PER_LAUNCH = 0x1p38;
+    /** Keeps a block short on an H100. */
     private static final int MAX_SLICE_DEPTH = 1 << 19;
+    /** A slower card takes shallower slices, but none so shallow that their sums would outgrow the operands. */
+    private static final int SLOWEST_MAX_SLICE_DEPTH = 1 << 15;
 
     /** Every slice starts as well aligned as the first, and is whole strips. */
     private static final int SLICE_STEP = 32;
@@ -81,13 +84,16 @@ final class PortableMatmul implements CudaKernel {
         long toFill =
                 (long) BLOCKS_PER_MULTIPROCESSOR * target.multiprocessors() / Math.ceilDiv(squares, squaresPerBlock);
         long wanted = Math.max(Math.min(toFill, product.k() / tiling.minSliceDepth()), 1);
-        sliceDepth = Math.min(Math.ceilDiv(product.k(), wanted * SLICE_STEP) * SLICE_STEP, MAX_SLICE_DEPTH);
+        double speed = target.relativeSpeed(product.a().dtype());
+        long maxDepth = Math.clamp(
+                Long.highestOneBit((long) (speed * MAX_SLICE_DEPTH)), SLOWEST_MAX_SLICE_DEPTH, MAX_SLICE_DEPTH);
+        sliceDepth = Math.min(Math.ceilDiv(product.k(), wanted * SLICE_STEP) * SLICE_STEP, maxDepth);
         slices = Math.ceilDiv(product.k(), sliceDepth);
         pieces = Pieces.of(
                 program(name, tiling.threads(), Map.of("SIDE", side, "DEEP", tiling.deep())),
                 Math.ceilDiv(squares * slices, squaresPerBlock),
                 sliceDepth * side * side * squaresPerBlock,
-                MULTIPLY_ADDS_PER_LAUNCH);
+                (long) (speed * MULTIPLY_ADDS_PER_LAUNCH));
     }
 
     static long squares(Matmul product, int side) {

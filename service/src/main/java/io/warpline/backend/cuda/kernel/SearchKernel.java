@@ -38,7 +38,7 @@ final class SearchKernel implements CudaKernel {
     private static final long MIN_SCREENED_ROWS_FOR_EACH_FOUND = 16;
 
     /** The multiply-adds in one launch of the scan: about a tenth of a second on an H100. */
-    private static final long SCAN_WORK = 1L << 40;
+    private static final double SCAN_WORK = 0x1p40;
 
     private final Search search;
     private final Target target;
@@ -201,7 +201,8 @@ final class SearchKernel implements CudaKernel {
 
     private void scan(Launcher launcher, Bindings bindings, SearchBatch batch, long[] struct) {
         long rowWork = batch.queries() * Math.max(search.dimension(), SearchPass.STEP_ROWS);
-        long rowsALaunch = Math.max(SCAN_WORK / rowWork, pass.slices * SearchPass.STEP_ROWS);
+        double speed = target.relativeSpeed(search.queryType());
+        long rowsALaunch = Math.max((long) (speed * SCAN_WORK) / rowWork, pass.slices * SearchPass.STEP_ROWS);
         for (long first = 0; first < search.rows(); first += rowsALaunch) {
             if (first > 0) {
                 Pieces.pause(launcher, bindings);

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class MatmulKernelsTest {
-    private static final Target NO_CUBLAS = new Target(T4.computeCapability(), 40, T4.maxSharedBytes(), false);
+    private static final Target NO_CUBLAS = new Target(T4.computeCapability(), 40, T4.maxSharedBytes(), 32, false);
     private static final Hints CUBLAS = new Hints("cublas", null);
 
     @ParameterizedTest

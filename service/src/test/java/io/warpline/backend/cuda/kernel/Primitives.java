@@ -16,8 +16,8 @@ import java.util.List;
 
 /** Short ways to write primitives. Outputs are in buffer 0. */
 final class Primitives {
-    static final Target H100 = new Target(new Version(9, 0), 132, 227 << 10, true);
-    static final Target T4 = new Target(new Version(7, 5), 40, 64 << 10, true);
+    static final Target H100 = new Target(new Version(9, 0), 132, 227 << 10, 2, true);
+    static final Target T4 = new Target(new Version(7, 5), 40, 64 << 10, 32, true);
 
     private Primitives() {}
 

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 /** A GPU compiles once for each distinct {@link Program}. */
 class SharedProgramTest {
-    private static final Target HOPPER = new Target(new Version(9, 0), 132, 227 << 10, true);
+    private static final Target HOPPER = new Target(new Version(9, 0), 132, 227 << 10, 2, true);
 
     @Test
     void tenThousandStepIdsAndScalarsCauseOneCompilation() {

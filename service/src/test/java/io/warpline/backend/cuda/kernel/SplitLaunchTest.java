@@ -104,7 +104,7 @@ class SplitLaunchTest {
 
     @Test
     void blocksPairUpOnlyWhereRowsOfTilesDo() {
-        Target oddCard = new Target(H100.computeCapability(), 15, H100.maxSharedBytes(), true);
+        Target oddCard = new Target(H100.computeCapability(), 15, H100.maxSharedBytes(), 2, true);
         HopperLoop even = new HopperLoop("split_f16", LARGE, oddCard, 128, 64);
         HopperLoop odd = new HopperLoop("split_f16", matmul(DType.FLOAT32, 4097, 4096, 64), oddCard, 128, 64);
 
@@ -144,7 +144,7 @@ class SplitLaunchTest {
 
     @Test
     void withoutCublasAutoHandsOverToAKernelThatItHasLoaded() {
-        Target bare = new Target(H100.computeCapability(), 132, H100.maxSharedBytes(), false);
+        Target bare = new Target(H100.computeCapability(), 132, H100.maxSharedBytes(), 2, false);
         CudaKernel kernel = Kernels.select(LARGE, Hints.NONE, bare);
         lane.verdict = 1;
         CudaKernel ran = kernel.run(lane, lane);

@@ -66,7 +66,7 @@ class SplitSelectionTest {
     @Test
     void autoLeavesWhatTheSplitKernelsDoNotServe() {
         assertThat(auto(LARGE, T4)).isEqualTo("cublas");
-        assertThat(auto(LARGE, new Target(new Version(10, 0), 148, 227 << 10, true)))
+        assertThat(auto(LARGE, new Target(new Version(10, 0), 148, 227 << 10, 2, true)))
                 .isEqualTo("cublas");
         assertThat(auto(with(Precision.STRICT, 1), H100)).isEqualTo("cublas");
         assertThat(auto(with(Precision.TF32, 1), H100)).isEqualTo("cublas");

@@ -102,4 +102,44 @@ DEVICE bool logical_and(bool a, bool b) { return a && b; }
 DEVICE bool logical_or(bool a, bool b) { return a || b; }
 DEVICE bool logical_not(bool x) { return !x; }
 
+// Sets an Expr.Flag. Reading it first keeps the threads from all storing to one address when many elements are invalid.
+DEVICE void set_flag(u64 address, i64 value) {
+    i64* const flag = reinterpret_cast<i64*>(address);
+    if (*flag == 0) *flag = value;
+}
+
+template <class T> DEVICE bool is_infinite(T x) {
+    if constexpr (is_float<T>) return isinf(x);
+    else return false;
+}
+
+template <class To, class From> DEVICE To checked_cast(From from, u64 flag) {
+    const To to = cast<To>(from);
+    const Wide<From> x = widen(from);
+    if constexpr (is_float<To>) {
+        if (is_infinite(widen(to)) && !is_infinite(x)) set_flag(flag, 1);
+    } else {
+        // Both ends are powers of two or 0, so every float type holds them. NaN fails each comparison.
+        constexpr Wide<From> half = u64(1) << (8 * sizeof(To) - 1);
+        constexpr Wide<From> least = is_signed<To> ? -half : 0, limit = is_signed<To> ? half : 2 * half;
+        if (!((x >= least || x > least - 1) && x < limit)) set_flag(flag, 1);
+    }
+    return to;
+}
+
+template <class T> DEVICE T checked_floor_divide(T a, T b, u64 flag) {
+    if (b == 0) set_flag(flag, 1);
+    return floor_divide(a, b);
+}
+
+template <class T> DEVICE T checked_remainder(T a, T b, u64 flag) {
+    if (b == 0) set_flag(flag, 1);
+    return remainder(a, b);
+}
+
+template <class T> DEVICE T checked_pow(T base, T exponent, u64 flag) {
+    if (exponent < 0) set_flag(flag, exponent);
+    return pow(base, exponent);
+}
+
 }  // namespace op

@@ -44,6 +44,17 @@ public sealed interface Expr {
         }
     }
 
+    /**
+     * The last argument of a checked operator: an int64 in memory that starts as 0, and that the operator overwrites when
+     * an element has no answer. A kernel must therefore evaluate a formula on real elements only, never on padding.
+     */
+    record Flag(Buffer buffer) implements Expr {
+        @Override
+        public DType dtype() {
+            return DType.UINT64; // a kernel gets its address
+        }
+    }
+
     record Apply(Operator operator, DType dtype, List<Expr> arguments) implements Expr {}
 
     /** Every node, arguments before the node that uses them. A repeated subtree is repeated here too. */
@@ -73,7 +84,7 @@ public sealed interface Expr {
         return switch (this) {
             case Load(View view) -> new Load(view.with(change.apply(view.layout())));
             case Position(Layout layout) -> new Position(change.apply(layout));
-            case Constant constant -> constant;
+            case Constant _, Flag _ -> this;
             case Apply(Operator operator, DType dtype, List<Expr> arguments) ->
                 new Apply(
                         operator,

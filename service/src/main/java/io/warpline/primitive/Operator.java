@@ -14,7 +14,7 @@ public enum Operator {
     FLOOR_DIVIDE,
     /** Takes the sign of the divisor. An integer's remainder by 0 is 0. */
     REMAINDER,
-    /** An integer to a negative power gives 0; the op refuses such a job before anyone sees that. */
+    /** An integer to a negative power gives 0. */
     POW,
     NEGATE,
     ABS,
@@ -62,5 +62,14 @@ public enum Operator {
      * Float to integer: truncated to int64 (to uint64 if that is the target and the value is positive), saturating and
      * with NaN as 0, then wrapped.
      */
-    CAST
+    CAST,
+
+    // The checked operators give what the plain ones give, and take an Expr.Flag after the plain arguments.
+    /** Sets the flag to 1 for a float that the integer type can't hold, or a finite value that becomes infinite. */
+    CHECKED_CAST,
+    /** Of integers. Sets the flag to 1 for a divisor of 0. */
+    CHECKED_FLOOR_DIVIDE,
+    CHECKED_REMAINDER,
+    /** Of signed integers. Sets the flag to one of the negative exponents. */
+    CHECKED_POW
 }

@@ -1,11 +1,14 @@
 package io.warpline.backend.cpu;
 
 import io.warpline.backend.Bindings;
+import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Operator;
 import io.warpline.primitive.View;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -53,6 +56,9 @@ final class Evaluator {
                 walk(layout, (first, stride, at, count) -> {
                     for (int i = 0; i < count; i++) out.wholes[at + i] = first + i * stride;
                 });
+            case Expr.Flag _ -> throw new IllegalArgumentException("a flag has no values");
+            case Expr.Apply apply
+            when apply.arguments().getLast() instanceof Expr.Flag(Buffer flag) -> scheduleChecked(apply, flag, out);
             case Expr.Apply apply -> {
                 List<Chunk> in = apply.arguments().stream().map(this::schedule).toList();
                 steps.add((_, count) -> apply(apply.operator(), in, out, count));
@@ -60,6 +66,22 @@ final class Evaluator {
         }
         chunks.put(expr, out);
         return out;
+    }
+
+    private void scheduleChecked(Expr.Apply apply, Buffer flag, Chunk out) {
+        List<Chunk> in = apply.arguments().stream()
+                .limit(apply.arguments().size() - 1L)
+                .map(this::schedule)
+                .toList();
+        Operator plain = CheckedLoops.plain(apply.operator());
+        MemorySegment memory = Elements.segment(bindings.memory(flag));
+        steps.add((_, count) -> {
+            apply(plain, in, out, count);
+            long value = CheckedLoops.flag(apply.operator(), in.getLast(), out, count);
+            if (value != 0) {
+                DType.INT64.store(memory, 0, value);
+            }
+        });
     }
 
     private void walk(Layout layout, Walk.Visitor visitor) {

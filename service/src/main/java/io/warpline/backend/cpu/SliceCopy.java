@@ -41,6 +41,7 @@ record SliceCopy(Gather work) implements CpuKernel {
                 long number = (start + filled) / sliceSize;
                 long within = (start + filled) % sliceSize;
                 long index = DType.INT64.load(indices, work.indices().layout().offset() + number % picks);
+                check(index, bindings);
                 // Both walks start at the layout's offset, which must count once.
                 long base = outer.seek(number / picks) - layout.offset() + clamp(index) * layout.stride(work.axis());
                 int from = filled;
@@ -53,6 +54,15 @@ record SliceCopy(Gather work) implements CpuKernel {
             }
             out.write(work.output().layout().offset() + start, 1, chunk, 0, length);
         };
+    }
+
+    private void check(long index, Bindings bindings) {
+        if (work.check().isPresent()) {
+            Gather.Check check = work.check().get();
+            if (index < check.least() || index >= work.source().shape().extent(work.axis())) {
+                DType.INT64.store(Elements.segment(bindings.memory(check.flag())), 0, index);
+            }
+        }
     }
 
     private long clamp(long index) {

@@ -41,6 +41,7 @@ record Formula(List<Node> nodes) {
     private static boolean isLong(Operator operator) {
         return switch (operator) {
             case FLOOR_DIVIDE, REMAINDER, POW, DIVIDE, SQRT, EXP, LOG, TANH, SIN, COS, PHILOX_LOW, PHILOX_HIGH -> true;
+            case CHECKED_FLOOR_DIVIDE, CHECKED_REMAINDER, CHECKED_POW -> true;
             default -> false;
         };
     }
@@ -68,6 +69,7 @@ record Formula(List<Node> nodes) {
         String widened = values.stream().map(it -> "widen(" + it + ")").collect(Collectors.joining(", "));
         return switch (step.operator) {
             case CAST -> "cast<%s>(%s)".formatted(type, values.getFirst());
+            case CHECKED_CAST -> "op::checked_cast<%s>(%s, %s)".formatted(type, values.get(0), values.get(1));
             case SELECT -> "%s ? %s : %s".formatted(values.get(0), values.get(1), values.get(2));
             case AND, OR, NOT -> "op::logical_%s(%s)".formatted(name(step.operator), widened);
             default -> "narrow<%s>(op::%s(%s))".formatted(type, name(step.operator), widened);

@@ -23,7 +23,9 @@ final class Fused {
     /** Loads and positions, by slot. */
     private final List<Expr> operands = new ArrayList<>();
 
-    private final List<Scalar> constants = new ArrayList<>();
+    /** Constants and flags, by their place among the kernel's arguments. */
+    private final List<Expr> constants = new ArrayList<>();
+
     private final Formula formula;
 
     Fused(Expr value) {
@@ -34,7 +36,7 @@ final class Fused {
     private int place(Expr expr) {
         Formula.Node node = switch (expr) {
             case Expr.Load _, Expr.Position _ -> new Formula.Operand(expr.dtype(), intern(operands, expr));
-            case Expr.Constant(Scalar value) -> new Formula.Constant(expr.dtype(), intern(constants, value));
+            case Expr.Constant _, Expr.Flag _ -> new Formula.Constant(expr.dtype(), constantIndex(expr));
             case Expr.Apply apply -> {
                 List<Integer> arguments = new ArrayList<>(3);
                 apply.arguments().forEach(it -> arguments.add(place(it)));
@@ -42,6 +44,18 @@ final class Fused {
             }
         };
         return intern(nodes, node);
+    }
+
+    /** Constants that are merely equal stay apart, or x * 2 + 2 and x * 2 + 3 would be compiled separately. */
+    @SuppressWarnings("ReferenceEquality")
+    private int constantIndex(Expr constant) {
+        for (int index = 0; index < constants.size(); index++) {
+            if (constants.get(index) == constant) {
+                return index;
+            }
+        }
+        constants.add(constant);
+        return constants.size() - 1;
     }
 
     private static <T> int intern(List<T> known, T item) {
@@ -145,8 +159,10 @@ final class Fused {
                     : ((Expr.Position) operand).layout().offset();
         }
         members[next++] = bindings.address(output);
-        for (Scalar constant : constants) {
-            members[next++] = constant.bits();
+        for (Expr constant : constants) {
+            members[next++] = constant instanceof Expr.Constant(Scalar value)
+                    ? value.bits()
+                    : bindings.memory(((Expr.Flag) constant).buffer()).address();
         }
         return members;
     }

@@ -80,6 +80,10 @@ final class GatherKernel implements CudaKernel {
                         .struct(walk.struct())
                         .int64(gather.source().shape().extent(gather.axis()))
                         .int64(gather.source().layout().stride(gather.axis()))
+                        .int64(gather.check().map(Gather.Check::least).orElse(0L))
+                        .int64(gather.check()
+                                .map(check -> bindings.memory(check.flag()).address())
+                                .orElse(0L))
                         .int64(packs));
         return this;
     }

@@ -3,6 +3,7 @@ package io.warpline.backend.cuda.kernel;
 import static io.warpline.backend.cuda.kernel.Primitives.H100;
 import static io.warpline.backend.cuda.kernel.Primitives.apply;
 import static io.warpline.backend.cuda.kernel.Primitives.cast;
+import static io.warpline.backend.cuda.kernel.Primitives.checked;
 import static io.warpline.backend.cuda.kernel.Primitives.constant;
 import static io.warpline.backend.cuda.kernel.Primitives.dense;
 import static io.warpline.backend.cuda.kernel.Primitives.elementwise;
@@ -54,6 +55,7 @@ class KernelCompilationTest {
         add(elementwise(apply(Operator.ADD, x, turned), N, N));
         add(reduce(Fold.SUM, x, 0));
         add(reduce(Fold.SUM, turned, 1));
+        add(reduce(Fold.SUM, checked(Operator.CHECKED_CAST, DType.INT64, x), 0));
         add(gather(dense(1, DType.FLOAT32, N, N), 0, 7));
         add(new ThreadMap(Dim3.of(2), Dim3.of(32), Dim3.ONE, dense(0, DType.INT64, 64, ThreadMap.COLUMNS)));
         for (String kernel : PORTABLE) {
@@ -147,6 +149,11 @@ class KernelCompilationTest {
                 case NOT -> condition = apply(operator, condition);
                 case SELECT -> value = apply(operator, condition, value, other);
                 case CAST -> value = cast(type, value);
+                case CHECKED_CAST ->
+                    value = type == DType.BOOL ? value : checked(operator, type, cast(DType.FLOAT64, value));
+                case CHECKED_FLOOR_DIVIDE, CHECKED_REMAINDER ->
+                    value = type.isInteger() ? checked(operator, type, value, other) : value;
+                case CHECKED_POW -> value = type.isSignedInteger() ? checked(operator, type, value, other) : value;
             }
         }
         return value;

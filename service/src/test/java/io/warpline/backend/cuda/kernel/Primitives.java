@@ -1,6 +1,7 @@
 package io.warpline.backend.cuda.kernel;
 
 import io.warpline.backend.cuda.driver.Version;
+import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Gather;
@@ -12,6 +13,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Short ways to write primitives. Outputs are in buffer 0. */
@@ -47,6 +49,13 @@ final class Primitives {
 
     static Expr cast(DType type, Expr value) {
         return new Expr.Apply(Operator.CAST, type, List.of(value));
+    }
+
+    /** A checked operator, whose flag is in buffer 99. */
+    static Expr checked(Operator operator, DType result, Expr... arguments) {
+        List<Expr> all = new ArrayList<>(List.of(arguments));
+        all.add(new Expr.Flag(new Buffer(99, Long.BYTES)));
+        return new Expr.Apply(operator, result, all);
     }
 
     static Elementwise elementwise(Expr value, long... shape) {

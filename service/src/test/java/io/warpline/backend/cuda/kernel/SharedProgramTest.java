@@ -6,6 +6,7 @@ import io.warpline.backend.cuda.compile.Program;
 import io.warpline.backend.cuda.driver.Version;
 import io.warpline.plan.Programs;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -24,5 +25,19 @@ class SharedProgramTest {
             }
         }
         assertThat(programs).hasSize(1);
+    }
+
+    @Test
+    void scalarsThatHappenToBeEqualCauseNoCompilation() {
+        assertThat(timesTwoPlus(2)).isEqualTo(timesTwoPlus(3));
+    }
+
+    private static List<Program> timesTwoPlus(int addend) {
+        var fused = Programs.steps(
+                        "{'id': 'twice', 'op': 'multiply', 'a': 'x', 'b': 2}",
+                        "{'id': 'more', 'op': 'add', 'a': 'twice', 'b': " + addend + "}")
+                .instructions()
+                .getFirst();
+        return Kernels.select(fused.primitive(), fused.hints(), HOPPER).programs();
     }
 }

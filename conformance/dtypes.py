@@ -1,6 +1,5 @@
 """The 13 types: how they promote and round, and values to test them with."""
 
-from functools import reduce
 from typing import Any
 
 import ml_dtypes
@@ -44,7 +43,7 @@ def tiniest(dtype: DTypeLike) -> float:
 def promote(*dtypes: DTypeLike) -> DType:
     """NumPy's rule. bfloat16 stands where float16 does, and the two together give float32."""
     names = {np.dtype(dtype).name for dtype in dtypes}
-    result: DType = reduce(np.promote_types, [np.dtype(name.replace("bfloat", "float")) for name in sorted(names)])
+    result: DType = np.result_type(*(name.replace("bfloat", "float") for name in names))
     if result == "float16" and "bfloat16" in names:
         return np.dtype("float32" if "float16" in names else "bfloat16")
     return result
@@ -56,20 +55,23 @@ def widen(x: Array) -> Array:
 
 
 def cast(x: Array, dtype: DTypeLike) -> Array:
-    """As NumPy casts, and as the contract says where NumPy leaves it open or rounds twice."""
+    """NumPy's `astype`. For bfloat16, to which ml_dtypes rounds twice, IEEE 754's rule is spelled out."""
     dtype = np.dtype(dtype)
-    if is_half(dtype) and x.dtype != dtype:
-        exact = widen(x)
-        near = exact.astype("float32")
-        toward = np.where(exact > near, np.inf, -np.inf).astype("float32")
-        odd = np.where((near != exact) & (near.view("uint32") % 2 == 0), np.nextafter(near, toward), near)
-        return odd.astype(dtype)
-    if dtype.name in INTEGERS and is_float(x.dtype):
-        top = 2**64 - 1 if dtype == "uint64" else 2**63 - 1
-        finite = np.nan_to_num(x.astype("float64")).ravel()
-        wrapped = [min(max(int(value), -(2**63)), top) % 2**64 for value in finite]
-        return np.array(wrapped, "uint64").astype(dtype).reshape(x.shape)
-    return x.astype(dtype)
+    if dtype != "bfloat16":
+        return x.astype(working(x.dtype)).astype(dtype)
+    exact, info = widen(x), ml_dtypes.finfo(dtype)
+    last_place = np.maximum(np.frexp(exact)[1] - 1, info.minexp) - info.nmant
+    return np.asarray(np.ldexp(np.rint(np.ldexp(exact, -last_place)), last_place)).astype("float32").astype(dtype)
+
+
+def convertible(x: Array, dtype: DTypeLike) -> Array:
+    """Which elements have a value in `dtype`. For the others NumPy warns, or gives whatever the processor does."""
+    if is_float(dtype):
+        return np.asarray(np.isfinite(cast(x, dtype)) | ~np.isfinite(widen(x)))
+    if np.dtype(dtype) == "bool" or not is_float(x.dtype):
+        return np.ones(x.shape, bool)
+    whole, info = np.trunc(widen(x)), np.iinfo(dtype)
+    return np.asarray((whole >= np.longdouble(info.min)) & (whole <= np.longdouble(info.max)))
 
 
 def sample(rng: np.random.Generator, dtype: DTypeLike, *shape: int) -> Array:

@@ -43,14 +43,14 @@ def test_signed_and_unsigned_compare_exactly(job):
 
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_bare_numbers_are_rounded_to_a_typed_float(service, dtype):
-    bare = [0.1, 3, 6.022e23, 1 + 2.0**-11 + 2.0**-40, 1 + 2.0**-8 + 2.0**-40]
+    bare = [0.1, 3, 6.022e4, 1 + 2.0**-11 + 2.0**-40, 1 + 2.0**-8 + 2.0**-40]
     exactly(cast(np.array(bare), dtype)).check(service.op("add", a=np.zeros(5, dtype), b=bare).output())
 
 
 @pytest.mark.parametrize("dtype", INTEGERS)
-def test_whole_bare_numbers_take_a_typed_integer_or_are_refused(service, dtype):
+def test_bare_integers_take_a_typed_integer_or_are_refused(service, dtype):
     zeros, info = np.zeros(3, dtype), np.iinfo(dtype)
-    exactly([info.min, info.max, 2], dtype).check(service.op("add", a=zeros, b=[info.min, info.max, 2.0]).output())
+    exactly([info.min, info.max, 2], dtype).check(service.op("add", a=zeros, b=[info.min, info.max, 2]).output())
     service.op("add", a=zeros, b=info.max + 1).problem(422, "b")
     service.op("add", a=info.min - 1, b=zeros).problem(422, "a")
 
@@ -60,6 +60,12 @@ def test_whole_bare_numbers_take_a_typed_integer_or_are_refused(service, dtype):
     [
         ("multiply", {"a": np.int32([2, 3]), "b": 2.5}, np.float64([5, 7.5])),
         ("multiply", {"a": np.int32([2, 3]), "b": [2, 0.5]}, np.float64([4, 1.5])),
+        ("multiply", {"a": np.uint8([200]), "b": 2.0}, np.float64([400])),
+        ("multiply", {"a": np.uint8([200, 200]), "b": [2, 1.0]}, np.float64([400, 200])),
+        ("equal", {"a": np.uint8([2, 4]), "b": 2.0}, np.array([True, False])),
+        ("less", {"a": np.float16([65504, np.inf]), "b": 70000}, np.array([True, False])),
+        ("clip", {"x": np.uint8([5, 130, 250]), "min": -20, "max": 200}, np.uint8([5, 130, 200])),
+        ("minimum", {"a": np.int8([5, 100]), "b": [1000, 7]}, np.int8([5, 7])),
         ("divide", {"a": np.uint8([128]), "b": 256}, np.float64([0.5])),
         ("add", {"a": np.float32([1]), "b": 6.022e23}, np.float32([6.022e23])),
         ("less", {"a": np.uint8([0, 255]), "b": 256}, np.array([True, True])),

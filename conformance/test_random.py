@@ -7,7 +7,7 @@ import pytest
 
 from conformance.dtypes import FLOATS, INTEGERS
 from conformance.expected import exactly
-from conformance.reference.random import philox
+from conformance.reference.random import OPS, philox
 
 SEEDS = (0, 42, 2**64 - 1)
 
@@ -51,9 +51,9 @@ def test_integers(job, dtype):
 
 def test_defaults_and_shapes(job):
     for shape in ([], [0, 3], [2, 3, 4]):
-        job.check("random_uniform", shape=shape)
-        job.check("random_normal", shape=shape)
-        job.check("random_integers", shape=shape, high=2, dtype="bool")
+        job.check("random_uniform", shape=shape, seed=0)
+        job.check("random_normal", shape=shape, seed=0)
+        job.check("random_integers", shape=shape, seed=0, high=2, dtype="bool")
     job.run()
 
 
@@ -61,6 +61,15 @@ def test_defaults_and_shapes(job):
 def test_a_value_depends_on_its_index_and_not_on_the_shape(service, op):
     long = service.op(op, shape=[1000], seed=5).output()
     exactly(long[:21].reshape(3, 7)).check(service.op(op, shape=[3, 7], seed=5).output())
+
+
+def test_draws_with_no_seed_differ_and_follow_the_seeds_in_the_reply(service):
+    steps = [{"id": name, "op": "random_uniform", "shape": [33]} for name in "ab"]
+    replies = [service.post_json("/v1/jobs", {"steps": steps, "outputs": ["a", "b"]}) for _ in range(2)]
+    assert len({seed for reply in replies for seed in reply.ok().document["seeds"].values()}) == 4
+    for reply in replies:
+        for name, seed in reply.document["seeds"].items():
+            OPS["random_uniform"](shape=[33], seed=seed).check(reply.output(name))
 
 
 def test_the_distributions(service):

@@ -77,7 +77,25 @@ def test_take_with_indices_of_any_shape_and_integer_type(job, rng):
     "indices", [np.int64([0, 3]), np.int64([-4]), np.int64([2**40]), np.uint64([2**64 - 1])], ids=str
 )
 def test_take_refuses_an_index_out_of_range(service, indices):
-    service.op("take", x=np.float32([1, 2, 3]), indices=indices, axis=0).problem(422, "indices")
+    problem = service.op("take", x=np.float32([1, 2, 3]), indices=indices, axis=0).problem(422, "indices")
+    assert f"index {indices[-1]} " in problem["detail"]
+
+
+@pytest.mark.sanitizer
+def test_take_fills_the_places_of_minus_one(job, rng):
+    x = sample(rng, "float32", 5, 33, 4)
+    for axis in (0, 1, 2):
+        job.check("take", x=x, indices=rng.integers(-1, 4, (2, 9)), axis=axis, fill=np.array(np.nan, "float32"))
+    job.run()
+
+
+def test_take_refuses_the_padding_of_a_search(service):
+    steps = [
+        {"id": "s", "op": "search", "queries": [1, 0], "corpus": "x", "labels": [0, 1, 0], "allow": [1], "k": 3},
+        {"id": "rows", "op": "take", "x": "x", "indices": "s.indices", "axis": 0},
+    ]
+    job = {"inputs": {"x": np.float32([[1, 2], [3, 4], [5, 6]])}, "steps": steps}
+    assert "fill" in service.post_json("/v1/jobs", job).problem(422, "indices")["detail"]
 
 
 @pytest.mark.sanitizer

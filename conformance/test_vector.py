@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from conformance.dtypes import ALL, FLOATS, NUMBERS, SIZES, cast, is_float, sample, special
+from conformance.dtypes import ALL, FLOATS, INTEGERS, NUMBERS, SIZES, cast, convertible, is_float, sample, special
 from conformance.expected import exactly
 from conformance.reference.vector import ARITHMETIC, BINARY, UNARY
 from conformance.views import views
@@ -22,6 +22,8 @@ def test_binary_ops_on_every_pair_of_hard_values(job, rng, ops, dtype):
     for op in ops:
         if op == "pow" and dtype.startswith("int"):
             job.check(op, a=a[b >= 0], b=b[b >= 0])
+        elif op in ("floor_divide", "remainder") and not is_float(dtype):
+            job.check(op, a=a[b != 0], b=b[b != 0])
         elif (op, dtype) != ("subtract", "bool"):
             job.check(op, a=a, b=b)
     job.run()
@@ -55,7 +57,7 @@ def test_astype_to_every_type(job, rng, source):
         traps = np.array([2**top + 2 ** (top - bits) + 1 for top in (30, 62) for bits in (8, 24)])
     x = np.concatenate([hard_values(rng, source), cast(traps, source), cast(-traps, source)])
     for target in ALL:
-        job.check("astype", x=x, dtype=target)
+        job.check("astype", x=x[convertible(x, target)], dtype=target)
     job.run()
 
 
@@ -66,7 +68,7 @@ def test_every_half_widens_and_rounds_back(job, dtype):
     wide = halves.astype("float32")
     ties = wide[:-1] / 2 + wide[1:] / 2
     near_ties = np.concatenate([ties, np.nextafter(ties, np.float32(0)), np.nextafter(ties, 2 * ties)])
-    job.check("astype", x=near_ties, dtype=dtype)
+    job.check("astype", x=near_ties[convertible(near_ties, dtype)], dtype=dtype)
     job.run()
 
 
@@ -74,7 +76,7 @@ def test_every_half_widens_and_rounds_back(job, dtype):
 def test_scale_axpy_clip_and_where(job, rng, dtype):
     x = hard_values(rng, dtype)
     y, z = rng.permutation(x), rng.permutation(x)
-    alpha = 1.7 if is_float(dtype) else 3
+    alpha = 3 if dtype in INTEGERS else 1.7
     job.check("scale", x=x, alpha=alpha)
     job.check("axpy", x=x, y=y, alpha=alpha)
     job.check("clip", x=x, min=y, max=z)

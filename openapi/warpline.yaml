@@ -147,6 +147,8 @@ components:
         Warpline-Device: {required: true, description: The device that served., schema: {type: string}}
         Warpline-Kernels: {required: true, description: "The kernels' names, with commas between.", schema: {type: string}}
         Server-Timing: {required: true, description: Each phase's milliseconds., schema: {type: string}}
+        Warpline-Seeds: {description: "The first 16 seeds, as step=seed with commas between.", schema: {type: string}}
+        Warpline-Warnings: {description: "The first warnings that fit 2 KiB, as a JSON list.", schema: {type: string}}
         Warpline-Dtype: {description: The type of a raw reply., schema: {$ref: "#/components/schemas/Dtype"}}
         Warpline-Shape: {description: The shape of a raw reply., schema: {type: string}}
       content:
@@ -227,6 +229,10 @@ components:
         device: {type: string, description: "auto (the default), cpu, cuda or cuda:N."}
         timeout: {type: number, format: double, description: "Seconds, queueing included; 300, or a day in the background."}
         defaultDtype: {$ref: "#/components/schemas/Dtype"}
+        onInvalid:
+          type: string
+          enum: [error, warn]
+          description: Whether a value with no answer, such as NaN as an integer, fails the job (the default) or is a warning.
         dryRun: {type: boolean, description: "Answer the outputs' shapes, the kernels and the peak memory; run nothing."}
         format: {$ref: "#/components/schemas/Format"}
         encoding: {type: string, enum: [numbers, base64], description: How a JSON reply holds elements.}
@@ -385,12 +391,27 @@ components:
         timings: {$ref: "#/components/schemas/Timings"}
         peakBytes: {type: integer, format: int64, description: The device memory that a dry run's job needs.}
         stored: {$ref: "#/components/schemas/Stored"}
+        seeds: {$ref: "#/components/schemas/Seeds"}
+        warnings: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/Warning"}}
+    Seeds:
+      description: The seed of each random step that was given none, by the step's id. Each is below 2^53.
+      type: object
+      additionalProperties: {type: integer, format: int64}
+    Warning:
+      description: A problem that would have failed the job, but for onInvalid=warn.
+      type: object
+      required: [code, detail]
+      properties:
+        code: {type: string, example: invalid_data}
+        detail: {type: string}
+        step: {type: string}
+        field: {type: string}
     Stored:
       description: The versions that a job stored, by the tensors' names.
       type: object
       additionalProperties: {$ref: "#/components/schemas/TensorInfo"}
     BackgroundJob:
-      description: A list leaves out outputs, stored, kernels and timings.
+      description: A list leaves out outputs, stored, seeds, warnings, kernels and timings.
       type: object
       required: [id, status, progress, createdAt]
       properties:
@@ -406,6 +427,8 @@ components:
         waitingFor: {$ref: "#/components/schemas/Problem"}
         outputs: {type: object, additionalProperties: {$ref: "#/components/schemas/JobOutput"}}
         stored: {$ref: "#/components/schemas/Stored"}
+        seeds: {$ref: "#/components/schemas/Seeds"}
+        warnings: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/Warning"}}
         kernels: {type: array, items: {$ref: "#/components/schemas/KernelRun"}}
         timings: {$ref: "#/components/schemas/Timings"}
     JobStatus:
@@ -999,7 +1022,7 @@ paths:
     post:
       operationId: floorDivide
       tags: [vector]
-      summary: "a / b, rounded down; an integer divided by 0 gives 0"
+      summary: "a / b, rounded down"
       description: "Gives result. For binary bodies, see runOp."
       parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
       requestBody:
@@ -2531,7 +2554,7 @@ paths:
     post:
       operationId: take
       tags: [shape]
-      summary: "The slices of x at the indices, along an axis"
+      summary: "The slices of x at the indices, along an axis; with a fill, the index -1 gives that"
       description: "Gives result. For binary bodies, see runOp."
       parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
       requestBody:
@@ -2548,6 +2571,7 @@ paths:
                   properties:
                     x: {$ref: "#/components/schemas/Operand"}
                     indices: {$ref: "#/components/schemas/Operand"}
+                    fill: {$ref: "#/components/schemas/Operand"}
                     axis: {description: "The axis to pick along; by default x is flattened.", format: int64, type: integer}
                     kernel: {type: string}
                     block: {type: integer}
@@ -2827,7 +2851,7 @@ paths:
                   required: [shape]
                   properties:
                     shape: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The shape."}
-                    seed: {allOf: [{$ref: "#/components/schemas/Real"}], description: "A whole number from 0 to 2^64 - 1; 0 by default. Give each draw its own."}
+                    seed: {allOf: [{$ref: "#/components/schemas/Real"}], description: "A whole number from 0 to 2^64 - 1; by default a fresh one, which the reply gives."}
                     dtype: {allOf: [{$ref: "#/components/schemas/Dtype"}], description: "A float type; by default the job's defaultDtype, if it is one."}
                     low: {allOf: [{$ref: "#/components/schemas/Real"}], description: "The least value; 0 by default."}
                     high: {allOf: [{$ref: "#/components/schemas/Real"}], description: "The value to stay below; 1 by default."}
@@ -2858,7 +2882,7 @@ paths:
                   required: [shape]
                   properties:
                     shape: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The shape."}
-                    seed: {allOf: [{$ref: "#/components/schemas/Real"}], description: "A whole number from 0 to 2^64 - 1; 0 by default. Give each draw its own."}
+                    seed: {allOf: [{$ref: "#/components/schemas/Real"}], description: "A whole number from 0 to 2^64 - 1; by default a fresh one, which the reply gives."}
                     dtype: {allOf: [{$ref: "#/components/schemas/Dtype"}], description: "A float type; by default the job's defaultDtype, if it is one."}
                     kernel: {type: string}
                     block: {type: integer}
@@ -2887,7 +2911,7 @@ paths:
                   required: [shape, high]
                   properties:
                     shape: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The shape."}
-                    seed: {allOf: [{$ref: "#/components/schemas/Real"}], description: "A whole number from 0 to 2^64 - 1; 0 by default. Give each draw its own."}
+                    seed: {allOf: [{$ref: "#/components/schemas/Real"}], description: "A whole number from 0 to 2^64 - 1; by default a fresh one, which the reply gives."}
                     dtype: {allOf: [{$ref: "#/components/schemas/Dtype"}], description: "An integer type or bool; int64 by default."}
                     low: {allOf: [{$ref: "#/components/schemas/Real"}], description: "The least value; 0 by default."}
                     high: {allOf: [{$ref: "#/components/schemas/Real"}], description: "The whole number to stay below."}

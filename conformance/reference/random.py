@@ -27,13 +27,13 @@ def _bits(shape: Sequence[int], seed: int, stream: int) -> tuple[Array, Array]:
     return (words[0] | words[1] << 32).reshape(shape), (words[2] | words[3] << 32).reshape(shape)
 
 
-def _integers(shape: Sequence[int], high: int, low: int = 0, seed: int = 0, dtype: str = "int64") -> Expected:
+def _integers(shape: Sequence[int], seed: int, high: int, low: int = 0, dtype: str = "int64") -> Expected:
     first, second = (half.ravel().tolist() for half in _bits(shape, seed, 0))
     values = [low + ((a << 64 | b) * (high - low) >> 128) for a, b in zip(first, second, strict=True)]
     return exactly(np.array(values, dtype).reshape(shape))
 
 
-def _uniform(shape: Sequence[int], seed: int = 0, dtype: str = "float64", low: float = 0, high: float = 1) -> Expected:
+def _uniform(shape: Sequence[int], seed: int, dtype: str = "float64", low: float = 0, high: float = 1) -> Expected:
     work = working(dtype)
     digits = np.finfo(work).nmant + 1
     fraction = (_bits(shape, seed, 1)[0] >> (64 - digits)).astype(work) * 2.0**-digits
@@ -42,7 +42,7 @@ def _uniform(shape: Sequence[int], seed: int = 0, dtype: str = "float64", low: f
     return exactly(np.minimum(np.asarray(values).astype(dtype), np.nextafter(bound, least)))
 
 
-def _normal(shape: Sequence[int], seed: int = 0, dtype: str = "float64") -> Expected:
+def _normal(shape: Sequence[int], seed: int, dtype: str = "float64") -> Expected:
     work = working(dtype)
     first, second = _bits(shape, seed, 2)
     radius = np.sqrt(-2 * np.log(((first.astype(work) + 1) * 2.0**-64).astype(np.longdouble)))

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from conformance.dtypes import Array, DType, cast, is_float, promote, widen, working
+from conformance.dtypes import Array, DType, cast, convertible, is_float, promote, widen, working
 from conformance.expected import Expected, computed, exactly
 
 Operand = Array | float
@@ -21,11 +21,12 @@ LIBRARY_ROUNDINGS = 8
 
 
 def typed(*operands: Operand) -> list[Array]:
-    """Gives bare numbers the type of the arrays that they meet."""
+    """Gives Python's numbers the type that NumPy gives them beside the arrays. It raises for one that does not fit."""
     dtype = promote(*(x.dtype for x in operands if isinstance(x, np.ndarray)))
-    whole = all(float(x).is_integer() for x in operands if not isinstance(x, np.ndarray))
-    bare = dtype if is_float(dtype) or (whole and dtype != "bool") else np.dtype("float64")
-    return [x if isinstance(x, np.ndarray) else cast(np.array(x), bare) for x in operands]
+    numbers = [x for x in operands if not isinstance(x, np.ndarray)]
+    if dtype == "bfloat16":  # A float of NumPy's own keeps its type too.
+        return [x if isinstance(x, np.ndarray) else cast(np.array(x), dtype) for x in operands]
+    return [x if isinstance(x, np.ndarray) else np.array(x, np.result_type(dtype, *numbers)) for x in operands]
 
 
 def result_type(name: str, dtype: DType) -> DType:
@@ -50,9 +51,11 @@ def _apply(name: str, *operands: Operand) -> Expected:
     arrays = [x.astype(working(common if dtype == "bool" else dtype)) for x in arrays]
     if name in INEXACT and is_float(dtype):
         return computed(dtype, function(*map(widen, arrays)), LIBRARY_ROUNDINGS)
+    if name in ("floor_divide", "remainder") and not is_float(dtype) and not arrays[1].all():
+        raise ZeroDivisionError("an integer divided by 0 has no answer")
     result = function(*arrays)
     if name in ("maximum", "minimum") and is_float(dtype):
-        a, b = arrays  # NumPy gives either zero; here +0 ranks above -0.
+        a, b = arrays  # NumPy gives either zero. IEEE 754 ranks +0 above -0.
         result = np.where(a == b, np.where(np.signbit(a) == (name == "maximum"), b, a), result)
     return exactly(np.asarray(result).astype(dtype))
 
@@ -65,7 +68,15 @@ def _unary(name: str, x: Array) -> Expected:
     return _apply(name, x)
 
 
+def _astype(x: Array, dtype: str) -> Expected:
+    if not convertible(x, dtype).all():
+        raise ValueError(f"{dtype} has no value for some elements")
+    return exactly(cast(x, dtype))
+
+
 def _clip(x: Array, **bounds: Operand) -> Expected:
+    if not is_float(x.dtype):
+        return exactly(np.clip(x, bounds.get("min"), bounds.get("max")))
     for name, bound in (("maximum", "min"), ("minimum", "max")):
         if bound in bounds:
             x = _apply(name, x, bounds[bound]).truth
@@ -81,7 +92,7 @@ def _where(condition: Array, a: Operand, b: Operand) -> Expected:
 OPS: dict[str, Callable[..., Expected]] = {
     **{name: partial(_binary, name) for name in BINARY},
     **{name: partial(_unary, name) for name in UNARY},
-    "astype": lambda x, dtype: exactly(cast(x, dtype)),
+    "astype": _astype,
     "scale": lambda x, alpha: _apply("multiply", x, alpha),
     "axpy": lambda x, y, alpha: _apply("add", _apply("multiply", x, alpha).truth, y),
     "clip": _clip,

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One job's stay on a lane: upload, launch, check, download. Closing it frees what it allocated and drains the lane. */
@@ -71,7 +72,7 @@ final class LaneRun implements Bindings, AutoCloseable {
         checkpoint();
 
         long computedAt = System.nanoTime();
-        program.guards().forEach(this::check);
+        List<Problem> warnings = checkGuards();
         program.results()
                 .forEach((name, view) -> download(
                         view, Objects.requireNonNull(task.results.get(name)).data()));
@@ -91,7 +92,7 @@ final class LaneRun implements Bindings, AutoCloseable {
         nanos.put(Phase.UPLOAD, upload);
         nanos.put(Phase.COMPUTE, compute);
         nanos.put(Phase.DOWNLOAD, Math.clamp(endedAt - startedAt - upload - compute, 0, endedAt - computedAt));
-        return new Outcome(task.results, kernels, nanos, uploadedBytes);
+        return new Outcome(task.results, kernels, nanos, uploadedBytes, warnings);
     }
 
     private void fill(Lease lease, Fill fill) {
@@ -140,14 +141,26 @@ final class LaneRun implements Bindings, AutoCloseable {
         launch.lastUses().forEach(buffer -> lane.free(Objects.requireNonNull(owned.remove(buffer))));
     }
 
-    private void check(Program.Guard guard) {
+    /** Throws the first problem that fails the job, or else gives those that are only warnings. */
+    private List<Problem> checkGuards() {
+        List<Problem> warnings = new ArrayList<>();
+        for (Program.Guard guard : program.guards()) {
+            check(guard).ifPresent(problem -> {
+                if (!guard.warnsOnly()) {
+                    throw problem;
+                }
+                warnings.add(problem);
+            });
+        }
+        return warnings;
+    }
+
+    private Optional<Problem> check(Program.Guard guard) {
         View scalar = guard.scalar();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment value = arena.allocate(scalar.dtype().bytes());
             download(scalar, value);
-            guard.check().apply(scalar.dtype().load(value, 0)).ifPresent(problem -> {
-                throw problem;
-            });
+            return guard.check().apply(scalar.dtype().load(value, 0));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.warpline.executor;
 
+import io.warpline.problem.Problem;
 import io.warpline.tensor.HostTensor;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,11 @@ import java.util.Map;
  *
  * @param results by the names that the program has for them
  * @param nanos the phases from {@link Phase#QUEUE} to {@link Phase#DOWNLOAD}
+ * @param warnings what the guards that only warn have found
  */
 public record Outcome(
-        Map<String, HostTensor> results, List<KernelRun> kernels, Map<Phase, Long> nanos, long uploadedBytes) {}
+        Map<String, HostTensor> results,
+        List<KernelRun> kernels,
+        Map<Phase, Long> nanos,
+        long uploadedBytes,
+        List<Problem> warnings) {}

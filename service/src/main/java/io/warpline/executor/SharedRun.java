@@ -97,7 +97,7 @@ final class SharedRun implements Bindings, AutoCloseable {
                 ran, program.instructions().getFirst().stepIds(), Objects.requireNonNull(nanos.get(Phase.COMPUTE)));
         long uploaded =
                 program.uploads().keySet().stream().mapToLong(Buffer::bytes).sum();
-        return new Outcome(task.results, List.of(run), nanos, uploaded);
+        return new Outcome(task.results, List.of(run), nanos, uploaded, List.of());
     }
 
     private Lane.Mark mark() {

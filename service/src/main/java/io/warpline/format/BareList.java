@@ -1,37 +1,50 @@
 package io.warpline.format;
 
+import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Nested lists that {@link ListSurvey} found to be a tensor. They read in order, so {@link #get} is for short ones. */
 final class BareList implements BareValues {
+    /** What holds for all the values, or for {@code hasLongDigits}, for any. */
+    record Kind(boolean isBool, boolean isWhole, boolean isSpelledAsIntegers, boolean hasLongDigits) {}
+
+    private record Range(DType type, Saturation saturation) {}
+
     private final ListValue list;
     private final Shape shape;
-    private final boolean isBool;
-    private final boolean isWhole;
-    private final boolean hasLongDigits;
+    private final Kind kind;
+    private final @Nullable String unbracketedText;
 
     // Each answer takes a pass over the values, and every step that reads them may ask again.
     private final Map<DType, Boolean> fitting = new EnumMap<>(DType.class);
     private final Map<DType, Optional<String>> rounded = new EnumMap<>(DType.class);
+    private final Map<Range, Optional<Problem>> overflows = new HashMap<>();
 
-    BareList(ListValue list, Shape shape, boolean isBool, boolean isWhole, boolean hasLongDigits) {
+    BareList(ListValue list, Shape shape, Kind kind, @Nullable String unbracketedText) {
         this.list = list;
         this.shape = shape;
-        this.isBool = isBool;
-        this.isWhole = isWhole;
-        this.hasLongDigits = hasLongDigits;
+        this.kind = kind;
+        this.unbracketedText = unbracketedText;
+    }
+
+    /** The same values, known to have been written as this text, with no brackets. */
+    BareList writtenAs(String text) {
+        return new BareList(list, shape, kind, text);
     }
 
     @Override
@@ -41,24 +54,44 @@ final class BareList implements BareValues {
 
     @Override
     public boolean isBool() {
-        return isBool;
+        return kind.isBool;
     }
 
     @Override
     public boolean isWhole() {
-        return isWhole;
+        return kind.isWhole;
+    }
+
+    @Override
+    public boolean isSpelledAsIntegers() {
+        return kind.isSpelledAsIntegers;
+    }
+
+    @Override
+    public Optional<String> unbracketedText() {
+        return Optional.ofNullable(unbracketedText);
+    }
+
+    @Override
+    public Optional<Problem> overflow(DType type, Saturation saturation) {
+        if (type == DType.FLOAT64) {
+            return Optional.empty();
+        }
+        return overflows.computeIfAbsent(
+                new Range(type, saturation),
+                _ -> first(numeral -> numeral.overflows(type, saturation)).map(numeral -> numeral.overflowOf(type)));
     }
 
     @Override
     public boolean fits(DType type) {
-        return isWhole
+        return kind.isWhole
                 && fitting.computeIfAbsent(
                         type, _ -> first(numeral -> !numeral.fits(type)).isEmpty());
     }
 
     @Override
     public Optional<String> digitsRoundedBy(DType type) {
-        if (!hasLongDigits || !type.isFloat()) {
+        if (!kind.hasLongDigits || !type.isFloat()) {
             return Optional.empty();
         }
         return rounded.computeIfAbsent(
@@ -68,22 +101,22 @@ final class BareList implements BareValues {
     }
 
     @Override
-    public Scalar get(long index, DType type) {
+    public Scalar get(long index, DType type, Saturation saturation) {
         Objects.checkIndex(index, shape.size());
         Tape.Cursor cursor = cursor();
         for (long i = 0; i < index; i++) {
             cursor.nextNumeral();
         }
-        return new Scalar(type, cursor.nextNumeral().bitsAs(type));
+        return new Scalar(type, cursor.nextNumeral().bitsAs(type, saturation));
     }
 
     @Override
-    public HostTensor toTensor(DType type, HostAllocator allocator) {
+    public HostTensor toTensor(DType type, Saturation saturation, HostAllocator allocator) {
         HostTensor tensor = HostTensor.allocate(new TensorType(type, shape), allocator);
         MemorySegment data = tensor.data();
         Tape.Cursor cursor = cursor();
         for (long i = 0; i < shape.size(); i++) {
-            type.store(data, i, cursor.nextNumeral().bitsAs(type));
+            type.store(data, i, cursor.nextNumeral().bitsAs(type, saturation));
         }
         return tensor;
     }

@@ -19,6 +19,7 @@ final class ListSurvey {
     private int rank = UNKNOWN;
     private boolean bools = true;
     private boolean whole = true;
+    private boolean integers = true;
     private boolean longDigits;
 
     ListSurvey(ListValue list) {
@@ -41,7 +42,8 @@ final class ListSurvey {
             }
         } while (depth > 0);
         Shape shape = Shape.of(Arrays.copyOf(extents, rank));
-        return new BareList(list, shape, bools && shape.size() > 0, whole, longDigits);
+        return new BareList(
+                list, shape, new BareList.Kind(bools && shape.size() > 0, whole, integers, longDigits), null);
     }
 
     private void open() {
@@ -71,6 +73,7 @@ final class ListSurvey {
         }
         bools &= numeral.isBool();
         whole &= numeral.isWhole();
+        integers &= numeral.isSpelledAsInteger();
         longDigits |= numeral.isLongDigits();
         index[depth - 1]++;
     }

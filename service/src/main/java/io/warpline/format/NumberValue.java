@@ -1,10 +1,12 @@
 package io.warpline.format;
 
+import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
+import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
@@ -39,6 +41,21 @@ record NumberValue(Numeral numeral) implements Found, BareValues {
     }
 
     @Override
+    public boolean isSpelledAsIntegers() {
+        return numeral.isSpelledAsInteger();
+    }
+
+    @Override
+    public Optional<String> unbracketedText() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Problem> overflow(DType type, Saturation saturation) {
+        return numeral.overflows(type, saturation) ? Optional.of(numeral.overflowOf(type)) : Optional.empty();
+    }
+
+    @Override
     public boolean fits(DType type) {
         return numeral.fits(type);
     }
@@ -51,14 +68,14 @@ record NumberValue(Numeral numeral) implements Found, BareValues {
     }
 
     @Override
-    public Scalar get(long index, DType type) {
+    public Scalar get(long index, DType type, Saturation saturation) {
         Objects.checkIndex(index, 1);
-        return new Scalar(type, numeral.bitsAs(type));
+        return new Scalar(type, numeral.bitsAs(type, saturation));
     }
 
     @Override
-    public HostTensor toTensor(DType type, HostAllocator allocator) {
-        long bits = numeral.bitsAs(type);
+    public HostTensor toTensor(DType type, Saturation saturation, HostAllocator allocator) {
+        long bits = numeral.bitsAs(type, saturation);
         HostTensor tensor = HostTensor.allocate(new TensorType(type, Shape.SCALAR), allocator);
         type.store(tensor.data(), 0, bits);
         return tensor;

@@ -4,6 +4,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Floats;
+import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Scalar;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -23,7 +24,9 @@ record Numeral(int flags, long bits) {
     /** The bits are those of a number from 2^63 up. */
     private static final int UNSIGNED = 2;
 
+    /** It was written with no point and no exponent. */
     private static final int DIGITS = 4;
+
     private static final int WHOLE = 8;
     private static final int ABOVE = 16;
     private static final int BELOW = 32;
@@ -37,6 +40,9 @@ record Numeral(int flags, long bits) {
 
     /** Two decimals of this many digits never share a double. */
     private static final int DISTINCT_DIGITS = 15;
+
+    /** No float type overflows up to here. */
+    private static final double LARGEST_FLOAT16 = Floats.largest(DType.FLOAT16);
 
     private static final long BELOW_FLOAT32_TIE = (1L << 28) - 1;
 
@@ -67,17 +73,18 @@ record Numeral(int flags, long bits) {
         if (Double.isInfinite(nearest)) {
             return nonFinite(nearest);
         }
+        int spelling = digits ? DIGITS : 0;
         if (nearest == 0) {
-            return real(isWrittenZero(text, offset, length) ? WHOLE : 0, nearest);
+            return real(isWrittenZero(text, offset, length) ? WHOLE | spelling : 0, nearest);
         }
         boolean looksWhole = nearest == Math.rint(nearest);
         if (looksWhole && length <= DISTINCT_DIGITS && Math.abs(nearest) < 1e15) {
-            return new Numeral(WHOLE, (long) nearest);
+            return new Numeral(WHOLE | spelling, (long) nearest);
         }
         if (!looksWhole && !isTie(nearest)) {
             return real(0, nearest);
         }
-        return exactly(new BigDecimal(text, offset, length), nearest, digits ? DIGITS : 0);
+        return exactly(new BigDecimal(text, offset, length), nearest, spelling);
     }
 
     private static Numeral exactly(BigDecimal exact, double nearest, int spelling) {
@@ -92,7 +99,7 @@ record Numeral(int flags, long bits) {
             }
         }
         int side = isTie(nearest) ? exact.compareTo(new BigDecimal(nearest)) : 0;
-        return real((whole ? WHOLE : 0) | (side > 0 ? ABOVE : 0) | (side < 0 ? BELOW : 0), nearest);
+        return real((whole ? WHOLE | spelling : 0) | (side > 0 ? ABOVE : 0) | (side < 0 ? BELOW : 0), nearest);
     }
 
     private static Numeral real(int flags, double value) {
@@ -130,6 +137,11 @@ record Numeral(int flags, long bits) {
         return has(WHOLE);
     }
 
+    /** Whether this is a flag, or was written with no point and no exponent. */
+    boolean isSpelledAsInteger() {
+        return has(DIGITS | BOOL);
+    }
+
     /** Whether an integer type, or bool, holds this exactly. */
     boolean fits(DType type) {
         if (has(REAL)) {
@@ -145,21 +157,49 @@ record Numeral(int flags, long bits) {
 
     /** Whether this was a run of digits that a double might not hold. */
     boolean isLongDigits() {
-        return has(DIGITS) && Long.compareUnsigned(magnitude(), 1L << 53) > 0;
+        return has(DIGITS) && !has(REAL) && Long.compareUnsigned(magnitude(), 1L << 53) > 0;
     }
 
     /** Whether a float type would change this whole number. */
     boolean isRoundedBy(DType type) {
-        double rounded = Floats.decode(type, bitsAs(type));
+        double rounded = Floats.decode(type, rounded(type));
         return Double.isInfinite(rounded) || new BigDecimal(rounded).compareTo(new BigDecimal(toString())) != 0;
     }
 
-    /** The bits of this as an element: rounded once to a float type, or exact in any other. */
-    long bitsAs(DType type) {
+    /** Whether this is finite, a float type would make it infinite, and it lies on a side that does not saturate. */
+    boolean overflows(DType type, Saturation saturation) {
+        double value = nearest();
+        return Math.abs(value) > LARGEST_FLOAT16
+                && Double.isFinite(value)
+                && Double.isInfinite(Floats.decode(type, rounded(type)))
+                && !saturation.covers(value < 0);
+    }
+
+    Problem overflowOf(DType type) {
+        return new Problem(
+                Code.INVALID_DATA,
+                "%s does not fit %s, whose largest finite value is %s; use a wider type, or write \"%sInfinity\"."
+                        .formatted(this, type, Floats.largest(type), nearest() < 0 ? "-" : ""));
+    }
+
+    private long rounded(DType type) {
+        return Floats.encode(type, type == DType.FLOAT64 ? nearest() : forNarrowing());
+    }
+
+    /** The bits of this as an element: rounded once to a float type, or exact in any other, unless it saturates. */
+    long bitsAs(DType type, Saturation saturation) {
         if (type.isFloat()) {
-            return Floats.encode(type, type == DType.FLOAT64 ? nearest() : forNarrowing());
+            if (overflows(type, saturation)) {
+                throw overflowOf(type);
+            }
+            return rounded(type);
         }
         if (!fits(type)) {
+            boolean negative = nearest() < 0;
+            if (type.isInteger() && isWhole() && saturation.covers(negative)) {
+                long least = type.isSignedInteger() ? -1L << (Byte.SIZE * type.bytes() - 1) : 0;
+                return negative ? least : type.wrap(~least);
+            }
             throw new Problem(
                     Code.INVALID_DATA,
                     isWhole()
@@ -194,15 +234,26 @@ record Numeral(int flags, long bits) {
         return has(UNSIGNED) || bits >= 0 ? bits : -bits;
     }
 
-    /** JSON that reads as a numeral that gives what this one does, in every type. */
+    /** JSON that reads as a numeral that is an integer if this one is, and gives what this one does in every type. */
     String toJson() {
         if (!has(REAL)) {
-            return isBool() || has(DIGITS) ? toString() : this + ".0";
+            return isSpelledAsInteger() ? toString() : this + ".0";
         }
+        if (!Double.isFinite(nearest())) {
+            return "\"" + nearest() + "\"";
+        }
+        String decimal = decimal();
+        if (has(DIGITS)) {
+            return nearest() == 0
+                    ? decimal.replace(".0", "")
+                    : new BigDecimal(decimal).toBigInteger().toString();
+        }
+        return decimal.contains(".") || decimal.contains("E") || decimal.contains("e") ? decimal : decimal + ".0";
+    }
+
+    /** A decimal that every type rounds as it does this finite double. */
+    private String decimal() {
         double nearest = nearest();
-        if (!Double.isFinite(nearest)) {
-            return "\"" + nearest + "\"";
-        }
         boolean hidesFraction = !isWhole() && nearest == Math.rint(nearest);
         if (nearest == 0 && hidesFraction) {
             return bits < 0 ? "-1e-999" : "1e-999";

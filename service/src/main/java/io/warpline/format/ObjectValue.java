@@ -1,9 +1,11 @@
 package io.warpline.format;
 
+import io.warpline.problem.Problem;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
 import java.util.Collections;
 import java.util.SequencedMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON object. As an operand it is a typed tensor, which is built once. */
@@ -34,8 +36,13 @@ final class ObjectValue implements Found {
 
     @Override
     public Operand operand() {
+        return operand(TypedJson.REFUSE);
+    }
+
+    @Override
+    public Operand operand(Consumer<Problem> onOverflow) {
         if (tensor == null) {
-            tensor = TypedJson.read(fields, budget);
+            tensor = TypedJson.read(fields, budget, onOverflow);
         }
         return tensor;
     }

@@ -12,6 +12,9 @@ record TextValue(String text, Tape tape) implements Found {
     private static final Pattern NUMBER =
             Pattern.compile("[+-]?(?:\\d{1,999}(?:\\.\\d{0,999})?|\\.\\d{1,999})(?:[eE][+-]?\\d{1,9})?");
 
+    /** Such as 1,024. Nobody who meant a list would start an item with a 0. */
+    private static final Pattern THOUSANDS = Pattern.compile("(?=.*,0)[+-]?[1-9]\\d{0,2}(?:,\\d{3}){1,6}");
+
     @Override
     public String description() {
         return "the text " + Problem.quote(text);
@@ -21,6 +24,9 @@ record TextValue(String text, Tape tape) implements Found {
     public List<Value> items() {
         if (text.isEmpty()) {
             return List.of();
+        }
+        if (THOUSANDS.matcher(text).matches()) {
+            throw isNot("a number with no thousands separator, or a list in brackets");
         }
         return Arrays.stream(text.split(",", -1))
                 .<Value>map(item -> new TextValue(item.strip(), tape))
@@ -48,7 +54,7 @@ record TextValue(String text, Tape tape) implements Found {
             tape.add(numeral);
         }
         tape.close();
-        return new ListValue(tape, start).operand();
+        return new ListSurvey(new ListValue(tape, start)).run().writtenAs(text);
     }
 
     /** Python's HTTP clients write a flag as {@code True}. */

@@ -7,6 +7,7 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
@@ -14,6 +15,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code {"dtype", "shape", "data"}} and {@code {"dtype", "shape", "base64"}}. */
@@ -21,9 +23,14 @@ final class TypedJson {
     private static final Set<String> FIELDS = Set.of("dtype", "shape", "data", "base64");
     private static final int BASE64_BLOCK = 1 << 16;
 
+    /** Refuses a number that is too large for its float type. */
+    static final Consumer<Problem> REFUSE = problem -> {
+        throw problem;
+    };
+
     private TypedJson() {}
 
-    static HostTensor read(Map<String, Value> fields, Budget budget) {
+    static HostTensor read(Map<String, Value> fields, Budget budget, Consumer<Problem> onOverflow) {
         for (String name : fields.keySet()) {
             if (!FIELDS.contains(name)) {
                 throw invalid("a typed tensor has no field %s; give dtype, shape, and data or base64."
@@ -40,7 +47,7 @@ final class TypedJson {
         DType type = DType.named(dtype.text());
         Shape shape = extents == null ? null : shape(extents.items(), budget.limits());
         if (data != null && base64 == null) {
-            return fromData(type, shape, data, budget);
+            return fromData(type, shape, data, budget, onOverflow);
         }
         if (base64 != null && data == null) {
             return fromBase64(type, shape, base64, budget);
@@ -66,6 +73,11 @@ final class TypedJson {
     }
 
     static HostTensor fromData(DType dtype, @Nullable Shape shape, Value data, Budget budget) {
+        return fromData(dtype, shape, data, budget, REFUSE);
+    }
+
+    private static HostTensor fromData(
+            DType dtype, @Nullable Shape shape, Value data, Budget budget, Consumer<Problem> onOverflow) {
         if (data.hasFields() || !(data.operand() instanceof BareValues values)) {
             throw ((Found) data).isNot("data as a number or lists of numbers");
         }
@@ -78,9 +90,13 @@ final class TypedJson {
                     "shape is %s but data is %s; give data in that shape, or as one list of %d values."
                             .formatted(wanted, found, wanted.size()));
         }
+        if (dtype.isFloat()) {
+            values.overflow(dtype, Saturation.NONE).ifPresent(onOverflow);
+        }
+        Saturation saturation = dtype.isFloat() ? Saturation.BOTH : Saturation.NONE;
         return new HostTensor(
                 new TensorType(dtype, wanted),
-                values.toTensor(dtype, budget.allocator()).data());
+                values.toTensor(dtype, saturation, budget.allocator()).data());
     }
 
     private static HostTensor fromBase64(DType dtype, @Nullable Shape shape, Value base64, Budget budget) {

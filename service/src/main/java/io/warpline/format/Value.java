@@ -1,14 +1,16 @@
 package io.warpline.format;
 
+import io.warpline.problem.Problem;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
 import java.util.List;
 import java.util.SequencedMap;
+import java.util.function.Consumer;
 
 /**
  * Something that a client sent: a JSON value, a query parameter, a multipart part or an archive's member. What it means
  * depends on the field that it is given for ({@code 12} in a query can be a number or a name), so the reader asks for
- * the form that it needs. Each method throws a {@link io.warpline.problem.Problem} that says what was found if the
+ * the form that it needs. Each method throws a {@link Problem} that says what was found if the
  * value has no such form.
  */
 public interface Value {
@@ -44,4 +46,12 @@ public interface Value {
 
     /** A name, bare values or a typed tensor. Options that are numbers or flags are read as bare values too. */
     Operand operand();
+
+    /**
+     * As {@link #operand()}, but a number of a typed tensor that is too large for its float type becomes infinite. The
+     * problem that would have been thrown goes to {@code onOverflow}.
+     */
+    default Operand operand(Consumer<Problem> onOverflow) {
+        return operand();
+    }
 }

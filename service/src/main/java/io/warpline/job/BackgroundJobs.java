@@ -110,7 +110,7 @@ public final class BackgroundJobs {
             requireHostMemory(request.values(), call.job());
             requireRoom(database.read(records::countOpen));
             String id = call.job().id();
-            try (StagedBlob blob = blobs.stage(tenant, id, request)) {
+            try (StagedBlob blob = blobs.stageRequest(tenant, id, request, spec.origin(), memory)) {
                 return database.write(Write.ADDING, tx -> {
                     tx.lockTenant(tenant);
                     requireRoom(records.countOpen(tx));

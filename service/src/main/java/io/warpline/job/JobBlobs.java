@@ -1,21 +1,28 @@
 package io.warpline.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.warpline.format.JsonDocuments;
 import io.warpline.format.Value;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
+import io.warpline.plan.JobSpec.Origin;
 import io.warpline.plan.JobWriter;
 import io.warpline.store.Archive;
 import io.warpline.store.Blobs;
 import io.warpline.store.Content;
+import io.warpline.store.RecordJson;
 import io.warpline.store.StagedBlob;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
@@ -23,11 +30,15 @@ import java.util.SequencedMap;
 /** A background job's two blobs: its request, which is its document and its inputs, and its outputs. */
 final class JobBlobs {
     private static final String DOCUMENT = "job.json";
+    private static final String ORIGIN = "origin.json";
     private static final String INPUTS = "inputs/";
     private static final String OUTPUTS = "outputs/";
 
     /** A job that was accepted is read back whatever the limits have since become. */
     private static final JobReader READER = new JobReader(Integer.MAX_VALUE);
+
+    /** A job's {@link Origin}, in the form in which it is kept. The requests that release 0.1.0 accepted have none. */
+    private record SavedOrigin(long firstSeed, List<SavedProblem> warnings) {}
 
     private final Blobs blobs;
 
@@ -35,7 +46,7 @@ final class JobBlobs {
         this.blobs = blobs;
     }
 
-    /** The members of a job's request blob. */
+    /** The members of a job's request blob that hold what the client sent. The same job always gives the same ones. */
     static SequencedMap<String, HostTensor> request(JobSpec spec, HostAllocator memory) {
         JobWriter.Written written = JobWriter.write(spec, memory);
         SequencedMap<String, HostTensor> members = prefixed(INPUTS, written.attached());
@@ -49,7 +60,21 @@ final class JobBlobs {
         return stage(tenant, id, prefixed(OUTPUTS, outputs));
     }
 
-    StagedBlob stage(String tenant, String id, SequencedMap<String, HostTensor> members) {
+    /** @param request what {@link #request} gave */
+    StagedBlob stageRequest(
+            String tenant, String id, SequencedMap<String, HostTensor> request, Origin origin, HostAllocator memory) {
+        SavedOrigin saved = new SavedOrigin(
+                origin.firstSeed(),
+                origin.warnings().stream().map(SavedProblem::of).toList());
+        byte[] text = RecordJson.write(saved).getBytes(UTF_8);
+        HostTensor member = HostTensor.allocate(new TensorType(DType.UINT8, Shape.of(text.length)), memory);
+        member.data().copyFrom(MemorySegment.ofArray(text));
+        SequencedMap<String, HostTensor> members = new LinkedHashMap<>(request);
+        members.put(ORIGIN, member);
+        return stage(tenant, id, members);
+    }
+
+    private StagedBlob stage(String tenant, String id, SequencedMap<String, HostTensor> members) {
         SequencedMap<String, Content> contents = new LinkedHashMap<>();
         members.forEach((name, tensor) -> contents.put(name, Content.of(tensor)));
         return blobs.stage(tenant, true, Map.of("job", id), contents);
@@ -77,7 +102,18 @@ final class JobBlobs {
         JobSpec spec = READER.readJob(document.fields(), inputs);
         SequencedMap<String, String> outputs = new LinkedHashMap<>();
         spec.outputs().values().forEach(value -> outputs.put(row.outputNames().get(outputs.size()), value));
-        return new JobSpec(spec.inputs(), spec.steps(), outputs, spec.store(), spec.options());
+        return spec.withOutputs(outputs).withOrigin(readOrigin(archive, memory));
+    }
+
+    private static Origin readOrigin(Archive archive, HostAllocator memory) {
+        if (!archive.types().containsKey(ORIGIN)) {
+            return new Origin(0, List.of());
+        }
+        byte[] text = archive.read(ORIGIN, memory).data().toArray(ValueLayout.JAVA_BYTE);
+        SavedOrigin saved = RecordJson.read(new String(text, UTF_8), SavedOrigin.class);
+        return new Origin(
+                saved.firstSeed,
+                saved.warnings.stream().map(SavedProblem::toProblem).toList());
     }
 
     /** Empty if the job has been deleted. */

@@ -1,7 +1,6 @@
 package io.warpline.job;
 
 import io.warpline.job.Job.Status;
-import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.Blobs;
 import io.warpline.store.RecordJson;
@@ -21,13 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Background jobs' rows, and every change to one. Each change keeps the queue, the pins and the blobs in step. */
 final class JobRecords {
-    /** The form in which a problem is kept. */
-    record SavedProblem(
-            String code,
-            String detail,
-            @Nullable String step,
-            @Nullable String field) {}
-
     private static final String BY_ID = "select * from jobs where id = ? and (finished_at is null or finished_at > ?)";
 
     private final TensorStore tensors;
@@ -253,17 +245,10 @@ final class JobRecords {
     }
 
     private static @Nullable String json(@Nullable Problem problem) {
-        return problem == null
-                ? null
-                : RecordJson.write(
-                        new SavedProblem(problem.code().wireName(), problem.detail(), problem.step(), problem.field()));
+        return problem == null ? null : RecordJson.write(SavedProblem.of(problem));
     }
 
     private static @Nullable Problem problem(@Nullable String json) {
-        if (json == null) {
-            return null;
-        }
-        SavedProblem saved = RecordJson.read(json, SavedProblem.class);
-        return new Problem(Code.valueOf(saved.code.toUpperCase(Locale.ROOT)), saved.detail, saved.step, saved.field);
+        return json == null ? null : RecordJson.read(json, SavedProblem.class).toProblem();
     }
 }

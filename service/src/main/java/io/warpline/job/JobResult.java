@@ -2,6 +2,7 @@ package io.warpline.job;
 
 import io.warpline.executor.KernelRun;
 import io.warpline.executor.Phase;
+import io.warpline.plan.Notes;
 import io.warpline.tensor.HostTensor;
 import java.util.List;
 import java.util.Map;
@@ -19,4 +20,5 @@ public record JobResult(
         SequencedMap<String, HostTensor> outputs,
         SequencedMap<String, HostTensor> toStore,
         List<KernelRun> kernels,
-        Map<Phase, Long> nanos) {}
+        Map<Phase, Long> nanos,
+        Notes notes) {}

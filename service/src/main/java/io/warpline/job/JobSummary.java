@@ -3,6 +3,7 @@ package io.warpline.job;
 import io.warpline.backend.Kernel.Geometry;
 import io.warpline.executor.KernelRun;
 import io.warpline.executor.Phase;
+import io.warpline.plan.Notes;
 import io.warpline.primitive.Dim3;
 import io.warpline.store.Receipt;
 import io.warpline.tensor.DType;
@@ -22,7 +23,13 @@ import org.jspecify.annotations.Nullable;
  * so that the executor's own types can change.
  */
 public record JobSummary(
-        String device, List<Output> outputs, List<Kernel> kernels, Map<String, Long> nanos, List<Receipt> stored) {
+        String device,
+        List<Output> outputs,
+        List<Kernel> kernels,
+        Map<String, Long> nanos,
+        List<Receipt> stored,
+        @Nullable Map<String, Long> seeds,
+        @Nullable List<SavedProblem> warnings) {
 
     public record Output(String name, String dtype, List<Long> shape) {}
 
@@ -57,6 +64,7 @@ public record JobSummary(
     static JobSummary of(JobResult result, List<Receipt> stored) {
         Map<String, Long> nanos = new LinkedHashMap<>();
         result.nanos().forEach((phase, time) -> nanos.put(phase.wireName(), time));
+        Notes notes = result.notes();
         return new JobSummary(
                 result.device(),
                 result.outputs().entrySet().stream()
@@ -67,12 +75,24 @@ public record JobSummary(
                         .toList(),
                 result.kernels().stream().map(Kernel::of).toList(),
                 nanos,
-                stored);
+                stored,
+                notes.seeds().isEmpty() ? null : notes.seeds(),
+                notes.warnings().isEmpty()
+                        ? null
+                        : notes.warnings().stream().map(SavedProblem::of).toList());
     }
 
     /** The result that this sums up, given its outputs. */
     public JobResult toResult(String id, SequencedMap<String, HostTensor> elements) {
-        return new JobResult(id, device, elements, new LinkedHashMap<>(), kernelRuns(), phases());
+        return new JobResult(id, device, elements, new LinkedHashMap<>(), kernelRuns(), phases(), notes());
+    }
+
+    public Notes notes() {
+        return new Notes(
+                new LinkedHashMap<>(seeds == null ? Map.of() : seeds),
+                warnings == null
+                        ? List.of()
+                        : warnings.stream().map(SavedProblem::toProblem).toList());
     }
 
     public SequencedMap<String, TensorType> outputTypes() {

@@ -7,6 +7,7 @@ import io.warpline.executor.KernelRun;
 import io.warpline.executor.Outcome;
 import io.warpline.executor.Phase;
 import io.warpline.plan.JobSpec;
+import io.warpline.plan.Notes;
 import io.warpline.plan.Plan;
 import io.warpline.primitive.View;
 import io.warpline.problem.Code;
@@ -115,7 +116,9 @@ public final class PreparedJob {
 
         SequencedMap<String, HostTensor> toStore = new LinkedHashMap<>(outcome.results());
         toStore.keySet().retainAll(spec.store().keySet());
-        return new JobResult(id, device(), outputs(outcome.results(), it -> it), toStore, outcome.kernels(), nanos);
+        Notes notes = plan.program().notes().withWarnings(outcome.warnings());
+        return new JobResult(
+                id, device(), outputs(outcome.results(), it -> it), toStore, outcome.kernels(), nanos, notes);
     }
 
     private <T, R> SequencedMap<String, R> outputs(Map<String, T> results, Function<T, R> shown) {

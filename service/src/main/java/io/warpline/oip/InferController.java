@@ -13,6 +13,7 @@ import io.warpline.web.Incoming;
 import io.warpline.web.JobReplies;
 import io.warpline.web.LimitSettings;
 import io.warpline.web.NamedValues;
+import io.warpline.web.NoteReplies;
 import io.warpline.web.RequestHeaders;
 import io.warpline.web.Tenants;
 import jakarta.servlet.http.HttpServletRequest;
@@ -65,6 +66,7 @@ class InferController {
             });
             JobResult result = done.result();
             JobReplies.setHeaders(result.id(), result.device(), result.kernels(), result.nanos(), response);
+            NoteReplies.setHeaders(result.notes(), response);
             inference.answer(result, response);
         }
     }

@@ -159,8 +159,7 @@ final class InferenceReader {
             output.requireNoOthers();
             parameters.requireNoOthers();
         }
-        return new Inference(
-                new JobSpec(spec.inputs(), spec.steps(), outputs, spec.store(), spec.options()), id, binary);
+        return new Inference(spec.withOutputs(outputs), id, binary);
     }
 
     private static Map<String, Value> parameters(Fields owner) {

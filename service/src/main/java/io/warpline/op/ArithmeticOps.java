@@ -4,11 +4,17 @@ import static io.warpline.op.OperandField.A;
 import static io.warpline.op.OperandField.B;
 import static io.warpline.op.OperandField.X;
 
+import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Elementwise;
+import io.warpline.primitive.Expr;
 import io.warpline.primitive.Operator;
-import io.warpline.primitive.Reduce.Fold;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Saturation;
+import io.warpline.tensor.Scalar;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
@@ -26,13 +32,13 @@ final class ArithmeticOps {
             binary("subtract", "a - b").withoutBool().lowersTo(pair(A, B, (a, b) -> a.apply(Operator.SUBTRACT, b))),
             binary("multiply", "a * b").lowersTo(pair(A, B, ArithmeticOps::multiply)),
             binary("divide", "a / b; integers give float64").lowersTo(ArithmeticOps::divide),
-            binary("floor_divide", "a / b, rounded down; an integer divided by 0 gives 0")
-                    .lowersTo(pair(A, B, (a, b) -> number(a).apply(Operator.FLOOR_DIVIDE, number(b)))),
+            binary("floor_divide", "a / b, rounded down")
+                    .lowersTo(dividing(Operator.FLOOR_DIVIDE, Operator.CHECKED_FLOOR_DIVIDE)),
             binary("remainder", "What floor_divide leaves over, with the sign of b")
-                    .lowersTo(pair(A, B, (a, b) -> number(a).apply(Operator.REMAINDER, number(b)))),
+                    .lowersTo(dividing(Operator.REMAINDER, Operator.CHECKED_REMAINDER)),
             binary("pow", "a to the power b").lowersTo(ArithmeticOps::pow),
-            binary("maximum", "The larger of a and b").lowersTo(pair(A, B, ArithmeticOps::maximum)),
-            binary("minimum", "The smaller of a and b").lowersTo(pair(A, B, ArithmeticOps::minimum)),
+            binary("maximum", "The larger of a and b").lowersTo(extreme(Saturation.BELOW, ArithmeticOps::maximum)),
+            binary("minimum", "The smaller of a and b").lowersTo(extreme(Saturation.ABOVE, ArithmeticOps::minimum)),
             VECTOR.op("scale", "alpha * x")
                     .operands(X, ALPHA)
                     .example("{'x': [1, 2, 3], 'alpha': 0.5}")
@@ -57,6 +63,34 @@ final class ArithmeticOps {
             call.requireBroadcast();
             List<Term> terms = call.promoted(first, second);
             return formula.apply(terms.get(0), terms.get(1));
+        };
+    }
+
+    /** @param losing the side of the type's range where a number never wins, so that it may lie outside the type */
+    private static Function<Call, Term> extreme(Saturation losing, BinaryOperator<Term> formula) {
+        return call -> {
+            call.requireBroadcast();
+            // If both are bare, one of them wins.
+            Map<OperandField, Saturation> bounds = Map.of(call.bare(B).isPresent() ? B : A, losing);
+            List<Term> terms = call.promoted(bounds, A, B);
+            return formula.apply(terms.get(0), terms.get(1));
+        };
+    }
+
+    /** A division with a whole quotient. Integers have none for a divisor of 0, where floats have infinity and NaN. */
+    private static Function<Call, Term> dividing(Operator plain, Operator checked) {
+        return call -> {
+            call.requireBroadcast();
+            List<Term> terms = call.promoted(A, B);
+            Term a = number(terms.get(0));
+            Term b = number(terms.get(1));
+            if (a.dtype().isFloat() || (b.formula() instanceof Expr.Constant(Scalar divisor) && !divisor.isZero())) {
+                return a.apply(plain, b);
+            }
+            Problem byZero = new Problem(
+                    Code.INVALID_DATA,
+                    "an integer is divided by 0; replace the zeros of b first, with where, or use a float type.");
+            return a.checked(checked, a.dtype(), call.program().invalidFlag(byZero.inField(B.name())), b);
         };
     }
 
@@ -92,18 +126,25 @@ final class ArithmeticOps {
     private static Term pow(Call call) {
         call.requireBroadcast();
         List<Term> terms = call.promoted(A, B);
+        Term base = terms.get(0);
         Term exponent = terms.get(1);
-        if (exponent.dtype().isSignedInteger() && terms.get(0).shape().size() > 0) {
-            exponent = exponent.reusable();
-            Guards.require(
-                    call,
-                    B,
-                    exponent,
-                    Fold.MIN,
-                    least -> least >= 0,
-                    least -> "an integer has no power " + least + "; convert a to a float type with astype.");
+        if (exponent.dtype().isSignedInteger() && base.shape().size() > 0) {
+            if (!(exponent.formula() instanceof Expr.Constant(Scalar constant))) {
+                Buffer flag = call.program().flag(ArithmeticOps::negativePower);
+                return base.checked(Operator.CHECKED_POW, base.dtype(), flag, exponent);
+            }
+            if (constant.bits() < 0) {
+                throw negativePower(constant.bits());
+            }
         }
-        return number(terms.get(0)).apply(Operator.POW, number(exponent));
+        return number(base).apply(Operator.POW, number(exponent));
+    }
+
+    private static Problem negativePower(long exponent) {
+        return new Problem(
+                        Code.INVALID_DATA,
+                        "an integer has no power " + exponent + "; convert a to a float type with astype.")
+                .inField(B.name());
     }
 
     private static Term axpy(Call call) {
@@ -114,7 +155,7 @@ final class ArithmeticOps {
 
     private static Term clip(Call call) {
         call.requireBroadcast();
-        List<Term> terms = call.promoted(X, MIN, MAX);
+        List<Term> terms = call.promoted(Map.of(MIN, Saturation.BELOW, MAX, Saturation.ABOVE), X, MIN, MAX);
         Term floored = call.has(MIN) ? maximum(terms.getFirst(), terms.get(1)) : terms.getFirst();
         return call.has(MAX) ? minimum(floored, terms.getLast()) : floored;
     }

@@ -5,19 +5,26 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Saturation;
+import io.warpline.tensor.Scalar;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
- * Gives bare values a type. It comes from the operands that they meet and never from their spelling, since JavaScript
- * writes 1.0 as 1.
+ * Gives bare values a type. As with Python's numbers in NumPy 2, it comes from the typed operands that they meet, but a
+ * number that is written with a point or an exponent never becomes an integer.
  */
 public record BareTyping(Emitter program, DType defaultDtype) {
     /** An argument that meets nothing with a type, other than bools. */
-    public Term alone(Argument argument) {
-        return meeting(
-                argument, argument instanceof Argument.Bare(var bare) ? typeAlone(bare, defaultDtype) : defaultDtype);
+    public Term alone(Argument argument, String field) {
+        return meeting(argument, typeAlone(argument), Saturation.NONE, field);
+    }
+
+    DType typeAlone(Argument argument) {
+        return switch (argument) {
+            case Term term -> term.dtype();
+            case Argument.Bare(BareValues bare) -> typeAlone(bare, defaultDtype);
+        };
     }
 
     /** The type of bare values that meet nothing with a type. */
@@ -26,12 +33,15 @@ public record BareTyping(Emitter program, DType defaultDtype) {
         return bare.isBool() ? DType.BOOL : defaultDtype;
     }
 
-    /** The type that the bare numbers among {@code arguments} take from the rest and from {@code alsoMet}, if any. */
-    static Optional<DType> typeMet(List<Argument> arguments, DType alsoMet) {
-        Stream<DType> typed = arguments.stream().filter(Term.class::isInstance).map(it -> ((Term) it).dtype());
-        DType met = Promotion.of(Stream.concat(Stream.of(alsoMet), typed).toList());
-        boolean whole = arguments.stream().allMatch(it -> !(it instanceof Argument.Bare(var bare)) || bare.isWhole());
-        return met == DType.BOOL ? Optional.empty() : Optional.of(met.isFloat() || whole ? met : DType.FLOAT64);
+    /** The type that the bare numbers among {@code arguments} take from the rest, if any. */
+    static Optional<DType> typeMet(List<Argument> arguments) {
+        DType met = Promotion.of(arguments.stream()
+                .filter(Term.class::isInstance)
+                .map(it -> ((Term) it).dtype())
+                .toList());
+        boolean integers = arguments.stream()
+                .allMatch(it -> !(it instanceof Argument.Bare(var bare)) || bare.isSpelledAsIntegers());
+        return met == DType.BOOL ? Optional.empty() : Optional.of(met.isFloat() || integers ? met : DType.FLOAT64);
     }
 
     private static void requireDigitsKept(BareValues bare, DType defaultDtype) {
@@ -45,17 +55,32 @@ public record BareTyping(Emitter program, DType defaultDtype) {
         }
     }
 
-    /** A term as it is, bare flags as bool, and bare numbers as {@code type}, which must hold them if it is an integer. */
-    Term meeting(Argument argument, DType type) {
+    /** A term as it is, bare flags as bool, and bare numbers as {@code type}, which must hold those that don't saturate. */
+    Term meeting(Argument argument, DType type, Saturation saturation, String field) {
         return switch (argument) {
             case Term term -> term;
-            case Argument.Bare(BareValues bare) -> as(bare, bare.isBool() ? DType.BOOL : type);
+            case Argument.Bare(BareValues bare) -> as(bare, bare.isBool() ? DType.BOOL : type, saturation, field);
         };
     }
 
-    private Term as(BareValues bare, DType type) {
+    /** One bare number as {@code type}, which must hold it. */
+    Scalar scalar(BareValues number, DType type, String field) {
+        return number.get(0, type, reportOverflow(number, type, Saturation.NONE, field));
+    }
+
+    /** Reports a number that a float type can't hold. If the job goes on after that, the number becomes infinite. */
+    private Saturation reportOverflow(BareValues bare, DType type, Saturation allowed, String field) {
+        if (!type.isFloat()) {
+            return allowed;
+        }
+        bare.overflow(type, allowed).ifPresent(problem -> program.invalid(problem.inField(field)));
+        return Saturation.BOTH;
+    }
+
+    private Term as(BareValues bare, DType type, Saturation allowed, String field) {
+        Saturation saturation = reportOverflow(bare, type, allowed, field);
         return bare.shape().size() == 1
-                ? Term.of(program, new Expr.Constant(bare.get(0, type)), bare.shape())
-                : Term.of(program, program.upload(bare, type));
+                ? Term.of(program, new Expr.Constant(bare.get(0, type, saturation)), bare.shape())
+                : Term.of(program, program.upload(bare, type, saturation));
     }
 }

@@ -16,9 +16,13 @@ import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Ops that make a tensor from a formula alone. */
 final class CreationOps {
+    /** Float64 holds every integer up to here. */
+    private static final BigDecimal EXACT_LIMIT = BigDecimal.valueOf(1L << Double.PRECISION);
+
     private static final OperandField VALUE = OperandField.required("value");
     private static final Option<List<Long>> FULL_SHAPE = Option.required("shape", OptionType.INTEGERS, "The shape.");
     private static final Option<DType> DTYPE =
@@ -50,8 +54,10 @@ final class CreationOps {
 
     private static Term full(Call call) {
         Shape shape = Problem.blaming("shape", () -> Shape.of(call.get(FULL_SHAPE)));
-        Term value =
-                call.find(DTYPE).map(type -> call.term(VALUE, type).cast(type)).orElseGet(() -> call.term(VALUE));
+        call.requireBrackets(VALUE);
+        Term value = call.find(DTYPE)
+                .map(type -> Conversions.checked(call, call.term(VALUE, type), type, VALUE.name()))
+                .orElseGet(() -> call.term(VALUE));
         Shapes.requireStretches(VALUE.name(), value.shape(), shape);
         return value.broadcast(shape);
     }
@@ -93,6 +99,9 @@ final class CreationOps {
                 : (long) Math.max(0, Math.ceil((stop.doubleValue() - start.doubleValue()) / step.doubleValue()));
         Shape shape = Problem.blaming("stop", () -> Shape.of(count));
         Term index = Term.of(call.program(), new Expr.Position(Layout.dense(shape)), shape);
+        if (count > 0) {
+            requireHeld(call, type, start, step, start.add(step.multiply(BigDecimal.valueOf(count - 1))));
+        }
         if (type.isFloat()) {
             double origin = start.doubleValue();
             double spacing = whole ? step.doubleValue() : (origin + step.doubleValue()) - origin;
@@ -104,6 +113,47 @@ final class CreationOps {
         return index.apply(Operator.MULTIPLY, wrapped(call, step))
                 .apply(Operator.ADD, wrapped(call, start))
                 .cast(type);
+    }
+
+    /** Reports a range that its type would wrap or make infinite, or whose integers the default type would round. */
+    private static void requireHeld(Call call, DType type, BigDecimal first, BigDecimal step, BigDecimal last) {
+        for (BigDecimal end : List.of(first, last)) {
+            if (!holds(type, end)) {
+                String shown = type.isFloat() ? Double.toString(end.doubleValue()) : end.toPlainString();
+                call.program().invalid(unfit("%s does not fit %s; give a dtype that holds it.".formatted(shown, type)));
+                return;
+            }
+        }
+        boolean integers = Stream.of(START, STOP, STEP)
+                .flatMap(option -> call.find(option).stream())
+                .allMatch(BareValues::isSpelledAsIntegers);
+        BigDecimal largest = first.abs().max(last.abs());
+        if (!integers || !type.isFloat() || call.find(DTYPE).isPresent() || largest.compareTo(EXACT_LIMIT) <= 0) {
+            return;
+        }
+        // Every value, and its distance from the first, is a multiple of this power of two.
+        int shared = first.toBigInteger().or(step.toBigInteger()).getLowestSetBit();
+        BigInteger multiples =
+                largest.max(last.subtract(first).abs()).toBigInteger().shiftRight(shared);
+        if (type != DType.FLOAT64 || multiples.bitLength() > Double.PRECISION) {
+            call.program()
+                    .invalid(unfit(
+                            "the default type, %s, would round integers as large as %s; give the dtype int64 or uint64."
+                                    .formatted(type, largest.toPlainString())));
+        }
+    }
+
+    private static boolean holds(DType type, BigDecimal value) {
+        if (type.isFloat()) {
+            return !Conversions.overflows(value.doubleValue(), type);
+        }
+        int bits = type == DType.BOOL ? 1 : Byte.SIZE * type.bytes();
+        int length = value.toBigInteger().bitLength();
+        return type.isSignedInteger() ? length < bits : value.signum() >= 0 && length <= bits;
+    }
+
+    private static Problem unfit(String detail) {
+        return new Problem(Code.INVALID_DATA, detail).inField(DTYPE.name());
     }
 
     static Optional<BigDecimal> exact(Call call, Option<BareValues> option) {

@@ -1,11 +1,13 @@
 package io.warpline.op;
 
+import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Primitive;
 import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.util.Optional;
@@ -22,7 +24,11 @@ public interface Emitter {
     View allocate(TensorType type);
 
     /** A dense tensor that holds bare values as {@code type} when the program starts. */
-    View upload(BareValues values, DType type);
+    View upload(BareValues values, DType type, Saturation saturation);
+
+    default View upload(BareValues values, DType type) {
+        return upload(values, type, Saturation.NONE);
+    }
 
     /** An int64 vector that holds these values when the program starts. */
     View upload(long[] values);
@@ -35,4 +41,16 @@ public interface Emitter {
 
     /** Fails the job, before anything is replied or stored, if {@code check} finds fault with a computed integer. */
     void guard(View scalar, LongFunction<Optional<Problem>> check);
+
+    /** A flag for a kernel to set, which then fails the job with the problem that {@code fault} makes of its value. */
+    Buffer flag(LongFunction<Problem> fault);
+
+    /** A flag for a kernel to set if an element has no answer. That fails the job, or under onInvalid=warn is a warning. */
+    Buffer invalidFlag(Problem problem);
+
+    /** Reports a value that is already known to have no answer. It throws, or under onInvalid=warn adds a warning. */
+    void invalid(Problem problem);
+
+    /** A seed for this step's draw, which no other draw has. The reply gives it. */
+    long freshSeed();
 }

@@ -33,7 +33,7 @@ final class FunctionOps {
             unary("astype", "x in another type; floats are truncated to integers, and integers wrap")
                     .options(DTYPE)
                     .example("{'x': [0.5, 1.5, 4], 'dtype': 'int32'}")
-                    .lowersTo(call -> call.term(X).cast(call.get(DTYPE))));
+                    .lowersTo(call -> Conversions.checked(call, operand(call), call.get(DTYPE), X.name())));
 
     private FunctionOps() {}
 
@@ -42,7 +42,12 @@ final class FunctionOps {
     }
 
     private static Function<Call, Term> each(UnaryOperator<Term> formula) {
-        return call -> formula.apply(call.term(X));
+        return call -> formula.apply(operand(call));
+    }
+
+    private static Term operand(Call call) {
+        call.bare(X).ifPresent(values -> Call.refuseDecimalComma(X.name(), values));
+        return call.term(X);
     }
 
     private static Op real(String name, String summary, Operator operator) {

@@ -27,13 +27,18 @@ final class LogicOps {
             VECTOR.op("logical_not", "Whether x is 0")
                     .operands(X)
                     .example("{'x': [true, false]}")
-                    .lowersTo(call -> call.truth(X).apply(Operator.NOT)),
+                    .lowersTo(LogicOps::not),
             VECTOR.op("where", "a where the condition holds, and b elsewhere")
                     .operands(CONDITION, A, B)
                     .example("{'condition': [true, false, true], 'a': [1, 2, 3], 'b': 0}")
                     .lowersTo(LogicOps::where));
 
     private LogicOps() {}
+
+    private static Term not(Call call) {
+        call.bare(X).ifPresent(values -> Call.refuseDecimalComma(X.name(), values));
+        return call.truth(X).apply(Operator.NOT);
+    }
 
     private static Op connective(String name, String summary, Operator operator) {
         return binary(name, summary)
@@ -47,7 +52,7 @@ final class LogicOps {
     private static Function<Call, Term> comparing(OperandField left, Operator operator, OperandField right) {
         return call -> {
             call.requireBroadcast();
-            List<Term> terms = call.widened(left, right);
+            List<Term> terms = call.compared(left, right);
             return compare(
                     keptClear(call, left, terms.get(0), terms.get(1)),
                     operator,
@@ -55,12 +60,13 @@ final class LogicOps {
         };
     }
 
-    /** Doubles a bare whole number past 64 bits, since as float64 it could tie with an integer that it does not equal. */
+    /** Doubles a bare integer past 64 bits, since as float64 it could tie with an integer that it does not equal. */
     private static Term keptClear(Call call, OperandField field, Term term, Term other) {
         boolean pastIntegers = other.dtype().isInteger()
                 && term.dtype().isFloat()
                 && call.bare(field)
-                        .filter(bare -> bare.isWhole() && bare.shape().size() == 1)
+                        .filter(bare ->
+                                bare.isSpelledAsIntegers() && bare.shape().size() == 1)
                         .isPresent();
         return pastIntegers ? term.apply(Operator.MULTIPLY, 2) : term;
     }

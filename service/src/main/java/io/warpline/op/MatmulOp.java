@@ -10,7 +10,6 @@ import io.warpline.primitive.Matmul.Packing;
 import io.warpline.primitive.Matmul.Precision;
 import io.warpline.primitive.Operator;
 import io.warpline.primitive.View;
-import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
@@ -51,6 +50,7 @@ final class MatmulOp {
     private MatmulOp() {}
 
     private static Term lower(Call call) {
+        call.requireBrackets(C);
         List<Term> terms = call.typed(A, B, C);
         ProductShape shape = ProductShape.of(
                 terms.get(0).shape(), call.isSet(TRANSPOSE_A), terms.get(1).shape(), call.isSet(TRANSPOSE_B));
@@ -86,7 +86,8 @@ final class MatmulOp {
                 result = Term.of(call.program(), output);
             }
         }
-        return result.cast(working).cast(call.find(OUTPUT_DTYPE).orElse(working));
+        return Conversions.checked(
+                call, result.cast(working), call.find(OUTPUT_DTYPE).orElse(working), OUTPUT_DTYPE.name());
     }
 
     /** The type that the product is worked out in, given the operands' common type. */
@@ -103,14 +104,12 @@ final class MatmulOp {
         if (type == DType.BOOL && !factors.isEmpty()) {
             return call.defaultDtype();
         }
-        return type.isFloat() || factors.stream().allMatch(BareValues::isWhole) ? type : DType.FLOAT64;
+        return type.isFloat() || factors.stream().allMatch(BareValues::isSpelledAsIntegers) ? type : DType.FLOAT64;
     }
 
     private static Scalar factor(Call call, Option<BareValues> option, DType sums) {
         DType type = sums.isHalf() ? DType.FLOAT32 : sums;
-        return call.find(option)
-                .map(number -> Problem.blaming(option.name(), () -> number.get(0, type)))
-                .orElse(Scalar.of(type, 1));
+        return call.find(option).isPresent() ? call.number(option, type) : Scalar.of(type, 1);
     }
 
     private static Term constant(Call call, Scalar value) {

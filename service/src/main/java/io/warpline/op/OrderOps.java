@@ -107,6 +107,7 @@ final class OrderOps {
 
     private static BareValues fractions(Call call) {
         BareValues q = call.get(Q);
+        Call.refuseDecimalComma(Q.name(), q);
         for (long i = 0; i < q.shape().size(); i++) {
             double fraction = q.get(i, DType.FLOAT64).asDouble();
             if (!(fraction >= 0 && fraction <= 1)) {

@@ -8,6 +8,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
 import java.math.BigDecimal;
@@ -26,7 +27,9 @@ final class RandomOps {
 
     private static final Option<List<Long>> SHAPE = Option.required("shape", OptionType.INTEGERS, "The shape.");
     private static final Option<BareValues> SEED = Option.optional(
-            "seed", OptionType.NUMBER, "A whole number from 0 to 2^64 - 1; 0 by default. Give each draw its own.");
+            "seed",
+            OptionType.NUMBER,
+            "A whole number from 0 to 2^64 - 1; by default a fresh one, which the reply gives.");
     private static final Option<DType> FLOAT_DTYPE = Option.optional(
             "dtype", OptionType.DTYPE, "A float type; by default the job's defaultDtype, if it is one.");
     private static final Option<BareValues> LOW =
@@ -107,7 +110,7 @@ final class RandomOps {
         return Bits.of(
                 call.program(),
                 shape,
-                seed.map(it -> it.get(0, DType.UINT64).bits()).orElse(0L),
+                seed.map(it -> it.get(0, DType.UINT64).bits()).orElseGet(call.program()::freshSeed),
                 stream);
     }
 
@@ -144,7 +147,8 @@ final class RandomOps {
     }
 
     private static Scalar bound(Call call, Option<BareValues> option, DType type, double byDefault) {
-        Scalar bound = call.find(option).map(it -> it.get(0, type)).orElse(Scalar.of(type, byDefault));
+        Scalar bound =
+                call.find(option).map(it -> it.get(0, type, Saturation.BOTH)).orElse(Scalar.of(type, byDefault));
         if (!Double.isFinite(bound.asDouble())) {
             throw Call.invalid(
                     option.name(),

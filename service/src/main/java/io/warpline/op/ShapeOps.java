@@ -3,13 +3,8 @@ package io.warpline.op;
 import static io.warpline.op.OperandField.X;
 
 import io.warpline.primitive.Elementwise;
-import io.warpline.primitive.Expr;
-import io.warpline.primitive.Gather;
-import io.warpline.primitive.Reduce.Fold;
 import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.DType;
-import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
@@ -21,15 +16,12 @@ import java.util.stream.IntStream;
 final class ShapeOps {
     static final Op.Family SHAPE = new Op.Family("shape", Elementwise.class);
 
-    private static final OperandField INDICES = OperandField.required("indices");
     private static final OperandField ARRAYS = new OperandField("arrays", true, true);
     private static final Option<List<Long>> NEW_SHAPE =
             Option.required("shape", OptionType.INTEGERS, "The new shape; one extent may be -1 for what is left.");
     private static final Option<List<Long>> AXES =
             Option.optional("axes", OptionType.INTEGERS, "Every axis, in the new order; reversed by default.");
     private static final Option<Long> AXIS = Option.optional("axis", OptionType.INTEGER, "The axis; 0 by default.");
-    private static final Option<Long> TAKE_AXIS =
-            Option.optional("axis", OptionType.INTEGER, "The axis to pick along; by default x is flattened.");
     private static final Option<Long> START =
             Option.optional("start", OptionType.INTEGER, "The first index; a negative one counts from the end.");
     private static final Option<Long> STOP = Option.optional("stop", OptionType.INTEGER, "The index to stop before.");
@@ -52,12 +44,7 @@ final class ShapeOps {
                     .options(AXIS, START, STOP, STEP)
                     .example("{'x': [0, 1, 2, 3, 4, 5], 'start': 1, 'step': 2}")
                     .lowersTo(ShapeOps::slice),
-            SHAPE.op("take", "The slices of x at the indices, along an axis")
-                    .operands(X, INDICES)
-                    .options(TAKE_AXIS)
-                    .runsOn(Gather.class)
-                    .example("{'x': [[1, 2], [3, 4], [5, 6]], 'indices': [2, 0], 'axis': 0}")
-                    .lowersTo(ShapeOps::take),
+            TakeOp.in(SHAPE),
             SHAPE.op("concat", "The arrays, joined along an axis")
                     .operands(ARRAYS)
                     .options(AXIS)
@@ -120,45 +107,6 @@ final class ShapeOps {
         long stop = call.find(STOP).map(bound::apply).orElse(step > 0 ? last : first);
         long count = Math.max(0, Math.ceilDiv(stop - start, step));
         return x.rearrange(layout -> layout.slice(axis, start, count, step));
-    }
-
-    private static Term take(Call call) {
-        Term given = call.term(X);
-        Term x = call.find(TAKE_AXIS).isPresent()
-                ? given
-                : given.reshape(Shape.of(given.shape().size()));
-        Shape shape = x.shape();
-        int axis = Shapes.axis("axis", call.find(TAKE_AXIS).orElse(0L), shape);
-        Term indices = call.indices(INDICES).reusable();
-        requireInRange(call, indices, shape.extent(axis));
-
-        Shape result = shape.axes(0, axis)
-                .followedBy(indices.shape().toArray())
-                .followedBy(shape.axes(axis + 1, shape.rank()).toArray());
-        if (result.size() == 0 || shape.size() == 0) {
-            return Term.of(call.program(), new Expr.Constant(Scalar.of(x.dtype(), 0)), result);
-        }
-        long count = indices.shape().size();
-        View positions = indices.cast(DType.INT64).reshape(Shape.of(count)).contiguous();
-        View output = call.program().allocate(new TensorType(x.dtype(), shape.with(axis, count)));
-        call.program()
-                .emit(
-                        new Gather(x.view(), positions, axis, output),
-                        call.program().currentSteps());
-        return Term.of(call.program(), output).reshape(result);
-    }
-
-    private static void requireInRange(Call call, Term indices, long extent) {
-        boolean signed = indices.dtype().isSignedInteger();
-        LongFunction<String> complaint = index -> "index %s is out of range for an axis of extent %d; %s."
-                .formatted(
-                        signed ? Long.toString(index) : Long.toUnsignedString(index),
-                        extent,
-                        extent == 0 ? "there is nothing to take" : "use %d to %d".formatted(-extent, extent - 1));
-        Guards.require(call, INDICES, indices, Fold.MAX, most -> most < extent && (signed || most >= 0), complaint);
-        if (signed) {
-            Guards.require(call, INDICES, indices, Fold.MIN, least -> least >= -extent, complaint);
-        }
     }
 
     private static Term concat(Call call) {

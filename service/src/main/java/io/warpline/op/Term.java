@@ -1,5 +1,6 @@
 package io.warpline.op;
 
+import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Layout;
@@ -65,6 +66,7 @@ public final class Term implements Argument {
         return of(program, new Expr.Constant(Scalar.of(dtype(), value)), shape);
     }
 
+    /** An unchecked conversion. One that a client asks for goes through {@link Conversions#checked}. */
     Term cast(DType type) {
         return type == dtype() ? this : combine(Operator.CAST, type, List.of(this));
     }
@@ -82,6 +84,14 @@ public final class Term implements Argument {
 
     Term apply(Operator operator, double other) {
         return apply(operator, filled(other));
+    }
+
+    /** Applies a checked operator, which sets {@code flag} if any element has no answer. */
+    Term checked(Operator operator, DType result, Buffer flag, Term... others) {
+        List<Term> arguments = new ArrayList<>(List.of(this));
+        arguments.addAll(Arrays.asList(others));
+        arguments.add(of(program, new Expr.Flag(flag), Shape.SCALAR));
+        return combine(operator, result, arguments);
     }
 
     private Term combine(Operator operator, DType result, List<Term> arguments) {
@@ -174,7 +184,8 @@ public final class Term implements Argument {
 
     /** The same values, cheap to read more than once. */
     public Term reusable() {
-        Expr core = formula instanceof Expr.Apply apply && apply.operator() == Operator.CAST
+        Expr core = formula instanceof Expr.Apply apply
+                        && (apply.operator() == Operator.CAST || apply.operator() == Operator.CHECKED_CAST)
                 ? apply.arguments().getFirst()
                 : formula;
         return core instanceof Expr.Apply ? computed() : this;

@@ -5,6 +5,7 @@ import io.warpline.op.Catalogue;
 import io.warpline.op.Op;
 import io.warpline.op.OperandField;
 import io.warpline.op.OptionType;
+import io.warpline.plan.JobSpec.Origin;
 import io.warpline.plan.JobSpec.Step;
 import io.warpline.plan.JobSpec.Store;
 import io.warpline.problem.Code;
@@ -33,6 +34,8 @@ public final class JobReader {
         }
     });
 
+    private static final OptionType<OnInvalid> ON_INVALID = OptionType.choice(OnInvalid.class);
+
     /** On average. Each may become a kernel, so this bounds the plan. */
     private static final long OPERANDS_A_STEP = 8;
 
@@ -53,7 +56,8 @@ public final class JobReader {
         JobSpec.Options options = options(fields);
         SequencedMap<String, Store> store = new LinkedHashMap<>();
         fields.take("store").ifPresent(value -> store.put(Op.RESULT, store(value)));
-        Step step = StepReader.read(Op.RESULT, op, fields, Set.of());
+        Warnings warnings = new Warnings(options.onInvalid());
+        Step step = StepReader.read(Op.RESULT, op, fields, Set.of(), warnings);
         if (!store.isEmpty() && op.outputs().size() > 1) {
             throw Fields.invalid(
                             "store",
@@ -64,7 +68,7 @@ public final class JobReader {
         SequencedMap<String, String> outputs = new LinkedHashMap<>();
         op.outputs().forEach(output -> outputs.put(output, step.nameOf(output)));
         outputs.values().removeAll(store.keySet());
-        return new JobSpec(Map.of(), List.of(step), outputs, store, options);
+        return new JobSpec(Map.of(), List.of(step), outputs, store, options, Origin.fresh(warnings.found()));
     }
 
     private static Map<String, Value> withLone(Op op, Map<String, Value> given, Value lone) {
@@ -97,19 +101,22 @@ public final class JobReader {
         JobSpec.Options options = options(fields);
         fields.requireNoOthers();
 
-        SequencedMap<String, Step> steps =
-                Problem.blaming("steps", () -> steps(listed.map(Value::items).orElse(List.of()), attached.keySet()));
+        Warnings warnings = new Warnings(options.onInvalid());
+        SequencedMap<String, Step> steps = Problem.blaming(
+                "steps", () -> steps(listed.map(Value::items).orElse(List.of()), attached.keySet(), warnings));
         SequencedMap<String, Store> store =
                 Problem.blaming("store", () -> stores(stored.map(Value::fields).orElseGet(LinkedHashMap::new)));
         JobSpec job = new JobSpec(
                 Problem.blaming(
-                        "inputs", () -> inlineInputs(inputs.map(Value::fields).orElseGet(LinkedHashMap::new))),
+                        "inputs",
+                        () -> inlineInputs(inputs.map(Value::fields).orElseGet(LinkedHashMap::new), warnings)),
                 List.copyOf(steps.values()),
                 outputs.map(value -> Problem.blaming("outputs", () -> outputs(value.items(), steps)))
                         .orElseGet(() -> lastOutputs(steps.lastEntry().getValue(), store.keySet())),
                 store,
-                options);
-        return attached.isEmpty() ? job : withAttached(job, attached);
+                options,
+                Origin.fresh(warnings.found()));
+        return attached.isEmpty() ? job : withAttached(job, attached, warnings);
     }
 
     private static JobSpec.Options options(Fields fields) {
@@ -117,16 +124,17 @@ public final class JobReader {
                 fields.take("device", OptionType.TEXT).orElse("auto"),
                 fields.takeSeconds("timeout").orElse(null),
                 fields.take("defaultDtype", OptionType.DTYPE).orElse(DType.FLOAT64),
+                fields.take("onInvalid", ON_INVALID).orElse(OnInvalid.ERROR),
                 fields.take("dryRun", OptionType.FLAG).orElse(false));
     }
 
-    private static Map<String, Operand> inlineInputs(Map<String, Value> given) {
+    private static Map<String, Operand> inlineInputs(Map<String, Value> given, Warnings warnings) {
         Map<String, Operand> inputs = new HashMap<>();
-        given.forEach((name, value) -> inputs.put(Names.require(name), input(name, value)));
+        given.forEach((name, value) -> inputs.put(Names.require(name), input(name, value, warnings)));
         return inputs;
     }
 
-    private static JobSpec withAttached(JobSpec job, Map<String, Value> attached) {
+    private static JobSpec withAttached(JobSpec job, Map<String, Value> attached, Warnings warnings) {
         Map<String, Operand> inputs = new HashMap<>(job.inputs());
         Set<String> read = Planner.storedNames(job);
         attached.forEach((name, value) -> {
@@ -137,14 +145,15 @@ public final class JobReader {
                 Problem.blaming("outputs", () -> Names.require(name)); // An output's name goes in a URL.
             }
             if (read.contains(name)) {
-                inputs.put(name, input(name, value));
+                inputs.put(name, input(name, value, warnings));
             }
         });
-        return job.withInputs(inputs);
+        return job.withInputs(inputs).withOrigin(Origin.fresh(warnings.found()));
     }
 
-    private static Operand input(String name, Value value) {
-        Operand operand = Problem.blaming(name, value::operand);
+    private static Operand input(String name, Value value, Warnings warnings) {
+        Operand operand =
+                Problem.blaming(name, () -> value.operand(problem -> warnings.report(problem, it -> it.inField(name))));
         if (operand instanceof Operand.Named) {
             throw Fields.invalid(
                     name, "the input " + name + " is a name; give its values, or use that name in the steps.");
@@ -152,7 +161,7 @@ public final class JobReader {
         return operand;
     }
 
-    private SequencedMap<String, Step> steps(List<Value> listed, Set<String> attachedNames) {
+    private SequencedMap<String, Step> steps(List<Value> listed, Set<String> attachedNames, Warnings warnings) {
         if (listed.isEmpty()) {
             throw Fields.invalid("steps", "the job has no steps; list at least one under \"steps\".");
         }
@@ -173,7 +182,7 @@ public final class JobReader {
             if (steps.containsKey(id)) {
                 throw Fields.invalid("id", "two steps have the id " + id + "; give each its own.");
             }
-            Step step = StepReader.read(id, op(id, fields), fields, attachedNames);
+            Step step = StepReader.read(id, op(id, fields), fields, attachedNames, warnings);
             operands += step.arguments().operands().values().stream()
                     .mapToInt(List::size)
                     .sum();

@@ -3,12 +3,14 @@ package io.warpline.plan;
 import io.warpline.op.Arguments;
 import io.warpline.op.Op;
 import io.warpline.primitive.Hints;
+import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Operand;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,8 @@ public record JobSpec(
         List<Step> steps,
         SequencedMap<String, String> outputs,
         SequencedMap<String, Store> store,
-        Options options) {
+        Options options,
+        Origin origin) {
 
     public record Step(String id, Op op, Arguments arguments, Hints hints) {
         /** The name by which the rest of the job knows one of this step's outputs. */
@@ -40,14 +43,39 @@ public record JobSpec(
             @Nullable String ifNoneMatch) {}
 
     /** A null timeout is the default of the way that the job is run. */
-    public record Options(String device, @Nullable Duration timeout, DType defaultDtype, boolean dryRun) {}
+    public record Options(
+            String device, @Nullable Duration timeout, DType defaultDtype, OnInvalid onInvalid, boolean dryRun) {}
+
+    /**
+     * What was settled when the request was first read. It is no part of the job's document, so a request that is sent
+     * again still matches its idempotency key. A background job keeps it for all its attempts.
+     *
+     * @param firstSeed the seed of the first draw that has none; later ones count on from it
+     * @param warnings those of typed tensors, whose numbers are converted as they are read
+     */
+    public record Origin(long firstSeed, List<Problem> warnings) {
+        /** Seeds stay below 2^53, so that every JSON reader keeps their digits. */
+        private static final long SEEDS = 1L << 52;
+
+        static Origin fresh(List<Problem> warnings) {
+            return new Origin(ThreadLocalRandom.current().nextLong(SEEDS), List.copyOf(warnings));
+        }
+    }
+
+    public JobSpec withOutputs(SequencedMap<String, String> shown) {
+        return new JobSpec(inputs, steps, shown, store, options, origin);
+    }
+
+    public JobSpec withOrigin(Origin other) {
+        return new JobSpec(inputs, steps, outputs, store, options, other);
+    }
 
     public JobSpec withStore(SequencedMap<String, Store> clauses) {
-        return new JobSpec(inputs, steps, outputs, clauses, options);
+        return new JobSpec(inputs, steps, outputs, clauses, options, origin);
     }
 
     JobSpec withInputs(Map<String, Operand> all) {
-        return new JobSpec(all, steps, outputs, store, options);
+        return new JobSpec(all, steps, outputs, store, options, origin);
     }
 
     /** What the job counts as in metrics: its op, or {@code job} if it has several steps. */

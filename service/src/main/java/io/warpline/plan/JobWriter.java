@@ -81,6 +81,9 @@ public final class JobWriter {
         writeField("device", job.options().device(), json);
         writeField("timeout", job.options().timeout(), json);
         writeField("defaultDtype", job.options().defaultDtype(), json);
+        if (job.options().onInvalid() != OnInvalid.ERROR) { // so that keys from before this option still match
+            writeField("onInvalid", job.options().onInvalid(), json);
+        }
         json.writeEndObject();
     }
 

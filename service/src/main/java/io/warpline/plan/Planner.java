@@ -3,6 +3,7 @@ package io.warpline.plan;
 import io.warpline.op.Argument;
 import io.warpline.op.BareTyping;
 import io.warpline.op.Call;
+import io.warpline.op.Padding;
 import io.warpline.op.Term;
 import io.warpline.plan.JobSpec.Step;
 import io.warpline.primitive.Elementwise;
@@ -34,6 +35,7 @@ public final class Planner {
     private final int maxRank;
     private final ProgramBuilder program;
     private final BareTyping typing;
+    private final Padding padding = new Padding();
     private final Map<String, Argument> values = new HashMap<>();
     /** How many steps, replies and stores read each name. */
     private final Map<String, Integer> readers = new HashMap<>();
@@ -43,7 +45,7 @@ public final class Planner {
         this.job = job;
         this.storedTensors = storedTensors;
         this.maxRank = maxRank;
-        this.program = new ProgramBuilder(job.steps(), memory);
+        this.program = new ProgramBuilder(job, memory);
         this.typing = new BareTyping(program, job.options().defaultDtype());
     }
 
@@ -94,7 +96,9 @@ public final class Planner {
         resultNames(job).forEach(name -> {
             String field = job.store().containsKey(name) ? "store" : "outputs";
             results.put(
-                    name, Problem.blaming(field, () -> typing.alone(named(name)).contiguous()));
+                    name,
+                    Problem.blaming(
+                            field, () -> typing.alone(named(name), field).contiguous()));
         });
         return program.build(results);
     }
@@ -118,7 +122,8 @@ public final class Planner {
     }
 
     private void lower(Step step) {
-        List<Term> terms = step.op().lowering().apply(new Call(step.op(), step.arguments(), typing, this::resolve));
+        List<Term> terms =
+                step.op().lowering().apply(new Call(step.op(), step.arguments(), typing, padding, this::resolve));
         for (int i = 0; i < terms.size(); i++) {
             Term term = terms.get(i);
             if (term.shape().rank() > maxRank) {
@@ -141,6 +146,7 @@ public final class Planner {
             for (String name : names) {
                 values.put(name, term);
             }
+            padding.follow(step.op(), step.arguments(), output, names);
         }
     }
 

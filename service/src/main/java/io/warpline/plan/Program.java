@@ -19,6 +19,7 @@ import java.util.function.LongFunction;
  * @param uploads the buffers that start with the request's data
  * @param stored the buffers that are a device's copies of stored tensors
  * @param results the contiguous view of each value that is replied or stored, by the value's name
+ * @param notes the seeds, and the warnings that are known before anything runs
  */
 public record Program(
         List<JobSpec.Step> steps,
@@ -26,7 +27,8 @@ public record Program(
         Map<Buffer, TensorSource> stored,
         List<Instruction> instructions,
         List<Guard> guards,
-        SequencedMap<String, View> results) {
+        SequencedMap<String, View> results,
+        Notes notes) {
 
     /**
      * One primitive.
@@ -36,13 +38,17 @@ public record Program(
      */
     public record Instruction(Primitive primitive, Hints hints, List<String> stepIds, int position) {}
 
-    /** An integer that the device computes, and that can fail the job. */
-    public record Guard(View scalar, LongFunction<Optional<Problem>> check) {}
+    /**
+     * An integer that the device computes, and that can fail the job.
+     *
+     * @param warnsOnly whether the problem that it finds is a warning, and the job goes on
+     */
+    public record Guard(View scalar, LongFunction<Optional<Problem>> check, boolean warnsOnly) {}
 
     /** Primitives that come from no job's steps, as the lab's do. */
     public static Program of(
             Map<Buffer, HostTensor> uploads, List<Instruction> instructions, SequencedMap<String, View> results) {
-        return new Program(List.of(), uploads, Map.of(), instructions, List.of(), results);
+        return new Program(List.of(), uploads, Map.of(), instructions, List.of(), results, Notes.NONE);
     }
 
     /** Lays a problem with an instruction at the door of its step. */

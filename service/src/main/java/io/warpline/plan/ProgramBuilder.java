@@ -14,6 +14,7 @@ import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorSource;
 import io.warpline.tensor.TensorType;
@@ -33,7 +34,7 @@ import java.util.function.Supplier;
 
 /** Collects what the steps of a job emit, one step after another. */
 final class ProgramBuilder implements Emitter {
-    private record Conversion(BareValues values, DType type) {}
+    private record Conversion(BareValues values, DType type, Saturation saturation) {}
 
     private record Formula(Expr formula, Shape shape) {}
 
@@ -49,11 +50,18 @@ final class ProgramBuilder implements Emitter {
     private final Map<Conversion, View> conversions = new HashMap<>();
     private final List<Instruction> instructions = new ArrayList<>();
     private final List<Guard> guards = new ArrayList<>();
+    private final JobSpec.Origin origin;
+    private final boolean warns;
+    private final SequencedMap<String, Long> seeds = new LinkedHashMap<>();
+    private final Warnings warnings;
     private int buffers;
     private int position;
 
-    ProgramBuilder(List<Step> steps, HostAllocator memory) {
-        this.steps = steps;
+    ProgramBuilder(JobSpec job, HostAllocator memory) {
+        this.steps = job.steps();
+        this.origin = job.origin();
+        this.warns = job.options().onInvalid() == OnInvalid.WARN;
+        this.warnings = new Warnings(job.options().onInvalid());
         this.memory = memory;
         steps.forEach(step -> positions.put(step.id(), positions.size()));
     }
@@ -75,8 +83,9 @@ final class ProgramBuilder implements Emitter {
     }
 
     @Override
-    public View upload(BareValues values, DType type) {
-        return conversions.computeIfAbsent(new Conversion(values, type), _ -> upload(values.toTensor(type, memory)));
+    public View upload(BareValues values, DType type, Saturation saturation) {
+        return conversions.computeIfAbsent(
+                new Conversion(values, type, saturation), _ -> upload(values.toTensor(type, saturation, memory)));
     }
 
     @Override
@@ -116,11 +125,45 @@ final class ProgramBuilder implements Emitter {
 
     @Override
     public void guard(View scalar, LongFunction<Optional<Problem>> check) {
+        guard(scalar, check, false);
+    }
+
+    private void guard(View scalar, LongFunction<Optional<Problem>> check, boolean warnsOnly) {
         Step step = steps.get(position);
-        guards.add(new Guard(
-                scalar,
-                value -> check.apply(value)
-                        .map(problem -> problem.inStep(step.id(), step.op().name()))));
+        guards.add(new Guard(scalar, value -> check.apply(value).map(problem -> blame(step, problem)), warnsOnly));
+    }
+
+    private static Problem blame(Step step, Problem problem) {
+        return problem.inStep(step.id(), step.op().name());
+    }
+
+    @Override
+    public Buffer flag(LongFunction<Problem> fault) {
+        return flag(fault, false);
+    }
+
+    @Override
+    public Buffer invalidFlag(Problem problem) {
+        return flag(_ -> warns ? problem : OnInvalid.refusal(problem), warns);
+    }
+
+    private Buffer flag(LongFunction<Problem> fault, boolean warnsOnly) {
+        View flag = upload(new long[] {0});
+        guard(flag, value -> value == 0 ? Optional.empty() : Optional.of(fault.apply(value)), warnsOnly);
+        return flag.buffer();
+    }
+
+    @Override
+    public void invalid(Problem problem) {
+        warnings.report(problem, it -> position < steps.size() ? blame(steps.get(position), it) : it);
+    }
+
+    /** A job's draws take consecutive seeds, which Philox turns into unrelated streams. */
+    @Override
+    public long freshSeed() {
+        long seed = origin.firstSeed() + seeds.size();
+        seeds.put(steps.get(position).id(), seed);
+        return seed;
     }
 
     /** The program, less all that neither a result nor a guard depends on. */
@@ -138,6 +181,8 @@ final class ProgramBuilder implements Emitter {
         needed.removeIf(buffer -> buffer.bytes() == 0);
         uploads.keySet().retainAll(needed);
         stored.keySet().retainAll(needed);
-        return new Program(steps, uploads, stored, List.copyOf(kept.reversed()), guards, results);
+        Notes notes =
+                new Notes(seeds, List.of()).withWarnings(origin.warnings()).withWarnings(warnings.found());
+        return new Program(steps, uploads, stored, List.copyOf(kept.reversed()), guards, results, notes);
     }
 }

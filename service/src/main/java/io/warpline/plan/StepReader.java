@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of one op call against its entry in the catalogue. */
@@ -28,13 +29,16 @@ final class StepReader {
      *
      * @param attachedNames the inputs beside the job, whose names need not follow the usual rule
      */
-    static JobSpec.Step read(String id, Op op, Fields fields, Set<String> attachedNames) {
+    static JobSpec.Step read(String id, Op op, Fields fields, Set<String> attachedNames, Warnings warnings) {
         try {
             Map<String, List<Operand>> operands = new LinkedHashMap<>();
             for (OperandField field : op.operands()) {
+                Consumer<Problem> onOverflow = problem ->
+                        warnings.report(problem, it -> it.inField(field.name()).inStep(id, op.name()));
                 fields.take(field.name())
                         .ifPresent(value -> operands.put(
-                                field.name(), Problem.blaming(field.name(), () -> read(field, value, attachedNames))));
+                                field.name(),
+                                Problem.blaming(field.name(), () -> read(field, value, attachedNames, onOverflow))));
             }
             Map<String, Object> options = new LinkedHashMap<>();
             for (Option<?> option : op.options()) {
@@ -51,7 +55,8 @@ final class StepReader {
         }
     }
 
-    private static List<Operand> read(OperandField field, Value value, Set<String> attachedNames) {
+    private static List<Operand> read(
+            OperandField field, Value value, Set<String> attachedNames, Consumer<Problem> onOverflow) {
         List<Value> items = field.list() ? value.items() : List.of(value);
         if (items.isEmpty()) {
             throw Fields.invalid(field.name(), field.name() + " is empty; list at least one operand.");
@@ -65,7 +70,7 @@ final class StepReader {
         return items.stream()
                 .map(item -> item.isText() && attachedNames.contains(item.text())
                         ? new Operand.Named(item.text())
-                        : item.operand())
+                        : item.operand(onOverflow))
                 .toList();
     }
 

@@ -26,6 +26,11 @@ public final class Floats {
         };
     }
 
+    /** The largest finite value of a float type. */
+    public static double largest(DType type) {
+        return decode(type, encode(type, Double.POSITIVE_INFINITY) - 1);
+    }
+
     private static long toBfloat16(float value) {
         int bits = Float.floatToRawIntBits(value);
         return Float.isNaN(value) ? BFLOAT16_NAN : (bits + 0x7FFF + (bits >>> 16 & 1)) >>> 16;

@@ -149,6 +149,7 @@ class BackgroundJobController {
             HostTensor output =
                     jobs.outputs(tenant, id, List.of(name), memory).firstEntry().getValue();
             JobReplies.setHeaders(id, result.device(), result.kernelRuns(), result.phases(), response);
+            NoteReplies.setHeaders(result.notes(), response);
             TensorReplies.send(name, output, format, wish.encoding(), response);
         }
     }

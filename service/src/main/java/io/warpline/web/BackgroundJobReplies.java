@@ -36,6 +36,7 @@ final class BackgroundJobReplies {
         response.setHeader("Warpline-Job", job.id());
         if (result != null) {
             JobReplies.setHeaders(job.id(), result.device(), result.kernelRuns(), result.phases(), response);
+            NoteReplies.setHeaders(result.notes(), response);
         }
         Replies.json(response, json -> {
             writeState(job, json);
@@ -53,6 +54,7 @@ final class BackgroundJobReplies {
                 });
                 json.writeEndObject();
                 TensorReplies.writeStored(result.stored(), json);
+                NoteReplies.write(result.notes(), json);
                 JobReplies.writeKernels(result.kernelRuns(), json);
                 JobReplies.writeTimings(result.phases(), json);
             }

@@ -50,6 +50,7 @@ public final class JobReplies {
             HttpServletResponse response)
             throws IOException {
         setHeaders(result.id(), result.device(), result.kernels(), result.nanos(), response);
+        NoteReplies.setHeaders(result.notes(), response);
         if (format != Format.JSON) {
             Replies.file(format, result.outputs(), response);
             return;
@@ -58,6 +59,7 @@ public final class JobReplies {
             writeIdentity(result.id(), "succeeded", result.device(), json);
             JsonTensors.writeAll(result.outputs(), encoding, json.writeName("outputs"));
             TensorReplies.writeStored(stored, json);
+            NoteReplies.write(result.notes(), json);
             writeKernels(result.kernels(), json);
             writeTimings(result.nanos(), json);
         });

@@ -17,7 +17,7 @@ record Submission(JobSpec spec, ReplyWish wish) {
     private static final String JOB_PART = "job";
     /** Beside a job's document, a part of plain text under one of these names is an option and not an input. */
     private static final List<String> OPTION_PARTS =
-            List.of("format", "encoding", "device", "timeout", "defaultDtype", "dryRun");
+            List.of("format", "encoding", "device", "timeout", "defaultDtype", "onInvalid", "dryRun");
 
     /** Reads a call of one op. */
     static Submission ofCall(Op op, Incoming incoming, JobReader reader) {

@@ -6,6 +6,7 @@ import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Floats;
 import io.warpline.tensor.HostAllocator;
+import io.warpline.tensor.Saturation;
 import java.lang.foreign.Arena;
 import java.math.BigDecimal;
 import java.util.List;
@@ -69,9 +70,9 @@ class JsonDocumentsTest {
         BareValues kept = (BareValues) JsonDocuments.read(
                         JsonDocuments.write(out -> JsonDocuments.writeBare(sent, out), MEMORY), MEMORY)
                 .operand();
-        assertThat(List.of(kept.shape(), kept.isBool(), kept.isWhole()))
+        assertThat(List.of(kept.shape(), kept.isBool(), kept.isWhole(), kept.isSpelledAsIntegers()))
                 .as(json)
-                .isEqualTo(List.of(sent.shape(), sent.isBool(), sent.isWhole()));
+                .isEqualTo(List.of(sent.shape(), sent.isBool(), sent.isWhole(), sent.isSpelledAsIntegers()));
         for (DType type : DType.values()) {
             assertThat(kept.digitsRoundedBy(type)).as(json).isEqualTo(sent.digitsRoundedBy(type));
             if (!type.isFloat()) {
@@ -80,7 +81,7 @@ class JsonDocumentsTest {
             for (long i = 0;
                     (type.isFloat() || sent.fits(type)) && i < sent.shape().size();
                     i++) {
-                assertThat(kept.get(i, type)).as(json).isEqualTo(sent.get(i, type));
+                assertThat(kept.get(i, type, Saturation.BOTH)).as(json).isEqualTo(sent.get(i, type, Saturation.BOTH));
             }
         }
     }

@@ -19,6 +19,7 @@ import io.warpline.store.Place;
 import io.warpline.store.Precondition;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -149,6 +150,22 @@ abstract class BackgroundJobsTest {
         assertThat(site.job(id).status()).isEqualTo(Status.QUEUED);
 
         assertThat(restart().start().output(id, "y")).containsExactly(2.0, 4.0);
+    }
+
+    @Test
+    void aDrawKeepsItsSeedThroughARetry() {
+        JobSpec spec = Site.spec("{'steps': [{'id': 'y', 'op': 'random_normal', 'shape': [3]}]}");
+        site.start().stall();
+        String id = site.submit(spec);
+        site.awaitRunning(id);
+        site.jobs.stop();
+
+        List<Double> drawn = restart().start().output(id, "y");
+        long seed = spec.origin().firstSeed();
+        assertThat(site.jobs.result(TENANT, id).notes().seeds()).containsExactly(Map.entry("y", seed));
+        JobSpec seeded =
+                Site.spec("{'steps': [{'id': 'y', 'op': 'random_normal', 'shape': [3], 'seed': %d}]}".formatted(seed));
+        assertThat(drawn).isEqualTo(Site.values(site.run(seeded).outputs().get("y")));
     }
 
     @Test

@@ -1,0 +1,46 @@
+package io.warpline.op;
+
+import io.warpline.primitive.Operator;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Floats;
+import io.warpline.tensor.Scalar;
+
+/** Conversions that a client asks for by naming a type. Unlike a promotion, one can meet a value that has no answer. */
+final class Conversions {
+    private Conversions() {}
+
+    /**
+     * Converts a term, and reports a float that an integer type can't hold or a finite value that becomes infinite.
+     * Integers wrap among themselves, as in NumPy. Between types where nothing can go wrong, nothing is checked.
+     *
+     * @param field the field to blame
+     */
+    static Term checked(Call call, Term term, DType type, String field) {
+        String complaint;
+        if (type.isInteger() && term.dtype().isFloat()) {
+            complaint = "a value is NaN, infinite or outside the range of %s; replace it first, with clip or where."
+                    .formatted(type);
+        } else if (type.isFloat() && overflows(largest(term.dtype()), type)) {
+            complaint = "a finite value does not fit %s, whose largest is %s; clip it first, or use a wider type."
+                    .formatted(type, Floats.largest(type));
+        } else {
+            return term.cast(type);
+        }
+        Problem problem = new Problem(Code.INVALID_DATA, complaint).inField(field);
+        return term.checked(Operator.CHECKED_CAST, type, call.program().invalidFlag(problem));
+    }
+
+    /** Whether a float type makes this value infinite. */
+    static boolean overflows(double value, DType type) {
+        return Double.isInfinite(Scalar.of(type, value).asDouble());
+    }
+
+    /** The largest finite magnitude of a float type, or a bound on those of any other. */
+    private static double largest(DType type) {
+        return type.isFloat()
+                ? Floats.largest(type)
+                : Math.scalb(1.0, Byte.SIZE * type.bytes() - (type.isSignedInteger() ? 1 : 0));
+    }
+}

@@ -4,17 +4,22 @@ import io.warpline.backend.Device;
 import io.warpline.backend.cpu.CpuDevices;
 import io.warpline.backend.cuda.CudaDevices;
 import io.warpline.backend.cuda.CudaSettings;
+import io.warpline.executor.ExecutorPool;
+import io.warpline.executor.JobListener;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 
 /** The machine's devices, opened, and one line that says which of them serve and why. */
 record Hardware(List<Device> devices, String summary) {
     private static final Logger LOG = LoggerFactory.getLogger(Hardware.class);
+    private static final String NO_GPU_REMEDY =
+            "Give the service a GPU, or set warpline.require-gpu=false to let the CPU serve.";
 
     static Hardware open(Settings settings) {
         Settings.Cuda cuda = settings.cuda();
@@ -26,19 +31,30 @@ record Hardware(List<Device> devices, String summary) {
                 cuda.debugInfo()));
         if (settings.requireGpu() && gpus.whyNone().isPresent()) {
             throw new FailureAnalyzedException(
-                    "warpline.require-gpu is set, but " + gpus.whyNone().get() + ".",
-                    "Give the service a GPU, or set warpline.require-gpu=false to let the CPU serve.");
+                    "warpline.require-gpu is set, but " + gpus.whyNone().get() + ".", NO_GPU_REMEDY);
         }
         String summary = gpus.whyNone()
                 .map(why -> "The CPU serves, because " + why + ".")
                 .orElseGet(() -> gpus.devices().stream()
                         .map(gpu -> gpu.id() + " (" + gpu.name() + ")")
                         .collect(Collectors.joining(", ", "Jobs run on ", ".")));
-        LOG.info("{}", summary);
         gpus.notes().forEach(note -> LOG.warn("{}", note));
 
         List<Device> devices = new ArrayList<>(gpus.devices());
         devices.addAll(CpuDevices.open(settings.cpu().devices()));
         return new Hardware(devices, summary);
+    }
+
+    /** Starts the devices' lanes, and logs which devices serve. */
+    ExecutorPool start(Settings settings, ExecutorPool.Sizing sizing, JobListener listener) {
+        ExecutorPool pool = new ExecutorPool(devices, summary, sizing, listener);
+        if (settings.requireGpu() && !pool.serving().getFirst().device().isGpu()) {
+            pool.close();
+            throw new FailureAnalyzedException(
+                    "warpline.require-gpu is set, but no GPU can be used: " + String.join(" ", pool.leftOut()),
+                    NO_GPU_REMEDY);
+        }
+        LOG.atLevel(pool.leftOut().isEmpty() ? Level.INFO : Level.WARN).log("{}", pool.summary());
+        return pool;
     }
 }

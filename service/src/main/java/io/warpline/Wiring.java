@@ -32,8 +32,7 @@ class Wiring {
     ExecutorPool executorPool(Settings settings, List<JobListener> listeners) {
         var sizing = new ExecutorPool.Sizing(
                 settings.lanes(), settings.limits().waitingJobs(), device -> memoryBudget(settings, device));
-        Hardware hardware = Hardware.open(settings);
-        return new ExecutorPool(hardware.devices(), hardware.summary(), sizing, JobListener.all(listeners));
+        return Hardware.open(settings).start(settings, sizing, JobListener.all(listeners));
     }
 
     @Bean

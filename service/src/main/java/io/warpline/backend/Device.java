@@ -16,7 +16,7 @@ public interface Device extends AutoCloseable {
 
     boolean isGpu();
 
-    /** The memory that was free for jobs when the device was opened. */
+    /** The memory that is free for jobs. A GPU's is less once its lanes are open. */
     long freeBytes();
 
     /** Fixed facts for people to read, in order: strings, numbers, booleans, and lists and maps of those. */
@@ -51,6 +51,11 @@ public interface Device extends AutoCloseable {
 
     /** Opens a lane whose kernels start ahead of those that wait on ordinary lanes, if the device can do that. */
     default Lane openUrgentLane() {
+        return openLane();
+    }
+
+    /** Opens a lane that only allocates and copies, which may spare the device some memory. */
+    default Lane openTransferLane() {
         return openLane();
     }
 

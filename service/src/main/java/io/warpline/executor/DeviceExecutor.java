@@ -2,6 +2,8 @@ package io.warpline.executor;
 
 import io.warpline.backend.Device;
 import io.warpline.backend.DeviceLostException;
+import io.warpline.backend.Lane;
+import io.warpline.executor.DeviceQueue.Role;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Program;
 import io.warpline.problem.Code;
@@ -11,6 +13,7 @@ import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,23 +35,52 @@ public final class DeviceExecutor {
     private final Map<DeviceQueue.Seat, LaneWorker> workers = new HashMap<>();
     private final List<Thread> threads = new ArrayList<>();
 
-    DeviceExecutor(Device device, int lanes, long budgetBytes, int maxWaiting, JobListener listener) {
-        this.device = device;
-        this.budgetBytes = budgetBytes;
-        this.listener = listener;
-        this.queue = new DeviceQueue(device.id(), lanes, budgetBytes, maxWaiting);
+    /** Opens the device's lanes and starts their threads. If one cannot be opened, this throws and leaves none open. */
+    static DeviceExecutor start(Device device, ExecutorPool.Sizing sizing, JobListener listener) {
+        List<Role> roles = new ArrayList<>(Collections.nCopies(sizing.lanes() / 2, Role.KEPT_FOR_SMALL));
+        roles.addAll(Collections.nCopies(sizing.lanes() - sizing.lanes() / 2, Role.ORDINARY));
+        roles.addAll(Collections.nCopies(sizing.lanes(), Role.LOADER));
+        List<Lane> lanes = new ArrayList<>();
+        long budgetBytes;
+        try {
+            roles.forEach(role -> lanes.add(openLane(device, role)));
+            budgetBytes = sizing.memoryBudget().applyAsLong(device); // Of what the lanes have left.
+        } catch (RuntimeException failure) {
+            lanes.forEach(Lane::close);
+            throw failure;
+        }
+        DeviceQueue queue = new DeviceQueue(device.id(), roles, budgetBytes, sizing.maxWaitingJobs());
+        DeviceExecutor executor = new DeviceExecutor(device, budgetBytes, queue, listener);
+        for (int i = 0; i < lanes.size(); i++) {
+            executor.startWorker(queue.seats().get(i), lanes.get(i));
+        }
+        return executor;
     }
 
-    void start() {
-        for (DeviceQueue.Seat seat : queue.seats()) {
-            LaneWorker worker = new LaneWorker(device, queue, seat, this::lose);
-            workers.put(seat, worker);
-            threads.add(Thread.ofPlatform()
-                    .name(device.id() + "-lane-" + threads.size())
-                    .daemon()
-                    .start(worker));
-            worker.opened.join();
-        }
+    private static Lane openLane(Device device, Role role) {
+        Lane lane = switch (role) {
+            case ORDINARY -> device.openLane();
+            case KEPT_FOR_SMALL -> device.openUrgentLane();
+            case LOADER -> device.openTransferLane();
+        };
+        lane.drain(); // Its own thread adopts it next.
+        return lane;
+    }
+
+    private DeviceExecutor(Device device, long budgetBytes, DeviceQueue queue, JobListener listener) {
+        this.device = device;
+        this.budgetBytes = budgetBytes;
+        this.queue = queue;
+        this.listener = listener;
+    }
+
+    private void startWorker(DeviceQueue.Seat seat, Lane lane) {
+        LaneWorker worker = new LaneWorker(device, lane, queue, seat, this::lose);
+        workers.put(seat, worker);
+        threads.add(Thread.ofPlatform()
+                .name(device.id() + (seat.role == Role.LOADER ? "-loader-" : "-lane-") + threads.size())
+                .daemon()
+                .start(worker));
     }
 
     public Device device() {
@@ -92,7 +124,7 @@ public final class DeviceExecutor {
             plan.program()
                     .results()
                     .forEach((name, view) -> results.put(name, HostTensor.allocate(view.type(), memory)));
-            Task task = new Task(plan, results, control, compile(plan, control));
+            Task task = new Task(plan, plan.isSmallFor(device), results, control, compile(plan, control));
             if (!runOnThisThread(task)) {
                 queue.submit(task);
                 var _ = control.stopped().thenAccept(reason -> queue.withdraw(task, reason));
@@ -160,8 +192,9 @@ public final class DeviceExecutor {
     /** Stops every job, and closes the device once its lanes have left it. */
     void close() throws InterruptedException {
         boolean usable = queue.close(shuttingDown());
+        long deadline = System.nanoTime() + LANE_EXIT.toNanos();
         for (Thread thread : threads) {
-            usable &= thread.join(LANE_EXIT);
+            usable &= thread.join(Duration.ofNanos(deadline - System.nanoTime()));
         }
         if (usable) {
             device.close();

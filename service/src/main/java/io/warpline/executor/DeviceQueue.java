@@ -7,6 +7,7 @@ import io.warpline.tensor.TensorSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Condition;
@@ -15,13 +16,26 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Matches a device's waiting jobs with its lanes and its memory. The first job of the {@link WaitingLine} goes first, and
- * no other is given memory while it waits for some, so a large job never starves. The exception is half of the lanes,
- * which are kept for small jobs and serve them ahead of their turn. While the first job waits for memory they do so one
- * at a time, and it has the first claim each time one of them ends.
- * A search that gets a lane takes with it the waiting searches that can share its pass.
+ * Matches a device's waiting jobs with its lanes and its memory. The first job of the {@link Backlog} goes first, and no
+ * other is given memory while it waits for some, so a large job never starves. There are three exceptions:
+ *
+ * <ul>
+ *   <li>Half of the lanes are kept for small jobs, and serve them ahead of their turn. While the first job waits for
+ *       memory they do so one at a time, and it has the first claim each time one of them ends.
+ *   <li>A job whose stored tensors the device lacks goes to a loader first, and takes a lane only once they are there.
+ *       A job that waits for a loader, or for memory while a large load holds some, is passed by those that need neither.
+ *   <li>A search that gets a lane takes with it the waiting searches that can share its pass.
+ * </ul>
  */
 final class DeviceQueue {
+    /** What a lane is for. */
+    enum Role {
+        ORDINARY,
+        KEPT_FOR_SMALL,
+        /** It uploads stored tensors, and runs no kernels. */
+        LOADER
+    }
+
     /** A lane's next piece of work: memory to free first, then usually a job, or a {@link Company} of them. */
     record Assignment(List<DeviceMemory> discarded, List<Admitted> jobs) {}
 
@@ -32,7 +46,7 @@ final class DeviceQueue {
 
     /** A lane's place at the queue. */
     final class Seat {
-        final boolean keptForSmall;
+        final Role role;
         private final Condition called = lock.newCondition();
         private List<Admitted> jobs = List.of();
         private Optional<Grant> extension = Optional.empty();
@@ -40,12 +54,33 @@ final class DeviceQueue {
         private boolean asleep;
         private boolean lent;
 
-        private Seat(boolean keptForSmall) {
-            this.keptForSmall = keptForSmall;
+        private Seat(Role role) {
+            this.role = role;
         }
 
         private Deque<Seat> whenIdle() {
-            return keptForSmall ? idleForSmall : idle;
+            return switch (role) {
+                case ORDINARY -> idle;
+                case KEPT_FOR_SMALL -> idleForSmall;
+                case LOADER -> idleLoaders;
+            };
+        }
+
+        private void take(List<Admitted> taken) {
+            whenIdle().remove(this);
+            onLargeJob = !taken.getFirst().task.small;
+            jobs = taken;
+        }
+
+        private void vacate() {
+            jobs = List.of();
+            extension = Optional.empty();
+            lent = false;
+            onLargeJob = false;
+            whenIdle().push(this); // The lane that ran last has the warmest caches.
+            if (closed != null) {
+                called.signal();
+            }
         }
     }
 
@@ -54,29 +89,40 @@ final class DeviceQueue {
     private final long budgetBytes;
     private final int maxWaiting;
     private final MemoryLedger ledger;
-    private final WaitingLine waiting = new WaitingLine();
-    /** The small jobs among {@link #waiting}. */
-    private final WaitingLine smallWaiting = new WaitingLine();
+    private final Backlog waiting = new Backlog();
+    /** Jobs that have their memory and their stored tensors, and get the next lanes. */
+    private final List<Admitted> loaded = new ArrayList<>();
 
     private final List<Seat> seats = new ArrayList<>();
+    private final List<Seat> ordinary;
+    private final List<Seat> keptForSmall;
+    private final List<Seat> loaders;
     private final Deque<Seat> idle = new ArrayDeque<>();
     private final Deque<Seat> idleForSmall = new ArrayDeque<>();
+    private final Deque<Seat> idleLoaders = new ArrayDeque<>();
+    /** The jobs that hold memory. */
     private int running;
+    /** Whether a job was set aside for want of memory, so that no more large loads may begin. */
+    private boolean memoryAwaited;
     /** Why no more jobs are taken. */
     private @Nullable Problem closed;
 
-    DeviceQueue(String deviceId, int lanes, long budgetBytes, int maxWaiting) {
+    DeviceQueue(String deviceId, List<Role> roles, long budgetBytes, int maxWaiting) {
         this.deviceId = deviceId;
         this.budgetBytes = budgetBytes;
         this.maxWaiting = maxWaiting;
         this.ledger = new MemoryLedger(budgetBytes);
-        for (int i = 0; i < lanes; i++) {
-            Seat seat = new Seat(i < lanes / 2);
+        for (Role role : roles) {
+            Seat seat = new Seat(role);
             seats.add(seat);
             seat.whenIdle().add(seat);
         }
+        ordinary = List.copyOf(idle);
+        keptForSmall = List.copyOf(idleForSmall);
+        loaders = List.copyOf(idleLoaders);
     }
 
+    /** In the order of their roles. */
     List<Seat> seats() {
         return seats;
     }
@@ -91,35 +137,51 @@ final class DeviceQueue {
                         Code.QUEUE_FULL,
                         "%s has %d jobs waiting, which is its limit; retry shortly.".formatted(deviceId, maxWaiting));
                 Task yielding = waiting.yieldingTo(task.tenant()).orElseThrow(() -> full);
-                leaveLine(yielding);
+                waiting.remove(yielding);
                 yielding.done.completeExceptionally(full);
             }
             waiting.add(task);
-            if (task.small) {
-                smallWaiting.add(task);
-            }
         });
     }
 
-    /** Admits a job to a lane whose thread is asleep and is left so, if nobody waits and there is memory for it. */
+    /** Admits a job to a lane whose thread is asleep and is left so, if nobody waits and the job lacks nothing. */
     Optional<Loan> borrow(Task task) {
         return read(() -> {
-            Seat seat = closed == null && waiting.size() == 0 ? seatFor(task) : null;
-            if (seat == null || !seat.asleep || !admit(task, seat)) {
+            Seat seat = closed == null && waiting.first() == null ? seatFor(task) : null;
+            if (seat == null || !seat.asleep || !ledger.isResident(task.plan)) {
                 return Optional.empty();
             }
-            seat.lent = true;
-            return Optional.of(new Loan(seat, assignment(seat)));
+            return ledger.grant(task.plan, false).map(grant -> {
+                running++;
+                seat.take(List.of(new Admitted(task, grant)));
+                seat.lent = true;
+                return new Loan(seat, assignment(seat));
+            });
         });
     }
 
-    /** Fails a job that is still waiting. One that has a lane stops by itself. */
+    /** Fails a job that has no lane yet. One that has a lane stops by itself, and so does a loader, in its own time. */
     void withdraw(Task task, Problem reason) {
         update(() -> {
-            if (leaveLine(task)) {
+            if (waiting.remove(task) || dropLoaded(task) || isLoading(task)) {
                 task.done.completeExceptionally(reason);
+                retryIfMemoryIsAwaited();
             }
         });
+    }
+
+    private boolean dropLoaded(Task task) {
+        Optional<Admitted> found =
+                loaded.stream().filter(job -> job.task.equals(task)).findFirst();
+        found.ifPresent(job -> {
+            loaded.remove(job);
+            release(job);
+        });
+        return found.isPresent();
+    }
+
+    private boolean isLoading(Task task) {
+        return loaders.stream().flatMap(seat -> seat.jobs.stream()).anyMatch(job -> job.task.equals(task));
     }
 
     /** Waits for a lane's next work; empty once the queue is closed. */
@@ -141,8 +203,23 @@ final class DeviceQueue {
         return new Assignment(ledger.takeDiscarded(), seat.jobs);
     }
 
+    /** Lets other jobs read a copy that a loader has brought up to date. */
     void filled(Grant.Lease lease) {
         update(() -> ledger.filled(lease));
+    }
+
+    /** Frees a loader. Its job goes on to a lane if the load succeeded, unless it has ended meanwhile. */
+    void loadEnded(Seat loader, boolean succeeded) {
+        update(() -> {
+            Admitted job = loader.jobs.getFirst();
+            if (succeeded && !job.task.done.isDone()) {
+                loaded.add(job);
+            } else {
+                release(job);
+            }
+            loader.vacate();
+            retrySetAside();
+        });
     }
 
     /** Promises a seat's jobs more memory until they have finished, if there is some to spare. */
@@ -155,18 +232,27 @@ final class DeviceQueue {
 
     void finished(Seat seat) {
         update(() -> {
-            seat.jobs.forEach(job -> ledger.release(job.grant));
+            seat.jobs.forEach(this::release);
             seat.extension.ifPresent(ledger::release);
-            running -= seat.jobs.size();
-            seat.jobs = List.of();
-            seat.extension = Optional.empty();
-            seat.lent = false;
-            seat.onLargeJob = false;
-            seat.whenIdle().push(seat); // the lane that ran last has the warmest caches
-            if (closed != null) {
-                seat.called.signal();
-            }
+            seat.vacate();
+            retryIfMemoryIsAwaited();
         });
+    }
+
+    private void release(Admitted job) {
+        ledger.release(job.grant);
+        running--;
+    }
+
+    private void retryIfMemoryIsAwaited() {
+        if (memoryAwaited) {
+            retrySetAside();
+        }
+    }
+
+    private void retrySetAside() {
+        memoryAwaited = false;
+        waiting.restore();
     }
 
     void forget(TensorSource.Key key) {
@@ -179,7 +265,7 @@ final class DeviceQueue {
 
     DeviceStatus status() {
         return read(() -> new DeviceStatus(
-                seats.size(),
+                ordinary.size() + keptForSmall.size(),
                 running,
                 waiting.size(),
                 budgetBytes,
@@ -200,11 +286,21 @@ final class DeviceQueue {
             }
             closed = reason;
             for (Task task : waiting.all()) {
-                leaveLine(task);
+                waiting.remove(task);
                 task.done.completeExceptionally(reason);
             }
+            boolean alone = running == 1;
+            for (Admitted job : List.copyOf(loaded)) {
+                dropLoaded(job.task);
+                job.task.done.completeExceptionally(reason);
+            }
             for (Seat seat : seats) {
-                seat.jobs.forEach(job -> job.task.control.stopWithDevice(reason, running == 1));
+                for (Admitted job : seat.jobs) {
+                    job.task.control.stopWithDevice(reason, alone);
+                    if (seat.role == Role.LOADER) {
+                        job.task.done.completeExceptionally(reason);
+                    }
+                }
                 seat.called.signal();
             }
             return true;
@@ -213,12 +309,13 @@ final class DeviceQueue {
 
     @SuppressWarnings("BadInstanceof") // Each pattern is a null check that names its value.
     private void dispatch() {
+        seatLoadedJobs();
         boolean shortOfMemory = false;
-        while (!shortOfMemory && waiting.first() instanceof Task first && seatFor(first) instanceof Seat seat) {
-            shortOfMemory = !call(first, seat);
+        while (!shortOfMemory && nextInTurn() instanceof Task next && seatFor(next) instanceof Seat seat) {
+            shortOfMemory = !advance(next, seat, false);
         }
-        while (smallWaiting.first() instanceof Task first && idleForSmall.peek() instanceof Seat seat) {
-            if ((shortOfMemory && idleForSmall.size() < seats.size() / 2) || !call(first, seat)) {
+        while (waiting.firstSmall() instanceof Task first && idleForSmall.peek() instanceof Seat seat) {
+            if ((shortOfMemory && isSmallJobOnKeptLane()) || !advance(first, seat, shortOfMemory)) {
                 break;
             }
         }
@@ -227,42 +324,104 @@ final class DeviceQueue {
         }
     }
 
-    /** On an ordinary lane, a small job's kernels would queue behind all that large jobs have launched. */
+    private void seatLoadedJobs() {
+        for (Iterator<Admitted> jobs = loaded.iterator(); jobs.hasNext(); ) {
+            Admitted job = jobs.next();
+            Seat seat = seatFor(job.task);
+            if (seat != null) {
+                jobs.remove();
+                seat.take(List.of(job));
+                seat.called.signal();
+            }
+        }
+    }
+
+    private @Nullable Task nextInTurn() {
+        Task first = waiting.first();
+        return first != null && !first.small && holdsEveryOrdinaryLane(first.tenant())
+                ? waiting.firstOfAnotherTenant(first.tenant())
+                : first;
+    }
+
+    /**
+     * The idle lane that a job may take. On an ordinary lane, a small job's kernels would queue behind all that large jobs
+     * have launched. A running job is never interrupted, so while one tenant holds every ordinary lane, the others' large
+     * jobs share one of the kept lanes.
+     */
     private @Nullable Seat seatFor(Task task) {
-        if (task.small && (!idleForSmall.isEmpty() || seats.stream().anyMatch(seat -> seat.onLargeJob))) {
-            return idleForSmall.peek();
+        if (task.small) {
+            return !idleForSmall.isEmpty() || largeJobsOn(ordinary) > 0 ? idleForSmall.peek() : idle.peek();
         }
-        return idle.peek();
-    }
-
-    private boolean call(Task task, Seat seat) {
-        boolean admitted = admit(task, seat);
-        if (admitted) {
-            seat.called.signal();
+        if (!idle.isEmpty() || keptForSmall.size() < 2 || largeJobsOn(keptForSmall) > 0) {
+            return idle.peek();
         }
-        return admitted;
+        String holder = ordinary.getFirst().jobs.getFirst().task.tenant();
+        return !holder.equals(task.tenant()) && holdsEveryOrdinaryLane(holder) ? idleForSmall.peek() : null;
     }
 
-    private boolean leaveLine(Task task) {
-        smallWaiting.remove(task);
-        return waiting.remove(task);
+    private boolean holdsEveryOrdinaryLane(String tenant) {
+        return idle.isEmpty()
+                && ordinary.stream()
+                        .allMatch(seat -> seat.onLargeJob
+                                && seat.jobs.getFirst().task.tenant().equals(tenant));
     }
 
-    private boolean admit(Task task, Seat seat) {
+    private boolean isSmallJobOnKeptLane() {
+        return idleForSmall.size() + largeJobsOn(keptForSmall) < keptForSmall.size();
+    }
+
+    private static int largeJobsOn(List<Seat> among) {
+        int count = 0;
+        for (Seat seat : among) {
+            count += seat.onLargeJob ? 1 : 0;
+        }
+        return count;
+    }
+
+    /**
+     * Gives a job the lane, or a loader, or sets it aside until a load ends.
+     *
+     * @param outOfTurn whether it passes a job that waits for memory
+     * @return false if it has to wait, in its place, for the memory of jobs that are computing
+     */
+    private boolean advance(Task task, Seat seat, boolean outOfTurn) {
+        if (!ledger.isResident(task.plan) && !mayLoad(task, outOfTurn)) {
+            waiting.setAside(task);
+            return true;
+        }
         Optional<Grant> grant = ledger.grant(task.plan, running == 0);
-        if (grant.isEmpty()) {
+        if (grant.isPresent()) {
+            admit(new Admitted(task, grant.get()), grant.get().needsLoading() ? idleLoaders.element() : seat);
+            return true;
+        }
+        if (largeJobsOn(loaders) == 0) {
             return false;
         }
-        leaveLine(task);
-        seat.whenIdle().remove(seat);
-        seat.onLargeJob = !task.small;
-        List<Admitted> jobs = new ArrayList<>(List.of(new Admitted(task, grant.get())));
-        if (task.ticket.isPresent() && ledger.isResident(task.plan)) {
-            gather(new Company(task.ticket.get()), seat, jobs);
+        waiting.setAside(task);
+        memoryAwaited = true;
+        return true;
+    }
+
+    /** As with lanes, large jobs take no more than half of the loaders. */
+    private boolean mayLoad(Task task, boolean outOfTurn) {
+        if (idleLoaders.size() == loaders.size()) {
+            return true;
+        }
+        return !outOfTurn
+                && !idleLoaders.isEmpty()
+                && (task.small || (!memoryAwaited && largeJobsOn(loaders) < ordinary.size()))
+                && !ledger.isFillingFor(task.plan);
+    }
+
+    private void admit(Admitted job, Seat seat) {
+        waiting.remove(job.task);
+        List<Admitted> jobs = new ArrayList<>(List.of(job));
+        if (seat.role != Role.LOADER && job.task.ticket.isPresent()) {
+            gather(new Company(job.task.ticket.get()), seat, jobs);
         }
         running += jobs.size();
-        seat.jobs = jobs;
-        return true;
+        seat.take(jobs);
+        seat.called.signal();
     }
 
     /** Adds the waiting searches that can share a pass, and have nothing to upload but their own data. */
@@ -270,12 +429,12 @@ final class DeviceQueue {
         for (Task task : waiting.all()) {
             if (task.ticket.filter(company::hasRoomFor).isEmpty()
                     || !ledger.isResident(task.plan)
-                    || (seat.keptForSmall && !task.small)) {
+                    || (seat.role == Role.KEPT_FOR_SMALL && jobs.getFirst().task.small && !task.small)) {
                 continue;
             }
             ledger.grant(task.plan, false).ifPresent(grant -> {
                 company.add(task.ticket.orElseThrow());
-                leaveLine(task);
+                waiting.remove(task);
                 jobs.add(new Admitted(task, grant));
             });
         }

@@ -1,12 +1,17 @@
 package io.warpline.executor;
 
 import io.warpline.backend.Device;
+import io.warpline.backend.DeviceLostException;
+import io.warpline.plan.Plan;
 import io.warpline.plan.Program;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorSource;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
@@ -20,23 +25,64 @@ public final class ExecutorPool implements AutoCloseable {
      */
     public record Sizing(int lanes, int maxWaitingJobs, ToLongFunction<Device> memoryBudget) {}
 
+    /** A program's device, and its plan for that device. */
+    public record Placement(DeviceExecutor executor, Plan plan) {}
+
+    /** The refusals that another device of the same machine may not give. */
+    private static final Set<Code> BEYOND_ONE_DEVICE =
+            Set.of(Code.TOO_LARGE, Code.KERNEL_REFUSED, Code.LIBRARY_MISSING);
+
     private final List<DeviceExecutor> executors;
     private final List<DeviceExecutor> gpus;
+    private final List<String> leftOut = new ArrayList<>();
     private final String summary;
 
-    /** Starts the lanes. {@code summary} says in one line which devices serve, and why. */
+    /**
+     * Starts the lanes. A GPU that has no room for them is closed and left out.
+     *
+     * @param summary says in one line which devices serve, and why, if none has to be left out
+     */
     public ExecutorPool(List<Device> devices, String summary, Sizing sizing, JobListener listener) {
-        this.summary = summary;
-        this.executors = devices.stream()
-                .map(device -> new DeviceExecutor(
-                        device, sizing.lanes, sizing.memoryBudget.applyAsLong(device), sizing.maxWaitingJobs, listener))
-                .toList();
+        List<DeviceExecutor> started = new ArrayList<>();
+        for (Device device : devices) {
+            try {
+                started.add(DeviceExecutor.start(device, sizing, listener));
+            } catch (Problem | DeviceLostException | IllegalStateException failure) {
+                if (!device.isGpu()) {
+                    throw failure;
+                }
+                leftOut.add("%s is left out, because %s.".formatted(describe(device), whyUnusable(failure)));
+                device.close();
+            }
+        }
+        this.executors = List.copyOf(started);
         this.gpus = executors.stream().filter(it -> it.device().isGpu()).toList();
-        executors.forEach(DeviceExecutor::start);
+        this.summary = leftOut.isEmpty() ? summary : whoServes(gpus) + " " + String.join(" ", leftOut);
+    }
+
+    private static String whyUnusable(RuntimeException failure) {
+        return failure instanceof Problem problem && problem.code() == Code.MEMORY_FULL
+                ? "it has too little free memory; free some, or lower warpline.lanes"
+                : "its lanes cannot be opened (" + failure.getMessage() + ")";
+    }
+
+    private static String whoServes(List<DeviceExecutor> gpus) {
+        return gpus.isEmpty()
+                ? "The CPU serves."
+                : gpus.stream().map(it -> describe(it.device())).collect(Collectors.joining(", ", "Jobs run on ", "."));
+    }
+
+    private static String describe(Device device) {
+        return device.id() + " (" + device.name() + ")";
     }
 
     public List<DeviceExecutor> executors() {
         return executors;
+    }
+
+    /** A sentence for each GPU that is not used, which names it and says why. */
+    public List<String> leftOut() {
+        return List.copyOf(leftOut);
     }
 
     public String summary() {
@@ -48,8 +94,32 @@ public final class ExecutorPool implements AutoCloseable {
         return gpus.isEmpty() ? executors : gpus;
     }
 
-    /** Chooses the device for a job, given its {@code device} field. */
-    public DeviceExecutor place(String wanted, Program program) {
+    /**
+     * Plans a job for the best of the devices that its {@code device} field allows and that can run it. If none can, the
+     * refusal is that of the one with the most memory.
+     */
+    public Placement place(String wanted, Program program) {
+        List<DeviceExecutor> candidates = candidates(wanted);
+        Problem refusal = null;
+        long refusersBudget = -1;
+        for (DeviceExecutor executor : candidates.size() == 1 ? candidates : bestFirst(candidates, program)) {
+            try {
+                return new Placement(executor, executor.plan(program));
+            } catch (Problem problem) {
+                if (!BEYOND_ONE_DEVICE.contains(problem.code())) {
+                    throw problem;
+                }
+                long budget = executor.status().budgetBytes();
+                if (budget > refusersBudget) {
+                    refusal = problem;
+                    refusersBudget = budget;
+                }
+            }
+        }
+        throw Objects.requireNonNull(refusal);
+    }
+
+    private List<DeviceExecutor> candidates(String wanted) {
         List<DeviceExecutor> candidates = switch (wanted) {
             case "auto" -> serving();
             case "cuda" -> gpus;
@@ -63,7 +133,7 @@ public final class ExecutorPool implements AutoCloseable {
                             "there is no device %s; use auto, %s. %s".formatted(Problem.quote(wanted), ids, summary))
                     .inField("device");
         }
-        return candidates.size() == 1 ? candidates.getFirst() : best(candidates, program);
+        return candidates;
     }
 
     private record Bid(DeviceExecutor executor, DeviceStatus status, long heldBytes) {
@@ -72,20 +142,19 @@ public final class ExecutorPool implements AutoCloseable {
         }
     }
 
-    /** The device that holds most of the job's stored tensors, unless it has a queue while another is idle. */
-    private static DeviceExecutor best(List<DeviceExecutor> candidates, Program program) {
+    /** First the device that holds most of the job's stored tensors, unless it has a queue while another is idle. */
+    private static List<DeviceExecutor> bestFirst(List<DeviceExecutor> candidates, Program program) {
         List<Bid> bids = candidates.stream()
                 .map(it -> new Bid(it, it.status(), heldBytes(it, program)))
                 .sorted(Comparator.comparing((Bid bid) -> bid.status.lost())
                         .thenComparing(Bid::heldBytes, Comparator.reverseOrder())
                         .thenComparingInt(Bid::jobs))
                 .toList();
-        Bid first = bids.getFirst();
+        boolean bestHasQueue = bids.getFirst().status.waitingJobs() > 0;
         return bids.stream()
-                .filter(bid -> first.status.waitingJobs() > 0 && bid.jobs() == 0 && !bid.status.lost())
-                .findFirst()
-                .orElse(first)
-                .executor;
+                .sorted(Comparator.comparing(bid -> !(bestHasQueue && bid.jobs() == 0 && !bid.status.lost())))
+                .map(Bid::executor)
+                .toList();
     }
 
     private static long heldBytes(DeviceExecutor executor, Program program) {

@@ -7,6 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The device memory that is promised to one job. */
 record Grant(long workingBytes, List<Lease> leases) {
+    /** Whether some copy must be brought up to date before the job can run. */
+    boolean needsLoading() {
+        return leases.stream().anyMatch(lease -> lease.fill != null);
+    }
+
     /**
      * A job's hold on the copy of a stored tensor.
      *

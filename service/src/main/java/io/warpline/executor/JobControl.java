@@ -43,7 +43,7 @@ public final class JobControl {
         stop(new Problem(Code.CANCELLED, "the job was cancelled."));
     }
 
-    /** Whether the job has left the queue for a lane. */
+    /** Whether the job has left the queue for a lane or a loader. */
     public boolean hasStarted() {
         return started;
     }
@@ -87,8 +87,10 @@ public final class JobControl {
     }
 
     void start() {
-        started = true;
-        onStart.run();
+        if (!started) {
+            started = true;
+            onStart.run();
+        }
     }
 
     /** Stops a running job because its device takes no more. */

@@ -4,14 +4,12 @@ import io.warpline.backend.Bindings;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
-import io.warpline.executor.Grant.Fill;
 import io.warpline.executor.Grant.Lease;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Program;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.TensorSource;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -21,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** One job's stay on a lane: upload, launch, check, download. Closing it frees what it allocated and drains the lane. */
 final class LaneRun implements Bindings, AutoCloseable {
@@ -46,17 +43,13 @@ final class LaneRun implements Bindings, AutoCloseable {
         this.program = task.plan.program();
     }
 
-    /** Runs the job, telling {@code onFilled} of each copy of a stored tensor that it has brought up to date. */
-    Outcome execute(Grant grant, Consumer<Lease> onFilled) {
+    /** Runs the job, whose stored tensors are already on the device. */
+    Outcome execute(Grant grant) {
         long startedAt = System.nanoTime();
         checkpoint();
         task.control.start();
         Lane.Mark beforeUpload = mark();
         for (Lease lease : grant.leases()) {
-            if (lease.fill() != null) {
-                fill(lease, lease.fill());
-                onFilled.accept(lease);
-            }
             borrowed.put(
                     lease.buffer(),
                     lease.resident().memory.slice(0, lease.buffer().bytes()));
@@ -87,30 +80,12 @@ final class LaneRun implements Bindings, AutoCloseable {
         long upload = afterUpload.nanosSince(beforeUpload);
         long compute = kernels.stream().mapToLong(KernelRun::nanos).sum();
         Map<Phase, Long> nanos = new EnumMap<>(Phase.class);
-        nanos.put(Phase.QUEUE, startedAt - task.queuedAt);
+        nanos.put(Phase.QUEUE, startedAt - task.queuedAt - task.loadNanos);
         nanos.put(Phase.COMPILE, task.compileNanos);
-        nanos.put(Phase.UPLOAD, upload);
+        nanos.put(Phase.UPLOAD, task.loadNanos + upload);
         nanos.put(Phase.COMPUTE, compute);
         nanos.put(Phase.DOWNLOAD, Math.clamp(endedAt - startedAt - upload - compute, 0, endedAt - computedAt));
-        return new Outcome(task.results, kernels, nanos, uploadedBytes, warnings);
-    }
-
-    private void fill(Lease lease, Fill fill) {
-        Resident resident = lease.resident();
-        Resident base = fill.base();
-        if (!resident.equals(base)) {
-            resident.memory = lane.allocate(resident.capacity);
-            if (base != null) {
-                lane.copy(base.memory.slice(0, fill.baseBytes()), resident.memory.slice(0, fill.baseBytes()));
-            }
-        }
-        TensorSource.Sink sink = (offset, bytes) -> upload(bytes, resident.memory.slice(offset, bytes.byteSize()));
-        if (base == null) {
-            lease.source().read(sink);
-        } else {
-            lease.source().readChangesSince(fill.baseVersion(), sink);
-        }
-        lane.drain(); // other lanes read it next
+        return new Outcome(task.results, kernels, nanos, task.loadedBytes + uploadedBytes, warnings);
     }
 
     private void upload(MemorySegment from, DeviceMemory to) {

@@ -12,23 +12,22 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The thread of one lane. It takes jobs until its queue closes, and ends each of them whatever happens. */
+/** The thread of one lane or loader. It takes jobs until its queue closes, and ends each of them whatever happens. */
 final class LaneWorker implements Runnable {
-    /** Completed once the lane is open, or with the reason why it could not be. */
-    final CompletableFuture<Lane> opened = new CompletableFuture<>();
-
     private final Device device;
+    private final Lane lane;
     private final DeviceQueue queue;
     private final DeviceQueue.Seat seat;
     private final Function<Throwable, Problem> onLoss;
 
     /** {@code onLoss} takes the device out of service, and says what to tell its jobs. */
-    LaneWorker(Device device, DeviceQueue queue, DeviceQueue.Seat seat, Function<Throwable, Problem> onLoss) {
+    LaneWorker(
+            Device device, Lane lane, DeviceQueue queue, DeviceQueue.Seat seat, Function<Throwable, Problem> onLoss) {
         this.device = device;
+        this.lane = lane;
         this.queue = queue;
         this.seat = seat;
         this.onLoss = onLoss;
@@ -36,27 +35,31 @@ final class LaneWorker implements Runnable {
 
     @Override
     public void run() {
-        try (Lane lane = seat.keptForSmall ? device.openUrgentLane() : device.openLane()) {
-            opened.complete(lane);
+        try {
             for (Optional<Assignment> next = queue.next(seat); next.isPresent(); next = queue.next(seat)) {
                 perform(next.get());
             }
             lane.adopt();
+            lane.close();
         } catch (RuntimeException | Error failure) {
-            if (!opened.completeExceptionally(failure)) {
-                var _ = onLoss.apply(failure);
-            }
+            var _ = onLoss.apply(failure);
         }
     }
 
     /** Drives the lane from the calling thread: this worker's, or one that has a {@link DeviceQueue.Loan} of it. */
     void perform(Assignment assignment) {
-        Lane lane = opened.join();
-        prepare(lane, assignment);
-        serve(lane, assignment.jobs());
+        prepare(assignment);
+        if (assignment.jobs().isEmpty()) {
+            return;
+        }
+        if (seat.role == DeviceQueue.Role.LOADER) {
+            load(assignment.jobs().getFirst());
+        } else {
+            serve(assignment.jobs());
+        }
     }
 
-    private void prepare(Lane lane, Assignment assignment) {
+    private void prepare(Assignment assignment) {
         try {
             lane.adopt();
             if (!assignment.discarded().isEmpty()) {
@@ -68,21 +71,30 @@ final class LaneWorker implements Runnable {
         }
     }
 
-    private void serve(Lane lane, List<Admitted> jobs) {
-        if (jobs.isEmpty()) {
+    private void load(Admitted job) {
+        try (LoadRun run = new LoadRun(lane, job.task())) {
+            run.execute(job.grant(), queue::filled);
+        } catch (RuntimeException | Error failure) {
+            Runnable ending = failing(List.of(job.task()), failure);
+            queue.loadEnded(seat, false);
+            ending.run();
             return;
         }
+        queue.loadEnded(seat, true);
+    }
+
+    private void serve(List<Admitted> jobs) {
         List<Runnable> endings = new ArrayList<>();
-        if (jobs.size() == 1 || !runTogether(lane, jobs, endings)) {
-            jobs.forEach(job -> endings.add(runAlone(lane, job)));
+        if (jobs.size() == 1 || !runTogether(jobs, endings)) {
+            jobs.forEach(job -> endings.add(runAlone(job)));
         }
         queue.finished(seat);
         endings.forEach(Runnable::run);
     }
 
-    private Runnable runAlone(Lane lane, Admitted job) {
+    private Runnable runAlone(Admitted job) {
         try (LaneRun run = new LaneRun(lane, job.task())) {
-            Outcome outcome = run.execute(job.grant(), queue::filled);
+            Outcome outcome = run.execute(job.grant());
             return () -> job.task().done.complete(outcome);
         } catch (RuntimeException | Error failure) {
             return failing(List.of(job.task()), failure);
@@ -90,7 +102,7 @@ final class LaneWorker implements Runnable {
     }
 
     /** Does nothing, and says so, if the shared pass needs more memory than its members have and the device can spare. */
-    private boolean runTogether(Lane lane, List<Admitted> jobs, List<Runnable> endings) {
+    private boolean runTogether(List<Admitted> jobs, List<Runnable> endings) {
         List<Task> tasks = jobs.stream().map(Admitted::task).toList();
         try {
             SharedSearch shared = new SharedSearch(jobs);

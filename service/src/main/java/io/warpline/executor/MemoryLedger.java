@@ -67,10 +67,20 @@ final class MemoryLedger {
 
     /** Whether the device has every stored tensor that a plan reads, ready and in the version that it reads. */
     boolean isResident(Plan plan) {
-        return plan.program().stored().values().stream().allMatch(source -> {
+        for (TensorSource source : plan.program().stored().values()) {
             Resident newest = current.get(source.key());
-            return newest != null && !newest.filling && newest.version == source.version();
-        });
+            if (newest == null || newest.filling || newest.version != source.version()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether a loader is writing the copy of some tensor that a plan reads, so that the plan cannot be granted yet. */
+    boolean isFillingFor(Plan plan) {
+        return plan.program().stored().values().stream()
+                .map(source -> current.get(source.key()))
+                .anyMatch(newest -> newest != null && newest.filling);
     }
 
     /** Promises memory that is free as things stand. */

@@ -18,11 +18,16 @@ final class Task {
     /** Completed only once no lane touches the task's host memory any more. */
     final CompletableFuture<Outcome> done = new CompletableFuture<>();
 
-    Task(Plan plan, Map<String, HostTensor> results, JobControl control, long compileNanos) {
+    /** What a loader did for it. The queue's lock hands these on to the lane. */
+    long loadNanos;
+
+    long loadedBytes;
+
+    Task(Plan plan, boolean small, Map<String, HostTensor> results, JobControl control, long compileNanos) {
         this.plan = plan;
         this.results = results;
         this.control = control;
-        this.small = plan.isSmall();
+        this.small = small;
         this.ticket = Company.Ticket.of(plan);
         this.compileNanos = compileNanos;
     }

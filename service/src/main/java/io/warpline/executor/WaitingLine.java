@@ -26,6 +26,16 @@ final class WaitingLine {
         return size == 0 ? null : byTenant.firstEntry().getValue().getFirst();
     }
 
+    @Nullable
+    Task firstOfAnotherTenant(String tenant) {
+        for (var own : byTenant.entrySet()) {
+            if (!own.getKey().equals(tenant)) {
+                return own.getValue().getFirst();
+            }
+        }
+        return null;
+    }
+
     List<Task> all() {
         return byTenant.values().stream().flatMap(SequencedSet::stream).toList();
     }
@@ -35,10 +45,18 @@ final class WaitingLine {
         size++;
     }
 
-    /** Returns whether the job was here. If it was first, its tenant has had its turn. */
+    /** Makes it this job's turn. */
+    void addFirst(Task task) {
+        SequencedSet<Task> own = byTenant.getOrDefault(task.tenant(), new LinkedHashSet<>());
+        own.addFirst(task);
+        byTenant.putFirst(task.tenant(), own);
+        size++;
+    }
+
+    /** Returns whether the job was here. If it was its tenant's first, that tenant has had its turn. */
     boolean remove(Task task) {
-        boolean wasFirst = task.equals(first());
         SequencedSet<Task> own = byTenant.get(task.tenant());
+        boolean wasFirst = own != null && task.equals(own.getFirst());
         if (own == null || !own.remove(task)) {
             return false;
         }

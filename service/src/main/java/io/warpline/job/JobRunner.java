@@ -1,6 +1,5 @@
 package io.warpline.job;
 
-import io.warpline.executor.DeviceExecutor;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
 import io.warpline.plan.JobSpec;
@@ -36,8 +35,8 @@ public final class JobRunner {
     PreparedJob prepare(
             JobSpec spec, Function<String, Optional<TensorSource>> stored, HostAllocator memory, long receivedAt) {
         Program program = Planner.plan(spec, stored, memory, maxRank);
-        DeviceExecutor executor = pool.place(spec.options().device(), program);
-        return new PreparedJob(JobIds.next(), spec, executor, executor.plan(program), memory, listener, receivedAt);
+        ExecutorPool.Placement placed = pool.place(spec.options().device(), program);
+        return new PreparedJob(JobIds.next(), spec, placed.executor(), placed.plan(), memory, listener, receivedAt);
     }
 
     /** Whether a new job would have to wait, whichever device took it. */

@@ -87,7 +87,7 @@ public final class Lab {
         fields.requireNoOthers();
 
         DeviceExecutor executor = place(experiment, wanted);
-        Bench bench = new Bench(executor, pool.place("cpu", NOTHING), parameters, memory, control);
+        Bench bench = new Bench(executor, pool.place("cpu", NOTHING).executor(), parameters, memory, control);
         experiment.run(bench);
         return new Result(
                 name,
@@ -129,14 +129,14 @@ public final class Lab {
     }
 
     private DeviceExecutor place(Experiment experiment, String wanted) {
-        DeviceExecutor placed = pool.place(wanted, NOTHING);
+        DeviceExecutor placed = pool.place(wanted, NOTHING).executor();
         Optional<String> whyNot = experiment.whyNot(placed.device());
         if (whyNot.isEmpty()) {
             return placed;
         }
         List<String> able = describe(experiment).devices();
         if (!able.isEmpty() && List.of("auto", "cuda").contains(wanted)) {
-            return pool.place(able.getFirst(), NOTHING);
+            return pool.place(able.getFirst(), NOTHING).executor();
         }
         String remedy = able.isEmpty() ? pool.summary() : "Use " + String.join(" or ", able) + ".";
         throw new Problem(

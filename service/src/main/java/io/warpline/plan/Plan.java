@@ -28,6 +28,9 @@ public record Plan(Program program, List<Launch> launches, long workingBytes) {
 
     private static final double WORK_A_LAUNCH = 1 << 15;
 
+    /** How many times faster than a CPU core even a modest GPU works out a formula. */
+    private static final double GPU_FORMULA_SPEED = 64;
+
     /** One kernel's run. An output is allocated if this is its first use, and {@code lastUses} are freed after it. */
     public record Launch(Instruction instruction, Kernel kernel, List<Buffer> lastUses) {}
 
@@ -122,10 +125,12 @@ public record Plan(Program program, List<Launch> launches, long workingBytes) {
     }
 
     /** Whether the job is over so soon that it may use the lane that is kept for such jobs. */
-    public boolean isSmall() {
+    public boolean isSmallFor(Device device) {
+        double formulaSpeed = device.isGpu() ? GPU_FORMULA_SPEED : 1;
         double work = (double) peakBytes() / Long.BYTES;
         for (Launch launch : launches) {
-            work += WORK_A_LAUNCH + launch.instruction.primitive().work();
+            Primitive primitive = launch.instruction.primitive();
+            work += WORK_A_LAUNCH + primitive.work() + primitive.formulaWork() / formulaSpeed;
         }
         return work <= SMALL_WORK;
     }

@@ -8,4 +8,9 @@ public record Elementwise(Expr value, View output) implements Primitive {
     public List<View> inputs() {
         return value.views();
     }
+
+    @Override
+    public double formulaWork() {
+        return work() * value.work();
+    }
 }

@@ -64,6 +64,23 @@ public sealed interface Expr {
                 : Stream.of(this);
     }
 
+    /** The rough cost of one element's arithmetic on a CPU core, in the units of {@link Primitive#work()}. */
+    default double work() {
+        double work = 0;
+        if (this instanceof Apply apply) {
+            work = switch (apply.operator) {
+                case ADD, SUBTRACT, MULTIPLY, NEGATE, ABS, MAXIMUM, MINIMUM, CAST, SELECT -> 0.5;
+                case EQUAL, NOT_EQUAL, LESS, LESS_EQUAL, AND, OR, NOT, IS_NAN, FLOOR, ROUND -> 0.5;
+                case DIVIDE, SQRT, MULTIPLY_HIGH -> 2;
+                default -> 16;
+            };
+            for (Expr argument : apply.arguments) {
+                work += argument.work();
+            }
+        }
+        return work;
+    }
+
     /** The distinct views that are read. */
     default List<View> views() {
         List<View> views = new ArrayList<>();

@@ -29,4 +29,9 @@ public sealed interface Primitive
     default double work() {
         return (double) output().shape().size();
     }
+
+    /** The rough cost of its formula's arithmetic on a CPU core, beside its {@link #work}. See {@link Expr#work()}. */
+    default double formulaWork() {
+        return 0;
+    }
 }

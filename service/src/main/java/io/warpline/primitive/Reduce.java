@@ -31,6 +31,11 @@ public record Reduce(Fold fold, Expr value, Shape shape, int keptRank, View outp
     }
 
     @Override
+    public double formulaWork() {
+        return work() * value.work();
+    }
+
+    @Override
     public List<View> inputs() {
         return value.views();
     }

@@ -8,6 +8,8 @@ import io.warpline.backend.Lane;
 import io.warpline.backend.cpu.CpuDevices;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -20,6 +22,9 @@ import java.util.function.Consumer;
 /** The CPU under another name, which counts its memory, and stalls or fails on cue. */
 public final class CuedDevice implements Device {
     final AtomicLong allocatedBytes = new AtomicLong();
+    final AtomicLong openLanes = new AtomicLong();
+    /** As many as its free memory has room for. */
+    volatile int mostLanes = Integer.MAX_VALUE;
     /** Runs on the lane before each kernel. */
     public volatile Consumer<Bindings> cue = _ -> {};
     /** The same, for a cue that depends on what is to run. */
@@ -73,6 +78,10 @@ public final class CuedDevice implements Device {
 
     @Override
     public Lane openLane() {
+        if (openLanes.get() >= mostLanes) {
+            throw new Problem(Code.MEMORY_FULL, "the GPU has no memory left");
+        }
+        openLanes.incrementAndGet();
         Lane lane = cpu.openLane();
         return new Lane() {
             private Thread owner = Thread.currentThread();
@@ -137,6 +146,7 @@ public final class CuedDevice implements Device {
             @Override
             public void close() {
                 requireOwner();
+                openLanes.decrementAndGet();
                 lane.close();
             }
         };

@@ -24,13 +24,13 @@ class ExecutorPoolTest {
 
     @Test
     void onlyTheJobThatCanNeverFitIsRefusedAndMemoryReturnsToItsBaseline() {
-        try (var fixture = new PoolFixture(4, 100, 256 * MIB, "cpu")) {
-            fixture.device.cue = _ -> assertThat(fixture.device.allocatedBytes).hasValueLessThanOrEqualTo(256 * MIB);
-            List<Job> jobs = Stream.generate(() -> fixture.start(holding(200 * MIB)))
+        try (var fixture = new PoolFixture(4, 100, 16 * MIB, "cpu")) {
+            fixture.device.cue = _ -> assertThat(fixture.device.allocatedBytes).hasValueLessThanOrEqualTo(16 * MIB);
+            List<Job> jobs = Stream.generate(() -> fixture.start(holding(12 * MIB)))
                     .limit(10)
                     .toList();
-            assertThatThrownBy(() -> fixture.run(holding(300 * MIB)))
-                    .hasMessageContainingAll("314572800 bytes", "268435456 bytes");
+            assertThatThrownBy(() -> fixture.run(holding(20 * MIB)))
+                    .hasMessageContainingAll("20971520 bytes", "16777216 bytes");
             assertThat(fixture.run(TINY).value()).isEqualTo(1);
             assertThat(jobs).map(Job::value).containsOnly(1.0);
             assertIdle(fixture);
@@ -133,9 +133,35 @@ class ExecutorPoolTest {
         try (var fixture = new PoolFixture(1, 100, 256 * MIB, "cuda:0", "cuda:1", "cpu")) {
             fixture.stall(LARGE, release);
             assertThat(fixture.run(TINY).device()).isEqualTo("cuda:1");
-            assertThat(fixture.pool.place("cpu", TINY).device().id()).isEqualTo("cpu");
+            assertThat(fixture.pool.place("cpu", TINY).executor().device().id()).isEqualTo("cpu");
             assertThatThrownBy(() -> fixture.pool.place("cuda:2", TINY))
                     .hasMessageContaining("use auto, cuda:0, cuda:1, cpu");
+        }
+    }
+
+    @Test
+    void autoTakesAnyGpuThatCanRunTheJob() {
+        var sizing = new ExecutorPool.Sizing(2, 100, device -> device.id().equals("cuda:0") ? 2 * MIB : 24 * MIB);
+        try (var fixture = new PoolFixture(sizing, List.of(new CuedDevice("cuda:0"), new CuedDevice("cuda:1")))) {
+            assertThat(fixture.run(TINY).device()).isEqualTo("cuda:0");
+            assertThat(fixture.run(LARGE).device()).isEqualTo("cuda:1");
+            assertThatThrownBy(() -> fixture.run(holding(25 * MIB))).hasMessageContaining("on cuda:1");
+        }
+    }
+
+    @Test
+    void aGpuWithNoRoomForItsLanesIsLeftOutAndNamed() {
+        CuedDevice full = new CuedDevice("cuda:0");
+        full.mostLanes = 3;
+        var sizing = new ExecutorPool.Sizing(4, 100, _ -> 24 * MIB);
+        try (var fixture = new PoolFixture(sizing, List.of(full, new CuedDevice("cuda:1"), new CuedDevice("cpu")))) {
+            assertThat(fixture.run(TINY).device()).isEqualTo("cuda:1");
+            assertThat(fixture.pool.summary())
+                    .startsWith("Jobs run on cuda:1 (cuda:1). cuda:0 (cuda:0) is left out, because it has too little");
+            assertThat(full.openLanes).hasValue(0);
+        }
+        try (var fixture = new PoolFixture(sizing, List.of(full, new CuedDevice("cpu")))) {
+            assertThat(fixture.run(TINY).device()).isEqualTo("cpu");
         }
     }
 

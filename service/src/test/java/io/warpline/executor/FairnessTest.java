@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.executor.PoolFixture.Job;
 import io.warpline.plan.Program;
+import io.warpline.plan.Programs;
 import io.warpline.problem.Code;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -80,6 +81,38 @@ class FairnessTest {
         try (var fixture = new PoolFixture(2, 100, 256 * MIB, "cpu")) {
             fixture.stall(TINY, release);
             assertThat(fixture.run(TINY).value()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aLongFormulaOverLittleDataIsNoSmallJob() {
+        List<String> steps =
+                new ArrayList<>(List.of("{'id': 's0', 'op': 'arange', 'stop': 950000, 'dtype': 'float64'}"));
+        for (int i = 1; i <= 84; i++) {
+            steps.add("{'id': 's%d', 'op': '%s', 'x': 's%d'}".formatted(i, i % 2 == 0 ? "cos" : "tanh", i - 1));
+        }
+        steps.add("{'id': 'sum', 'op': 'sum', 'x': 's84'}");
+        Program heavy = Programs.steps(steps.toArray(String[]::new));
+        try (var fixture = new PoolFixture(2, 100, 256 * MIB, "cpu")) {
+            fixture.stall(heavy, release);
+            fixture.enqueue(heavy);
+            assertThat(fixture.run(TINY).value()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aTenantThatHoldsEveryOrdinaryLaneDoesNotStopOthersLargeJobs() {
+        try (var fixture = new PoolFixture(4, 100, 256 * MIB, "cpu")) {
+            CountDownLatch never = new CountDownLatch(1);
+            fixture.stall(LARGE, never, control("a1"));
+            fixture.stall(LARGE, never, control("a2"));
+            enqueue(fixture, LARGE, "a3");
+            fixture.stall(LARGE, release, control("b1"));
+            List<Job> jobs = enqueue(fixture, LARGE, "b2", "b3", "c1");
+            assertThat(fixture.run(TINY).value()).isEqualTo(1);
+            release.countDown();
+            assertThat(jobs).map(Job::value).containsOnly(1.0);
+            assertThat(started).containsExactly("a1", "a2", "b1", "b2", "c1", "b3");
         }
     }
 

@@ -40,7 +40,13 @@ final class PoolFixture implements AutoCloseable {
     final List<String> losses = new CopyOnWriteArrayList<>();
 
     PoolFixture(int lanes, int maxWaiting, long budget, String... ids) {
-        devices = Arrays.stream(ids).map(CuedDevice::new).toList();
+        this(
+                new ExecutorPool.Sizing(lanes, maxWaiting, _ -> budget),
+                Arrays.stream(ids).map(CuedDevice::new).toList());
+    }
+
+    PoolFixture(ExecutorPool.Sizing sizing, List<CuedDevice> devices) {
+        this.devices = devices;
         device = devices.getFirst();
         JobListener listener = new JobListener() {
             @Override
@@ -48,8 +54,7 @@ final class PoolFixture implements AutoCloseable {
                 losses.add(id + ": " + reason);
             }
         };
-        pool = new ExecutorPool(
-                List.<Device>copyOf(devices), "", new ExecutorPool.Sizing(lanes, maxWaiting, _ -> budget), listener);
+        pool = new ExecutorPool(List.<Device>copyOf(devices), "", sizing, listener);
     }
 
     /** Holds {@code bytes} of ones on the device, and gives the last of them. */
@@ -77,8 +82,9 @@ final class PoolFixture implements AutoCloseable {
 
     private Answer run(Program program, JobControl control) {
         try (HostMemory.Scope scope = host.openScope()) {
-            DeviceExecutor executor = pool.place("auto", program);
-            Outcome outcome = executor.run(executor.plan(program), scope, control);
+            ExecutorPool.Placement placed = pool.place("auto", program);
+            DeviceExecutor executor = placed.executor();
+            Outcome outcome = executor.run(placed.plan(), scope, control);
             double value = outcome.results().values().iterator().next().get(0).asDouble();
             return new Answer(value, executor.device().id(), outcome.uploadedBytes());
         }
@@ -86,6 +92,10 @@ final class PoolFixture implements AutoCloseable {
 
     /** Starts a job that stays on its lane of the first device until the latch opens or it is stopped. */
     Job stall(Program program, CountDownLatch release) {
+        return stall(program, release, new JobControl(Duration.ofSeconds(30)));
+    }
+
+    Job stall(Program program, CountDownLatch release, JobControl control) {
         CountDownLatch entered = new CountDownLatch(1);
         device.cue = bindings -> {
             device.cue = _ -> {};
@@ -95,7 +105,7 @@ final class PoolFixture implements AutoCloseable {
                 LockSupport.parkNanos(1_000_000);
             }
         };
-        Job job = start(program);
+        Job job = start(program, control);
         until(() -> entered.getCount() == 0);
         return job;
     }

@@ -114,11 +114,11 @@ class PlannerTest {
 
     @Test
     void onlyAJobThatIsOverAtOnceIsSmall() {
-        assertThat(Plan.of(steps("{'id': 'a', 'op': 'exp', 'x': 'x'}"), CPU).isSmall())
+        assertThat(Plan.of(steps("{'id': 'a', 'op': 'exp', 'x': 'x'}"), CPU).isSmallFor(CPU))
                 .isTrue();
         Program littleMemoryMuchWork =
                 steps("{'id': 'a', 'op': 'full', 'shape': 1e10, 'value': 1}", "{'id': 's', 'op': 'sum', 'x': 'a'}");
-        assertThat(Plan.of(littleMemoryMuchWork, CPU).isSmall()).isFalse();
+        assertThat(Plan.of(littleMemoryMuchWork, CPU).isSmallFor(CPU)).isFalse();
     }
 
     @ParameterizedTest

@@ -36,7 +36,6 @@ final class CudaDevice implements Device {
     private final Target target;
     private final Modules modules;
     private final Map<String, Object> properties;
-    private final long freeBytes;
     private final Optional<Sampler> sampler;
     private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -78,7 +77,6 @@ final class CudaDevice implements Device {
                 blas.isPresent());
         modules = new Modules(gpu, context, toolkit.nvrtc(), toolkit.cubins());
         properties = DeviceQuery.describe(gpu, toolkit, blasVersion);
-        freeBytes = context.freeBytes();
         sampler = CudaDevices.optional(
                 () -> toolkit.nvml().map(it -> new Sampler(id, it.sensors(gpu.uuid()))),
                 notes,
@@ -102,7 +100,7 @@ final class CudaDevice implements Device {
 
     @Override
     public long freeBytes() {
-        return freeBytes;
+        return context.freeBytes();
     }
 
     @Override
@@ -148,6 +146,11 @@ final class CudaDevice implements Device {
     @Override
     public Lane openUrgentLane() {
         return openLane(true);
+    }
+
+    @Override
+    public Lane openTransferLane() {
+        return new CudaLane(context, true, modules, Optional.empty(), Optional.empty());
     }
 
     private Lane openLane(boolean urgent) {

@@ -1,0 +1,69 @@
+package io.warpline.executor;
+
+import io.warpline.backend.DeviceMemory;
+import io.warpline.backend.Lane;
+import io.warpline.executor.Grant.Fill;
+import io.warpline.executor.Grant.Lease;
+import io.warpline.tensor.TensorSource;
+import java.lang.foreign.MemorySegment;
+import java.util.function.Consumer;
+
+/**
+ * Brings a device's copies of the stored tensors that one job reads up to date. It runs on a loader, since storage may
+ * be slow, and uses none of the job's host memory, so a job that is stopped need not wait for it. Closing it drains the
+ * loader's stream.
+ */
+final class LoadRun implements AutoCloseable {
+    private final Lane lane;
+    private final Task task;
+
+    LoadRun(Lane lane, Task task) {
+        this.lane = lane;
+        this.task = task;
+    }
+
+    /** Tells {@code onFilled} of each copy as soon as other jobs may read it. */
+    void execute(Grant grant, Consumer<Lease> onFilled) {
+        long startedAt = System.nanoTime();
+        task.control.checkpoint();
+        task.control.start();
+        for (Lease lease : grant.leases()) {
+            if (lease.fill() != null) {
+                fill(lease, lease.fill());
+                onFilled.accept(lease);
+            }
+        }
+        task.loadNanos = System.nanoTime() - startedAt;
+    }
+
+    private void fill(Lease lease, Fill fill) {
+        Resident resident = lease.resident();
+        Resident base = fill.base();
+        if (!resident.equals(base)) {
+            resident.memory = lane.allocate(resident.capacity);
+            if (base != null) {
+                lane.copy(base.memory.slice(0, fill.baseBytes()), resident.memory.slice(0, fill.baseBytes()));
+            }
+        }
+        TensorSource.Sink sink = (offset, bytes) -> upload(bytes, resident.memory.slice(offset, bytes.byteSize()));
+        if (base == null) {
+            lease.source().read(sink);
+        } else {
+            lease.source().readChangesSince(fill.baseVersion(), sink);
+        }
+        lane.drain(); // Other lanes read it next.
+    }
+
+    private void upload(MemorySegment from, DeviceMemory to) {
+        task.control.checkpoint();
+        if (to.bytes() > 0) {
+            lane.upload(from, to);
+            task.loadedBytes += to.bytes();
+        }
+    }
+
+    @Override
+    public void close() {
+        lane.drain();
+    }
+}

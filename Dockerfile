@@ -51,6 +51,8 @@ VOLUME /data
 # These ask the container toolkit for the driver's libcuda (compute) and NVML (utility).
 ENV NVIDIA_VISIBLE_DEVICES=all \
     NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# Without it, Java reads a path as ASCII.
+ENV LANG=C.UTF-8
 # A published port reaches only a service that listens on every address. Warpline refuses to do that until it is
 # told who may call: set WARPLINE_AUTH_KEYS_<TENANT>, or WARPLINE_AUTH_OPEN=true as the Compose files do.
 ENV SERVER_ADDRESS=0.0.0.0 \

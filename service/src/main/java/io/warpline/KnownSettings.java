@@ -2,6 +2,7 @@ package io.warpline;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -31,19 +32,36 @@ import tools.jackson.databind.json.JsonMapper;
  * Spring Boot's settings for the web server, which its jars list.
  */
 final class KnownSettings {
-    /** A setting's name. One that {@code hasMembers} is a map or a list, so any name under it is known too. */
-    private record Setting(ConfigurationPropertyName name, boolean hasMembers) {
-        Setting(String name, boolean hasMembers) {
-            this(ConfigurationPropertyName.of(name), hasMembers);
+    private enum Kind {
+        /** A map or a list, so any name under it is known too. */
+        COLLECTION,
+        DURATION,
+        OTHER;
+
+        static Kind of(Class<?> type) {
+            if (Map.class.isAssignableFrom(type) || Collection.class.isAssignableFrom(type)) {
+                return COLLECTION;
+            }
+            return type == Duration.class ? DURATION : OTHER;
+        }
+    }
+
+    private record Setting(ConfigurationPropertyName name, Kind kind) {
+        Setting(String name, Kind kind) {
+            this(ConfigurationPropertyName.of(name), kind);
+        }
+
+        boolean hasMembers() {
+            return kind == Kind.COLLECTION;
         }
     }
 
     /** Those that are in no record. */
     private static final List<Setting> OTHERS = List.of(
-            new Setting("warpline.auth.keys", true),
-            new Setting("warpline.auth.monitor-key", false),
-            new Setting("warpline.auth.open", false),
-            new Setting("warpline.auth.hosts", true));
+            new Setting("warpline.auth.keys", Kind.COLLECTION),
+            new Setting("warpline.auth.monitor-key", Kind.OTHER),
+            new Setting("warpline.auth.open", Kind.OTHER),
+            new Setting("warpline.auth.hosts", Kind.COLLECTION));
 
     /** These say where the service listens, and whether it has TLS. */
     static final Pattern WEB_SERVER = Pattern.compile("(management\\.)?server\\..*");
@@ -75,7 +93,8 @@ final class KnownSettings {
                             property.at("/deprecation/level").asString("").equals("error");
                     if (WEB_SERVER.matcher(name).matches() && !removed) {
                         String type = property.path("type").asString("");
-                        found.add(new Setting(name, type.startsWith("java.util.") || type.endsWith("[]")));
+                        boolean collection = type.startsWith("java.util.") || type.endsWith("[]");
+                        found.add(new Setting(name, collection ? Kind.COLLECTION : Kind.OTHER));
                     }
                 }
             }
@@ -93,10 +112,7 @@ final class KnownSettings {
         return Stream.of(type.getRecordComponents()).flatMap(component -> {
             String name = prefix + "." + DataObjectPropertyName.toDashedForm(component.getName());
             Class<?> value = component.getType();
-            return value.isRecord()
-                    ? componentsOf(value, name)
-                    : Stream.of(new Setting(
-                            name, Map.class.isAssignableFrom(value) || Collection.class.isAssignableFrom(value)));
+            return value.isRecord() ? componentsOf(value, name) : Stream.of(new Setting(name, Kind.of(value)));
         });
     }
 
@@ -106,6 +122,14 @@ final class KnownSettings {
                 .anyMatch(setting -> source.getConfigurationProperty(setting.name()) != null
                         || (setting.hasMembers()
                                 && source.containsDescendantOf(setting.name()) == ConfigurationPropertyState.PRESENT));
+    }
+
+    /** The names of Warpline's own durations. */
+    List<String> durations() {
+        return settings.stream()
+                .filter(setting -> setting.kind() == Kind.DURATION)
+                .map(setting -> setting.name().toString())
+                .toList();
     }
 
     /** Whether the name is that of a group of settings, such as {@code warpline.limits}. */

@@ -7,11 +7,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.CommandLinePropertySource;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.PropertySource;
@@ -41,8 +43,22 @@ final class SettingsCheck implements ApplicationContextInitializer<ConfigurableA
     @Override
     public void initialize(ConfigurableApplicationContext context) {
         KnownSettings known = new KnownSettings(context);
+        checkNames(context.getEnvironment(), known);
+        checkUnits(context.getEnvironment(), known);
+    }
+
+    /** Spring Boot would read {@code retention=24} as milliseconds, and every job would be forgotten as it ended. */
+    private static void checkUnits(ConfigurableEnvironment environment, KnownSettings known) {
+        for (String name : known.durations()) {
+            if (Binder.get(environment).bind(name, String.class).orElse("").matches("\\s*[1-9]\\d*\\s*")) {
+                throw new FailureAnalyzedException(name + " has no unit.", "End its number with ms, s, m, h or d.");
+            }
+        }
+    }
+
+    private static void checkNames(ConfigurableEnvironment environment, KnownSettings known) {
         List<String> faults = new ArrayList<>();
-        for (PropertySource<?> source : context.getEnvironment().getPropertySources()) {
+        for (PropertySource<?> source : environment.getPropertySources()) {
             if (source instanceof EnumerablePropertySource<?> listed) {
                 for (String name : listed.getPropertyNames()) {
                     if (isMeantAsASetting(name, source, known) && !isKnown(name, source, known)) {

@@ -8,6 +8,9 @@ import java.util.Optional;
 
 /** Checks {@code java.io.tmpdir}, where SQLite, OpenBLAS and JCuda are unpacked and then loaded. */
 final class TemporaryFolder {
+    /** They take about 45 MiB, most of which is OpenBLAS. */
+    private static final long NEEDED_MIB = 48;
+
     private TemporaryFolder() {}
 
     /** Says why native libraries can't be loaded from the folder, if they can't. */
@@ -21,7 +24,12 @@ final class TemporaryFolder {
             // On a noexec mount this is false, whatever the file's mode.
             boolean executable = Files.isExecutable(probe);
             Files.delete(probe);
-            return executable ? Optional.empty() : describe(folder, "is mounted noexec");
+            if (!executable) {
+                return describe(folder, "is mounted noexec");
+            }
+            return folder.toFile().getUsableSpace() < NEEDED_MIB << 20
+                    ? describe(folder, "has under " + NEEDED_MIB + " MiB free")
+                    : Optional.empty();
         } catch (IOException unwritable) {
             return describe(folder, "is missing, or can't be written to");
         }

@@ -117,6 +117,14 @@ class SettingsCheckTest {
     }
 
     @Test
+    void aDurationNeedsAUnitUnlessItIsZero() {
+        assertThatThrownBy(() -> check("WARPLINE_JOBS_RETENTION=24"))
+                .hasMessageContaining("warpline.jobs.retention has no unit");
+        assertThatCode(() -> check("--warpline.jobs.retention=24h", "--warpline.jobs.shutdown-grace=0"))
+                .doesNotThrowAnyException();
+    }
+
+    @Test
     void neitherTheServiceNorACommandStartsWithOne(@TempDir Path folder) {
         String data = "--warpline.data-dir=" + folder.resolve("data");
 

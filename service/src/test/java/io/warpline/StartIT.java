@@ -69,7 +69,7 @@ class StartIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ro", "noexec"})
+    @ValueSource(strings = {"ro", "noexec", "size=512k"})
     void anUnusableTemporaryFolderIsNamedInOneLine(String mountOption) throws Exception {
         Path temporary = Files.createDirectory(folder.resolve("temporary"));
         String script = "mount -t tmpfs -o " + mountOption + " none temporary && exec \"$@\"";

@@ -28,7 +28,7 @@ public final class Tensor {
     private Tensor(DType dtype, List<Long> shape, ByteBuffer data) {
         if (bytesOf(dtype, shape) != data.capacity()) {
             throw new IllegalArgumentException(
-                    "%d elements don't make the shape %s".formatted(data.capacity() / dtype.bytes(), shape));
+                    "%s elements don't make the shape %s".formatted(data.capacity() / dtype.bytes(), shape));
         }
         this.dtype = dtype;
         this.shape = List.copyOf(shape);
@@ -100,7 +100,7 @@ public final class Tensor {
 
     private static void requireLength(int row, int first) {
         if (row != first) {
-            throw new IllegalArgumentException("a row has %d elements, and the first has %d".formatted(row, first));
+            throw new IllegalArgumentException("a row has %s elements, and the first has %s".formatted(row, first));
         }
     }
 

@@ -80,14 +80,9 @@
       </build>
     </profile>
 
-    <!-- Error Prone on all code and NullAway on the source. -Dquick leaves them out. -->
+    <!-- Error Prone on all code and NullAway on the source: mvn -Plint clean test-compile -->
     <profile>
       <id>lint</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
         <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</errorprone>

@@ -40,7 +40,7 @@ build_jar() {
     # Maven would pack the copies of resources that have since been deleted.
     rm -rf "$root/service/target/classes" "$jar"
     export JAVA_HOME=$1 MAVEN_OPTS="--sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" # else Maven 3.8 warns
-    if ! mvn -B -q -f "$root/pom.xml" -pl service -Dquick -Dmaven.test.skip package >&2; then
+    if ! mvn -B -q -f "$root/pom.xml" -pl service -Dmaven.test.skip package >&2; then
       rm -f "$jar"
       exit 1
     fi

@@ -16,6 +16,8 @@
     <start-class>io.warpline.Warpline</start-class>
     <awssdk.version>2.59.7</awssdk.version>
     <jcuda.version>12.6.0</jcuda.version>
+    <!-- Warpline.main sets the locale, and most tests do not go through it. -->
+    <test.options>--enable-native-access=ALL-UNNAMED -Duser.language=en -Duser.country=US</test.options>
   </properties>
 
   <dependencies>
@@ -252,14 +254,16 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <!-- Tests make the service log errors on purpose. The logs go to target/surefire-reports. -->
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <argLine>${test.options}</argLine>
         </configuration>
       </plugin>
       <!-- Tests named *IT run the packaged jar as a process. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>${test.options}</argLine>
         </configuration>
       </plugin>
     </plugins>

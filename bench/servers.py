@@ -15,7 +15,7 @@ from pathlib import Path
 
 from bench.service import ROOT, StartError
 
-USER = BUCKET = "warpline"
+USER = DATABASE = BUCKET = "warpline"
 PORTS = 9
 
 
@@ -33,7 +33,7 @@ class Servers:
     def environment(self) -> dict[str, str]:
         """What points an instance at them."""
         settings = {
-            "DATABASE_URL": f"jdbc:postgresql://127.0.0.1:{self.port}/postgres",
+            "DATABASE_URL": f"jdbc:postgresql://127.0.0.1:{self.port}/{DATABASE}",
             "DATABASE_USER": USER,
             "DATABASE_PASSWORD": self.secret,
             "BUCKET_ENDPOINT": self.endpoint,
@@ -46,7 +46,7 @@ class Servers:
 
     def sql(self, statements: str) -> list[str]:
         """The columns of the one row that they give."""
-        command = ["psql", "-XqAt", "-h", "127.0.0.1", "-p", str(self.port), "-c", statements, "postgres", USER]
+        command = ["psql", "-XqAt", "-h", "127.0.0.1", "-p", str(self.port), "-c", statements, DATABASE, USER]
         environment = {**os.environ, "PGPASSWORD": self.secret}
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
         return done.stdout.strip().split("|")

@@ -10,6 +10,8 @@ final class CommandLine {
             Usage: warpline [SETTINGS]               starts the service
                    warpline backup DIR [SETTINGS]    copies the service's data into a new data folder
                    warpline import DIR [SETTINGS]    copies a data folder into a new cluster
+                   warpline fork [SETTINGS]          gives a copy of a cluster's database objects of its own
+                   warpline takeover [SETTINGS]      lets a restored database replace the original
 
             A setting is written --NAME=VALUE, such as --server.port=8080. docs/operating.md lists them.""";
 

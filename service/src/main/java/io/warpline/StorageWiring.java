@@ -58,7 +58,7 @@ class StorageWiring {
     }
 
     private static Storage join(Cluster cluster, ExecutorPool pool) {
-        Storage storage = Storage.join(cluster, InstantSource.system(), pool::forget);
+        Storage storage = Storage.join(cluster, pool::forget);
         LOG.info("Tensors and jobs are shared through {} and the bucket {}.", cluster.database(), cluster.bucket());
         return storage;
     }
@@ -83,7 +83,7 @@ class StorageWiring {
                 settings.limits().queuedJobs(),
                 jobs.retention(),
                 jobs.shutdownGrace());
-        return new BackgroundJobs(runner, memory, storage, InstantSource.system(), sizing);
+        return new BackgroundJobs(runner, memory, storage, storage.database().clock(), sizing);
     }
 
     /** Drains the background jobs while the web server drains its requests, and before the devices close. */

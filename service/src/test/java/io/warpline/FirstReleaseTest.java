@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
@@ -39,15 +40,22 @@ class FirstReleaseTest {
     }
 
     static void checkAService(String... settings) {
+        withAService(FirstReleaseTest::check, settings);
+    }
+
+    static void withAService(Consumer<Client> test, String... settings) {
         String[] arguments = Stream.concat(
                         Stream.of("--server.port=0", "--warpline.jobs.retention=100000d"), Stream.of(settings))
                 .toArray(String[]::new);
         try (ConfigurableApplicationContext service = SpringApplication.run(Warpline.class, arguments)) {
-            Client client =
-                    new Client(() -> service.getEnvironment().getRequiredProperty("local.server.port", Integer.class));
-            checkTensors(client);
-            checkJobs(client);
+            test.accept(
+                    new Client(() -> service.getEnvironment().getRequiredProperty("local.server.port", Integer.class)));
         }
+    }
+
+    static void check(Client client) {
+        checkTensors(client);
+        checkJobs(client);
     }
 
     private static void checkTensors(Client client) {

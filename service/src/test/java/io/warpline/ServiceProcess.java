@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +26,8 @@ public final class ServiceProcess implements AutoCloseable {
     private final Path log;
     private final URI url;
 
-    private ServiceProcess(Path folder, String... arguments) throws IOException, InterruptedException {
+    private ServiceProcess(Path folder, Map<String, String> environment, String... arguments)
+            throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-jar",
@@ -35,8 +37,9 @@ public final class ServiceProcess implements AutoCloseable {
             command.add(argument.startsWith("-X") || argument.startsWith("-D") ? 1 : command.size(), argument);
         }
         log = Files.createTempFile(folder, "service-", ".log");
-        process = new ProcessBuilder(command)
-                .directory(folder.toFile())
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(environment);
+        process = builder.directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
@@ -53,7 +56,13 @@ public final class ServiceProcess implements AutoCloseable {
      * same folder is a restart. Arguments that open with {@code -X} or {@code -D} go to the JVM.
      */
     public static ServiceProcess start(Path folder, String... arguments) throws IOException, InterruptedException {
-        return new ServiceProcess(folder, arguments);
+        return start(folder, Map.of(), arguments);
+    }
+
+    /** As {@link #start(Path, String...)}, with more variables in its environment. */
+    public static ServiceProcess start(Path folder, Map<String, String> environment, String... arguments)
+            throws IOException, InterruptedException {
+        return new ServiceProcess(folder, environment, arguments);
     }
 
     private String awaitPort() throws IOException, InterruptedException {

@@ -109,7 +109,7 @@ public final class BackgroundJobs {
             call.tensors().requireDurable();
             requireHostMemory(request.values(), call.job());
             requireRoom(database.read(records::countOpen));
-            String id = call.job().id();
+            String id = JobIds.next(clock.millis());
             try (StagedBlob blob = blobs.stageRequest(tenant, id, request, spec.origin(), memory)) {
                 return database.write(Write.ADDING, tx -> {
                     tx.lockTenant(tenant);

@@ -9,8 +9,13 @@ final class JobIds {
     private JobIds() {}
 
     static String next() {
+        return next(System.currentTimeMillis());
+    }
+
+    /** An id that sorts among others by the time {@code millis}. */
+    static String next(long millis) {
         StringBuilder id = new StringBuilder();
-        append(id, System.currentTimeMillis(), 10);
+        append(id, millis, 10);
         append(id, ThreadLocalRandom.current().nextLong(), 8);
         append(id, ThreadLocalRandom.current().nextLong(), 8);
         return id.toString();

@@ -65,6 +65,8 @@ final class JobQueue {
                 Thread.ofPlatform().name("background-job-", 0).daemon().factory(),
                 new ThreadPoolExecutor.DiscardOldestPolicy());
         SchedulerBuilder builder = Scheduler.create(records.dataSource(), task)
+                .clock(records.clock()::instant)
+                .commitWhenAutocommitDisabled(true)
                 .threads(workers)
                 .executorService(threads)
                 .missedHeartbeatsLimit(BEATS_A_LEASE)

@@ -27,8 +27,10 @@ public final class Backup {
                 throw new UnusableStorageException(copy.root() + " is not empty.", "Name a new or empty folder.");
             }
         }
+        copy.makePrivate();
         records = copy.root().resolve("warpline.db.partial");
-        Files.createDirectory(copy.root().resolve(DataFolder.BLOBS));
+        PrivateFiles.createIfMissing(records);
+        PrivateFiles.createFolders(copy.root().resolve(DataFolder.BLOBS));
     }
 
     /** Throws {@link UnusableStorageException} if there is nothing to copy, or the target is not empty. */
@@ -52,12 +54,19 @@ public final class Backup {
                     "The database %s has no records of this release of Warpline.".formatted(cluster.database()),
                     "Check warpline.cluster.database.url, and use the release that the cluster runs.");
         }
-        try (Connection live = source.getConnection();
-                Bucket bucket = new Bucket(cluster.bucket())) {
+        try (Bucket bucket = Bucket.open(cluster.bucket());
+                Connection lock = PostgresDatabase.beginLong(cluster.database())) {
+            Bucket objects;
+            try (PostgresDatabase database = new PostgresDatabase(cluster)) {
+                objects = Ownership.verify(database, bucket).objects();
+            }
             Backup backup = new Backup(target);
-            PostgresDatabase.lockAgainstRemoval(live);
-            backup.copyRecords(live);
-            return backup.finish(bucket);
+            // The records are read on another connection, since their moment must come after the lock is granted.
+            PostgresDatabase.lockAgainstRemoval(lock);
+            try (Connection live = source.getConnection()) {
+                backup.copyRecords(live);
+            }
+            return backup.finish(objects);
         }
     }
 

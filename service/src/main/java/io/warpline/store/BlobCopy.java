@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -16,7 +17,10 @@ public final class BlobCopy {
     /** What was copied, and a sentence for each blob that was left out because it is damaged. */
     public record Report(long blobs, long bytes, List<String> damage) {}
 
-    private record Named(Blob blob, String owner) {}
+    /** A blob, and what users know its data as. */
+    record Named(Blob blob, String owner) {}
+
+    private static final int BATCH = 256;
 
     private final BlobFiles from;
     private final BlobFiles to;
@@ -31,21 +35,33 @@ public final class BlobCopy {
 
     /** @param records a file of SQLite that nobody is writing */
     static Report run(Path records, BlobFiles from, BlobFiles to) throws IOException {
+        return run(JdbcClient.create(new DriverManagerDataSource("jdbc:sqlite:" + records.toUri()))::sql, from, to);
+    }
+
+    static Report run(Function<String, JdbcClient.StatementSpec> records, BlobFiles from, BlobFiles to)
+            throws IOException {
         BlobCopy copy = new BlobCopy(from, to);
-        try (Stream<Named> named = JdbcClient.create(new DriverManagerDataSource("jdbc:sqlite:" + records.toUri()))
-                .sql("select " + Blob.COLUMNS + """
+        try (Stream<Named> named = live(records)) {
+            named.forEach(copy::copy);
+        } catch (UncheckedIOException failure) {
+            throw failure.getCause();
+        }
+        return new Report(copy.blobs, copy.bytes, copy.damage);
+    }
+
+    /** The durable blobs that the records name. The caller closes the stream. */
+    static Stream<Named> live(Function<String, JdbcClient.StatementSpec> records) {
+        return records
+                .apply("select " + Blob.COLUMNS + """
                         , coalesce((select 'the tensor "' || name || '"' from pieces where blob = path),
                                    (select 'the job ' || id from jobs where request_blob = path),
                                    (select 'the job ' || id from jobs where outputs_blob = path),
                                    'a blob') as owner
                         from blobs where state = 'live'""")
+                .withFetchSize(BATCH)
                 .query((row, number) -> new Named(Blob.from(row), row.getString("owner")))
-                .stream()) {
-            named.filter(each -> !Blob.isScratch(each.blob().path())).forEach(copy::copy);
-        } catch (UncheckedIOException failure) {
-            throw failure.getCause();
-        }
-        return new Report(copy.blobs, copy.bytes, copy.damage);
+                .stream()
+                .filter(named -> !Blob.isScratch(named.blob().path()));
     }
 
     private void copy(Named named) {

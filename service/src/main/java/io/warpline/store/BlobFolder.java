@@ -31,7 +31,7 @@ final class BlobFolder implements BlobFiles {
     @Override
     public Output create(String path, long bytes) throws IOException {
         Path file = folder.root().resolve(path);
-        Files.createDirectories(parent(file));
+        PrivateFiles.createFolders(parent(file));
         return new FileOutput(file, !Blob.isScratch(path));
     }
 
@@ -104,7 +104,7 @@ final class BlobFolder implements BlobFiles {
         FileOutput(Path file, boolean flushing) throws IOException {
             this.file = file;
             this.flushing = flushing;
-            this.channel = FileChannel.open(file, CREATE_NEW, WRITE);
+            this.channel = PrivateFiles.open(file, CREATE_NEW, WRITE);
         }
 
         @Override

@@ -84,7 +84,7 @@ public final class Blobs {
         recordIntent(durable ? Write.ADDING : Write.SCRATCH, tx -> {
             admission.check(tx, bytes);
             tx.sql("""
-                        insert into blobs (path, tenant, state, bytes, block_bytes, created_at)
+                        insert into blobs (path, tenant, state, bytes, block_bytes, staged_at)
                         values (?, ?, 'pending', ?, ?, ?)""")
                     .params(path, tenant, bytes, Blob.blockBytesFor(bytes), clock.millis())
                     .update();

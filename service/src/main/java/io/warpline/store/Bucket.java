@@ -7,16 +7,21 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
+import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
+import software.amazon.awssdk.checksums.SdkChecksum;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.RetryableException;
@@ -35,24 +40,44 @@ import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/** Blobs as objects in an S3 bucket, under the names that they have in a folder. An outage is a {@link Problem}. */
+/** Blobs as objects in an S3 bucket, under a prefix and the names that they have in a folder. An outage is a {@link Problem}. */
 final class Bucket implements BlobFiles {
     private static final long SMALLEST_PART = 8 << 20;
     private static final int MOST_PARTS = 10_000;
+    private static final int MOST_DELETES = 1000;
     private static final int RANGE_NOT_SATISFIABLE = 416;
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(20);
     private static final Duration LONGEST_CALL = Duration.ofSeconds(60);
 
-    private final Cluster.S3 settings;
-    private final String bucket;
     private final S3Client s3;
-    private final Outage outage = new Outage("bucket");
+    private final String bucket;
+    private final String prefix;
+    private final Outage outage;
+
+    private Bucket(S3Client s3, String bucket, String prefix, Outage outage) {
+        this.s3 = s3;
+        this.bucket = bucket;
+        this.prefix = prefix;
+        this.outage = outage;
+    }
+
+    /** Throws {@link UnusableStorageException} if the bucket cannot be reached with these settings. */
+    static Bucket open(Cluster.S3 settings) {
+        S3Client s3 = client(settings);
+        try {
+            s3.listObjectsV2(list -> list.bucket(settings.name()).maxKeys(1));
+            return new Bucket(s3, settings.name(), "", new Outage("bucket"));
+        } catch (SdkException failure) {
+            s3.close();
+            throw new UnusableStorageException(
+                    "The bucket %s cannot be used (%s).".formatted(settings, Outage.describe(failure)),
+                    "Make it, and check warpline.cluster.bucket.*.");
+        }
+    }
 
     /** All is given, so the client reads no profile and asks no metadata service. */
-    Bucket(Cluster.S3 settings) {
-        this.settings = settings;
-        this.bucket = settings.name();
-        this.s3 = S3Client.builder()
+    private static S3Client client(Cluster.S3 settings) {
+        return S3Client.builder()
                 .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(LONGEST_SILENCE))
                 .credentialsProvider(StaticCredentialsProvider.create(
                         AwsBasicCredentials.create(settings.accessKey(), settings.secretKey())))
@@ -60,7 +85,7 @@ final class Bucket implements BlobFiles {
                 .defaultsMode(DefaultsMode.STANDARD)
                 .endpointOverride(settings.endpoint())
                 .forcePathStyle(settings.endpoint() != null)
-                // Blobs have checksums of their own, and not every store knows Amazon's newer ones.
+                // Uploads carry Content-MD5, since not every store knows Amazon's newer checksums.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                 .addPlugin(LegacyMd5Plugin.create())
@@ -71,34 +96,29 @@ final class Bucket implements BlobFiles {
                 .build();
     }
 
-    /**
-     * Refuses a bucket that is not the one that the records' blobs are in, since what was written to it would be lost to
-     * the other instances. While there are no blobs, it marks this one as that bucket.
-     */
-    void pairWith(Database records) {
-        String mark = "clusters/"
-                + records.read(tx ->
-                        tx.sql("select id from cluster").query(String.class).single());
-        boolean used = records.read(tx -> tx.sql("select exists (select 1 from blobs)")
-                .query(Boolean.class)
-                .single());
-        try {
-            if (used) {
-                s3.getObjectAsBytes(get -> get.bucket(bucket).key(mark));
-            } else {
-                s3.putObject(
-                        put -> put.bucket(bucket).key(mark), RequestBody.fromString("Warpline keeps blobs here.\n"));
-            }
-        } catch (NoSuchKeyException unmarked) {
-            throw new UnusableStorageException(
-                    "The bucket %s is not the one that holds this database's blobs: it has no %s."
-                            .formatted(settings, mark),
-                    "Name the bucket that the other instances use, or a whole copy of it.");
-        } catch (SdkException failure) {
-            throw new UnusableStorageException(
-                    "The bucket %s cannot be used (%s).".formatted(settings, Outage.describe(failure)),
-                    "Make it, and check warpline.cluster.bucket.*.");
+    /** The objects whose keys begin with {@code prefix}. The two share one client, which closing either closes. */
+    Bucket under(String prefix) {
+        return new Bucket(s3, bucket, prefix, outage);
+    }
+
+    /** The names of the objects in a folder, without the folder's. */
+    List<String> list(String folder) {
+        String start = key(folder);
+        return call(() -> s3.listObjectsV2Paginator(list -> list.bucket(bucket).prefix(start)).contents().stream()
+                .map(object -> object.key().substring(start.length()))
+                .toList());
+    }
+
+    void put(String path, String text) {
+        byte[] content = text.getBytes(StandardCharsets.UTF_8);
+        try (Upload upload = new Upload(path, content.length)) {
+            upload.write(ByteBuffer.wrap(content));
+            upload.sync();
         }
+    }
+
+    private String key(String path) {
+        return prefix + path;
     }
 
     @Override
@@ -123,7 +143,7 @@ final class Bucket implements BlobFiles {
         int length = into.remaining();
         GetObjectRequest range = GetObjectRequest.builder()
                 .bucket(bucket)
-                .key(path)
+                .key(key(path))
                 .range("bytes=" + position + "-" + (position + length - 1))
                 .build();
         try {
@@ -163,15 +183,18 @@ final class Bucket implements BlobFiles {
     }
 
     @Override
-    public void remove(List<String> paths) throws IOException {
-        List<ObjectIdentifier> keys = paths.stream()
-                .map(path -> ObjectIdentifier.builder().key(path).build())
-                .toList();
-        List<S3Error> errors = call(() -> s3.deleteObjects(request -> request.bucket(bucket)
-                        .delete(delete -> delete.objects(keys).quiet(true))))
-                .errors();
-        if (!errors.isEmpty()) {
-            throw new IOException("the bucket did not remove " + errors.getFirst());
+    public void remove(List<String> paths) {
+        for (List<String> batch :
+                paths.stream().gather(Gatherers.windowFixed(MOST_DELETES)).toList()) {
+            List<ObjectIdentifier> keys = batch.stream()
+                    .map(path -> ObjectIdentifier.builder().key(key(path)).build())
+                    .toList();
+            List<S3Error> errors = call(() -> s3.deleteObjects(request -> request.bucket(bucket)
+                            .delete(delete -> delete.objects(keys).quiet(true))))
+                    .errors();
+            if (!errors.isEmpty()) {
+                throw outage.failed(new IOException("the bucket did not remove " + errors.getFirst()));
+            }
         }
     }
 
@@ -206,14 +229,14 @@ final class Bucket implements BlobFiles {
 
     /** Holds one part at a time, so that a failed request can be sent again. A blob of one part is one request. */
     private final class Upload implements Output {
-        private final String path;
+        private final String key;
         private final MemorySegment memory;
         private final ByteBuffer part;
         private final List<CompletedPart> sent = new ArrayList<>();
         private @Nullable String unfinished;
 
         Upload(String path, long bytes) {
-            this.path = path;
+            this.key = key(path);
             this.memory = NativeMemory.allocate(partBytes(bytes));
             this.part = memory.asByteBuffer();
         }
@@ -233,19 +256,27 @@ final class Bucket implements BlobFiles {
         private void sendPart() {
             if (unfinished == null) {
                 unfinished = call(() -> s3.createMultipartUpload(
-                                start -> start.bucket(bucket).key(path)))
+                                start -> start.bucket(bucket).key(key)))
                         .uploadId();
             }
             int number = sent.size() + 1;
             String tag = call(() -> s3.uploadPart(
                             put -> put.bucket(bucket)
-                                    .key(path)
+                                    .key(key)
                                     .uploadId(unfinished)
-                                    .partNumber(number),
+                                    .partNumber(number)
+                                    .contentMD5(md5()),
                             body()))
                     .eTag();
             sent.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
             part.clear();
+        }
+
+        /** The store checks the part against this. Over HTTPS the signature does not cover the body. */
+        private String md5() {
+            SdkChecksum md5 = SdkChecksum.forAlgorithm(DefaultChecksumAlgorithm.MD5);
+            md5.update(part.slice(0, part.position()));
+            return Base64.getEncoder().encodeToString(md5.getChecksumBytes());
         }
 
         private RequestBody body() {
@@ -260,12 +291,12 @@ final class Bucket implements BlobFiles {
         @Override
         public void sync() {
             if (unfinished == null) {
-                call(() -> s3.putObject(put -> put.bucket(bucket).key(path), body()));
+                call(() -> s3.putObject(put -> put.bucket(bucket).key(key).contentMD5(md5()), body()));
                 return;
             }
             sendPart();
             call(() -> s3.completeMultipartUpload(
-                    end -> end.bucket(bucket).key(path).uploadId(unfinished).multipartUpload(all -> all.parts(sent))));
+                    end -> end.bucket(bucket).key(key).uploadId(unfinished).multipartUpload(all -> all.parts(sent))));
             unfinished = null;
         }
 
@@ -274,7 +305,7 @@ final class Bucket implements BlobFiles {
             NativeMemory.free(memory);
             if (unfinished != null) {
                 call(() -> s3.abortMultipartUpload(
-                        abort -> abort.bucket(bucket).key(path).uploadId(unfinished)));
+                        abort -> abort.bucket(bucket).key(key).uploadId(unfinished)));
             }
         }
     }

@@ -14,6 +14,11 @@ public record Cluster(Postgres database, S3 bucket, Duration lease, Duration rea
     /** The database. Its JDBC URL has no secret in it. */
     public record Postgres(
             String url, @Nullable String user, @Nullable String password) {
+        /** The hosts and the database's name, without the driver's options. */
+        String address() {
+            return url.replaceFirst("\\?.*", "");
+        }
+
         @Override
         public String toString() {
             return url;

@@ -10,9 +10,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileStore;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Where things lie under {@code warpline.data-dir}, and the locks on it. A lock ends with its process. */
@@ -21,6 +24,13 @@ final class DataFolder {
     static final String SCRATCH = "scratch";
 
     private static final String REMOVAL_LOCK = "backup.lock";
+
+    /** What Warpline keeps in the folder, as a glob. */
+    private static final String OWN_ENTRIES =
+            "{warpline.db,warpline.db-*,blobs,reserve,service.lock,backup.lock,kernels}";
+
+    /** The bit of a folder's mode that marks it as one for all users, as it does {@code /tmp}. */
+    private static final int STICKY = 1 << 9;
 
     /** With less room than this, a write that fails is taken to have failed for want of room. */
     private static final long NEARLY_FULL = 1 << 20;
@@ -50,7 +60,7 @@ final class DataFolder {
         Path parent = folder.getParent();
         if (parent != null && !Files.isDirectory(folder)) {
             createDurably(parent);
-            Files.createDirectories(folder);
+            PrivateFiles.createFolders(folder);
             sync(parent);
         }
     }
@@ -80,6 +90,41 @@ final class DataFolder {
 
     Path reserve() {
         return root.resolve("reserve");
+    }
+
+    /** Refuses a network file system, where SQLite's log and the locks do not keep other machines out. */
+    static void requireLocal(Path root, MountTable mounts) throws IOException {
+        Path nearest = root.toAbsolutePath().normalize();
+        while (!Files.exists(nearest)) {
+            nearest = Objects.requireNonNull(nearest.getParent());
+        }
+        Optional<String> network = mounts.networkFileSystemAt(nearest.toRealPath());
+        if (network.isPresent()) {
+            throw new UnusableStorageException(
+                    "The data folder %s is on a network file system (%s), where its records could be corrupted."
+                            .formatted(root.toAbsolutePath().normalize(), network.get()),
+                    "Move it to a local disk and name that with --warpline.data-dir, or share data through a cluster.");
+        }
+    }
+
+    /** Closes the folder, and what Warpline keeps in it, to other users. */
+    void makePrivate() throws IOException {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(root, OWN_ENTRIES)) {
+            for (Path entry : entries) {
+                PrivateFiles.restrict(entry.toRealPath());
+            }
+        } catch (FileSystemException failure) {
+            throw new UnusableStorageException(
+                    "The %s cannot be closed to other users (%s).".formatted(this, failure.getMessage()),
+                    "Give its files to the user that runs Warpline, with chown -R.");
+        }
+        if (((int) Files.getAttribute(root, "unix:mode") & STICKY) == 0) {
+            try {
+                Files.setPosixFilePermissions(root, PrivateFiles.FOLDER);
+            } catch (FileSystemException notTheOwner) {
+                // The top of a mounted volume often belongs to root. It shows other users only the entries' names.
+            }
+        }
     }
 
     /** Claims the folder for this process, until the channel is closed. */
@@ -129,7 +174,7 @@ final class DataFolder {
     }
 
     private FileChannel open(String name) throws IOException {
-        return FileChannel.open(root.resolve(name), CREATE, READ, WRITE);
+        return PrivateFiles.open(root.resolve(name), CREATE, READ, WRITE);
     }
 
     long freeBytes() {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -28,6 +29,12 @@ public abstract sealed class Database implements AutoCloseable permits SqliteDat
         }
     }
 
+    /** Begins a transaction. */
+    @FunctionalInterface
+    interface Begin {
+        void on(Connection connection) throws SQLException;
+    }
+
     /** The cluster whose instances share these records, if they are not this process's alone. */
     public abstract Optional<Cluster> cluster();
 
@@ -35,7 +42,10 @@ public abstract sealed class Database implements AutoCloseable permits SqliteDat
         return cluster().isPresent();
     }
 
-    /** For a library that runs its own statements. A loss of power may undo them. */
+    /** The clock for every time that is recorded, or compared with one. A cluster's is the database server's. */
+    public abstract InstantSource clock();
+
+    /** For a library that runs its own statements, and commits if auto-commit is off. A loss of power may undo them. */
     public abstract DataSource dataSource();
 
     /** Runs {@code work} on the records as they are at one moment. */
@@ -75,10 +85,10 @@ public abstract sealed class Database implements AutoCloseable permits SqliteDat
      * {@code rollback} fails and leaves it wrong about the connection's state.
      */
     static <T> T inTransaction(
-            Connection connection, String begin, Transaction transaction, Function<Transaction, T> work)
+            Connection connection, Begin begin, Transaction transaction, Function<Transaction, T> work)
             throws SQLException {
-        execute(connection, begin);
         try {
+            begin.on(connection);
             T result = work.apply(transaction);
             execute(connection, "commit");
             return result;

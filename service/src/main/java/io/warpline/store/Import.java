@@ -5,10 +5,11 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.InstantSource;
+import java.util.function.UnaryOperator;
 
 /**
  * Copies a data folder into a cluster that holds nothing yet: first the blobs, then all the records in one transaction.
- * So one that was cut short shows nothing, and can be run again.
+ * So one that was cut short shows nothing, and can be run again. The blobs go under the new cluster's own prefix.
  */
 public final class Import {
     private Import() {}
@@ -16,8 +17,8 @@ public final class Import {
     /** Throws {@link UnusableStorageException} if the folder is missing or in use, or the cluster is not empty. */
     public static BlobCopy.Report run(Path data, Cluster cluster) throws IOException, SQLException {
         DataFolder folder = DataFolder.existing(data, "Name the folder that has warpline.db.");
-        try (Storage from = Storage.open(data, InstantSource.system(), _ -> {});
-                Storage to = Storage.join(cluster, InstantSource.system(), _ -> {})) {
+        try (Storage from = Storage.open(data, InstantSource.system(), _ -> {}, UnaryOperator.identity());
+                Storage to = Storage.join(cluster, _ -> {})) {
             to.database().read(tx -> requireEmpty(tx, cluster));
             from.sweep();
             BlobCopy.Report report = BlobCopy.run(folder.database(), from.files(), to.files());
@@ -28,8 +29,7 @@ public final class Import {
 
     private static void copyRecords(DataFolder folder, Cluster cluster) throws SQLException {
         try (Connection from = SqliteDatabase.source(folder.database()).getConnection();
-                Connection to = PostgresDatabase.source(cluster.database()).getConnection()) {
-            to.setAutoCommit(false);
+                Connection to = PostgresDatabase.beginLong(cluster.database())) {
             Database.execute(to, "lock table tenants, blobs in exclusive mode");
             requireEmpty(new Transaction(to, true), cluster);
             RecordCopy.run(from, to);

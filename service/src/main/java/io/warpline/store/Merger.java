@@ -75,18 +75,18 @@ final class Merger {
                     return;
                 }
                 long tick = Records.tick(tx, info.key().tenant(), clock.instant());
+                byte[] versions = Lineage.collect(tx, info.key(), first.fromVersion(), last.toVersion());
                 Records.retire(tx, info.key(), first.fromVersion(), last.toVersion(), tick);
-                Records.add(
-                        tx,
-                        info.key(),
-                        new Piece(
-                                tick,
-                                first.fromVersion(),
-                                last.toVersion(),
-                                first.startRow(),
-                                last.stopRow(),
-                                updated.length,
-                                blob.live(tx)));
+                Piece merged = new Piece(
+                        tick,
+                        first.fromVersion(),
+                        last.toVersion(),
+                        first.startRow(),
+                        last.stopRow(),
+                        updated.length,
+                        blob.live(tx));
+                Records.add(tx, info.key(), merged);
+                Lineage.record(tx, info.key(), merged, versions);
             });
         }
     }

@@ -117,7 +117,8 @@ final class Records {
 
     /** The pieces that a reader of {@code version} sees and that a copy of the version {@code after} lacks, in order. */
     static List<Piece> pieces(Transaction tx, Version version, long after) {
-        return tx.sql("select pieces.*, " + Blob.COLUMNS + """
+        return tx.sql("select added, from_version, to_version, start_row, stop_row, updated_rows, " + Blob.COLUMNS
+                        + """
                          from pieces join blobs on path = blob
                         where pieces.tenant = :tenant and name = :name and to_version > :after
                         and added <= :tick and (retired is null or retired > :tick)

@@ -1,7 +1,6 @@
 package io.warpline.store;
 
 import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
@@ -38,9 +37,10 @@ final class Reserve {
     private synchronized boolean grow() {
         byte[] incompressible = new byte[STEP];
         try {
+            PrivateFiles.createIfMissing(folder.reserve());
             while (size() < BYTES) {
                 ThreadLocalRandom.current().nextBytes(incompressible);
-                Files.write(folder.reserve(), incompressible, CREATE, APPEND);
+                Files.write(folder.reserve(), incompressible, APPEND);
             }
             whole = true;
         } catch (IOException failure) {

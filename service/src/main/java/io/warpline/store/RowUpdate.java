@@ -90,9 +90,15 @@ final class RowUpdate {
         return rows.length;
     }
 
-    /** Whether the indices name the same rows of a tensor that has come to have {@code count} of them. */
-    boolean meansTheSameWith(long count) {
-        return countsFromTheEnd ? count == seen.rows() : rows.length == 0 || rows[rows.length - 1] < count;
+    /**
+     * Whether the rows can still be replaced in the tensor as it is now. Negative indices were resolved before any
+     * appends that have come since, which gives what this update would have given had it committed first.
+     */
+    boolean appliesTo(TensorInfo found) {
+        if (countsFromTheEnd && found.baseVersion() != seen.baseVersion()) {
+            return found.rows() == seen.rows();
+        }
+        return rows.length == 0 || rows[rows.length - 1] < found.rows();
     }
 
     SequencedMap<String, Content> members() {

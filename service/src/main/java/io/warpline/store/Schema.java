@@ -10,7 +10,7 @@ enum Schema {
     POSTGRESQL("classpath:db/postgresql", "select to_regclass('flyway_schema_history') is not null");
 
     /** The number of the last migration, which is the same for both. */
-    static final int VERSION = 2;
+    static final int VERSION = 3;
 
     private final String migrations;
     private final String hasHistory;

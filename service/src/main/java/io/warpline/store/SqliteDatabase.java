@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
@@ -72,6 +73,11 @@ final class SqliteDatabase extends Database {
     }
 
     @Override
+    public InstantSource clock() {
+        return InstantSource.system();
+    }
+
+    @Override
     public DataSource dataSource() {
         return writer;
     }
@@ -79,7 +85,7 @@ final class SqliteDatabase extends Database {
     @Override
     public <T> T read(Function<Transaction, T> work) {
         try (Connection connection = readers.getConnection()) {
-            return inTransaction(connection, "begin", new Transaction(connection, false), work);
+            return inTransaction(connection, on -> execute(on, "begin"), new Transaction(connection, false), work);
         } catch (SQLException failure) {
             throw new UncategorizedSQLException("reading the records", null, failure);
         }
@@ -119,7 +125,7 @@ final class SqliteDatabase extends Database {
             execute(connection, synced ? "pragma synchronous = full" : "pragma synchronous = normal");
             edition.incrementAndGet();
             try {
-                result = inTransaction(connection, "begin immediate", transaction, work);
+                result = inTransaction(connection, on -> execute(on, "begin immediate"), transaction, work);
             } finally {
                 edition.incrementAndGet();
             }

@@ -1,5 +1,6 @@
 package io.warpline.store;
 
+import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorSource;
 import java.io.Closeable;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 
 /** The records and the blobs, open: those of a data folder, or of a cluster. */
@@ -19,6 +21,7 @@ public final class Storage implements AutoCloseable {
     private final Closeable claim;
     private final BlobFiles files;
     private final Database database;
+    private final @Nullable Ownership ownership;
     private final Sweeper sweeper;
     private final Blobs blobs;
     private final TensorStore tensors;
@@ -30,13 +33,16 @@ public final class Storage implements AutoCloseable {
             Closeable claim,
             Database database,
             BlobFiles files,
+            @Nullable Ownership ownership,
             InstantSource clock,
             Consumer<TensorSource.Key> onDiscard) {
         Leases leases = new Leases();
         this.claim = claim;
         this.database = database;
         this.files = files;
-        this.sweeper = new Sweeper(database, files, leases, clock, onDiscard);
+        this.ownership = ownership;
+        this.sweeper =
+                new Sweeper(database, files, ownership == null ? () -> {} : ownership::renew, leases, clock, onDiscard);
         this.blobs = new Blobs(database, files, sweeper, clock);
         this.tensors = new TensorStore(database, blobs, files, leases, clock, onDiscard);
         this.keys = new IdempotencyKeys(database, clock);
@@ -50,9 +56,15 @@ public final class Storage implements AutoCloseable {
      * @throws UnusableStorageException if the folder cannot, or must not, be used
      */
     public static Storage open(Path root, InstantSource clock, Consumer<TensorSource.Key> onDiscard) {
+        try {
+            DataFolder.requireLocal(root, MountTable.ofThisProcess());
+        } catch (IOException failure) {
+            throw unusable(root, failure);
+        }
         return open(root, clock, onDiscard, UnaryOperator.identity());
     }
 
+    /** Opens a folder on any file system, as an import of a backup must. */
     static Storage open(
             Path root, InstantSource clock, Consumer<TensorSource.Key> onDiscard, UnaryOperator<BlobFiles> around) {
         try {
@@ -61,9 +73,12 @@ public final class Storage implements AutoCloseable {
             Database database = null;
             try {
                 requireRecords(folder);
+                folder.makePrivate();
+                PrivateFiles.createIfMissing(folder.database());
                 FileSystemUtils.deleteRecursively(folder.root().resolve(DataFolder.SCRATCH));
                 database = new SqliteDatabase(folder, new Reserve(folder));
-                Storage storage = new Storage(claim, database, around.apply(new BlobFolder(folder)), clock, onDiscard);
+                Storage storage =
+                        new Storage(claim, database, around.apply(new BlobFolder(folder)), null, clock, onDiscard);
                 storage.recover(folder);
                 return storage;
             } catch (IOException | RuntimeException failure) {
@@ -74,11 +89,15 @@ public final class Storage implements AutoCloseable {
                 throw failure;
             }
         } catch (IOException failure) {
-            throw new UnusableStorageException(
-                    "The data folder %s cannot be used (%s)."
-                            .formatted(root.toAbsolutePath().normalize(), failure),
-                    "Name a writable one with --warpline.data-dir.");
+            throw unusable(root, failure);
         }
+    }
+
+    private static UnusableStorageException unusable(Path root, IOException failure) {
+        return new UnusableStorageException(
+                "The data folder %s cannot be used (%s)."
+                        .formatted(root.toAbsolutePath().normalize(), failure),
+                "Name a writable one with --warpline.data-dir.");
     }
 
     /**
@@ -87,27 +106,33 @@ public final class Storage implements AutoCloseable {
      * @param onDiscard told of what this instance deletes, expires or replaces whole
      * @throws UnusableStorageException if the database or the bucket cannot, or must not, be used
      */
-    public static Storage join(Cluster cluster, InstantSource clock, Consumer<TensorSource.Key> onDiscard) {
-        return join(cluster, clock, onDiscard, UnaryOperator.identity());
+    public static Storage join(Cluster cluster, Consumer<TensorSource.Key> onDiscard) {
+        return join(cluster, UnaryOperator.identity(), onDiscard, UnaryOperator.identity());
     }
 
+    /** @param clock given the database's clock, gives the one to use */
     static Storage join(
             Cluster cluster,
-            InstantSource clock,
+            UnaryOperator<InstantSource> clock,
             Consumer<TensorSource.Key> onDiscard,
             UnaryOperator<BlobFiles> around) {
-        Bucket bucket = new Bucket(cluster.bucket());
-        Database database = null;
+        Bucket bucket = Bucket.open(cluster.bucket());
+        PostgresDatabase database = null;
         try {
             database = new PostgresDatabase(cluster);
-            bucket.pairWith(database);
-            return new Storage(() -> {}, database, around.apply(bucket), clock, onDiscard);
+            Ownership ownership = Ownership.claim(database, bucket);
+            BlobFiles files = around.apply(ownership.objects());
+            return new Storage(() -> {}, database, files, ownership, clock.apply(database.clock()), onDiscard);
         } catch (RuntimeException failure) {
             if (database != null) {
                 database.close();
             }
             bucket.close();
-            throw failure;
+            throw failure instanceof Problem
+                    ? new UnusableStorageException(
+                            "The cluster's database or bucket cannot be used; the warning above says why.",
+                            "Check warpline.cluster.*. The bucket's key must be allowed to get, put, list and delete.")
+                    : failure;
         }
     }
 
@@ -138,6 +163,9 @@ public final class Storage implements AutoCloseable {
     public Storage withChores() {
         chores.add(new Chore("sweep", this::sweep));
         chores.add(new Chore("merge", this::merge));
+        if (ownership != null) {
+            chores.add(new Chore("check of the bucket's owner", ownership::keepUp));
+        }
         return this;
     }
 

@@ -57,7 +57,13 @@ public final class StoredTensor implements TensorSource {
     /** A merged piece may begin before {@code earlier}. Applying it whole does no harm: it only overwrites. */
     @Override
     public void readChangesSince(long earlier, Sink sink) {
-        apply(pieces(earlier), 0, type().bytes(), sink);
+        apply(database.read(tx -> changesSince(tx, earlier)), 0, type().bytes(), sink);
+    }
+
+    /** All the pieces, unless {@code earlier} is an ancestor of this version. */
+    private List<Piece> changesSince(Transaction tx, long earlier) {
+        List<Piece> later = pieces(tx, earlier);
+        return later.isEmpty() || Lineage.includes(tx, key(), later.getFirst(), earlier) ? later : pieces(tx, 0);
     }
 
     /** The rows from {@code start} up to {@code stop}, which are within the tensor. */

@@ -28,13 +28,16 @@ final class Sweeper {
     private final InstantSource clock;
     private final Database database;
     private final BlobFiles files;
+    private final Runnable beforeRemoval;
     private final Leases leases;
     private final Consumer<TensorSource.Key> onDiscard;
     private final Queue<String> abandoned = new ConcurrentLinkedQueue<>();
 
+    /** @param beforeRemoval run before the files of dead blobs are removed, which it may forbid by throwing */
     Sweeper(
             Database database,
             BlobFiles files,
+            Runnable beforeRemoval,
             Leases leases,
             InstantSource clock,
             Consumer<TensorSource.Key> onDiscard) {
@@ -42,6 +45,7 @@ final class Sweeper {
         this.clock = clock;
         this.database = database;
         this.files = files;
+        this.beforeRemoval = beforeRemoval;
         this.leases = leases;
     }
 
@@ -64,14 +68,14 @@ final class Sweeper {
             String pending = path;
             // If the write outlasted its row, the row is made again, so that the file does not stay for ever.
             database.change(Write.FREEING, tx -> tx.sql("""
-                    insert into blobs (path, tenant, state, bytes, block_bytes, created_at) values (?, '', 'dead', 0, 0, 0)
+                    insert into blobs (path, tenant, state, bytes, block_bytes, staged_at) values (?, '', 'dead', 0, 0, 0)
                     on conflict (path) do update set state = 'dead' where blobs.state = 'pending'""").param(pending).update());
             abandoned.remove();
         }
     }
 
     private void condemnOrphans() {
-        String orphaned = "state <> 'live' and state = 'pending' and created_at < ?";
+        String orphaned = "state <> 'live' and state = 'pending' and staged_at < ?";
         long line = clock.millis() - LONGEST_WRITE.toMillis();
         if (database.read(tx -> tx.sql("select exists (select 1 from blobs where " + orphaned + ")")
                 .param(line)
@@ -90,8 +94,9 @@ final class Sweeper {
                 .map(cluster -> Records.earliestTick(clock.instant().minus(cluster.readerGrace())))
                 .orElse(Long.MAX_VALUE);
         List<Retired> unread = database
-                .read(tx -> tx.sql("select * from pieces where retired is not null and retired <= ? and "
-                                + Records.UNPINNED)
+                .read(tx -> tx.sql(
+                                "select tenant, name, added, retired, blob from pieces where retired is not null and retired <= ? and "
+                                        + Records.UNPINNED)
                         .param(latest)
                         .query((row, number) -> new Retired(
                                 new TensorSource.Key(row.getString("tenant"), row.getString("name")),
@@ -152,8 +157,12 @@ final class Sweeper {
     }
 
     private boolean tryRemove(List<String> dead) {
+        IoWork removal = () -> {
+            beforeRemoval.run();
+            files.remove(dead);
+        };
         try {
-            if (!database.unlessBackingUp(() -> files.remove(dead))) {
+            if (!database.unlessBackingUp(removal)) {
                 return false;
             }
         } catch (IOException failure) {

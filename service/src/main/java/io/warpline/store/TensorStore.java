@@ -222,7 +222,7 @@ public final class TensorStore {
         StagedBlob blob = stageAddition(seen, update.members());
         return new Staged(blob, seen.durable(), tx -> {
             TensorInfo found = requireAlike(tx, seen, condition);
-            if (!update.meansTheSameWith(found.rows())) {
+            if (!update.appliesTo(found)) {
                 throw overtaken(seen);
             }
             return extend(tx, found, 0, update.rows(), blob);

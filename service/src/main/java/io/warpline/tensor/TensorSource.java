@@ -28,9 +28,12 @@ public interface TensorSource {
      */
     void read(Sink sink);
 
-    /** Whether this version came from {@code earlier} by appends and row updates that can still be read apart. */
+    /** Whether only appends and row updates have been made since {@code earlier}. It does not wait for storage. */
     boolean hasChangesSince(long earlier);
 
-    /** Gives {@code sink} what turns a copy of the version {@code earlier} into this one, as {@link #read} does. */
+    /**
+     * Gives {@code sink} what turns a copy of the version {@code earlier} into this one, as {@link #read} does. If a
+     * restore has undone that version, this is every byte.
+     */
     void readChangesSince(long earlier, Sink sink);
 }

@@ -15,7 +15,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -207,7 +206,7 @@ class ClusterStoreIT extends TensorStoreTest {
     void anInstanceThatStallsInATransactionLosesItAndItsLocks() {
         Cluster usual = place.cluster();
         Cluster brief = new Cluster(usual.database(), usual.bucket(), Duration.ofSeconds(6), Duration.ZERO);
-        try (Storage stalled = Storage.join(brief, InstantSource.system(), _ -> {})) {
+        try (Storage stalled = Storage.join(brief, _ -> {})) {
             assertRefused(
                     Code.STORAGE_UNAVAILABLE,
                     "database",
@@ -243,14 +242,38 @@ class ClusterStoreIT extends TensorStoreTest {
     }
 
     @Test
-    void aBucketThatLacksTheRecordsBlobsIsRefused() {
-        shelf.put("x", matrix(1, 1));
-        Cluster mixed = new Cluster(
-                place.cluster().database(), new SharedPlace().cluster().bucket(), GRACE, GRACE);
+    void theDatabasesOwnerNeedsNoSuperuser() {
+        assertThat(shelf.count("pg_roles where rolname = current_user and not rolsuper"))
+                .isOne();
+    }
 
-        assertThatThrownBy(() -> Storage.join(mixed, InstantSource.system(), _ -> {}))
-                .isInstanceOf(UnusableStorageException.class)
-                .hasMessageContaining("is not the one that holds this database's blobs");
+    @Test
+    void behindAPoolerByTransactionTheQueueLeavesSyncingOn() throws SQLException {
+        Server pooler = Server.POSTGRES.newPooler();
+        SharedPlace direct = place.withNewDatabase();
+        // With this default, a write is synced only if its own transaction asks for that.
+        direct.sql()
+                .sql("alter database " + direct.databaseName() + " set synchronous_commit = local")
+                .update();
+        SharedPlace pooled = direct.at(pooler, direct.databaseName() + "?prepareThreshold=0");
+        Function<Transaction, String> setting =
+                tx -> tx.sql("show synchronous_commit").query(String.class).single();
+        try (Shelf behind = new Shelf(pooled)) {
+            Database database = behind.storage.database();
+            for (int round = 0; round < 10; round++) {
+                try (Connection queue = database.dataSource().getConnection()) {
+                    assertThat(setting.apply(new Transaction(queue, true))).isEqualTo("off");
+                    queue.commit();
+                }
+                assertThat(database.read(setting)).isEqualTo("local");
+                assertThat(database.write(Database.Write.ADDING, setting)).isEqualTo("on");
+                behind.put("x", matrix(1, round));
+                behind.storage.sweep();
+            }
+            assertThat(behind.read("x")).containsExactly(9);
+        } finally {
+            pooler.crash();
+        }
     }
 
     @Test
@@ -265,7 +288,7 @@ class ClusterStoreIT extends TensorStoreTest {
                                 bucket.name(), bucket.endpoint(), bucket.region(), bucket.accessKey(), "mistyped"),
                         GRACE,
                         GRACE))) {
-            assertThatThrownBy(() -> Storage.join(wrong, InstantSource.system(), _ -> {}))
+            assertThatThrownBy(() -> Storage.join(wrong, _ -> {}))
                     .isInstanceOf(UnusableStorageException.class)
                     .hasMessageContaining("cannot be used")
                     .hasMessageNotContainingAny("mistyped", Server.SECRET);
@@ -299,8 +322,7 @@ class ClusterStoreIT extends TensorStoreTest {
     @Test
     void theSweepWaitsForABackup() throws SQLException {
         shelf.put("x", matrix(1, 1));
-        try (Connection backup =
-                PostgresDatabase.source(place.cluster().database()).getConnection()) {
+        try (Connection backup = PostgresDatabase.beginLong(place.cluster().database())) {
             PostgresDatabase.lockAgainstRemoval(backup);
             shelf.delete("x");
             shelf.storage.sweep();
@@ -316,7 +338,7 @@ class ClusterStoreIT extends TensorStoreTest {
     void bothSchemasHaveTheColumnsThatACopyTakes() {
         List<String> shared = place.sql().sql("""
                 select table_name || '.' || column_name from information_schema.columns
-                where table_schema = current_schema() and table_name not in ('flyway_schema_history', 'cluster')""").query(String.class).list();
+                where table_schema = current_schema() and table_name not in ('flyway_schema_history', 'cluster', 'ownership')""").query(String.class).list();
         try (Shelf alone = new Shelf(folder)) {
             List<String> own = alone.storage
                     .database()

@@ -37,7 +37,8 @@ class FolderStoreTest extends TensorStoreTest {
                 .database()
                 .change(
                         Write.SCRATCH,
-                        tx -> tx.sql("insert into idempotency_keys values ('a', 'k', '', zeroblob(70000000), 1e15)")
+                        tx -> tx.sql(
+                                        "insert into idempotency_keys (tenant, name, fingerprint, answer, expires_at) values ('a', 'k', '', zeroblob(70000000), 1e15)")
                                 .update());
         shelf.storage.sweep();
         assertThat(data.resolve("warpline.db-wal")).isEmptyFile();

@@ -1,14 +1,18 @@
 package io.warpline.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.warpline.Installed;
 import io.warpline.ServiceProcess;
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -17,7 +21,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import org.springframework.util.FileSystemUtils;
 
-/** A PostgreSQL or a SeaweedFS that {@code bin/test-server} runs. It starts when first asked for, and ends with the JVM. */
+/** A PostgreSQL, a PgBouncer or a SeaweedFS that {@code bin/test-server} runs. It starts when first asked for, and ends with the JVM. */
 public final class Server {
     public static final String USER = "warpline";
     public static final String SECRET = UUID.randomUUID().toString();
@@ -32,12 +36,42 @@ public final class Server {
             Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().factory());
 
     private final String kind;
+    private final List<String> arguments;
     private Path folder;
     private int port;
     private Process process;
 
-    private Server(String kind) {
+    private Server(String kind, String... arguments) {
         this.kind = kind;
+        this.arguments = List.of(arguments);
+    }
+
+    /** A PostgreSQL that no other test uses. */
+    static Server newPostgres() {
+        return new Server("postgres");
+    }
+
+    /** A PgBouncer in front of this PostgreSQL. */
+    Server newPooler() {
+        assumeTrue(Files.exists(Path.of("/usr/sbin/pgbouncer")), "needs Debian's pgbouncer");
+        return new Server("pgbouncer", "" + port);
+    }
+
+    /** Another server with a copy of this one's files, as a snapshot of its disk gives. This one must be down. */
+    Server copy() throws IOException {
+        Server copy = new Server(kind);
+        copy.makeFolder();
+        run("cp", "--archive", folder.resolve("data").toString(), copy.folder.toString());
+        return copy;
+    }
+
+    /** Runs a program, which knows the password if it is one of PostgreSQL's. */
+    static void run(String... command) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().put("PGPASSWORD", SECRET);
+        Process process = builder.start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.onExit().join().exitValue()).as(output).isZero();
     }
 
     public static void assumeInstalled() {
@@ -56,19 +90,24 @@ public final class Server {
         }
         try {
             if (folder == null) {
-                folder = Files.createTempDirectory("warpline-" + kind);
-                port = freePorts();
-                Runtime.getRuntime().addShutdownHook(new Thread(this::remove));
+                makeFolder();
             }
             ProcessBuilder command = new ProcessBuilder("../bin/test-server", kind, folder.toString(), "" + port)
                     .redirectErrorStream(true)
-                    .redirectOutput(
-                            Path.of("target", "test-server-" + kind + ".log").toFile());
+                    .redirectOutput(Redirect.appendTo(
+                            Path.of("target", "test-server-" + kind + ".log").toFile()));
+            command.command().addAll(arguments);
             command.environment().put("TEST_SERVER_SECRET", SECRET);
             process = PARENT.submit(command::start).get();
         } catch (IOException | InterruptedException | ExecutionException failure) {
             throw new IllegalStateException(failure);
         }
+    }
+
+    private void makeFolder() throws IOException {
+        folder = Files.createTempDirectory("warpline-" + kind);
+        port = freePorts();
+        Runtime.getRuntime().addShutdownHook(new Thread(this::remove));
     }
 
     /** Ends it with no chance to tidy up. For PostgreSQL that is SIGQUIT, which reaches its other processes too. */
@@ -78,7 +117,7 @@ public final class Server {
     }
 
     private void remove() {
-        if (process.isAlive()) {
+        if (process != null && process.isAlive()) {
             crash();
         }
         FileSystemUtils.deleteRecursively(folder.toFile());

@@ -3,14 +3,18 @@ package io.warpline.store;
 import static org.awaitility.Awaitility.await;
 
 import io.warpline.tensor.TensorSource;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
+import org.flywaydb.core.Flyway;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -19,14 +23,18 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** A new schema and a new bucket, which have one name, on the tests' own servers. */
+/** A new schema, or a new database, and a new bucket, on the tests' own servers. */
 public final class SharedPlace implements Place {
     private static final AtomicInteger COUNT = new AtomicInteger();
     private static final String REGION = "us-east-1";
 
-    private final String name = "test" + COUNT.incrementAndGet();
+    private final Server postgres;
+
+    /** The database's name, and any options of the driver. */
+    private final String database;
+
+    private final String bucket;
     private final Duration readerGrace;
     private final S3Client s3;
 
@@ -36,9 +44,20 @@ public final class SharedPlace implements Place {
     }
 
     public SharedPlace(Duration readerGrace) {
+        String name = newName();
+        this(Server.POSTGRES, Server.USER + "?currentSchema=" + name, name, readerGrace);
+        onceItServes(() -> sql().sql("create schema " + name).update());
+        onceItServes(() -> s3.createBucket(create -> create.bucket(name)));
+        onceItServes(() -> putObject("first", new byte[1]));
+    }
+
+    private SharedPlace(Server postgres, String database, String bucket, Duration readerGrace) {
+        this.postgres = postgres;
+        this.database = database;
+        this.bucket = bucket;
         this.readerGrace = readerGrace;
         Server.assumeInstalled();
-        Server.POSTGRES.start();
+        postgres.start();
         Server.S3.start();
         s3 = S3Client.builder()
                 .endpointOverride(endpoint())
@@ -49,9 +68,72 @@ public final class SharedPlace implements Place {
                 .credentialsProvider(
                         StaticCredentialsProvider.create(AwsBasicCredentials.create(Server.USER, Server.SECRET)))
                 .build();
-        onceItServes(() -> sql().sql("create schema " + name).update());
-        onceItServes(() -> s3.createBucket(create -> create.bucket(name)));
-        onceItServes(() -> tamper("first", new byte[1]));
+    }
+
+    private static String newName() {
+        return "test" + COUNT.incrementAndGet();
+    }
+
+    /** The same bucket, with a database on the given server. */
+    SharedPlace at(Server server, String database) {
+        SharedPlace there = new SharedPlace(server, database, bucket, readerGrace);
+        onceItServes(() -> there.sql().sql("select 1").query().singleRow());
+        return there;
+    }
+
+    /** The same bucket, with an empty database, which can be dumped and restored. */
+    public SharedPlace withNewDatabase() {
+        return withDatabaseFrom("template1");
+    }
+
+    SharedPlace withDatabaseFrom(String template) {
+        String name = newName();
+        at(postgres, Server.USER)
+                .sql()
+                .sql("create database " + name + " template " + template)
+                .update();
+        return at(postgres, name);
+    }
+
+    SharedPlace withBucketOf(SharedPlace other) {
+        return new SharedPlace(postgres, database, other.bucket, readerGrace);
+    }
+
+    String databaseName() {
+        return database;
+    }
+
+    public Path dump(Path file) throws IOException {
+        Server.run("pg_dump", "--dbname=" + address(), "--format=custom", "--file=" + file);
+        return file;
+    }
+
+    /** Replaces the tables with those of a dump. */
+    public SharedPlace restore(Path dump) throws IOException {
+        Server.run("pg_restore", "--dbname=" + address(), "--clean", "--if-exists", "--single-transaction", "" + dump);
+        return this;
+    }
+
+    /**
+     * Gives an empty database the rows of a dump that version 0.1.0's cluster left, in tables that its own migration
+     * makes. It is then as that cluster's database was, and no restored copy of it.
+     */
+    public void loadAsOriginal(Path dump) throws IOException {
+        Flyway.configure()
+                .dataSource(PostgresDatabase.source(database()))
+                .locations("classpath:db/postgresql")
+                .target("2")
+                .load()
+                .migrate();
+        List<String> command = new ArrayList<>(List.of("pg_restore", "--dbname=" + address(), "--data-only"));
+        RecordCopy.TABLES.forEach(table -> command.add("--table=" + table));
+        command.add(dump.toString());
+        Server.run(command.toArray(String[]::new));
+        putObject("clusters/" + sql().sql("select id from cluster").query().singleValue(), new byte[1]);
+    }
+
+    private String address() {
+        return "postgresql://%s@127.0.0.1:%d/%s".formatted(Server.USER, postgres.port(), database);
     }
 
     private static void onceItServes(ThrowingRunnable call) {
@@ -67,9 +149,7 @@ public final class SharedPlace implements Place {
 
     private Cluster.Postgres database() {
         return new Cluster.Postgres(
-                "jdbc:postgresql://127.0.0.1:" + Server.POSTGRES.port() + "/postgres?currentSchema=" + name,
-                Server.USER,
-                Server.SECRET);
+                "jdbc:postgresql://127.0.0.1:" + postgres.port() + "/" + database, Server.USER, Server.SECRET);
     }
 
     public JdbcClient sql() {
@@ -79,7 +159,7 @@ public final class SharedPlace implements Place {
     public Cluster cluster() {
         return new Cluster(
                 database(),
-                new Cluster.S3(name, endpoint(), REGION, Server.USER, Server.SECRET),
+                new Cluster.S3(bucket, endpoint(), REGION, Server.USER, Server.SECRET),
                 Duration.ofSeconds(30),
                 readerGrace);
     }
@@ -90,7 +170,7 @@ public final class SharedPlace implements Place {
                 "database.url=" + database().url(),
                 "database.user=" + Server.USER,
                 "database.password=" + Server.SECRET,
-                "bucket.name=" + name,
+                "bucket.name=" + bucket,
                 "bucket.endpoint=" + endpoint(),
                 "bucket.region=" + REGION,
                 "bucket.access-key=" + Server.USER,
@@ -101,31 +181,41 @@ public final class SharedPlace implements Place {
 
     @Override
     public Storage open(InstantSource clock, Consumer<TensorSource.Key> onDiscard, SteppedFiles.Observer observer) {
-        return Storage.join(cluster(), clock, onDiscard, files -> new SteppedFiles(files, observer));
+        return Storage.join(cluster(), _ -> clock, onDiscard, files -> new SteppedFiles(files, observer));
     }
 
     @Override
     public List<String> files() {
-        return s3.listObjectsV2Paginator(list -> list.bucket(name).prefix("blobs/")).contents().stream()
-                .map(S3Object::key)
+        String prefix = prefix();
+        return s3.listObjectsV2Paginator(list -> list.bucket(bucket).prefix(prefix + "blobs/")).contents().stream()
+                .map(object -> object.key().substring(prefix.length()))
                 .toList();
     }
 
+    private String prefix() {
+        return sql().sql("select prefix from ownership").query(String.class).single();
+    }
+
     int unfinishedUploads() {
-        return s3.listMultipartUploads(list -> list.bucket(name)).uploads().size();
+        return s3.listMultipartUploads(list -> list.bucket(bucket)).uploads().size();
+    }
+
+    public void putObject(String key, byte[] content) {
+        s3.putObject(put -> put.bucket(bucket).key(key), RequestBody.fromBytes(content));
     }
 
     @Override
     public void tamper(String path, byte[] content) {
         if (content == null) {
-            s3.deleteObject(delete -> delete.bucket(name).key(path));
+            s3.deleteObject(delete -> delete.bucket(bucket).key(prefix() + path));
         } else {
-            s3.putObject(put -> put.bucket(name).key(path), RequestBody.fromBytes(content));
+            putObject(prefix() + path, content);
         }
     }
 
     @Override
     public byte[] content(String path) {
-        return s3.getObjectAsBytes(get -> get.bucket(name).key(path)).asByteArray();
+        return s3.getObjectAsBytes(get -> get.bucket(bucket).key(prefix() + path))
+                .asByteArray();
     }
 }

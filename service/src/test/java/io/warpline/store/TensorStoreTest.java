@@ -17,9 +17,12 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -103,6 +106,46 @@ abstract class TensorStoreTest {
         shelf.put("x", matrix(2, 5, 6));
         assertRefused(Code.CONFLICT, "were not applied", () -> shelf.tensors.commit(append));
         assertThat(shelf.read("x")).containsExactly(5, 6);
+    }
+
+    @Test
+    void aNegativeRowIsReplacedThoughAppendsCommitFirst() {
+        TensorInfo seen = shelf.put("x", matrix(1, 1, 2, 3));
+        var update = shelf.tensors.stageUpdate(seen, indices(-1, 0), matrix(1, 30, 10), Precondition.NONE);
+        var late = shelf.tensors.stageUpdate(seen, indices(-1), matrix(1, 0), Precondition.NONE);
+        shelf.append("x", matrix(1, 4));
+        shelf.tensors.commit(update);
+        assertThat(shelf.read("x")).containsExactly(10, 2, 30, 4);
+
+        shelf.put("x", matrix(1, 5, 6, 7, 8));
+        assertRefused(Code.CONFLICT, "were not applied", () -> shelf.tensors.commit(late));
+    }
+
+    /** The number just before a version stands for a write that a restore has undone. */
+    @Test
+    void aCopyIsPatchedOnlyFromAnAncestorHoweverThePiecesAreMerged() {
+        shelf.put("x", matrix(1, new int[1000]));
+        List<Long> versions = new ArrayList<>();
+        for (int round = 1; round <= 3; round++) {
+            for (int row = 0; row < 20; row++) {
+                versions.add(shelf.append("x", matrix(1, row)).info().version());
+            }
+            shelf.storage.merge();
+            try (Snapshot snapshot = shelf.snapshot("x")) {
+                StoredTensor tensor = snapshot.find("x").orElseThrow();
+                assertThat(tensor.pieces(0)).hasSizeLessThan(10);
+                for (long version : List.of(versions.get(1), versions.get(versions.size() - 2))) {
+                    assertThat(rowsSentSince(tensor, version)).isLessThanOrEqualTo(versions.size());
+                    assertThat(rowsSentSince(tensor, version - 1)).isEqualTo(1000 + versions.size());
+                }
+            }
+        }
+    }
+
+    private static long rowsSentSince(StoredTensor tensor, long version) {
+        AtomicLong sent = new AtomicLong();
+        tensor.readChangesSince(version, (_, bytes) -> sent.addAndGet(bytes.byteSize()));
+        return sent.get() / Integer.BYTES;
     }
 
     @Test

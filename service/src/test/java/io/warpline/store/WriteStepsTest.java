@@ -136,7 +136,8 @@ class WriteStepsTest {
             limitPages(database, 1);
             assertFull(() -> database.change(Write.ADDING, tx -> {
                 staged.commit(tx);
-                tx.sql("insert into idempotency_keys values ('a', 'k', '', hex(zeroblob(100000)), 0)")
+                tx.sql(
+                                "insert into idempotency_keys (tenant, name, fingerprint, answer, expires_at) values ('a', 'k', '', hex(zeroblob(100000)), 0)")
                         .update();
             }));
             staged.close();

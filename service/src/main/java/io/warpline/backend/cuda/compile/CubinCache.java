@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
@@ -78,7 +79,8 @@ public final class CubinCache implements Cubins {
                 .put(cubin)
                 .array();
         try {
-            Files.createDirectories(folder);
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             // The draft has the suffix too, so that one that a crash leaves behind is pruned in its turn.
             Path draft = Files.createTempFile(folder, "draft", SUFFIX);
             try {

@@ -1,0 +1,194 @@
+package io.warpline.store;
+
+import static io.warpline.store.Shelf.matrix;
+import static io.warpline.store.TensorStoreTest.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.warpline.problem.Code;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** No database removes objects that another one uses, and no instance writes to a bucket that the others don't read. */
+class OwnershipIT {
+    private static final String WRONG_BUCKET = "is not the one that holds this database's blobs";
+
+    @TempDir
+    Path folder;
+
+    private SharedPlace original;
+
+    @BeforeEach
+    void makeADatabase() {
+        original = new SharedPlace().withNewDatabase();
+    }
+
+    /** Replaces {@code x}, and removes the object of its old value. */
+    private static void replace(SharedPlace place, int value) {
+        try (Shelf shelf = new Shelf(place)) {
+            shelf.put("x", matrix(1, value));
+            shelf.storage.sweep();
+            assertThat(shelf.files()).hasSize(1);
+        }
+    }
+
+    private static void assertHolds(SharedPlace place, int value) {
+        try (Shelf shelf = new Shelf(place)) {
+            assertThat(shelf.read("x")).containsExactly(value);
+        }
+    }
+
+    private static void assertUnusable(String why, ThrowingCallable call) {
+        assertThatThrownBy(call).isInstanceOf(UnusableStorageException.class).hasMessageContaining(why);
+    }
+
+    private SharedPlace restoredCopy() throws IOException {
+        return original.withNewDatabase().restore(original.dump(folder.resolve("dump")));
+    }
+
+    private void assertIndependentAfterAFork(SharedPlace copy) throws IOException, SQLException {
+        assertUnusable("warpline fork", () -> new Shelf(copy));
+
+        BlobCopy.Report report = Adoption.fork(copy.cluster());
+
+        assertThat(report.blobs()).isOne();
+        assertThat(report.damage()).isEmpty();
+        assertHolds(copy, 1);
+        replace(copy, 2);
+        assertHolds(original, 1);
+        replace(original, 3);
+        assertHolds(copy, 2);
+    }
+
+    @Test
+    void anImportIntoTheSameBucketTakesKeysOfItsOwn() throws IOException, SQLException {
+        replace(original, 1);
+        SharedPlace copy = original.withNewDatabase();
+        Backup.take(original.cluster(), folder.resolve("backup"));
+        Import.run(folder.resolve("backup"), copy.cluster());
+
+        replace(copy, 2);
+
+        assertHolds(original, 1);
+    }
+
+    @Test
+    void aRestoredDumpServesOnlyOnceItIsForked() throws IOException, SQLException {
+        replace(original, 1);
+        assertIndependentAfterAFork(restoredCopy());
+    }
+
+    @Test
+    void aCopyFromATemplateServesOnlyOnceItIsForked() throws IOException, SQLException {
+        replace(original, 1);
+        assertIndependentAfterAFork(original.withDatabaseFrom(original.databaseName()));
+    }
+
+    @Test
+    void aCopyOfTheServersFilesServesOnlyOnceItIsForked() throws IOException, SQLException {
+        Server first = Server.newPostgres();
+        original = original.at(first, Server.USER);
+        replace(original, 1);
+        first.crash();
+        Server second = first.copy();
+        try {
+            original = original.at(first, Server.USER);
+            assertIndependentAfterAFork(original.at(second, Server.USER));
+        } finally {
+            first.crash();
+            second.crash();
+        }
+    }
+
+    @Test
+    void afterATakeoverTheOriginalNeitherRemovesNorServes() throws IOException, SQLException {
+        replace(original, 1);
+        SharedPlace copy = restoredCopy();
+        try (Shelf running = new Shelf(original)) {
+            assertThat(Adoption.takeOver(copy.cluster()).damage()).isEmpty();
+
+            running.delete("x");
+            assertUnusable("another database took over", running.storage::sweep);
+            assertRefused(Code.STORAGE_UNAVAILABLE, "database", () -> running.put("y", matrix(1, 2)));
+        }
+        assertUnusable("another database took over", () -> new Shelf(original));
+        assertHolds(copy, 1);
+    }
+
+    @Test
+    void aTakeoverNamesWhatTheOriginalRemovedAfterTheDump() throws IOException, SQLException {
+        replace(original, 1);
+        SharedPlace copy = restoredCopy();
+        replace(original, 2);
+
+        assertThat(Adoption.takeOver(copy.cluster()).damage())
+                .singleElement()
+                .asString()
+                .contains("\"x\" is damaged");
+    }
+
+    /** A failover to a replica that lagged keeps the database's identity and address, and loses its last rows. */
+    @Test
+    void aDatabaseThatHasLostWritesIsRefusedUntilATakeover() throws IOException, SQLException {
+        replace(original, 1);
+        original.sql()
+                .sql("update ownership set issued_mark = issued_mark - 1, confirmed_mark = confirmed_mark - 1")
+                .update();
+
+        assertUnusable("it has lost writes", () -> new Shelf(original));
+        Adoption.takeOver(original.cluster());
+        assertHolds(original, 1);
+    }
+
+    @Test
+    void upkeepDoesNotMakeTheOriginalACopy() {
+        replace(original, 1);
+        for (String upkeep : List.of("vacuum freeze cluster", "vacuum full cluster", "reindex table cluster")) {
+            original.sql().sql(upkeep).update();
+            assertHolds(original, 1);
+        }
+    }
+
+    @Test
+    void theSecondBucketOfANewDatabaseIsRefused() {
+        SharedPlace mixed = original.withBucketOf(new SharedPlace());
+        try (Shelf _ = new Shelf(original)) {
+            assertUnusable(WRONG_BUCKET, () -> new Shelf(mixed));
+        }
+    }
+
+    @Test
+    void ofTwoFirstInstancesWithDifferentBucketsOneStarts() {
+        List<CompletableFuture<Void>> starts = Stream.of(original, original.withBucketOf(new SharedPlace()))
+                .map(place -> CompletableFuture.runAsync(() -> new Shelf(place).close(), Thread.ofPlatform()::start))
+                .toList();
+
+        assertThat(starts.stream()
+                        .map(start -> start.handle((_, failure) -> failure == null ? "started" : failure.getMessage())
+                                .join()))
+                .satisfiesExactlyInAnyOrder(
+                        outcome -> assertThat(outcome).isEqualTo("started"),
+                        outcome -> assertThat(outcome).contains(WRONG_BUCKET));
+    }
+
+    @Test
+    void noCommandTakesTheWrongBucket() {
+        replace(original, 1);
+        SharedPlace mixed = original.withBucketOf(new SharedPlace());
+
+        assertUnusable(WRONG_BUCKET, () -> Backup.take(mixed.cluster(), folder.resolve("backup")));
+        assertUnusable("none of this database's blobs", () -> Adoption.fork(mixed.cluster()));
+        assertUnusable("none of this database's blobs", () -> Adoption.takeOver(mixed.cluster()));
+
+        assertThat(folder.resolve("backup")).doesNotExist();
+        assertHolds(original, 1);
+    }
+}

@@ -49,18 +49,16 @@ tests:
           - exp_labels: {severity: critical, instance: bad, job: warpline}
             exp_annotations: {summary: "bad keeps restarting."}
 
-  - name: clients' mistakes and probes are not failures
+  - name: clients' mistakes are not failures
     interval: 1m
     input_series:
-      - series: 'http_server_requests_seconds_count{job="warpline", instance="bad", uri="/v1/jobs", status="200"}'
+      - series: 'warpline_replies_total{instance="bad", status="200"}'
         values: 0+60x20
-      - series: 'http_server_requests_seconds_count{job="warpline", instance="bad", uri="/v1/jobs", status="429"}'
+      - series: 'warpline_replies_total{instance="bad", status="429"}'
         values: 0+30x20
-      - series: 'http_server_requests_seconds_count{job="warpline", instance="bad", uri="/v1/jobs", status="504"}'
+      - series: 'warpline_replies_total{instance="bad", status="504"}'
         values: 0+30x20
-      - series: 'http_server_requests_seconds_count{job="warpline", instance="good", uri="/v1/jobs", status="422"}'
-        values: 0+60x20
-      - series: 'http_server_requests_seconds_count{job="warpline", instance="good", uri="/actuator/health", status="503"}'
+      - series: 'warpline_replies_total{instance="good", status="422"}'
         values: 0+60x20
     alert_rule_test:
       - {alertname: WarplineRequestsFailing, eval_time: 9m, exp_alerts: []}

@@ -24,8 +24,8 @@ groups:
 
       - alert: WarplineRequestsFailing
         expr: |
-          sum by (instance) (rate(http_server_requests_seconds_count{job="warpline", uri!~"/actuator.*", status=~"429|5.."}[5m]))
-            / sum by (instance) (rate(http_server_requests_seconds_count{job="warpline", uri!~"/actuator.*"}[5m])) > 0.05
+          sum by (instance) (rate(warpline_replies_total{status=~"429|5.."}[5m]))
+            / sum by (instance) (rate(warpline_replies_total[5m])) > 0.05
         for: 10m
         labels: {severity: warning}
         annotations:

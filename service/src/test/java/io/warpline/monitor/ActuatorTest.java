@@ -3,6 +3,7 @@ package io.warpline.monitor;
 import static io.warpline.monitor.MonitoredService.expected;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.warpline.backend.Readings.Sensor;
 import io.warpline.problem.Problem;
@@ -128,6 +129,16 @@ class ActuatorTest {
                         "warpline_device_waiting_jobs{device=\"cuda:0\"} 0.0",
                         "warpline_device_memory_budget_bytes{device=\"cpu\"} 1048576.0",
                         "warpline_host_memory_used_bytes 0.0");
+    }
+
+    @Test
+    void repliesAreCountedByStatusFromZeroWithoutTheActuators() throws Exception {
+        service.get("/actuator/devices/none");
+        service.get("/v1/tensors/none");
+
+        // A reply is counted after it has been sent.
+        await().untilAsserted(() -> assertThat(scrape(service))
+                .contains("warpline_replies_total{status=\"404\"} 1.0", "warpline_replies_total{status=\"507\"} 0.0"));
     }
 
     @Test

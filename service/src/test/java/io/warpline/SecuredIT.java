@@ -2,7 +2,10 @@ package io.warpline;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.warpline.web.Client;
+import io.warpline.web.LongJob;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -15,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -106,6 +110,20 @@ class SecuredIT {
         byte[] reply = client.send(echo.build(), BodyHandlers.ofByteArray()).body();
 
         assertThat(ByteBuffer.wrap(reply).mismatch(ByteBuffer.wrap(data))).isEqualTo(-1);
+    }
+
+    @Test
+    void aJobEndsWhenItsCallerClosesATlsConnection() throws Exception {
+        var job = request(port, "/v1/jobs?device=cpu", TENANT_KEY)
+                .POST(BodyPublishers.ofByteArray(Client.json(LongJob.document(900, ""))));
+        var call = client.sendAsync(job.build(), BodyHandlers.discarding());
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> actuator("/devices/cpu", MONITOR_KEY).body().contains("\"runningJobs\":1"));
+
+        call.cancel(true);
+
+        await().until(() ->
+                actuator("/prometheus", MONITOR_KEY).body().matches("(?s).*\"cancelled\"[^\\n]* 1\\.0\\n.*"));
     }
 
     @Test

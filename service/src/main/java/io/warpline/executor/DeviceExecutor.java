@@ -20,9 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 
 /** One device, with its queue, its lanes and its memory budget. */
 public final class DeviceExecutor {
@@ -148,6 +145,7 @@ public final class DeviceExecutor {
         long start = System.nanoTime();
         try {
             for (Plan.Launch launch : plan.launches()) {
+                control.lookForCaller();
                 control.checkpoint();
                 launch.kernel().load();
             }
@@ -158,16 +156,7 @@ public final class DeviceExecutor {
     }
 
     private static Outcome await(Task task) {
-        try {
-            return task.done.get(task.control.nanosLeft(), TimeUnit.NANOSECONDS);
-        } catch (TimeoutException _) {
-            task.control.expire();
-        } catch (InterruptedException _) {
-            task.control.stop(shuttingDown());
-            Thread.currentThread().interrupt();
-        } catch (ExecutionException _) {
-            // It is thrown below, unwrapped.
-        }
+        task.control.await(task.done);
         Throwable failure = task.done.handle((_, thrown) -> thrown).join();
         if (failure instanceof Problem problem) {
             throw problem;
@@ -185,13 +174,9 @@ public final class DeviceExecutor {
         return problem;
     }
 
-    private static Problem shuttingDown() {
-        return new Problem(Code.SHUTTING_DOWN, "the service is shutting down; retry shortly.");
-    }
-
     /** Stops every job, and closes the device once its lanes have left it. */
     void close() throws InterruptedException {
-        boolean usable = queue.close(shuttingDown());
+        boolean usable = queue.close(JobControl.shuttingDown());
         long deadline = System.nanoTime() + LANE_EXIT.toNanos();
         for (Thread thread : threads) {
             usable &= thread.join(Duration.ofNanos(deadline - System.nanoTime()));

@@ -7,109 +7,101 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 
-/**
- * The budget that bodies and replies draw on. Nobody waits for it: a request that waited while holding some could
- * deadlock with another, so one that finds no room is told to retry. Tenants that are active share it equally, and a
- * crowd of large requests always leaves room for smaller ones.
- */
+/** The host's memory that requests draw on: one {@link FairBudget} for bodies and replies, and one for the Java heap. */
 public final class HostMemory {
-    /** Far longer than a refused client is told to wait, so that its share is there when it retries. */
-    private static final Duration ACTIVE_FOR = Duration.ofSeconds(10);
-
     private static final Duration BLOCKS_KEPT_FOR = Duration.ofSeconds(5);
-    private static final int LARGEST_MARGIN_DIVISOR = 16;
+
+    /** Requests count their use by estimate, and the rest of the heap is for the service and for garbage. */
+    private static final int HEAP_DIVISOR = 3;
+
+    /** The most of the budget that one request's buffers count for, so that a tiny budget still lets a body stream. */
+    private static final int BUFFERS_DIVISOR = 4;
 
     private record Block(MemorySegment whole, long bytes) {}
 
-    private static final class Account {
-        final String tenant;
-        final AtomicLong used = new AtomicLong();
-        volatile long askedAt = System.nanoTime();
-
-        Account(String tenant) {
-            this.tenant = tenant;
-        }
-    }
-
-    private final long budgetBytes;
-    private final AtomicLong used = new AtomicLong();
-    private final Map<String, Account> accounts = new ConcurrentHashMap<>();
+    private final FairBudget offHeap;
+    private final FairBudget heap;
     private final BlockPool blocks;
 
     public HostMemory(long budgetBytes) {
-        this.budgetBytes = budgetBytes;
-        this.blocks = new BlockPool(() -> budgetBytes - used.get(), BLOCKS_KEPT_FOR);
+        this(budgetBytes, Runtime.getRuntime().maxMemory() / HEAP_DIVISOR);
+    }
+
+    public HostMemory(long budgetBytes, long heapBytes) {
+        this.offHeap = new FairBudget(budgetBytes);
+        this.heap = new FairBudget(heapBytes);
+        this.blocks = new BlockPool(() -> budgetBytes - usedBytes(), BLOCKS_KEPT_FOR);
     }
 
     public long budgetBytes() {
-        return budgetBytes;
+        return offHeap.limit();
     }
 
     public long usedBytes() {
-        return used.get();
+        return offHeap.usedBytes();
     }
 
+    /** For the request that this thread serves, or for a background job. */
     public Scope openScope(String tenant) {
-        return new Scope(accounts.computeIfAbsent(tenant, Account::new));
+        Peer peer = Peer.current();
+        return new Scope(tenant, offHeap.open(tenant, peer), heap.open(tenant, peer));
     }
 
-    /** For work that is no tenant's, and so counts against no share. */
+    /** For brief work that is no tenant's, and so counts against no share. */
     public Scope openScope() {
-        return new Scope(new Account(""));
-    }
-
-    private long share(long now) {
-        int active = 0;
-        for (Account account : accounts.values()) {
-            active += now - account.askedAt < ACTIVE_FOR.toNanos() ? 1 : 0;
-        }
-        return budgetBytes / Math.max(active, 1);
-    }
-
-    /** A request that is alone may have anything. Beside others it must leave as much as it holds, up to a margin. */
-    private static boolean fits(long wanted, long heldByOthers, long limit) {
-        return heldByOthers == 0 || heldByOthers + wanted + Math.min(wanted, limit / LARGEST_MARGIN_DIVISOR) <= limit;
+        return new Scope("", offHeap.open(), heap.open());
     }
 
     /** The memory of one request. Closing it frees all of that, so no job may still be running on it. */
     public final class Scope implements HostAllocator, AutoCloseable {
-        private final HeapAllowance.Share heap = HeapAllowance.OF_THIS_PROCESS.open();
-        private final Account account;
+        private final String tenant;
+        private final FairBudget.Hold hold;
+        private final HeapAllowance allowance;
         private final Map<Long, Block> byAddress = new HashMap<>();
-        private long held;
+        private int retainers;
+        private boolean closed;
 
-        private Scope(Account account) {
-            this.account = account;
+        private Scope(String tenant, FairBudget.Hold hold, FairBudget.Hold onHeap) {
+            this.tenant = tenant;
+            this.hold = hold;
+            this.allowance = new HeapAllowance(onHeap, heap.limit());
         }
 
         @Override
         public synchronized MemorySegment allocate(long bytes) {
-            if (bytes > budgetBytes - held) {
-                throw new Problem(
-                        Code.TOO_LARGE,
-                        "the request and its reply need %s of host memory, and the limit is %s; send or ask for less at once."
-                                .formatted(Problem.bytes(held + bytes), Problem.bytes(budgetBytes)));
-            }
-            if (!reserve(bytes)) {
-                throw new Problem(Code.MEMORY_FULL, "other requests hold the host's memory for now; retry shortly.");
-            }
+            reserve(bytes);
             MemorySegment whole;
             try {
-                whole = blocks.take(account.tenant, bytes);
+                whole = blocks.take(tenant, bytes);
             } catch (Problem exhausted) {
-                unreserve(bytes);
+                hold.give(bytes);
                 throw exhausted;
             }
             byAddress.put(whole.address(), new Block(whole, bytes));
             return whole.asSlice(0, bytes);
         }
 
+        private void reserve(long bytes) {
+            if (bytes > budgetBytes() - hold.heldBytes()) {
+                throw new Problem(
+                        Code.TOO_LARGE,
+                        "the request and its reply need %s of host memory, and the limit is %s; send or ask for less at once."
+                                .formatted(Problem.bytes(hold.heldBytes() + bytes), Problem.bytes(budgetBytes())));
+            }
+            if (!hold.take(bytes)) {
+                throw new Problem(Code.MEMORY_FULL, "other requests hold the host's memory for now; retry shortly.");
+            }
+        }
+
         @Override
         public synchronized void useHeap(long bytes) {
-            heap.use(bytes);
+            allowance.use(bytes);
+        }
+
+        @Override
+        public synchronized void useBuffers(long bytes) {
+            reserve(Math.min(bytes, budgetBytes() / BUFFERS_DIVISOR));
         }
 
         @Override
@@ -118,44 +110,38 @@ public final class HostMemory {
             if (block == null) {
                 throw new IllegalArgumentException(segment + " is not held by this scope");
             }
-            free(block);
+            hold.give(block.bytes);
+            blocks.give(tenant, block.whole);
+        }
+
+        @Override
+        public synchronized Runnable retain() {
+            retainers++;
+            return this::letGo;
+        }
+
+        private synchronized void letGo() {
+            retainers--;
+            freeIfUnused();
         }
 
         @Override
         public synchronized void close() {
-            heap.giveBack();
-            byAddress.values().forEach(this::free);
+            closed = true;
+            freeIfUnused();
+        }
+
+        /** The budgets get everything back first, in steps that allocate nothing and so work on a full heap too. */
+        private void freeIfUnused() {
+            if (!closed || retainers > 0) {
+                return;
+            }
+            allowance.giveBack();
+            hold.close();
+            for (Block block : byAddress.values()) {
+                blocks.give(tenant, block.whole);
+            }
             byAddress.clear();
-        }
-
-        private boolean reserve(long bytes) {
-            long now = System.nanoTime();
-            account.askedAt = now;
-            if (!add(account.used, bytes, share(now))) {
-                return false;
-            }
-            if (!add(used, bytes, budgetBytes)) {
-                account.used.addAndGet(-bytes);
-                return false;
-            }
-            held += bytes;
-            return true;
-        }
-
-        private boolean add(AtomicLong total, long bytes, long limit) {
-            long before = total.getAndUpdate(sum -> fits(held + bytes, sum - held, limit) ? sum + bytes : sum);
-            return fits(held + bytes, before - held, limit);
-        }
-
-        private void unreserve(long bytes) {
-            held -= bytes;
-            account.used.addAndGet(-bytes);
-            used.addAndGet(-bytes);
-        }
-
-        private void free(Block block) {
-            unreserve(block.bytes);
-            blocks.give(account.tenant, block.whole);
         }
     }
 }

@@ -4,14 +4,22 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** The line between a job and whoever runs it: a deadline and a way to stop it, and its progress. Safe for any thread. */
 public final class JobControl {
+    /** How often a job's caller is looked for. A job that ends sooner pays nothing for that. */
+    private static final Duration CALLER_POLL = Duration.ofMillis(500);
+
     private final String tenant;
     private final Duration timeout;
     private final long deadline;
     private final CompletableFuture<Problem> stopped = new CompletableFuture<>();
     private final Runnable onStart;
+    private final Peer caller;
+    private long callerSeenAt = System.nanoTime();
     private volatile boolean started;
     private volatile boolean stoppedAlone;
     private volatile int stepsDone;
@@ -28,6 +36,16 @@ public final class JobControl {
      * @param onStart runs on the lane that takes the job, so it must be quick
      */
     public JobControl(String tenant, Duration timeout, Runnable onStart) {
+        this(tenant, timeout, onStart, Peer.NONE);
+    }
+
+    /** Starts the clock, for a job that is cancelled if its caller leaves. The caller's own thread must run it. */
+    public JobControl(String tenant, Duration timeout, Peer caller) {
+        this(tenant, timeout, () -> {}, caller);
+    }
+
+    private JobControl(String tenant, Duration timeout, Runnable onStart, Peer caller) {
+        this.caller = caller;
         this.tenant = tenant;
         this.onStart = onStart;
         this.timeout = timeout;
@@ -67,7 +85,44 @@ public final class JobControl {
         }
     }
 
-    void expire() {
+    /** Waits until some work for the job has ended, in any way, or until the job is stopped. */
+    public void await(CompletableFuture<?> work) {
+        while (!work.isDone() && !stopped.isDone()) {
+            try {
+                work.get(Math.min(nanosLeft(), CALLER_POLL.toNanos()), TimeUnit.NANOSECONDS);
+            } catch (TimeoutException _) {
+                if (nanosLeft() <= 0) {
+                    expire();
+                }
+                lookForCaller();
+            } catch (InterruptedException _) {
+                stop(shuttingDown());
+                Thread.currentThread().interrupt();
+            } catch (ExecutionException _) {
+                return;
+            }
+        }
+    }
+
+    /** Cancels the job if its caller has left. Only the thread that waits for the job calls this. */
+    void lookForCaller() {
+        long now = System.nanoTime();
+        if (now - callerSeenAt >= CALLER_POLL.toNanos()) {
+            callerSeenAt = now;
+            if (caller.hasLeft()) {
+                stop(
+                        new Problem(
+                                Code.CANCELLED,
+                                "the job was cancelled because its client closed the connection; keep both directions open until the reply."));
+            }
+        }
+    }
+
+    static Problem shuttingDown() {
+        return new Problem(Code.SHUTTING_DOWN, "the service is shutting down; retry shortly.");
+    }
+
+    private void expire() {
         stop(new Problem(
                 Code.TIMEOUT,
                 "the job did not finish within its timeout of %s s; raise timeout, or send less work."
@@ -78,7 +133,7 @@ public final class JobControl {
         return tenant;
     }
 
-    long nanosLeft() {
+    private long nanosLeft() {
         return deadline - System.nanoTime();
     }
 

@@ -5,6 +5,7 @@ import io.warpline.executor.JobControl;
 import io.warpline.executor.JobListener;
 import io.warpline.executor.KernelRun;
 import io.warpline.executor.Outcome;
+import io.warpline.executor.Peer;
 import io.warpline.executor.Phase;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Notes;
@@ -80,12 +81,15 @@ public final class PreparedJob {
 
     /** Runs the job as a waiting call. */
     public JobResult run() {
-        return run(waitingControl(""));
+        return run(waitingControl("", spec));
     }
 
-    JobControl waitingControl(String tenant) {
+    /** A job that stores goes on when its caller leaves, so that what it does never depends on the connection. */
+    static JobControl waitingControl(String tenant, JobSpec spec) {
         return new JobControl(
-                tenant, Objects.requireNonNullElse(spec.options().timeout(), WAITING_CALL_TIMEOUT), () -> {});
+                tenant,
+                Objects.requireNonNullElse(spec.options().timeout(), WAITING_CALL_TIMEOUT),
+                spec.store().isEmpty() ? Peer.current() : Peer.NONE);
     }
 
     /** The host memory that its outputs and the values that it stores will take. */

@@ -3,6 +3,7 @@ package io.warpline.job;
 import io.warpline.executor.JobControl;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Planner;
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.Receipt;
@@ -10,10 +11,14 @@ import io.warpline.store.Snapshot;
 import io.warpline.store.Storage;
 import io.warpline.store.Transaction;
 import io.warpline.tensor.HostAllocator;
+import io.warpline.tensor.HostTensor;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Jobs that a client waits for. They read stored tensors, and leave nothing on disk but what they store. */
@@ -43,34 +48,50 @@ public final class WaitingJobs {
             long receivedAt,
             Consumer<PreparedJob> check) {
         String key = spec.store().isEmpty() ? null : idempotencyKey;
+        JobControl control = PreparedJob.waitingControl(tenant, spec);
+        StorageCalls calls =
+                new StorageCalls(control, memory, storage.database().isShared());
         try (Claim claim = storage.keys().claim(tenant, key)) {
             if (key != null) {
                 String request = "waiting job " + List.copyOf(spec.outputs().keySet());
-                Optional<KeptAnswer> first =
-                        claim.firstAnswer(request, JobBlobs.request(spec, memory), KeptAnswer.class);
+                Map<String, HostTensor> sent = JobBlobs.request(spec, memory);
+                Optional<KeptAnswer> first = calls.call(() -> claim.firstAnswer(request, sent, KeptAnswer.class));
                 if (first.isPresent()) {
                     return first.get().toDone(memory);
                 }
             }
-            try (Call call = prepare(tenant, spec, memory, receivedAt)) {
+            try (Call call = prepare(tenant, spec, memory, receivedAt, calls)) {
                 check.accept(call.job());
-                return call.run((tx, done) -> {
+                return call.run(control, calls, (tx, done) -> {
                     if (key != null) {
                         claim.record(tx, KeptAnswer.of(done.result(), done.stored()));
                     }
                 });
             } catch (Problem refusal) {
-                return claim.answerIfOvertaken(refusal, KeptAnswer.class).toDone(memory);
+                if (key == null || refusal.code() == Code.STORAGE_UNAVAILABLE) {
+                    throw refusal;
+                }
+                return calls.call(() -> claim.answerIfOvertaken(refusal, KeptAnswer.class))
+                        .toDone(memory);
             }
         }
     }
 
-    /** As {@link JobRunner#prepare}, with the tenant's tensors as they are now. */
+    /** As {@link JobRunner#prepare}, with the tenant's tensors as they are now. Its timeout has not begun. */
     public Call prepare(String tenant, JobSpec spec, HostAllocator memory, long receivedAt) {
-        Snapshot tensors = storage.tensors().snapshot(tenant, Planner.storedNames(spec));
+        StorageCalls direct = new StorageCalls(PreparedJob.waitingControl(tenant, spec), memory, false);
+        return prepare(tenant, spec, memory, receivedAt, direct);
+    }
+
+    private Call prepare(String tenant, JobSpec spec, HostAllocator memory, long receivedAt, StorageCalls calls) {
+        Set<String> names = Planner.storedNames(spec);
+        Supplier<Snapshot> snapshot = () -> storage.tensors().snapshot(tenant, names);
+        Snapshot tensors = names.isEmpty() ? snapshot.get() : calls.call(snapshot, Snapshot::close);
         try {
             PreparedJob job = runner.prepare(spec, tensors::source, memory, receivedAt);
-            StoreClauses.require(storage.tensors(), tenant, spec);
+            if (!spec.store().isEmpty()) {
+                calls.run(() -> StoreClauses.require(storage.tensors(), tenant, spec));
+            }
             return new Call(tenant, spec, job, tensors);
         } catch (RuntimeException failure) {
             tensors.close();
@@ -100,23 +121,21 @@ public final class WaitingJobs {
             return tensors;
         }
 
-        public Done run() {
-            return run((_, _) -> {});
-        }
-
         /** @param onStore runs in the transaction that stores the job's values, if it has any */
-        private Done run(BiConsumer<Transaction, Done> onStore) {
-            JobControl control = job.waitingControl(tenant);
+        private Done run(JobControl control, StorageCalls calls, BiConsumer<Transaction, Done> onStore) {
             JobResult result = job.run(control);
             tensors.close();
-            if (spec.store().isEmpty()) {
-                return new Done(result, List.of());
-            }
+            return spec.store().isEmpty()
+                    ? new Done(result, List.of())
+                    : calls.call(() -> store(result, calls, onStore));
+        }
+
+        private Done store(JobResult result, StorageCalls calls, BiConsumer<Transaction, Done> onStore) {
             try (StoreClauses stores = StoreClauses.stage(storage.tensors(), tenant, spec, result)) {
-                control.checkpoint();
                 return storage.database().write(stores.kind(), tx -> {
                     Done done = new Done(result, stores.commit(tx));
                     onStore.accept(tx, done);
+                    calls.beforeCommit();
                     return done;
                 });
             }

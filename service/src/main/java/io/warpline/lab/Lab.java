@@ -3,6 +3,7 @@ package io.warpline.lab;
 import io.warpline.executor.DeviceExecutor;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobControl;
+import io.warpline.executor.Peer;
 import io.warpline.format.Value;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
@@ -83,7 +84,7 @@ public final class Lab {
         parametersOf(experiment).forEach(it -> parameters.put(it.name(), it.read(fields)));
         String wanted = fields.take("device", OptionType.TEXT).orElse("auto");
         JobControl control =
-                new JobControl(tenant, fields.takeSeconds("timeout").orElse(TIMEOUT), () -> {});
+                new JobControl(tenant, fields.takeSeconds("timeout").orElse(TIMEOUT), Peer.current());
         fields.requireNoOthers();
 
         DeviceExecutor executor = place(experiment, wanted);

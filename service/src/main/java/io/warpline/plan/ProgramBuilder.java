@@ -41,7 +41,11 @@ final class ProgramBuilder implements Emitter {
     /** About what a step's formula takes of the heap, and what a primitive does from here to the reply. */
     private static final int PART_BYTES = 3 << 10;
 
+    /** How many kernels of later steps name a step that is fused into them. It keeps a job's report linear in its size. */
+    private static final int MOST_LATER_MENTIONS = 8;
+
     private final List<Step> steps;
+    private final Map<String, Integer> laterMentions = new HashMap<>();
     private final Map<String, Integer> positions = new HashMap<>();
     private final Map<Formula, View> computedInStep = new HashMap<>();
     private final HostAllocator memory;
@@ -118,9 +122,22 @@ final class ProgramBuilder implements Emitter {
         int index = Math.min(position, steps.size() - 1);
         Step step = steps.get(index);
         boolean chosen = stepIds.contains(step.id()) && step.op().primitive().isInstance(primitive);
-        List<String> inOrder =
-                stepIds.stream().sorted(Comparator.comparing(positions::get)).toList();
-        instructions.add(new Instruction(primitive, chosen ? step.hints() : Hints.NONE, inOrder, index));
+        instructions.add(new Instruction(primitive, chosen ? step.hints() : Hints.NONE, mention(stepIds, step), index));
+    }
+
+    /** Those of a kernel's steps that the reply names, in the job's order. */
+    private List<String> mention(Set<String> stepIds, Step current) {
+        List<String> mentioned = new ArrayList<>();
+        for (String id : stepIds) {
+            if (id.equals(current.id()) || laterMentions.merge(id, 1, Integer::sum) <= MOST_LATER_MENTIONS) {
+                mentioned.add(id);
+            }
+        }
+        if (mentioned.isEmpty() && !stepIds.isEmpty()) {
+            mentioned.add(current.id());
+        }
+        mentioned.sort(Comparator.comparing(positions::get));
+        return List.copyOf(mentioned);
     }
 
     @Override

@@ -25,7 +25,11 @@ final class BlobWriter implements AutoCloseable {
         this.blockBytes = Blob.blockBytesFor(bytes);
         this.output = output;
         this.checksums = ByteBuffer.allocate(Math.toIntExact(Math.ceilDiv(bytes, blockBytes) * Integer.BYTES));
-        this.buffers = NativeMemory.allocate(Math.min(bytes, 2L * BUFFER_BYTES));
+        this.buffers = NativeMemory.allocate(bufferBytesFor(bytes));
+    }
+
+    static long bufferBytesFor(long blobBytes) {
+        return Math.min(blobBytes, 2L * BUFFER_BYTES);
     }
 
     void write(long length, Content.Bytes source) throws IOException {

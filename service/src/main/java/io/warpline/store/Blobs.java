@@ -51,6 +51,11 @@ public final class Blobs {
         return stage(tenant, durable, labels, members, withinQuota(tenant, null));
     }
 
+    /** The memory that the write of a blob of some size holds while it runs. */
+    public long bufferBytesFor(long bytes) {
+        return BlobWriter.bufferBytesFor(bytes) + (database.isShared() ? Bucket.partBytes(bytes) : 0);
+    }
+
     /** Passes or refuses a blob of some size, in the transaction that records it. */
     @FunctionalInterface
     interface Admission {

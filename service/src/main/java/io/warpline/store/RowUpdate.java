@@ -16,6 +16,9 @@ final class RowUpdate {
     /** Rows in one piece's updates, whose indices are sorted on the heap. */
     static final int MOST_ROWS = 1 << 20;
 
+    /** The indices as given, sorted and made distinct, their positions, and the collector's rounding of large arrays. */
+    private static final int HEAP_BYTES_A_ROW = 32;
+
     private final TensorInfo seen;
     private final HostTensor values;
     private final long[] rows;
@@ -32,6 +35,13 @@ final class RowUpdate {
         for (int position = 0; position < given.length; position++) {
             positions[Arrays.binarySearch(rows, given[position])] = position;
         }
+    }
+
+    /** The heap that an update with these indices fills. One with too many is refused before it fills any. */
+    static long heapBytesFor(HostTensor indices) {
+        return indices.shape().size() > MOST_ROWS
+                ? 0
+                : HEAP_BYTES_A_ROW * indices.shape().size();
     }
 
     private long[] resolve(HostTensor indices, long count) {

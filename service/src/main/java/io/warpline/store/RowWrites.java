@@ -35,17 +35,13 @@ public record RowWrites(
     }
 
     public Answer update(Operand indices, Operand values) {
-        return once(
-                "update",
-                Map.of("indices", indices, "values", values),
-                seen -> storage.tensors()
-                        .stageUpdate(
-                                seen,
-                                Problem.blaming("indices", () -> typed(indices, DType.INT64)),
-                                Problem.blaming(
-                                        "values",
-                                        () -> typed(values, seen.type().dtype())),
-                                condition));
+        return once("update", Map.of("indices", indices, "values", values), seen -> {
+            HostTensor rows = Problem.blaming("indices", () -> typed(indices, DType.INT64));
+            HostTensor replacements =
+                    Problem.blaming("values", () -> typed(values, seen.type().dtype()));
+            memory.useHeap(RowUpdate.heapBytesFor(rows));
+            return storage.tensors().stageUpdate(seen, rows, replacements, condition);
+        });
     }
 
     private Answer once(String verb, Map<String, Operand> operands, Function<TensorInfo, Staged> stage) {

@@ -19,6 +19,18 @@ public interface HostAllocator {
      */
     default void useHeap(long bytes) {}
 
+    /**
+     * Counts buffers off the heap that something else allocates on the owner's behalf, until the owner ends.
+     *
+     * @throws io.warpline.problem.Problem if there is no room
+     */
+    default void useBuffers(long bytes) {}
+
+    /** Keeps the memory, even past the owner's end, until the action that this returns is run. */
+    default Runnable retain() {
+        return () -> {};
+    }
+
     /** Gives back, ahead of the owner's end, a whole segment that {@link #allocate} returned. */
     default void release(MemorySegment segment) {}
 }

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
+import org.springframework.boot.tomcat.autoconfigure.TomcatServerProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.http.HttpMethod;
@@ -45,7 +46,7 @@ class AccessRules {
      * tokens, and nothing here reads a parameter, which would consume the body.
      */
     @Bean
-    SecurityFilterChain filters(Keys keys, Exposure exposure) {
+    SecurityFilterChain filters(Keys keys, Exposure exposure, TomcatServerProperties tomcat) {
         var rules = RequestMatcherDelegatingAuthorizationManager.builder()
                 .add(pathPattern("/v1/**"), hasAuthority(Right.WORK.name()))
                 .add(new OrRequestMatcher(HEALTH, PAGES), SingleResultAuthorizationManager.permitAll())
@@ -61,6 +62,7 @@ class AccessRules {
                 AnyRequestMatcher.INSTANCE,
                 new BrowserGuard(exposure),
                 callers,
+                new ThreadShares(tomcat.getThreads().getMax(), keys.tenantCount() > 1),
                 refusals,
                 new AuthorizationFilter(rules));
     }

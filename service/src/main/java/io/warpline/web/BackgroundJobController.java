@@ -60,6 +60,7 @@ class BackgroundJobController {
                     query.take("status", OptionType.choice(Job.Status.class)).orElse(null);
             Page page = Page.take(query, USUAL_PAGE);
             query.requireNoOthers();
+            memory.useHeap(page.heapBytes());
             List<Job> found = jobs.list(Tenants.of(request), status, page.cursor(), page.itemsToFetch());
             Replies.json(
                     response,

@@ -170,7 +170,9 @@ public final class Incoming {
 
     private static Problem unreadable(IOException failure, String coding) {
         if (failure instanceof SocketTimeoutException || failure.getCause() instanceof SocketTimeoutException) {
-            return new Problem(Code.BODY_TIMEOUT, "the body stalled before its end; send it without long pauses.");
+            return new Problem(
+                    Code.BODY_TIMEOUT,
+                    "the body stalled, came too slowly, or held memory that another tenant needed; send it again, faster or in smaller parts.");
         }
         if (failure instanceof ZipException) {
             return new Problem(

@@ -24,7 +24,7 @@ import org.springframework.stereotype.Component;
  * configuration properties, because Spring Boot prints a value that fails to bind.
  */
 @Component
-class Keys {
+public class Keys {
     private static final Logger LOG = LoggerFactory.getLogger(Keys.class);
     private static final String TENANTS = "warpline.auth.keys";
     private static final String MONITOR = "warpline.auth.monitor-key";
@@ -37,7 +37,7 @@ class Keys {
 
     private final List<Entry> entries = new ArrayList<>();
     private final List<String> secrets = new ArrayList<>();
-    private final boolean hasTenants;
+    private final int tenantCount;
     private final Caller keyless;
 
     Keys(Environment environment) {
@@ -51,7 +51,8 @@ class Keys {
         binder.bind(MONITOR, String.class)
                 .ifBound(keys ->
                         add(MONITOR, keys, new Caller("monitor", true, Right.READ_FIGURES, Right.READ_ACTUATOR)));
-        hasTenants = !tenants.isEmpty();
+        tenantCount = tenants.size();
+        boolean hasTenants = hasTenants();
         Right[] unguarded = entries.isEmpty() ? Right.values() : hasTenants ? new Right[0] : new Right[] {Right.WORK};
         keyless = new Caller(Tenants.DEFAULT, false, unguarded);
         LOG.info("{}", hasTenants ? "Calls need the key of a tenant: " + tenants.keySet() + "." : "Calls need no key.");
@@ -95,7 +96,12 @@ class Keys {
 
     /** Whether jobs and tensors need a key. */
     boolean hasTenants() {
-        return hasTenants;
+        return tenantCount > 0;
+    }
+
+    /** How many tenants share the service. With no keys there is one. */
+    public int tenantCount() {
+        return Math.max(tenantCount, 1);
     }
 
     /** The owner of a key. One that is missing or unknown gives only the rights that no key guards. */

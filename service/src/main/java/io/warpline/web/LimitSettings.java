@@ -12,11 +12,13 @@ public record LimitSettings(
         @DefaultValue("8GB") DataSize bodySize,
         @DefaultValue("256MB") DataSize jsonBodySize,
         @DefaultValue("16777216") long jsonReplyElements,
+        @DefaultValue("16KB") DataSize minTransferRate,
         @DefaultValue("8") int rank) {
 
     public LimitSettings {
         Assert.isTrue(bodySize.toBytes() > 0, "warpline.limits.body-size must be above 0");
         Assert.isTrue(jsonBodySize.toBytes() > 0, "warpline.limits.json-body-size must be above 0");
+        Assert.isTrue(minTransferRate.toBytes() > 0, "warpline.limits.min-transfer-rate must be above 0");
         Assert.isTrue(jsonReplyElements > 0, "warpline.limits.json-reply-elements must be above 0");
     }
 

@@ -18,6 +18,8 @@ import tools.jackson.core.JsonGenerator;
 record Page(int limit, @Nullable String cursor) {
     static final int LARGEST = 1000;
 
+    private static final int ITEM_HEAP_BYTES = 1 << 10;
+
     static Page take(Fields query, int usualLimit) {
         long limit = query.take("limit", OptionType.INTEGER).orElse((long) usualLimit);
         if (limit < 1 || limit > LARGEST) {
@@ -25,6 +27,11 @@ record Page(int limit, @Nullable String cursor) {
                     .inField("limit");
         }
         return new Page((int) limit, query.take("cursor", OptionType.TEXT).orElse(null));
+    }
+
+    /** About what the items take of the heap until the client has read them. */
+    long heapBytes() {
+        return (long) ITEM_HEAP_BYTES * itemsToFetch();
     }
 
     /** One more than the page holds, which shows whether another follows. */

@@ -50,6 +50,7 @@ class TensorReadController {
             Fields query = new Incoming(request, limits, memory).queryFields();
             Page page = Page.take(query, Page.LARGEST);
             query.requireNoOthers();
+            memory.useHeap(page.heapBytes());
             List<TensorInfo> found = tensors.list(
                     Tenants.of(request), Objects.requireNonNullElse(page.cursor(), ""), page.itemsToFetch());
             Replies.json(

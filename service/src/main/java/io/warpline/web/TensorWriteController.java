@@ -80,7 +80,7 @@ class TensorWriteController {
             DType bareType = options.take("defaultDtype", OptionType.DTYPE).orElse(DType.FLOAT64);
             options.requireNoOthers();
             Content content = body.tensor() instanceof TensorStream stream
-                    ? new Content(stream.type(), (_, into) -> incoming.read(stream, into))
+                    ? streamed(stream, incoming, memory)
                     : Content.of(typed(body.tensor(), bareType, memory));
             written = new TensorWrites(storage, key, condition, claim).put(content, retention, memory);
         }
@@ -89,6 +89,12 @@ class TensorWriteController {
             response.setHeader(HttpHeaders.LOCATION, request.getContextPath() + "/v1/tensors/" + name);
         }
         answer(key, written.tensor(), response, _ -> {});
+    }
+
+    /** The buffers that carry it to storage are held for as long as the client takes, so they are counted. */
+    private Content streamed(TensorStream stream, Incoming incoming, HostAllocator memory) {
+        memory.useBuffers(storage.blobs().bufferBytesFor(stream.type().bytes()));
+        return new Content(stream.type(), (_, into) -> incoming.read(stream, into));
     }
 
     private static HostTensor typed(Value value, DType bareType, HostAllocator memory) {

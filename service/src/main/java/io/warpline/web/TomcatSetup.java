@@ -17,14 +17,18 @@ class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebServerFa
     record Settings(@DefaultValue Map<String, String> connector) {}
 
     private final Settings settings;
+    private final LimitSettings limits;
 
-    TomcatSetup(Settings settings) {
+    TomcatSetup(Settings settings, LimitSettings limits) {
+        this.limits = limits;
         this.settings = settings;
     }
 
     @Override
     public void customize(TomcatServletWebServerFactory factory) {
-        factory.setProtocol(BusyPollingProtocol.class.getName());
+        factory.setProtocol(HttpProtocol.class.getName());
+        factory.addConnectorCustomizers(connector -> ((HttpProtocol) connector.getProtocolHandler())
+                .setMinTransferRate(limits.minTransferRate().toBytes()));
         factory.addConnectorCustomizers(connector -> settings.connector()
                 .forEach((name, value) -> Assert.isTrue(
                         connector.setProperty(name, value), "Tomcat's connector has no attribute " + name)));

@@ -8,23 +8,34 @@ import org.junit.jupiter.api.Test;
 class HeapAllowanceTest {
     private static final int LIMIT = 1 << 20;
 
-    private final HeapAllowance allowance = new HeapAllowance(LIMIT);
+    private final HostMemory host = new HostMemory(1, LIMIT);
 
     @Test
     void whileItIsFullOnlySmallRequestsPass() {
-        HeapAllowance.Share first = allowance.open();
-        first.use(LIMIT);
+        HostMemory.Scope first = host.openScope("a");
+        first.useHeap(LIMIT);
 
-        allowance.open().use(20_000);
-        assertThatThrownBy(() -> allowance.open().use(100_000)).hasFieldOrPropertyWithValue("code", Code.MEMORY_FULL);
+        host.openScope("a").useHeap(20_000);
+        assertThatThrownBy(() -> host.openScope("a").useHeap(100_000))
+                .hasFieldOrPropertyWithValue("code", Code.MEMORY_FULL);
 
-        first.giveBack();
-        allowance.open().use(LIMIT);
+        first.close();
+        host.openScope("a").useHeap(LIMIT);
+    }
+
+    @Test
+    void aTenantsCrowdLeavesAnotherItsShare() {
+        host.openScope("b").useHeap(LIMIT / 16);
+        host.openScope("a").useHeap(LIMIT / 4);
+
+        assertThatThrownBy(() -> host.openScope("a").useHeap(LIMIT / 4))
+                .hasFieldOrPropertyWithValue("code", Code.MEMORY_FULL);
+        host.openScope("b").useHeap(LIMIT / 4);
     }
 
     @Test
     void aRequestThatCanNeverFitIsToldSo() {
-        assertThatThrownBy(() -> allowance.open().use(2 * LIMIT))
+        assertThatThrownBy(() -> host.openScope("a").useHeap(2 * LIMIT))
                 .hasFieldOrPropertyWithValue("code", Code.TOO_LARGE)
                 .hasMessageContaining("1048576");
     }

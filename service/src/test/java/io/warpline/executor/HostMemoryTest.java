@@ -47,6 +47,22 @@ class HostMemoryTest {
     }
 
     @Test
+    void everyTenantMayHoldALittleWhateverTheOthersHold() {
+        request("a", 1600);
+        assertThat(flood("b", 10)).isEqualTo(2);
+        assertThat(flood("a", 10)).isZero();
+    }
+
+    @Test
+    void retainedMemoryOutlastsItsScope() {
+        request("a", 100);
+        Runnable release = open.getLast().retain();
+        open.getLast().close();
+        assertThat(host.usedBytes()).isEqualTo(100);
+        release.run();
+    }
+
+    @Test
     void aKeptBlockGoesOnlyToTheTenantThatLeftIt() {
         var pool = new BlockPool(() -> 100 * MIB, Duration.ofMinutes(1));
         MemorySegment left = pool.take("a", 2 * MIB - 5).fill((byte) 7);

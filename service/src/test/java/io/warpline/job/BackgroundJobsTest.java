@@ -262,7 +262,7 @@ abstract class BackgroundJobsTest {
     @Test
     void aJobWaitsForHostMemory() {
         String id;
-        try (HostMemory.Scope others = site.hostMemory.openScope()) {
+        try (HostMemory.Scope others = site.hostMemory.openScope(TENANT)) {
             others.allocate(site.hostMemory.budgetBytes());
             id = site.start().submit(DOUBLE_X);
             assertThat(site.jobs.await(TENANT, id, Duration.ofMillis(300)).status())

@@ -9,6 +9,7 @@ import io.warpline.job.Job.Status;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.store.Content;
+import io.warpline.store.Database;
 import io.warpline.store.Place;
 import io.warpline.store.Precondition;
 import io.warpline.store.SharedPlace;
@@ -21,12 +22,58 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Background jobs on PostgreSQL and S3, with a second instance. */
 class ClusterJobsIT extends BackgroundJobsTest {
     @Override
     Place newPlace() {
         return new SharedPlace();
+    }
+
+    private static final String INCREMENT_FOR_A_SECOND = INCREMENT.replace("'outputs'", "'timeout': 1, 'outputs'");
+
+    /** The job must end while storage still hangs, and whatever it left running must change nothing. */
+    private void assertTimesOutAndStoresNothing(Runnable resume) {
+        try (HostMemory.Scope memory = site.hostMemory.openScope(TENANT)) {
+            assertRefused(
+                    Code.TIMEOUT,
+                    () -> site.waiting.run(
+                            TENANT, Site.spec(INCREMENT_FOR_A_SECOND), "once", memory, System.nanoTime(), _ -> {}));
+        } finally {
+            resume.run();
+        }
+        assertSettled(site);
+        assertThat(site.read("x")).containsExactly(1.0, 2.0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"idempotency_keys", "tensors", "pieces", "blobs"})
+    void aWaitingJobsTimeoutHoldsWhileTheDatabaseHangs(String table) {
+        var locked = new CompletableFuture<Void>();
+        var resume = new CompletableFuture<Void>();
+        Thread.ofPlatform()
+                .start(() -> site.storage.database().change(Database.Write.BOOKKEEPING, tx -> {
+                    tx.sql("lock table " + table).update();
+                    locked.complete(null);
+                    resume.join();
+                }));
+        locked.join();
+
+        long start = System.nanoTime();
+        assertTimesOutAndStoresNothing(() -> {
+            resume.complete(null);
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(8));
+        });
+    }
+
+    @Test
+    void aWaitingJobsTimeoutHoldsWhileTheBucketHangsOnItsStore() {
+        var resume = new CompletableFuture<Void>().completeOnTimeout(null, 30, TimeUnit.SECONDS);
+        site.observer = _ -> resume.join();
+
+        assertTimesOutAndStoresNothing(() -> assertThat(resume.complete(null)).isTrue());
     }
 
     @Test

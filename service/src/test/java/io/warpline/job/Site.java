@@ -91,9 +91,8 @@ final class Site implements AutoCloseable {
     }
 
     JobResult run(JobSpec spec) {
-        try (WaitingJobs.Call call = waiting.prepare(TENANT, spec, MEMORY, System.nanoTime())) {
-            return call.run().result();
-        }
+        return waiting.run(TENANT, spec, null, MEMORY, System.nanoTime(), _ -> {})
+                .result();
     }
 
     Job job(String id) {

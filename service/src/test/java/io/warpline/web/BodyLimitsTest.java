@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.warpline.executor.HostMemory;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -40,6 +41,31 @@ class BodyLimitsTest {
     @AfterEach
     void memoryIsGivenBack() {
         await().until(() -> service.bean(HostMemory.class).usedBytes() == 0);
+    }
+
+    @Test
+    void aBodyThatCrawlsIsEndedThoughItNeverPausesForLong() throws IOException {
+        try (var connection = new Connection(service)) {
+            connection.write(RAW_UPLOAD.formatted(1000) + "\n");
+            await().pollInterval(Duration.ofMillis(300)).until(() -> {
+                boolean ended = connection.hasReplyBegun();
+                connection.write(new byte[ended ? 0 : 1]);
+                return ended;
+            });
+            connection.read().problem(408, "body_timeout", "too slowly");
+        }
+    }
+
+    @Test
+    void aBodyThatKeepsTheMinimumRateMayTakeLongerThanAPause() throws IOException, InterruptedException {
+        try (var connection = new Connection(service)) {
+            connection.write(RAW_UPLOAD.formatted(15 * 16_000) + "\n");
+            for (int part = 0; part < 15; part++) {
+                Thread.sleep(200);
+                connection.write(new byte[16_000]);
+            }
+            connection.read().expect(200);
+        }
     }
 
     @Test

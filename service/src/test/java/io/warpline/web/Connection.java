@@ -38,6 +38,10 @@ public final class Connection implements AutoCloseable {
         return this;
     }
 
+    public boolean hasReplyBegun() throws IOException {
+        return in.available() > 0;
+    }
+
     /** Reads a reply that has a Content-Length or no body. */
     public Reply read() throws IOException {
         int status = Integer.parseInt(line().split(" ", -1)[1]);

@@ -406,8 +406,13 @@ components:
         detail: {type: string}
         step: {type: string}
         field: {type: string}
+    StoredTensors:
+      type: object
+      required: [stored]
+      properties:
+        stored: {$ref: "#/components/schemas/Stored"}
     Stored:
-      description: The versions that a job stored, by the tensors' names.
+      description: The versions that were stored, by the tensors' names.
       type: object
       additionalProperties: {$ref: "#/components/schemas/TensorInfo"}
     BackgroundJob:
@@ -673,6 +678,35 @@ paths:
           description: A page of tensors.
           content:
             application/json: {schema: {$ref: "#/components/schemas/TensorList"}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: storeTensors
+      tags: [stored tensors]
+      summary: Store many tensors, all or none
+      description: Each is named by the prefix and its own name, in which a slash becomes a dot. A condition applies to each.
+      parameters:
+        - {name: prefix, in: query, required: true, description: "What each name begins with.", example: model., schema: {type: string}}
+        - {name: durable, in: query, description: "If false, they are not synced, and are gone after a restart. A cluster refuses that.", schema: {type: boolean}}
+        - {name: ttl, in: query, description: "Seconds until they expire.", schema: {type: number}}
+        - {name: defaultDtype, in: query, description: "The type of bare numbers.", schema: {$ref: "#/components/schemas/Dtype"}}
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: {$ref: "#/components/schemas/Values"}}
+            example: {weight: [[1, 2], [3, 4]], bias: [5, 6]}
+          application/x-npz: {schema: {$ref: "#/components/schemas/File"}}
+          application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
+          multipart/form-data:
+            schema: {type: object, additionalProperties: {$ref: "#/components/schemas/File"}}
+      responses:
+        "200":
+          description: All are stored.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/StoredTensors"}}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/tensors/{name}:

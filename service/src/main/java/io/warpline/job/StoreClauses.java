@@ -7,6 +7,7 @@ import io.warpline.store.Database.Write;
 import io.warpline.store.Precondition;
 import io.warpline.store.Receipt;
 import io.warpline.store.Retention;
+import io.warpline.store.StagedPuts;
 import io.warpline.store.TensorStore;
 import io.warpline.store.Transaction;
 import io.warpline.tensor.TensorSource;
@@ -16,9 +17,11 @@ import java.util.Objects;
 
 /** The values that a job keeps, on the disk and ready to be stored all together. Closing gives up any that were not. */
 final class StoreClauses implements AutoCloseable {
-    private final List<TensorStore.Staged> staged = new ArrayList<>();
+    private final StagedPuts staged;
 
-    private StoreClauses() {}
+    private StoreClauses(StagedPuts staged) {
+        this.staged = staged;
+    }
 
     /** Refuses, before any work is done for it, a job that could not store as things stand. */
     static void require(TensorStore tensors, String tenant, JobSpec spec) {
@@ -33,19 +36,14 @@ final class StoreClauses implements AutoCloseable {
     }
 
     static StoreClauses stage(TensorStore tensors, String tenant, JobSpec spec, JobResult result) {
-        StoreClauses clauses = new StoreClauses();
-        try {
-            spec.store()
-                    .forEach((value, store) -> clauses.staged.add(tensors.stagePut(
-                            new TensorSource.Key(tenant, store.name()),
-                            Content.of(Objects.requireNonNull(result.toStore().get(value))),
-                            new Retention(store.durable(), store.ttl()),
-                            condition(store))));
-            return clauses;
-        } catch (RuntimeException failure) {
-            clauses.close();
-            throw failure;
-        }
+        List<StagedPuts.Put> puts = new ArrayList<>();
+        spec.store()
+                .forEach((value, store) -> puts.add(new StagedPuts.Put(
+                        store.name(),
+                        Content.of(Objects.requireNonNull(result.toStore().get(value))),
+                        new Retention(store.durable(), store.ttl()),
+                        condition(store))));
+        return new StoreClauses(StagedPuts.stage(tensors, tenant, puts));
     }
 
     private static Precondition condition(JobSpec.Store store) {
@@ -53,19 +51,15 @@ final class StoreClauses implements AutoCloseable {
     }
 
     Write kind() {
-        return staged.stream().anyMatch(write -> write.kind() == Write.ADDING) ? Write.ADDING : Write.SCRATCH;
+        return staged.kind();
     }
 
     List<Receipt> commit(Transaction tx) {
-        return Problem.blaming(
-                "store",
-                () -> staged.stream()
-                        .map(write -> Receipt.of(write.commit(tx).info()))
-                        .toList());
+        return Problem.blaming("store", () -> staged.commit(tx));
     }
 
     @Override
     public void close() {
-        staged.forEach(TensorStore.Staged::close);
+        staged.close();
     }
 }

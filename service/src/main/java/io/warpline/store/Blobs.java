@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Immutable safetensors files. A blob's intent is recorded, then it is written and synced, then its owner makes it live.
@@ -48,7 +48,7 @@ public final class Blobs {
      */
     public StagedBlob stage(
             String tenant, boolean durable, Map<String, String> labels, SequencedMap<String, Content> members) {
-        return stage(tenant, durable, labels, members, withinQuota(tenant, null));
+        return stage(tenant, durable, labels, members, withinQuota(tenant));
     }
 
     /** The memory that the write of a blob of some size holds while it runs. */
@@ -65,9 +65,20 @@ public final class Blobs {
         void check(Transaction tx, long bytes);
     }
 
-    /** @param replaced the tensor that the blob will replace whole, if any */
-    Admission withinQuota(String tenant, @Nullable String replaced) {
-        return (tx, bytes) -> quota.require(tx, tenant, bytes, replaced);
+    Admission withinQuota(String tenant) {
+        return (tx, bytes) -> quota.require(tx, tenant, bytes, null, 0);
+    }
+
+    /** For blobs that will together replace some tensors whole. The room of several is added up once, and not for each. */
+    Admission withinQuotaReplacing(String tenant, Set<String> names) {
+        if (names.size() == 1) {
+            return (tx, bytes) ->
+                    quota.require(tx, tenant, bytes, names.iterator().next(), 0);
+        }
+        long credit = names.isEmpty() || quota.equals(Quota.NONE)
+                ? 0
+                : database.read(tx -> Records.bytesOf(tx, tenant, names));
+        return (tx, bytes) -> quota.require(tx, tenant, bytes, null, credit);
     }
 
     StagedBlob stage(

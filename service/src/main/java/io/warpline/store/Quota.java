@@ -16,8 +16,9 @@ public record Quota(long bytes) {
      * come together are counted together.
      *
      * @param replaced the tensor that the blob will replace whole, whose room it may count on
+     * @param credit the room of further tensors that will be replaced with it
      */
-    void require(Transaction tx, String tenant, long more, @Nullable String replaced) {
+    void require(Transaction tx, String tenant, long more, @Nullable String replaced, long credit) {
         if (equals(NONE)) {
             return;
         }
@@ -30,6 +31,7 @@ public record Quota(long bytes) {
                 .param("name", replaced == null ? "" : replaced)
                 .query(Long.class)
                 .single();
+        held -= credit;
         if (tx.isShared()) {
             held -= inGrace(tx, tenant);
         }

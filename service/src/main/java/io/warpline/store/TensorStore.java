@@ -186,13 +186,23 @@ public final class TensorStore {
     }
 
     public Staged stagePut(TensorSource.Key key, Content content, Retention retention, Precondition condition) {
+        return stagePut(key, content, retention, condition, replacing(key.tenant(), Set.of(key.name())));
+    }
+
+    /** The quota's check of blobs that will together replace these tensors. */
+    Blobs.Admission replacing(String tenant, Set<String> names) {
+        return blobs.withinQuotaReplacing(tenant, names);
+    }
+
+    Staged stagePut(
+            TensorSource.Key key,
+            Content content,
+            Retention retention,
+            Precondition condition,
+            Blobs.Admission admission) {
         Names.require(key.name());
         requireOffered(retention.durable());
-        StagedBlob blob = stage(
-                key,
-                retention.durable(),
-                new LinkedHashMap<>(Map.of(Piece.ROWS, content)),
-                blobs.withinQuota(key.tenant(), key.name()));
+        StagedBlob blob = stage(key, retention.durable(), new LinkedHashMap<>(Map.of(Piece.ROWS, content)), admission);
         return new Staged(blob, retention.durable(), tx -> {
             tx.lockTenant(key.tenant());
             Instant now = now();
@@ -234,7 +244,7 @@ public final class TensorStore {
                 seen.key(),
                 seen.durable(),
                 members,
-                blobs.withinQuota(seen.key().tenant(), null));
+                blobs.withinQuota(seen.key().tenant()));
     }
 
     StagedBlob stage(

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request that carries one tensor: as its body, or as a member of an archive, a part or a field of a JSON object.
@@ -26,6 +27,17 @@ record TensorBody(Value tensor, Fields options) {
     /** @param optionNames the parts and fields that are options, besides {@code member}; the rest are tensors */
     static TensorBody of(NamedValues query, Payload body, Set<String> optionNames) {
         NamedValues members = new NamedValues();
+        Value lone = gather(body, optionNames, query, members);
+        Fields options = new Fields(query.rest());
+        Optional<String> member = options.take(MEMBER, OptionType.TEXT);
+        if (lone != null && member.isPresent()) {
+            throw invalid("the body is one tensor, which has no members; drop member.");
+        }
+        return new TensorBody(lone == null ? pick(members.rest(), member) : lone, options);
+    }
+
+    /** Adds a body's options to the query's, and its named tensors to {@code members}. Gives its tensor if that has no name. */
+    static @Nullable Value gather(Payload body, Set<String> optionNames, NamedValues query, NamedValues members) {
         Value lone = null;
         switch (body) {
             case Payload.Single(Value value)
@@ -48,12 +60,7 @@ record TensorBody(Value tensor, Fields options) {
             }
             case Payload.Empty _, Payload.Text _ -> {}
         }
-        Fields options = new Fields(query.rest());
-        Optional<String> member = options.take(MEMBER, OptionType.TEXT);
-        if (lone != null && member.isPresent()) {
-            throw invalid("the body is one tensor, which has no members; drop member.");
-        }
-        return new TensorBody(lone == null ? pick(members.rest(), member) : lone, options);
+        return lone;
     }
 
     private static boolean isOption(String name, Set<String> optionNames) {

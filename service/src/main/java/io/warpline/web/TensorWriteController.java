@@ -11,6 +11,7 @@ import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.store.CheckpointWrite;
 import io.warpline.store.Content;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.Precondition;
@@ -74,10 +75,8 @@ class TensorWriteController {
             Incoming incoming = new Incoming(request, limits, memory);
             TensorBody body = TensorBody.of(incoming.query(), incoming.openBody(), PUT_OPTIONS);
             Fields options = body.options();
-            Retention retention = new Retention(
-                    options.take("durable", OptionType.FLAG).orElse(true),
-                    options.takeSeconds("ttl").orElse(null));
-            DType bareType = options.take("defaultDtype", OptionType.DTYPE).orElse(DType.FLOAT64);
+            Retention retention = takeRetention(options);
+            DType bareType = takeBareType(options);
             options.requireNoOthers();
             Content content = body.tensor() instanceof TensorStream stream
                     ? streamed(stream, incoming, memory)
@@ -104,6 +103,34 @@ class TensorWriteController {
             case Operand.Named(String other) ->
                 throw new Problem(Code.INVALID_ARGUMENT, "found the name " + Problem.quote(other) + "; give values.");
         };
+    }
+
+    private static Retention takeRetention(Fields options) {
+        return new Retention(
+                options.take("durable", OptionType.FLAG).orElse(true),
+                options.takeSeconds("ttl").orElse(null));
+    }
+
+    private static DType takeBareType(Fields options) {
+        return options.take("defaultDtype", OptionType.DTYPE).orElse(DType.FLOAT64);
+    }
+
+    @PostMapping("/v1/tensors")
+    void putCheckpoint(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        String tenant = Tenants.of(request);
+        Precondition condition = RequestHeaders.writeCondition(request);
+        List<Receipt> stored;
+        try (Claim claim = storage.keys().claim(tenant, RequestHeaders.idempotencyKey(request));
+                HostMemory.Scope memory = hostMemory.openScope(tenant)) {
+            Incoming incoming = new Incoming(request, limits, memory);
+            CheckpointBody body = CheckpointBody.of(incoming.query(), incoming.body());
+            Retention retention = takeRetention(body.options());
+            DType bareType = takeBareType(body.options());
+            body.options().requireNoOthers();
+            stored = new CheckpointWrite(storage, tenant, condition, claim)
+                    .put(body.tensors(value -> typed(value, bareType, memory)), retention);
+        }
+        Replies.json(response, json -> TensorReplies.writeStored(stored, json));
     }
 
     @PostMapping("/v1/tensors/{name}/rows")

@@ -148,6 +148,46 @@ abstract class TensorStoreTest {
         return sent.get() / Integer.BYTES;
     }
 
+    private StagedPuts stageBoth(int[] values, Precondition onTheSecond) {
+        Content content = Content.of(matrix(1, values));
+        return StagedPuts.stage(
+                shelf.tensors,
+                Shelf.TENANT,
+                List.of(
+                        new StagedPuts.Put("x", content, Retention.LASTING, Precondition.NONE),
+                        new StagedPuts.Put("y", content, Retention.LASTING, onTheSecond)));
+    }
+
+    @Test
+    void severalPutsAreUndoneTogetherIfTheLastIsRefused() {
+        try (StagedPuts both = stageBoth(new int[] {1}, new Precondition(null, "*"))) {
+            shelf.put("y", matrix(1, 2));
+            assertRefused(
+                    Code.PRECONDITION_FAILED,
+                    "\"y\"",
+                    () -> shelf.storage.database().write(both.kind(), both::commit));
+        }
+        shelf.storage.sweep();
+
+        assertThat(shelf.read("x")).isNull();
+        assertThat(shelf.files()).hasSize(1);
+    }
+
+    @Test
+    void severalPutsCountOnTheRoomOfAllThatTheyReplace() {
+        shelf.storage.withQuota(new Quota(10_000));
+        for (int round = 0; round < 3; round++) {
+            try (StagedPuts both = stageBoth(new int[1000], Precondition.NONE)) {
+                shelf.storage.database().write(both.kind(), both::commit);
+            }
+        }
+
+        assertRefused(Code.QUOTA_FULL, "quota", () -> stageBoth(new int[1500], Precondition.NONE));
+        shelf.storage.sweep();
+        assertThat(shelf.read("x")).hasSize(1000);
+        assertThat(shelf.files()).hasSize(2);
+    }
+
     @Test
     void aTensorEndsWhenItsTimeIsUp() {
         shelf.put("x", matrix(1, 1), new Retention(true, Duration.ofHours(1)), Precondition.NONE);

@@ -1,0 +1,35 @@
+package io.warpline.store;
+
+import io.warpline.store.IdempotencyKeys.Claim;
+import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.TensorSource;
+import java.util.List;
+import java.util.SequencedMap;
+
+/** A put of many tensors as a client asks for it: all or none, with one condition on each, and perhaps as a retry. */
+public record CheckpointWrite(Storage storage, String tenant, Precondition condition, Claim claim) {
+    /** The versions that it made. It is kept for the idempotency key. */
+    record Answer(List<Receipt> tensors) {}
+
+    /** Stores each tensor under its key in the map. */
+    public List<Receipt> put(SequencedMap<String, HostTensor> tensors, Retention retention) {
+        String request = "checkpoint %s %s".formatted(retention.durable(), retention.ttl());
+        return claim.firstAnswer(request, tensors, Answer.class)
+                .orElseGet(() -> claim.unlessOvertaken(Answer.class, () -> write(tensors, retention)))
+                .tensors();
+    }
+
+    private Answer write(SequencedMap<String, HostTensor> tensors, Retention retention) {
+        tensors.keySet().forEach(name -> storage.tensors().require(new TensorSource.Key(tenant, name), condition));
+        List<StagedPuts.Put> puts = tensors.entrySet().stream()
+                .map(tensor -> new StagedPuts.Put(tensor.getKey(), Content.of(tensor.getValue()), retention, condition))
+                .toList();
+        try (StagedPuts staged = StagedPuts.stage(storage.tensors(), tenant, puts)) {
+            return storage.database().write(staged.kind(), tx -> {
+                Answer answer = new Answer(staged.commit(tx));
+                claim.record(tx, answer);
+                return answer;
+            });
+        }
+    }
+}

@@ -44,8 +44,9 @@ final class TakeOp {
         }
 
         String complaint(long index) {
-            if (refusesPadding && index == -1) {
-                return "indices holds -1, which search gives where it found no row; give fill, the value for those places.";
+            if (refusesPadding && index < 0) {
+                return "indices holds %d and comes from a search, which gives -1 where it found no row; give fill, the value for each -1."
+                        .formatted(index);
             }
             return "index %s is out of range for an axis of extent %d; %s."
                     .formatted(

@@ -27,6 +27,7 @@ class SearchPaddingTest {
                 "'op': 'reshape', 'x': 's.indices', 'shape': [3, 1]",
                 "'op': 'slice', 'x': 's.indices', 'step': -1",
                 "'op': 'astype', 'x': 's.indices', 'dtype': 'int32'",
+                "'op': 'floor_divide', 'a': 's.indices', 'b': 2",
                 "'op': 'concat', 'arrays': [[0], 's.indices']",
                 "'op': 'take', 'x': 's.indices', 'indices': [2, 0]",
                 "'op': 'take', 'x': {'dtype': 'int64', 'data': [2, 0, 1]}, 'indices': 's.indices', 'fill': -1"

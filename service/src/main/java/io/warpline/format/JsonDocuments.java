@@ -10,11 +10,16 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
 
 /** JSON that the service writes for itself to read later. It may be as large as a body, so it stays off the heap. */
 public final class JsonDocuments {
+    /** Longer runs of digits always kept their spelling. */
+    private static final Pattern WHOLE = Pattern.compile("^(-?\\d{1,15})\\.0$");
+
     private JsonDocuments() {}
 
     /** The UTF-8 of what {@code document} writes. It is called twice: to measure, and to fill. */
@@ -34,20 +39,45 @@ public final class JsonDocuments {
     /** Reads a document with no limit on its size. The value lasts as long as the allocator's memory. */
     public static Value read(MemorySegment text, HostAllocator allocator) {
         try {
-            return new JsonReader(new Budget(Limits.NONE, allocator)).read(new BlockStream() {
-                private long done;
-
-                @Override
-                int readBlock(byte[] buffer, int offset, int length) {
-                    int step = (int) Math.min(length, text.byteSize() - done);
-                    MemorySegment.copy(text, JAVA_BYTE, done, buffer, offset, step);
-                    done += step;
-                    return step == 0 ? -1 : step;
-                }
-            });
+            return new JsonReader(new Budget(Limits.NONE, allocator)).read(streamOf(text));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
+    }
+
+    private static BlockStream streamOf(MemorySegment text) {
+        return new BlockStream() {
+            private long done;
+
+            @Override
+            int readBlock(byte[] buffer, int offset, int length) {
+                int step = (int) Math.min(length, text.byteSize() - done);
+                MemorySegment.copy(text, JAVA_BYTE, done, buffer, offset, step);
+                done += step;
+                return step == 0 ? -1 : step;
+            }
+        };
+    }
+
+    /**
+     * Migrates a document that release 0.1.0 wrote. That release kept the integer in {@code ?b=2} as {@code 2.0}, which
+     * is now a float, so whole numbers lose their point again.
+     */
+    public static MemorySegment withWholeNumbersAsIntegers(MemorySegment text, HostAllocator allocator) {
+        return write(
+                json -> {
+                    try (JsonParser parser = Json.parser(Json.FACTORY, streamOf(text))) {
+                        while (parser.nextToken() != null) {
+                            if (parser.currentToken().isNumeric()) {
+                                json.writeNumber(
+                                        WHOLE.matcher(parser.getString()).replaceFirst("$1"));
+                            } else {
+                                json.copyCurrentEvent(parser);
+                            }
+                        }
+                    }
+                },
+                allocator);
     }
 
     /** Writes bare values so that, read again, they become the same elements in every type. */

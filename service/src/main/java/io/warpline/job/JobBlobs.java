@@ -98,17 +98,18 @@ final class JobBlobs {
                 inputs.put(member.substring(INPUTS.length()), Value.of(archive.read(member, memory)));
             }
         }
-        Value document = JsonDocuments.read(archive.read(DOCUMENT, memory).data(), memory);
+        MemorySegment text = archive.read(DOCUMENT, memory).data();
+        boolean firstRelease = !archive.types().containsKey(ORIGIN);
+        Value document = JsonDocuments.read(
+                firstRelease ? JsonDocuments.withWholeNumbersAsIntegers(text, memory) : text, memory);
         JobSpec spec = READER.readJob(document.fields(), inputs);
         SequencedMap<String, String> outputs = new LinkedHashMap<>();
         spec.outputs().values().forEach(value -> outputs.put(row.outputNames().get(outputs.size()), value));
-        return spec.withOutputs(outputs).withOrigin(readOrigin(archive, memory));
+        return spec.withOutputs(outputs)
+                .withOrigin(firstRelease ? new Origin(0, List.of()) : readOrigin(archive, memory));
     }
 
     private static Origin readOrigin(Archive archive, HostAllocator memory) {
-        if (!archive.types().containsKey(ORIGIN)) {
-            return new Origin(0, List.of());
-        }
         byte[] text = archive.read(ORIGIN, memory).data().toArray(ValueLayout.JAVA_BYTE);
         SavedOrigin saved = RecordJson.read(new String(text, UTF_8), SavedOrigin.class);
         return new Origin(

@@ -2,15 +2,26 @@ package io.warpline.job;
 
 import static io.warpline.job.Site.TENANT;
 import static io.warpline.job.Site.until;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.job.Job.Status;
+import io.warpline.store.Content;
+import io.warpline.store.Database.Write;
 import io.warpline.store.Place;
+import io.warpline.store.StagedBlob;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorType;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
@@ -54,6 +65,30 @@ class FolderJobsTest extends BackgroundJobsTest {
                 assertSettled(restarted);
             }
         }
+    }
+
+    /** The document is what release 0.1.0 kept of {@code add?b=2}, which it wrote as a float. */
+    @Test
+    void aJobThatTheFirstReleaseQueuedKeepsItsIntegers() {
+        byte[] text = """
+                {"steps":[{"id":"i","op":"arange","stop":2.0,"dtype":"int64"},{"id":"y","op":"add","a":"i","b":2.0}],
+                 "outputs":["y"],"device":"auto","defaultDtype":"float64"}""".getBytes(UTF_8);
+        HostTensor document = HostTensor.allocate(new TensorType(DType.UINT8, Shape.of(text.length)), Site.MEMORY);
+        document.data().copyFrom(MemorySegment.ofArray(text));
+        String id = site.submit(DOUBLE_X);
+        var members = new LinkedHashMap<>(Map.of("job.json", Content.of(document)));
+        try (StagedBlob blob = site.storage.blobs().stage(TENANT, true, Map.of("job", id), members)) {
+            site.storage
+                    .database()
+                    .write(
+                            Write.ADDING,
+                            tx -> tx.sql("update jobs set request_blob = ?")
+                                    .param(blob.makeLive(tx))
+                                    .update());
+        }
+
+        assertThat(site.start().output(id, "y")).containsExactly(2.0, 3.0);
+        assertThat(site.jobs.result(TENANT, id).outputTypes().get("y").dtype()).isEqualTo(DType.INT64);
     }
 
     @Test

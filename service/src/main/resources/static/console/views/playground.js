@@ -43,13 +43,21 @@ export async function playground(page, signal, chosen) {
   page.append(h("div", {class: "split even"}, card(null, field("Op", picker), editor), answer));
 }
 
+/** An operand such as 0,5 may be a list or a fraction, so the form refuses it. */
+const NO_DECIMAL_COMMA = String.raw`(?!\s*[+\-]?\d+,\d+\s*$).*`;
+
 /** @type {(op: Op, curl: Element, result: Element, nextSignal: () => AbortSignal) => HTMLElement} */
 function opForm(op, curl, result, nextSignal) {
   const path = `/v1/ops/${op.name}`;
   const operands = op.operands.map(({name, required, list}) =>
     field(
       name,
-      input(name, exampleText(op.example[name]), {required, placeholder: required ? null : "optional"}),
+      input(name, exampleText(op.example[name]), {
+        required,
+        placeholder: required ? null : "optional",
+        pattern: NO_DECIMAL_COMMA,
+        title: "Write a fraction with a point, as 0.5, and a list in brackets, as [0,5].",
+      }),
       list ? "A list of operands." : undefined,
     ),
   );
@@ -131,7 +139,10 @@ function asJson(control) {
   const literal = /^(-?\d+(\.\d+)?(e[+-]?\d+)?|true|false)$/i;
   if (control.dataset.kind === "string") return JSON.stringify(text);
   if (/^[[{"]/.test(text) || literal.test(text)) return text;
-  if (/^[+-]?\d*\.?\d*$/.test(text) && Number.isFinite(Number(text))) return String(Number(text));
+  if (/^[+-]?\d*\.?\d*$/.test(text) && Number.isFinite(Number(text))) {
+    const number = Number(text);
+    return text.includes(".") && Number.isInteger(number) ? number.toFixed(1) : String(number); // 2. stays a float
+  }
   return text.includes(",") && text.split(",").every((item) => literal.test(item.trim()))
     ? `[${text}]`
     : JSON.stringify(text);

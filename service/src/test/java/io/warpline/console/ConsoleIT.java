@@ -97,6 +97,18 @@ class ConsoleIT {
     }
 
     @Test
+    void thePlaygroundRefusesADecimalCommaAndKeepsAFloatsPoint() {
+        open("playground/scale");
+        tab.field("x").fill("{\"dtype\": \"uint8\", \"data\": [200]}");
+        tab.field("alpha").fill("0,5");
+        assertThat(tab.find("input:invalid")).hasAttribute("name", "alpha");
+        tab.field("alpha").fill("2.");
+        tab.press("Run");
+
+        assertThat(tab.find(".values")).hasText("400");
+    }
+
+    @Test
     void markupInAnErrorIsShownAsTextAndQuotedForTheShell() throws Exception {
         tab.provokes(422);
         open("playground/abs");

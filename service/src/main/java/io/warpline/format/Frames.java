@@ -27,7 +27,7 @@ public final class Frames {
     }
 
     /** A tensor whose elements the document lists, flat or nested. */
-    public HostTensor listed(TensorType type, Value data) {
+    public Value listed(TensorType type, Value data) {
         return TypedJson.fromData(type.dtype(), type.shape(), data, budget);
     }
 

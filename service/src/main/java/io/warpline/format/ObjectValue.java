@@ -1,7 +1,6 @@
 package io.warpline.format;
 
 import io.warpline.problem.Problem;
-import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
 import java.util.Collections;
 import java.util.SequencedMap;
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class ObjectValue implements Found {
     private final SequencedMap<String, Value> fields;
     private final Budget budget;
-    private @Nullable HostTensor tensor;
+    private @Nullable TensorValue tensor;
 
     ObjectValue(SequencedMap<String, Value> fields, Budget budget) {
         this.fields = Collections.unmodifiableSequencedMap(fields);
@@ -36,13 +35,17 @@ final class ObjectValue implements Found {
 
     @Override
     public Operand operand() {
-        return operand(TypedJson.REFUSE);
+        return tensor().operand();
     }
 
     @Override
     public Operand operand(Consumer<Problem> onOverflow) {
+        return tensor().operand(onOverflow);
+    }
+
+    private TensorValue tensor() {
         if (tensor == null) {
-            tensor = TypedJson.read(fields, budget, onOverflow);
+            tensor = TypedJson.read(fields, budget);
         }
         return tensor;
     }

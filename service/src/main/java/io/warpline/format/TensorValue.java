@@ -1,12 +1,23 @@
 package io.warpline.format;
 
+import io.warpline.problem.Problem;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
-/** A tensor that came in a binary format. */
-record TensorValue(HostTensor tensor) implements Found {
+/**
+ * A tensor whose elements have been read.
+ *
+ * @param overflow the problem with a listed number that the tensor's float type made infinite
+ */
+record TensorValue(HostTensor tensor, @Nullable Problem overflow) implements Found {
+    TensorValue(HostTensor tensor) {
+        this(tensor, null);
+    }
+
     @Override
     public String description() {
         return "a tensor of " + tensor.type();
@@ -14,7 +25,7 @@ record TensorValue(HostTensor tensor) implements Found {
 
     @Override
     public List<Value> items() {
-        if (tensor.shape().rank() != 1) {
+        if (tensor.shape().rank() != 1 || overflow != null) {
             return List.of(this);
         }
         ListValue.requireItemCount(tensor.shape().size());
@@ -25,6 +36,16 @@ record TensorValue(HostTensor tensor) implements Found {
 
     @Override
     public Operand operand() {
+        return operand(problem -> {
+            throw problem;
+        });
+    }
+
+    @Override
+    public Operand operand(Consumer<Problem> onOverflow) {
+        if (overflow != null) {
+            onOverflow.accept(overflow);
+        }
         return tensor;
     }
 }

@@ -15,7 +15,6 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code {"dtype", "shape", "data"}} and {@code {"dtype", "shape", "base64"}}. */
@@ -23,14 +22,9 @@ final class TypedJson {
     private static final Set<String> FIELDS = Set.of("dtype", "shape", "data", "base64");
     private static final int BASE64_BLOCK = 1 << 16;
 
-    /** Refuses a number that is too large for its float type. */
-    static final Consumer<Problem> REFUSE = problem -> {
-        throw problem;
-    };
-
     private TypedJson() {}
 
-    static HostTensor read(Map<String, Value> fields, Budget budget, Consumer<Problem> onOverflow) {
+    static TensorValue read(Map<String, Value> fields, Budget budget) {
         for (String name : fields.keySet()) {
             if (!FIELDS.contains(name)) {
                 throw invalid("a typed tensor has no field %s; give dtype, shape, and data or base64."
@@ -47,10 +41,10 @@ final class TypedJson {
         DType type = DType.named(dtype.text());
         Shape shape = extents == null ? null : shape(extents.items(), budget.limits());
         if (data != null && base64 == null) {
-            return fromData(type, shape, data, budget, onOverflow);
+            return fromData(type, shape, data, budget);
         }
         if (base64 != null && data == null) {
-            return fromBase64(type, shape, base64, budget);
+            return new TensorValue(fromBase64(type, shape, base64, budget));
         }
         throw invalid("a typed tensor needs either data or base64; give exactly one.");
     }
@@ -72,12 +66,7 @@ final class TypedJson {
         return Shape.of(extents);
     }
 
-    static HostTensor fromData(DType dtype, @Nullable Shape shape, Value data, Budget budget) {
-        return fromData(dtype, shape, data, budget, REFUSE);
-    }
-
-    private static HostTensor fromData(
-            DType dtype, @Nullable Shape shape, Value data, Budget budget, Consumer<Problem> onOverflow) {
+    static TensorValue fromData(DType dtype, @Nullable Shape shape, Value data, Budget budget) {
         if (data.hasFields() || !(data.operand() instanceof BareValues values)) {
             throw ((Found) data).isNot("data as a number or lists of numbers");
         }
@@ -90,13 +79,12 @@ final class TypedJson {
                     "shape is %s but data is %s; give data in that shape, or as one list of %d values."
                             .formatted(wanted, found, wanted.size()));
         }
-        if (dtype.isFloat()) {
-            values.overflow(dtype, Saturation.NONE).ifPresent(onOverflow);
-        }
+        Problem overflow =
+                dtype.isFloat() ? values.overflow(dtype, Saturation.NONE).orElse(null) : null;
         Saturation saturation = dtype.isFloat() ? Saturation.BOTH : Saturation.NONE;
-        return new HostTensor(
-                new TensorType(dtype, wanted),
-                values.toTensor(dtype, saturation, budget.allocator()).data());
+        MemorySegment elements =
+                values.toTensor(dtype, saturation, budget.allocator()).data();
+        return new TensorValue(new HostTensor(new TensorType(dtype, wanted), elements), overflow);
     }
 
     private static HostTensor fromBase64(DType dtype, @Nullable Shape shape, Value base64, Budget budget) {

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.exc.JacksonIOException;
@@ -72,9 +73,7 @@ record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
             if (id != null) {
                 json.writeStringProperty("id", id);
             }
-            json.writeObjectPropertyStart("parameters")
-                    .writeStringProperty("device", result.device())
-                    .writeEndObject();
+            writeParameters(result, json);
             json.writeArrayPropertyStart("outputs");
             result.outputs().forEach((name, tensor) -> writeOutput(name, tensor, json));
             json.writeEndArray();
@@ -82,6 +81,18 @@ record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
         } catch (JacksonIOException e) {
             throw e.getCause();
         }
+    }
+
+    /** A parameter can't be a list or an object. An inference is one step, so it has at most one seed. */
+    private static void writeParameters(JobResult result, JsonGenerator json) {
+        json.writeObjectPropertyStart("parameters").writeStringProperty("device", result.device());
+        result.notes().seeds().values().forEach(seed -> json.writeNumberProperty("seed", seed.longValue()));
+        if (!result.notes().warnings().isEmpty()) {
+            json.writeStringProperty(
+                    "warnings",
+                    result.notes().warnings().stream().map(Problem::detail).collect(Collectors.joining("\n")));
+        }
+        json.writeEndObject();
     }
 
     private void writeOutput(String name, HostTensor tensor, JsonGenerator json) {

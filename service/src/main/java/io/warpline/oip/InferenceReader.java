@@ -11,7 +11,6 @@ import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorType;
 import io.warpline.web.NamedValues;
 import java.io.IOException;
@@ -92,7 +91,7 @@ final class InferenceReader {
         String name = input.take("name", OptionType.TEXT).orElseThrow(() -> missing("inputs", "an input", "name"));
         Value tensor;
         try {
-            tensor = Value.of(tensor(name, input));
+            tensor = tensor(name, input);
         } catch (Problem problem) {
             throw problem.inField(name);
         }
@@ -111,7 +110,7 @@ final class InferenceReader {
         call.add(name, tensor);
     }
 
-    private HostTensor tensor(String name, Fields input) throws IOException {
+    private Value tensor(String name, Fields input) throws IOException {
         String what = "the input " + Problem.quote(name);
         TensorType type = body.type(
                 Datatypes.named(
@@ -134,7 +133,7 @@ final class InferenceReader {
                     "%s has a binary_data_size of %d but %s takes %d bytes; check datatype and shape."
                             .formatted(what, size.get(), type, type.bytes()));
         }
-        return body.next(type);
+        return Value.of(body.next(type));
     }
 
     private Inference withOutputs(JobSpec spec, @Nullable String id, List<Value> wanted, boolean binaryByDefault) {

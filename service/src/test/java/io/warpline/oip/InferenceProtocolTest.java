@@ -57,6 +57,23 @@ class InferenceProtocolTest {
     }
 
     @Test
+    void theReplysParametersGiveTheSeedAndTheWarnings() {
+        String draw = "/v2/models/random_normal/infer";
+        JsonNode fresh =
+                CLIENT.post(draw, "{'parameters': {'shape': 2}}").expect(200).json();
+        String seeded = "{'parameters': {'shape': 2, 'seed': %s}}".formatted(fresh.at("/parameters/seed"));
+        assertThat(CLIENT.post(draw, seeded).expect(200).json().get("outputs")).isEqualTo(fresh.get("outputs"));
+
+        String tooLarge = "{'inputs': [{'name': 'x', 'datatype': 'FP16', 'shape': [1], 'data': [70000]}]}";
+        CLIENT.post("/v2/models/abs/infer", tooLarge).inferenceProblem(422, "invalid_data", "70000");
+        JsonNode warned = CLIENT.post("/v2/models/abs/infer?onInvalid=warn", tooLarge)
+                .expect(200)
+                .json();
+        assertThat(warned.at("/outputs/0/data/0").asString()).isEqualTo("Infinity");
+        assertThat(warned.at("/parameters/warnings").asString()).contains("70000");
+    }
+
+    @Test
     void binaryAndListedInputsMixAndTheTensorFollowsTheJson() {
         Reply reply = binary(CLIENT, "concat", """
                 {'inputs': [{'name': 'arrays.0', 'datatype': 'INT8', 'shape': [2], 'parameters': {'binary_data_size': 2}},

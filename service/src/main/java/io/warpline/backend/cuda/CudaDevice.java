@@ -5,6 +5,7 @@ import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.backend.LoadedKernel;
 import io.warpline.backend.Readings;
+import io.warpline.backend.cuda.compile.Compiler;
 import io.warpline.backend.cuda.compile.Modules;
 import io.warpline.backend.cuda.driver.Attribute;
 import io.warpline.backend.cuda.driver.Blas;
@@ -12,7 +13,6 @@ import io.warpline.backend.cuda.driver.Context;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Gpu;
 import io.warpline.backend.cuda.driver.Unavailable;
-import io.warpline.backend.cuda.driver.Version;
 import io.warpline.backend.cuda.kernel.Kernels;
 import io.warpline.backend.cuda.kernel.Target;
 import io.warpline.primitive.Factor;
@@ -42,24 +42,21 @@ final class CudaDevice implements Device {
     /** @throws Unavailable if our kernels cannot run on it */
     static CudaDevice open(Toolkit toolkit, int ordinal, List<String> notes) {
         Gpu gpu = toolkit.driver().gpu(ordinal);
-        Version capability = gpu.computeCapability();
-        if (!toolkit.nvrtc().supports(capability)) {
-            throw new Unavailable("NVRTC %s does not compile for the compute capability %s of %s"
-                    .formatted(toolkit.nvrtc().version(), capability, gpu.name()));
-        }
+        Compiler compiler = Compiler.choose(
+                toolkit.nvrtcs(), gpu.computeCapability(), toolkit.driver().version());
         if (!gpu.has(Attribute.MEMORY_POOLS_SUPPORTED)) {
             throw new Unavailable(gpu.name() + " has no stream-ordered memory pools");
         }
         Context context = gpu.openContext();
         try {
-            return new CudaDevice(toolkit, gpu, context, notes);
+            return new CudaDevice(toolkit, gpu, compiler, context, notes);
         } catch (RuntimeException failure) {
             context.close();
             throw failure;
         }
     }
 
-    private CudaDevice(Toolkit toolkit, Gpu gpu, Context context, List<String> notes) {
+    private CudaDevice(Toolkit toolkit, Gpu gpu, Compiler compiler, Context context, List<String> notes) {
         this.context = context;
         id = "cuda:" + gpu.ordinal();
         name = gpu.name();
@@ -75,8 +72,8 @@ final class CudaDevice implements Device {
                 gpu.get(Attribute.MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
                 gpu.get(Attribute.SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
                 blas.isPresent());
-        modules = new Modules(gpu, context, toolkit.nvrtc(), toolkit.cubins());
-        properties = DeviceQuery.describe(gpu, toolkit, blasVersion);
+        modules = new Modules(gpu, context, compiler, toolkit.cubins());
+        properties = DeviceQuery.describe(gpu, toolkit, compiler.nvrtc(), blasVersion);
         sampler = CudaDevices.optional(
                 () -> toolkit.nvml().map(it -> new Sampler(id, it.sensors(gpu.uuid()))),
                 notes,

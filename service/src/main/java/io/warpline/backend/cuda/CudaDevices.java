@@ -12,12 +12,14 @@ import io.warpline.backend.cuda.driver.Libraries;
 import io.warpline.backend.cuda.driver.Nvml;
 import io.warpline.backend.cuda.driver.Nvrtc;
 import io.warpline.backend.cuda.driver.Unavailable;
+import io.warpline.backend.cuda.driver.Version;
 import io.warpline.problem.Problem;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Finds the machine's GPUs. Nothing that is missing is an error: the result says what, and what that costs. */
 public final class CudaDevices {
@@ -28,6 +30,8 @@ public final class CudaDevices {
      * @param notes a sentence for each library or GPU that is done without
      */
     public record Discovery(List<Device> devices, Optional<String> whyNone, List<String> notes) {}
+
+    private static final Version LAST_TOOLKIT_FOR_VOLTA = new Version(12, 9);
 
     private CudaDevices() {}
 
@@ -40,16 +44,17 @@ public final class CudaDevices {
                 throw new Unavailable("the NVIDIA driver finds no GPU");
             }
             List<String> notes = new ArrayList<>();
+            Version newest = newestUsableToolkit(driver);
             Toolkit toolkit = new Toolkit(
                     driver,
                     openNvrtc(libraries, driver),
                     cubins(settings, notes),
                     optional(
-                            () -> openBlas(settings.cublas(), libraries, driver),
+                            () -> openBlas(settings.cublas(), libraries, newest),
                             notes,
                             "Matrix products run without cuBLAS"),
                     optional(
-                            () -> Optional.of(Cusolver.open(libraries, driver.version())),
+                            () -> Optional.of(Cusolver.open(libraries, newest)),
                             notes,
                             "Linear algebra needs device=cpu"),
                     optional(() -> Optional.of(Nvml.open(libraries)), notes, "There are no GPU readings"));
@@ -57,6 +62,14 @@ public final class CudaDevices {
         } catch (Unavailable missing) {
             return new Discovery(List.of(), Optional.of(missing.why()), List.of());
         }
+    }
+
+    /** The GPUs share one cuBLAS and one cuSOLVER, and those of CUDA 13 no longer run on Volta. */
+    private static Version newestUsableToolkit(Driver driver) {
+        boolean hasVolta = IntStream.range(0, driver.gpuCount())
+                .mapToObj(ordinal -> driver.gpu(ordinal).computeCapability())
+                .anyMatch(capability -> capability.major() == 7 && capability.minor() < 5);
+        return hasVolta ? LAST_TOOLKIT_FOR_VOLTA : driver.version();
     }
 
     private static Discovery openAll(Toolkit toolkit, List<String> notes) {
@@ -87,25 +100,25 @@ public final class CudaDevices {
         return new DebugBuilds(folder, option);
     }
 
-    private static Nvrtc openNvrtc(Libraries libraries, Driver driver) {
+    private static List<Nvrtc> openNvrtc(Libraries libraries, Driver driver) {
         try {
-            return Nvrtc.open(libraries, driver.version());
+            return Nvrtc.openAll(libraries, driver.version());
         } catch (Unavailable missing) {
             throw new Unavailable("there is a GPU but no NVRTC to compile its kernels (" + missing.why()
                     + "; install it, or add its folder to warpline.cuda.library-path)");
         }
     }
 
-    private static Optional<Blas> openBlas(CudaSettings.Cublas choice, Libraries libraries, Driver driver) {
+    private static Optional<Blas> openBlas(CudaSettings.Cublas choice, Libraries libraries, Version newest) {
         return switch (choice) {
             case NONE -> Optional.empty();
             case JCUBLAS -> Optional.of(Blas.throughJCublas(libraries));
-            case FOREIGN -> Optional.of(Blas.throughForeign(libraries, driver.version()));
+            case FOREIGN -> Optional.of(Blas.throughForeign(libraries, newest));
             case AUTO -> {
                 try {
                     yield Optional.of(Blas.throughJCublas(libraries));
                 } catch (Unavailable noVersion12) {
-                    yield Optional.of(Blas.throughForeign(libraries, driver.version()));
+                    yield Optional.of(Blas.throughForeign(libraries, newest));
                 }
             }
         };

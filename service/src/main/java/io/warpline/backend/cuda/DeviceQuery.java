@@ -5,6 +5,7 @@ import io.warpline.backend.cuda.driver.Blas;
 import io.warpline.backend.cuda.driver.Driver;
 import io.warpline.backend.cuda.driver.Gpu;
 import io.warpline.backend.cuda.driver.Nvml;
+import io.warpline.backend.cuda.driver.Nvrtc;
 import io.warpline.backend.cuda.kernel.Target;
 import java.util.Arrays;
 import java.util.Collections;
@@ -27,14 +28,14 @@ final class DeviceQuery {
     }
 
     /** @param blasVersion empty if cuBLAS does not serve this GPU */
-    static Map<String, Object> describe(Gpu gpu, Toolkit toolkit, Optional<String> blasVersion) {
+    static Map<String, Object> describe(Gpu gpu, Toolkit toolkit, Nvrtc nvrtc, Optional<String> blasVersion) {
         DeviceQuery query = new DeviceQuery(gpu);
         query.chip();
         query.memory();
         query.limits();
         query.features();
         query.place(toolkit.driver());
-        query.libraries(toolkit, blasVersion);
+        query.libraries(toolkit, nvrtc, blasVersion);
         return Collections.unmodifiableMap(query.facts);
     }
 
@@ -115,11 +116,11 @@ final class DeviceQuery {
                         .toList());
     }
 
-    private void libraries(Toolkit toolkit, Optional<String> blasVersion) {
+    private void libraries(Toolkit toolkit, Nvrtc nvrtc, Optional<String> blasVersion) {
         toolkit.nvml().flatMap(Nvml::driverRelease).ifPresent(it -> facts.put("driverVersion", it));
         facts.put("cudaDriverVersion", toolkit.driver().version().toString());
-        facts.put("nvrtcVersion", toolkit.nvrtc().version().toString());
-        facts.put("nvrtcLibrary", toolkit.nvrtc().location());
+        facts.put("nvrtcVersion", nvrtc.version().toString());
+        facts.put("nvrtcLibrary", nvrtc.location());
         Optional<Blas> blas = toolkit.blas().filter(_ -> blasVersion.isPresent());
         facts.put("cublasBinding", blas.map(Blas::bindingName).orElse("none"));
         blasVersion.ifPresent(it -> facts.put("cublasVersion", it));

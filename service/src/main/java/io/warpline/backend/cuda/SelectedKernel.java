@@ -33,6 +33,6 @@ record SelectedKernel(CudaKernel kernel, Modules modules) implements Kernel {
 
     @Override
     public void load() {
-        kernel.programs().forEach(modules::load);
+        modules.load(kernel.programs());
     }
 }

@@ -6,12 +6,13 @@ import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Driver;
 import io.warpline.backend.cuda.driver.Nvml;
 import io.warpline.backend.cuda.driver.Nvrtc;
+import java.util.List;
 import java.util.Optional;
 
 /** What a machine's GPUs share. */
 record Toolkit(
         Driver driver,
-        Nvrtc nvrtc,
+        List<Nvrtc> nvrtcs,
         Cubins cubins,
         Optional<Blas> blas,
         Optional<Cusolver> cusolver,

@@ -3,6 +3,7 @@ package io.warpline.backend.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import io.warpline.backend.cuda.compile.Compiler;
 import io.warpline.backend.cuda.compile.Program;
 import io.warpline.backend.cuda.compile.Source;
 import io.warpline.backend.cuda.driver.Libraries;
@@ -13,9 +14,12 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /** NVRTC for tests, found through WARPLINE_CUDA_LIBRARY_PATH and then as the service finds it. */
 public final class TestNvrtc {
+    private static final Version TURING = new Version(7, 5);
+
     private TestNvrtc() {}
 
     public static List<Path> libraryPath() {
@@ -35,6 +39,15 @@ public final class TestNvrtc {
         }
     }
 
+    /** CUDA 12's NVRTC, which still compiles for Volta. */
+    public static Optional<Nvrtc> version12() {
+        try {
+            return Optional.of(Nvrtc.open(new Libraries(libraryPath()), new Version(12, 9)));
+        } catch (Unavailable missing) {
+            return Optional.empty();
+        }
+    }
+
     /** Compiles a program, and gives what ptxas says of it. */
     public static String report(Nvrtc nvrtc, Program program, Version capability) {
         Source source = Source.of(program, capability);
@@ -47,7 +60,10 @@ public final class TestNvrtc {
         return output.log();
     }
 
-    /** Compiles a program, and fails on a warning or a spilled register. */
+    /**
+     * Compiles a program, and fails on a warning or a spilled register. What runs on Turing must also compile for Volta,
+     * which is checked wherever CUDA 12's NVRTC is installed.
+     */
     public static void assertCompilesCleanly(Nvrtc nvrtc, Program program, Version capability) {
         assertThat(report(nvrtc, program, capability))
                 .as(
@@ -56,5 +72,12 @@ public final class TestNvrtc {
                 .contains("entry function '" + program.name() + "'", " 0 bytes spill stores")
                 .doesNotContainPattern("[1-9]\\d* bytes spill")
                 .doesNotContain("warning");
+        if (capability.equals(TURING)) {
+            version12()
+                    .ifPresent(older -> assertThat(Source.of(program, Compiler.OLDEST_GPU)
+                                    .compile(older)
+                                    .cubin())
+                            .isNotEmpty());
+        }
     }
 }

@@ -45,7 +45,7 @@ public final class CubinCache implements Cubins {
 
     @Override
     public byte[] of(Source source, Nvrtc nvrtc) {
-        return get(source.identity(nvrtc.version()), () -> source.compile(nvrtc).cubin());
+        return get(source.identity(nvrtc.version()), () -> source.compile(nvrtc).image());
     }
 
     byte[] get(String identity, Supplier<byte[]> compiler) {

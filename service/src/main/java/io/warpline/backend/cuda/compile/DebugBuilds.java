@@ -44,7 +44,7 @@ public final class DebugBuilds implements Cubins {
             write(folder.resolve("options.txt"), String.join(" ", source.options()) + " " + option + "\n");
             write(folder.resolve(name + ".ptx"), output.ptx());
             Files.write(folder.resolve(name + ".cubin"), output.cubin());
-            return output.cubin();
+            return output.image();
         } catch (IOException failure) {
             throw new UncheckedIOException("warpline.cuda.debug-info cannot keep a kernel in " + folder, failure);
         }

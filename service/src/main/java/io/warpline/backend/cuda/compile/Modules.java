@@ -5,8 +5,6 @@ import io.warpline.backend.cuda.driver.Attribute;
 import io.warpline.backend.cuda.driver.Context;
 import io.warpline.backend.cuda.driver.Gpu;
 import io.warpline.backend.cuda.driver.GpuFunction;
-import io.warpline.backend.cuda.driver.Nvrtc;
-import io.warpline.backend.cuda.driver.Version;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,23 +18,26 @@ public final class Modules {
     private record Loaded(GpuFunction function, LoadedKernel description) {}
 
     private final Context context;
-    private final Nvrtc nvrtc;
+    private final Compiler compiler;
     private final Cubins cubins;
-    private final Version computeCapability;
     private final int warpsPerMultiprocessor;
     private final PinningCache<Program, Loaded> loaded =
             new PinningCache<>(CAPACITY, this::compileAndLoad, this::unload);
 
-    public Modules(Gpu gpu, Context context, Nvrtc nvrtc, Cubins cubins) {
+    public Modules(Gpu gpu, Context context, Compiler compiler, Cubins cubins) {
         this.context = context;
-        this.nvrtc = nvrtc;
+        this.compiler = compiler;
         this.cubins = cubins;
-        this.computeCapability = gpu.computeCapability();
         this.warpsPerMultiprocessor = gpu.get(Attribute.MAX_THREADS_PER_MULTIPROCESSOR) / WARP;
     }
 
-    public void load(Program program) {
-        loaded.use(program, _ -> {});
+    /** Loads those of the programs that are missing, and compiles them side by side. */
+    public void load(List<Program> programs) {
+        List<Program> missing = new ArrayList<>(programs);
+        missing.removeIf(loaded::has);
+        if (!missing.isEmpty()) {
+            missing.parallelStream().forEach(program -> loaded.use(program, _ -> {}));
+        }
     }
 
     /** Loads the program if need be, and keeps it loaded until whatever {@code launch} puts in a stream has run. */
@@ -59,7 +60,7 @@ public final class Modules {
     }
 
     private Loaded compileAndLoad(Program program) {
-        byte[] cubin = cubins.of(Source.of(program, computeCapability), nvrtc);
+        byte[] cubin = cubins.of(compiler.source(program), compiler.nvrtc());
         return context.call(() -> {
             GpuFunction function = new GpuFunction(cubin, program.name(), program.dynamicSharedBytes());
             int warps = function.residentBlocks(program.threads()) * Math.ceilDiv(program.threads(), WARP);

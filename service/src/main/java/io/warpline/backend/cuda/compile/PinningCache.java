@@ -54,6 +54,16 @@ final class PinningCache<K, V> {
         }
     }
 
+    /** Whether the value is loaded. If so, it counts as just used. */
+    boolean has(K key) {
+        Entry<V> entry = entries.get(key);
+        if (entry == null || entry.value == null) {
+            return false;
+        }
+        entry.lastUse = uses.incrementAndGet();
+        return true;
+    }
+
     private Entry<V> pin(K key) {
         while (true) {
             Entry<V> known = entries.get(key);

@@ -19,6 +19,15 @@ public record Source(String file, String text, SortedMap<String, String> headers
     private static final Pattern INCLUDE = Pattern.compile("^#include \"([^\"]+)\"", Pattern.MULTILINE);
 
     public static Source of(Program program, Version computeCapability) {
+        return of(program, architecture(computeCapability));
+    }
+
+    /** A source that compiles only as far as PTX, which runs on this compute capability and on every later one. */
+    static Source forPtx(Program program, Version computeCapability) {
+        return of(program, "compute_" + computeCapability.major() + computeCapability.minor());
+    }
+
+    private static Source of(Program program, String architecture) {
         String text = read(program.file());
         String variant = "#pragma once\n" + program.variant().header();
         SortedMap<String, String> headers = new TreeMap<>();
@@ -27,10 +36,7 @@ public record Source(String file, String text, SortedMap<String, String> headers
         collectIncludes(text, headers);
         // No multiply and add are fused unless the source asks, so that fusing steps changes no bit.
         List<String> options = List.of(
-                "--gpu-architecture=" + architecture(computeCapability),
-                "--std=c++17",
-                "--fmad=false",
-                "-DTHREADS=" + program.threads());
+                "--gpu-architecture=" + architecture, "--std=c++17", "--fmad=false", "-DTHREADS=" + program.threads());
         return new Source(program.file(), text, headers, options);
     }
 

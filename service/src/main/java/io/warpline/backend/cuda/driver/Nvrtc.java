@@ -4,9 +4,11 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -15,7 +17,12 @@ import java.util.SortedMap;
 /** NVIDIA's run-time compiler. It needs no GPU and no driver, and any thread may call it. */
 public final class Nvrtc {
     @SuppressWarnings("ArrayRecordComponent") // The caller owns the bytes, and outputs are never compared.
-    public record Output(byte[] cubin, String ptx, String log) {}
+    public record Output(byte[] cubin, String ptx, String log) {
+        /** What the driver loads: the cubin, or the PTX as a C string if NVRTC was told to stop there. */
+        public byte[] image() {
+            return cubin.length > 0 ? cubin : (ptx + "\0").getBytes(US_ASCII);
+        }
+    }
 
     private final Library library;
     private final Library.Function create;
@@ -57,6 +64,26 @@ public final class Nvrtc {
         return new Nvrtc(libraries.open(Libraries.versionsOf("libnvrtc", driver.major()), "libnvrtc-builtins"));
     }
 
+    /**
+     * Loads that one, and then one of each other major version that suits the driver, since each knows other GPUs.
+     *
+     * @throws Unavailable if there is none
+     */
+    public static List<Nvrtc> openAll(Libraries libraries, Version driver) {
+        Nvrtc preferred = open(libraries, driver);
+        List<Nvrtc> all = new ArrayList<>(List.of(preferred));
+        for (String name : Libraries.versionsOf("libnvrtc", driver.major())) {
+            if (!name.endsWith("." + preferred.version.major())) {
+                try {
+                    all.add(new Nvrtc(libraries.open(List.of(name), "libnvrtc-builtins")));
+                } catch (Unavailable notInstalled) {
+                    // Most machines have only one.
+                }
+            }
+        }
+        return List.copyOf(all);
+    }
+
     public Version version() {
         return version;
     }
@@ -65,14 +92,16 @@ public final class Nvrtc {
         return library.location();
     }
 
-    public boolean supports(Version computeCapability) {
+    /** The compute capabilities that it compiles for. */
+    public List<Version> architectures() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment count = arena.allocate(JAVA_INT);
             call(library.bind("nvrtcGetNumSupportedArchs", ADDRESS), count);
             MemorySegment all = arena.allocate(JAVA_INT, count.get(JAVA_INT, 0));
             call(library.bind("nvrtcGetSupportedArchs", ADDRESS), all);
-            int wanted = 10 * computeCapability.major() + computeCapability.minor();
-            return Arrays.stream(all.toArray(JAVA_INT)).anyMatch(it -> it == wanted);
+            return Arrays.stream(all.toArray(JAVA_INT))
+                    .mapToObj(it -> new Version(it / 10, it % 10))
+                    .toList();
         }
     }
 
@@ -114,7 +143,9 @@ public final class Nvrtc {
         MemorySegment bytes = arena.allocate(JAVA_LONG);
         call(size, program, bytes);
         MemorySegment result = arena.allocate(bytes.get(JAVA_LONG, 0));
-        call(content, program, result);
+        if (result.byteSize() > 0) {
+            call(content, program, result);
+        }
         return result;
     }
 

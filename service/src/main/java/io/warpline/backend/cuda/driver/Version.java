@@ -1,7 +1,12 @@
 package io.warpline.backend.cuda.driver;
 
 /** The version of a library, or a compute capability. */
-public record Version(int major, int minor) {
+public record Version(int major, int minor) implements Comparable<Version> {
+    @Override
+    public int compareTo(Version other) {
+        return major != other.major ? Integer.compare(major, other.major) : Integer.compare(minor, other.minor);
+    }
+
     @Override
     public String toString() {
         return major + "." + minor;

@@ -1,0 +1,54 @@
+package io.warpline.backend.cuda.compile;
+
+import io.warpline.backend.cuda.driver.Nvrtc;
+import io.warpline.backend.cuda.driver.Unavailable;
+import io.warpline.backend.cuda.driver.Version;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The NVRTC that compiles for one GPU.
+ *
+ * @param architecture the GPU's compute capability; or, with {@code toPtx}, an earlier one
+ * @param toPtx whether NVRTC stops at PTX, which the driver then compiles for a GPU that is newer than NVRTC
+ */
+public record Compiler(Nvrtc nvrtc, Version architecture, boolean toPtx) {
+    /** Volta. The kernels need its independently scheduled threads and its warp matching. */
+    public static final Version OLDEST_GPU = new Version(7, 0);
+
+    /**
+     * Takes the first NVRTC that knows the GPU, and else the first whose PTX the driver can read.
+     *
+     * @throws Unavailable if none can serve the GPU
+     */
+    public static Compiler choose(List<Nvrtc> installed, Version capability, Version driver) {
+        if (capability.compareTo(OLDEST_GPU) < 0) {
+            throw new Unavailable("it has compute capability %s, and Warpline needs %s (Volta) or later"
+                    .formatted(capability, OLDEST_GPU));
+        }
+        return installed.stream()
+                .filter(nvrtc -> nvrtc.architectures().contains(capability))
+                .map(nvrtc -> new Compiler(nvrtc, capability, false))
+                .findFirst()
+                .or(() -> installed.stream()
+                        .filter(nvrtc -> nvrtc.version().compareTo(driver) <= 0)
+                        .flatMap(nvrtc -> throughPtx(nvrtc, capability).stream())
+                        .findFirst())
+                .orElseThrow(() -> new Unavailable(
+                        "NVRTC %s cannot compile for its compute capability, %s; install the NVRTC of CUDA 12.9"
+                                .formatted(
+                                        installed.stream().map(Nvrtc::version).toList(), capability)));
+    }
+
+    private static Optional<Compiler> throughPtx(Nvrtc nvrtc, Version capability) {
+        return nvrtc.architectures().stream()
+                .filter(architecture -> architecture.compareTo(capability) < 0)
+                .max(Comparator.naturalOrder())
+                .map(architecture -> new Compiler(nvrtc, architecture, true));
+    }
+
+    public Source source(Program program) {
+        return toPtx ? Source.forPtx(program, architecture) : Source.of(program, architecture);
+    }
+}

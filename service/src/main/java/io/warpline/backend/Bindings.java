@@ -2,9 +2,17 @@ package io.warpline.backend;
 
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.View;
+import java.util.Optional;
 
 /** What one run of a kernel works on. */
 public interface Bindings {
+    /**
+     * Memory for data that is derived from a stored tensor.
+     *
+     * @param filled whether it holds that data; if not, the kernel must write it before it returns
+     */
+    record Derived(DeviceMemory memory, boolean filled) {}
+
     DeviceMemory memory(Buffer buffer);
 
     /** The address of the element at coordinate 0. */
@@ -14,6 +22,16 @@ public interface Bindings {
 
     /** {@link Kernel#workspaceBytes()} of scratch memory, which may hold anything. */
     DeviceMemory workspace();
+
+    /**
+     * Memory that the device keeps, for later runs too, as long as its copy of a stored tensor stays the same. It is
+     * empty if the buffer is no stored tensor, or if there is no memory to spare.
+     *
+     * @param recipe says what is derived from the buffer, and compares by value
+     */
+    default Optional<Derived> derived(Buffer buffer, Record recipe, long bytes) {
+        return Optional.empty();
+    }
 
     /**
      * Throws if the job was cancelled or is out of time. A kernel that could take more than about a second works in

@@ -255,6 +255,14 @@ final class DeviceQueue {
         waiting.restore();
     }
 
+    Optional<DerivedCopies.Copy> holdDerived(Resident source, Record recipe, long bytes) {
+        return read(() -> ledger.holdDerived(source, recipe, bytes));
+    }
+
+    void releaseDerived(DerivedCopies.Copy copy, boolean written) {
+        update(() -> ledger.releaseDerived(copy, written));
+    }
+
     void forget(TensorSource.Key key) {
         update(() -> ledger.forget(key));
     }

@@ -30,14 +30,17 @@ final class LaneRun implements Bindings, AutoCloseable {
     private final Lane lane;
     private final Task task;
     private final Program program;
+    private final DerivedHolds derived;
     private final Map<Buffer, DeviceMemory> owned = new HashMap<>();
     private final Map<Buffer, DeviceMemory> borrowed = new HashMap<>();
     private final List<Lane.Mark> marks = new ArrayList<>();
     private final List<Launched> launched = new ArrayList<>();
     private DeviceMemory workspace = DeviceMemory.NONE;
     private long uploadedBytes;
+    private boolean launchedAll;
 
-    LaneRun(Lane lane, Task task) {
+    LaneRun(Lane lane, Task task, DerivedHolds derived) {
+        this.derived = derived;
         this.lane = task.plan.suitsHostMemory() ? lane.inHostMemory() : lane;
         this.task = task;
         this.program = task.plan.program();
@@ -57,6 +60,7 @@ final class LaneRun implements Bindings, AutoCloseable {
         program.uploads().forEach((buffer, tensor) -> upload(tensor.data(), allocate(buffer)));
 
         task.plan.launches().forEach(this::launch);
+        launchedAll = true;
         Lane.Mark afterUpload = launched.isEmpty() ? mark() : launched.getFirst().start;
         Lane.Mark computed = marks.getLast();
         if (!task.small) { // a small job's download follows its kernels at once, which saves it a round trip
@@ -173,6 +177,11 @@ final class LaneRun implements Bindings, AutoCloseable {
     }
 
     @Override
+    public Optional<Derived> derived(Buffer buffer, Record recipe, long bytes) {
+        return derived.hold(buffer, recipe, bytes);
+    }
+
+    @Override
     public void checkpoint() {
         task.control.checkpoint();
     }
@@ -182,6 +191,7 @@ final class LaneRun implements Bindings, AutoCloseable {
         freeWorkspace();
         owned.values().forEach(lane::free);
         lane.drain();
+        derived.release(launchedAll);
         marks.forEach(Lane.Mark::close);
     }
 }

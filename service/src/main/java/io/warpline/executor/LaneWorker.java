@@ -93,7 +93,7 @@ final class LaneWorker implements Runnable {
     }
 
     private Runnable runAlone(Admitted job) {
-        try (LaneRun run = new LaneRun(lane, job.task())) {
+        try (LaneRun run = new LaneRun(lane, job.task(), new DerivedHolds(queue, lane, job.grant()))) {
             Outcome outcome = run.execute(job.grant());
             return () -> job.task().done.complete(outcome);
         } catch (RuntimeException | Error failure) {

@@ -46,6 +46,7 @@ final class MemoryLedger {
     private final SequencedMap<TensorSource.Key, Resident> current = new LinkedHashMap<>();
 
     private final List<DeviceMemory> discarded = new ArrayList<>();
+    private final DerivedCopies derived = new DerivedCopies(discarded::add);
     private long workingBytes;
     private long residentBytes;
 
@@ -54,11 +55,26 @@ final class MemoryLedger {
     }
 
     long usedBytes() {
-        return workingBytes + residentBytes;
+        return workingBytes + residentBytes();
     }
 
+    /** The copies of stored tensors, and what has been derived from them. */
     long residentBytes() {
-        return residentBytes;
+        return residentBytes + derived.totalBytes();
+    }
+
+    /** The memory that can be had without evicting the copy of a stored tensor. */
+    private long freeBytes() {
+        return budgetBytes - workingBytes - residentBytes - derived.heldBytes();
+    }
+
+    /** A new derived copy evicts nothing, and takes no memory that a lane has yet to free. */
+    Optional<DerivedCopies.Copy> holdDerived(Resident source, Record recipe, long bytes) {
+        return derived.hold(source, recipe, bytes, hasDiscarded() ? 0 : budgetBytes - usedBytes());
+    }
+
+    void releaseDerived(DerivedCopies.Copy copy, boolean written) {
+        derived.release(copy, written);
     }
 
     boolean holds(TensorSource.Key key) {
@@ -121,7 +137,9 @@ final class MemoryLedger {
         }
         evictFor(working, claims);
         workingBytes += working;
-        return Optional.of(new Grant(working, claims.stream().map(this::lease).toList()));
+        List<Lease> leases = claims.stream().map(this::lease).toList();
+        derived.shrinkTo(budgetBytes - workingBytes - residentBytes);
+        return Optional.of(new Grant(working, leases));
     }
 
     private static Claim claim(Buffer buffer, TensorSource source, @Nullable Resident newest) {
@@ -158,7 +176,7 @@ final class MemoryLedger {
 
     /** The memory that would be free with these claims granted and nothing evicted. It may be negative. */
     private long freeAfter(long working, List<Claim> claims) {
-        long free = budgetBytes - usedBytes() - working;
+        long free = freeBytes() - working;
         for (Claim claim : claims) {
             free -= claim.newCapacity;
         }
@@ -215,6 +233,7 @@ final class MemoryLedger {
             if (base != null) {
                 base.readers++;
             }
+            derived.dropAllOf(resident);
             resident.filling = true;
             resident.version = source.version();
             resident.bytes = claim.buffer.bytes();
@@ -263,6 +282,7 @@ final class MemoryLedger {
 
     private void discardIfUnused(Resident resident) {
         if (resident.readers == 0 && !resident.equals(current.get(resident.key))) {
+            derived.dropAllOf(resident);
             residentBytes -= resident.capacity;
             if (resident.memory.bytes() > 0) {
                 discarded.add(resident.memory);

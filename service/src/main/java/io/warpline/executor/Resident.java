@@ -14,6 +14,8 @@ final class Resident {
     long version;
     long bytes;
     int readers;
+    /** The size of its {@link DerivedCopies}. */
+    long derivedBytes;
     /** Whether a lane is writing it, so that it does not yet hold {@link #version}. */
     boolean filling;
 

@@ -10,6 +10,7 @@ import io.warpline.executor.PoolFixture.Answer;
 import io.warpline.executor.PoolFixture.Job;
 import io.warpline.plan.Program;
 import io.warpline.plan.Programs;
+import io.warpline.primitive.Buffer;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -166,6 +168,80 @@ class ResidencyTest {
             Arrays.stream(tensors).forEach(it -> fixture.pool.forget(it.key()));
             assertEmptied(fixture);
         }
+    }
+
+    @Test
+    void aDerivedCopyIsKeptAndCountedUntilItsTensorChanges() {
+        try (var fixture = new PoolFixture(2, 100, 16 * MIB, "cpu")) {
+            Stored tensor = Stored.of("t", SIZE, 1);
+            assertThat(derive(fixture, tensor, "rows")).isEqualTo("new");
+            assertThat(derive(fixture, tensor, "rows")).isEqualTo("kept");
+            assertThat(derive(fixture, tensor, "columns")).isEqualTo("new");
+            assertThat(derive(fixture, tensor, "a third")).isEqualTo("none");
+            assertThat(fixture.status().residentBytes()).isEqualTo(3 * SIZE);
+
+            assertThat(derive(fixture, tensor.write(0, 10, 2), "rows")).isEqualTo("new");
+            assertThat(fixture.status().residentBytes()).isEqualTo(2 * SIZE);
+            fixture.pool.forget(tensor.key());
+            assertEmptied(fixture);
+        }
+    }
+
+    @Test
+    void aDerivedCopyEvictsNothingAndIsEvictedFirst() {
+        try (var fixture = new PoolFixture(2, 100, 7 * MIB, "cpu")) {
+            Stored older = Stored.of("older", SIZE, 1);
+            Stored newer = Stored.of("newer", SIZE, 1);
+            fixture.run(older.sum());
+            assertThat(derive(fixture, newer, "rows")).isEqualTo("new");
+            assertThat(derive(fixture, older, "rows")).isEqualTo("none");
+
+            fixture.run(holding(2 * MIB));
+            assertThat(fixture.status().residentBytes()).isEqualTo(2 * SIZE);
+            assertThat(fixture.device.allocatedBytes).hasValue(2L * SIZE);
+            assertThat(fixture.run(older.sum()).uploadedBytes()).isZero();
+        }
+    }
+
+    @Test
+    void aDerivedCopyIsNotSharedUntilItsJobHasFinishedIt() {
+        try (var fixture = new PoolFixture(4, 100, 16 * MIB, "cpu")) {
+            Stored tensor = Stored.of("t", SIZE, 1);
+            Program program = tensor.sum();
+            CountDownLatch holding = new CountDownLatch(1);
+            fixture.device.cue = bindings -> {
+                bindings.derived(storedBuffer(program), new Recipe("rows"), SIZE);
+                holding.countDown();
+                until(() -> release.getCount() == 0);
+                throw new Problem(Code.INTERNAL, "failed halfway");
+            };
+            Job failing = fixture.start(program);
+            until(() -> holding.getCount() == 0);
+            assertThat(derive(fixture, tensor, "rows")).isEqualTo("none");
+
+            release.countDown();
+            assertThat(failing.failure()).isEqualTo(Code.INTERNAL);
+            until(() -> fixture.device.allocatedBytes.get() == SIZE);
+            assertThat(derive(fixture, tensor, "rows")).isEqualTo("new");
+        }
+    }
+
+    private record Recipe(String name) {}
+
+    /** Runs a job whose first kernel asks for a derived copy as large as the tensor, and says what it got. */
+    private static String derive(PoolFixture fixture, Stored tensor, String recipe) {
+        Program program = tensor.sum();
+        List<String> got = new CopyOnWriteArrayList<>();
+        fixture.device.cue = bindings -> got.add(bindings.derived(storedBuffer(program), new Recipe(recipe), SIZE)
+                .map(derived -> derived.filled() ? "kept" : "new")
+                .orElse("none"));
+        fixture.run(program);
+        fixture.device.cue = _ -> {};
+        return got.getFirst();
+    }
+
+    private static Buffer storedBuffer(Program program) {
+        return program.stored().keySet().iterator().next();
     }
 
     private static void assertEmptied(PoolFixture fixture) {

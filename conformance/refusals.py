@@ -2,15 +2,15 @@
 
 from conformance.dtypes import is_float
 
-SPLIT_F16_MIN_K = 64
+SPLIT_FLOAT_MIN_K = 64
 
 
 def may_refuse(kernel: str, dtype: str, k: int, output: str | None = None, precision: str = "default") -> bool:
     """Whether a matmul kernel may refuse ordinary values."""
     if kernel in ("cublas", "openblas"):
         return not is_float(dtype)
-    if kernel == "split_f16":
-        return dtype != "float32" or k < SPLIT_F16_MIN_K or precision == "strict"
+    if kernel in ("split_f16", "split_tf32"):
+        return dtype != "float32" or k < SPLIT_FLOAT_MIN_K or precision == "strict"
     if kernel == "split_i8":
         return (output or dtype) not in ("int32", "uint32")
     return False
@@ -28,6 +28,7 @@ BLOCKS = {
     "reduce_columns": (32, 64, 128, 256, 512, 1024),
     "cublas": (),
     "split_f16": (),
+    "split_tf32": (),
     "split_i8": (),
 }
 

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from conformance import matrices
 from conformance.dtypes import sample
 from conformance.expected import exactly
+from conformance.matrices import normal, uniform
 from conformance.reference.matmul import matmul
 from conformance.refusals import may_refuse
 
@@ -12,99 +14,58 @@ from conformance.refusals import may_refuse
 SPLIT_SIZE = 2048
 
 
-def normal(rng, *shape):
-    return rng.standard_normal(shape, "float32")
-
-
-def uniform(rng, *shape):
-    return rng.random(shape, "float32")
-
-
-def wide(rng, *shape):
-    return (rng.choice([-1, 1], shape) * 10 ** rng.uniform(-30, 30, shape)).astype("float32")
-
-
-def wide_rows(rng, n):
-    return wide(rng, n, n), normal(rng, n, n)
-
-
-def wide_columns(rng, n):
-    return normal(rng, n, n), wide(rng, n, n)
-
-
-def wide_times_identity(rng, n):
-    return wide(rng, n, n), np.eye(n, dtype="float32")
-
-
-def small_terms_decide(rng, n):
-    """Each row's one large value meets a zero, so the result rests on those far below it."""
-    a, b = normal(rng, n, n), normal(rng, n, n)
-    a[:, 3], b[3] = 1e12, 0
-    return a, b
-
-
-def a_few_tiny_values_times_identity(rng, n):
-    a = normal(rng, n, n)
-    a[rng.integers(n, size=9), rng.integers(n, size=9)] = 1.2345678e-25
-    return a, np.eye(n, dtype="float32")
-
-
-def lines_of_every_scale(rng, n):
-    scales = np.logspace(-17, 17, n, dtype="float32")
-    return normal(rng, n, n) * scales[:, None], normal(rng, n, n) * scales
-
-
-def cancellation(rng, n):
-    a, b = 1000 + normal(rng, n, n // 2), normal(rng, n // 2, n)
-    return np.hstack([a, -a]), np.vstack([b, b * np.float32(1 + 2**-20)])
-
-
-def subnormals(rng, n):
-    return normal(rng, n, n) * np.float32(1e-41), normal(rng, n, n) * np.float32(1e30)
-
-
-def near_overflow(rng, n):
-    return uniform(rng, n, n) * np.float32(3.4e38), normal(rng, n, n) * np.float32(1e-10)
-
-
-def zero_lines(rng, n):
-    a, b = normal(rng, n, n), normal(rng, n, n)
-    a[5], b[:, -1] = 0, 0
-    return a, b
-
-
-def one_infinity(rng, n):
-    a, b = normal(rng, n, n), normal(rng, n, n)
-    a[5, -1], b[-1, 7] = np.inf, 0
-    return a, b
-
-
-def one_nan(rng, n):
-    a, b = normal(rng, n, n), normal(rng, n, n)
-    b[-1, -1] = np.nan
-    return a, b
-
-
-def k_of_1(rng, n):
-    return normal(rng, n, 1), normal(rng, 1, n)
-
-
-HARD = (
-    wide_rows,
-    wide_columns,
-    wide_times_identity,
-    small_terms_decide,
-    a_few_tiny_values_times_identity,
-    lines_of_every_scale,
-    cancellation,
-    subnormals,
-    near_overflow,
-    zero_lines,
-    one_infinity,
-    one_nan,
-    k_of_1,
+REAL_KINDS = (
+    matrices.gelu,
+    matrices.softmax,
+    matrices.log_normal,
+    matrices.heavy_tails,
+    matrices.unlike_columns,
+    matrices.sparse_counts,
+    matrices.gaussian_kernel,
+    matrices.cholesky_factor,
+    matrices.cosine_basis,
 )
-SANITIZED = (wide_rows, a_few_tiny_values_times_identity, one_infinity)
+# Each pair of operands, and the kernel that `auto` gives it at SPLIT_SIZE on a card that has the split kernels.
+HARD = {
+    matrices.wide_rows: "split_f16",
+    matrices.wide_columns: "split_f16",
+    matrices.wide_times_identity: "split_tf32",
+    matrices.small_terms_decide: "split_tf32",
+    matrices.a_few_tiny_values_times_identity: "split_f16",
+    matrices.lines_of_every_scale: "split_f16",
+    matrices.cancellation: "split_f16",
+    matrices.subnormals: "split_f16",
+    matrices.near_overflow: "split_f16",
+    matrices.zero_lines: "split_f16",
+    matrices.one_infinity: "split_f16",
+    matrices.one_nan: "split_f16",
+    matrices.k_of_1: "cublas",
+    matrices.inverse_scales: "split_tf32",
+    matrices.kernel_squared: "split_tf32",
+    matrices.kernel_times_identity: "split_tf32",
+    matrices.factor_times_its_transpose: "split_tf32",
+    matrices.basis_times_its_transpose: "split_f16",
+    matrices.a_few_hard_rows: "split_f16",
+    matrices.infinities_among_hard_values: "split_tf32",
+    matrices.many_infinities: "cublas",
+    matrices.wide_near_overflow: "cublas",
+}
+SANITIZED = (
+    matrices.wide_rows,
+    matrices.wide_times_identity,
+    matrices.a_few_tiny_values_times_identity,
+    matrices.infinities_among_hard_values,
+)
+# The values that a split kernel which is asked for by name may refuse.
+REFUSED = {
+    "split_f16": (matrices.many_infinities, matrices.wide_near_overflow),
+    "split_tf32": (
+        matrices.many_infinities,
+        matrices.wide_near_overflow,
+        matrices.near_overflow,
+        matrices.lines_of_every_scale,
+    ),
+}
 
 
 def sampled_product(service, a, b, step):
@@ -123,15 +84,66 @@ def sampled_product(service, a, b, step):
 def test_hard_inputs(job, rng, matmul_kernel, make):
     a, b = make(rng, 134)
     job.check("matmul", a=a, b=b, kernel=matmul_kernel)
-    job.run(matmul_kernel == "split_f16" or may_refuse(matmul_kernel, "float32", len(b)))
+    job.run(make in REFUSED.get(matmul_kernel, ()) or may_refuse(matmul_kernel, "float32", len(b)))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        matrices.infinities_among_hard_values,
+        matrices.kernel_times_identity,
+        matrices.a_few_hard_rows,
+        matrices.one_infinity,
+        matrices.a_few_tiny_values_times_identity,
+    ],
+)
+@pytest.mark.parametrize("batched", ["a", "b", "ab"])
+def test_hard_inputs_in_batches_with_alpha_and_beta(job, rng, matmul_kernel, make, batched):
+    operands = dict(zip("ab", make(rng, 260), strict=True))
+    operands["a"], operands["b"] = operands["a"][:250], np.asfortranarray(operands["b"][:, :131])
+    for name in batched:
+        operands[name] = np.stack([normal(rng, *operands[name].shape), operands[name], -operands[name]])
+    job.check("matmul", **operands, alpha=-1.5, beta=0.25, c=normal(rng, 250, 131), kernel=matmul_kernel)
+    job.run(may_refuse(matmul_kernel, "float32", 260))
+
+
+@pytest.mark.parametrize("make", REAL_KINDS)
+def test_real_kinds_of_value_on_either_side(job, rng, matmul_kernel, make):
+    job.check("matmul", a=make(rng, 150, 333), b=normal(rng, 333, 140), kernel=matmul_kernel)
+    job.check("matmul", a=normal(rng, 150, 333), b=make(rng, 333, 140), kernel=matmul_kernel)
+    job.check("matmul", a=make(rng, 150, 333), b=make(rng, 333, 140), kernel=matmul_kernel)
+    job.run(may_refuse(matmul_kernel, "float32", 333))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("make", REAL_KINDS)
+def test_real_kinds_of_value_take_the_fastest_kernel(service, rng, make):
+    kernels = sampled_product(service, make(rng, SPLIT_SIZE, SPLIT_SIZE), normal(rng, SPLIT_SIZE, SPLIT_SIZE), step=7)
+    assert ("split_f16" in kernels) == ("split_f16" in service.kernels("matmul"))
 
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("make", HARD)
 def test_auto_keeps_the_bound_at_a_size_for_the_split(service, rng, make):
     kernels = sampled_product(service, *make(rng, SPLIT_SIZE), step=7)
-    if make in (wide_rows, wide_times_identity, one_infinity, one_nan, k_of_1):
-        assert "split_f16" not in kernels, "the reply must name the kernel that took over"
+    if "split_f16" in service.kernels("matmul"):
+        assert HARD[make] in kernels, "the reply must name the kernel that did the work"
+
+
+@pytest.mark.gpu
+@pytest.mark.large
+@pytest.mark.parametrize(
+    ("make", "kernel"),
+    [
+        (matrices.inverse_scales, "split_f16"),
+        (matrices.infinities_among_hard_values, "split_f16"),
+        (matrices.a_few_hard_rows, "split_f16"),
+        (matrices.factor_times_its_transpose, "split_tf32"),
+    ],
+)
+def test_auto_keeps_the_bound_where_it_balances_and_halves_k(service, rng, make, kernel):
+    kernels = sampled_product(service, *make(rng, 6001), step=7 * 11)
+    assert (kernel in kernels) == (kernel in service.kernels("matmul"))
 
 
 @pytest.mark.gpu
@@ -157,9 +169,9 @@ def test_k_of_100000(job, rng, matmul_kernel, make):
 
 
 def test_a_zero_alpha_does_not_hide_nan(job, rng, matmul_kernel):
-    a, b = one_nan(rng, 70)
+    a, b = matrices.one_nan(rng, 70)
     job.check("matmul", a=a, b=b, alpha=0, c=normal(rng, 70), kernel=matmul_kernel)
-    job.run(matmul_kernel == "split_f16" or may_refuse(matmul_kernel, "float32", 70))
+    job.run(may_refuse(matmul_kernel, "float32", 70))
 
 
 def test_float32_does_not_run_as_tf32(job, matmul_kernel):
@@ -170,7 +182,7 @@ def test_float32_does_not_run_as_tf32(job, matmul_kernel):
 
 
 def test_a_strict_product_with_the_identity_is_exact(job, rng, matmul_kernel):
-    a, identity = wide_times_identity(rng, 256)
+    a, identity = matrices.wide_times_identity(rng, 256)
     step = job.check("matmul", a=a, b=identity, precision="strict", kernel=matmul_kernel)
     reply = job.run(may_refuse(matmul_kernel, "float32", 256, precision="strict"))
     if reply.status == 200:
@@ -198,3 +210,27 @@ def test_the_same_request_gives_the_same_bits(job, rng, matmul_kernel):
     job.check("matmul", a=normal(rng, 131, 4099), b=normal(rng, 4099, 67), kernel=matmul_kernel)
     first = job.run(may_refuse(matmul_kernel, "float32", 4099))
     assert first.document.get("outputs") == job.send().document.get("outputs")
+
+
+@pytest.mark.gpu
+@pytest.mark.sanitizer
+def test_a_stored_operand_gives_its_current_values_on_every_call(service, stored, rng):
+    """The device keeps a stored tensor's split form, which must follow each write, and serve only its own view."""
+    kernel = "split_f16" if "split_f16" in service.kernels("matmul") else "auto"
+    a, b = normal(rng, 130, 140), normal(rng, 140, 140)
+    a[3, 4] = np.inf
+    names = {"a": stored.put(a), "b": stored.put(b)}
+
+    def check_twice():
+        for transpose in (False, True) * 2:
+            reply = service.op("matmul", **names, transposeB=transpose, kernel=kernel)
+            matmul(a, b, transposeB=transpose).check(reply.output())
+
+    check_twice()
+    a[3], b[7] = normal(rng, 140), matrices.log_normal(rng, 140)
+    stored.update(names["a"], [3], a[3:4])
+    stored.update(names["b"], [7], b[7:8])
+    check_twice()
+    a = np.vstack([a, normal(rng, 2, 140)])
+    stored.append(names["a"], a[-2:])
+    check_twice()

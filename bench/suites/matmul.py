@@ -8,6 +8,7 @@ from bench.client import Json
 from bench.measure import Bench, Case
 from bench.peers import Array, Values
 from bench.results import Row
+from bench.values import Matrices
 
 # Relative Frobenius error: above a plain sum over k in the type's accumulator, and for float32 far below TF32's.
 TOLERANCES = {"float16": 1e-3, "float32": 1e-5, "float64": 1e-13}
@@ -69,6 +70,36 @@ def float32(bench: Bench) -> Iterator[Row]:
         yield from bench.measure(inputs, [_float_case(bench, shape, inputs, target)])
         inputs = _floats(bench, shape, "uniform")
         yield from bench.measure(inputs, [_float_case(bench, shape, inputs, None, values="uniform")], repeats=0)
+
+
+def values(bench: Bench) -> Iterator[Row]:
+    """The default float32 product on the values of real work, and on the worst that are known."""
+    shape = square(8192)
+    for kind, target, a, b in kinds_of_value(Matrices(bench.peer, shape.on(bench).n)):
+        inputs = {"a": a, "b": b}
+        case = _float_case(bench, shape, inputs, target)
+        case.row.work, case.row.values = kind, kind
+        yield from bench.measure(inputs, [case], repeats=3)
+
+
+def kinds_of_value(draw: Matrices) -> Iterator[tuple[str, float, Array, Array]]:
+    """A name, the target and the two operands of each product. They are drawn one at a time, since they are large."""
+    dense, scales = draw.normal(), draw.scales()
+    yield "GELU × normal", 3.3, draw.gelu(), dense
+    yield "softmax of 3σ × normal", 3.3, draw.softmax(3), dense
+    yield "softmax of 10σ × normal", 3.3, draw.softmax(10), dense
+    yield "log-normal × normal", 3.3, draw.log_normal(), dense
+    yield "columns of unlike scale × normal", 3.3, draw.normal() * scales, dense
+    kernel, factor, basis = draw.gaussian_kernel(), draw.cholesky_factor(), draw.cosine_basis()
+    yield "Gaussian kernel × normal", 3.3, kernel, dense
+    yield "Cholesky factor × normal", 3.3, factor, dense
+    yield "cosine basis × normal", 3.3, basis, dense
+    yield "Gaussian kernel × itself", 1.6, kernel, kernel
+    yield "unlike columns × rows scaled inversely", 1.6, draw.normal() * scales, dense / scales[:, None]
+    yield "Cholesky factor × its transpose", 1.6, factor, draw.transposed(factor)
+    yield "cosine basis × its transpose", 1.6, basis, draw.transposed(basis)
+    yield "Gaussian kernel × identity", 1.6, kernel, draw.identity()
+    yield "values from 1e38 down to 1e8 × identity", 0.9, kernel * 1e38, draw.identity()
 
 
 def int32(bench: Bench) -> Iterator[Row]:

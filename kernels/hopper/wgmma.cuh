@@ -70,6 +70,15 @@ __device__ inline void multiply_f16(float (&d)[64], unsigned long long a, unsign
                  : "l"(a), "l"(b), "r"(int{accumulate}));
 }
 
+// d (64 x 128) = a b + (accumulate ? d : 0), over 8 TF32 values of k.
+__device__ inline void multiply_tf32(float (&d)[64], unsigned long long a, unsigned long long b, bool accumulate) {
+    asm volatile("{ .reg .pred accumulate; setp.ne.b32 accumulate, %66, 0;\n"
+                 "  wgmma.mma_async.sync.aligned.m64n128k8.f32.tf32.tf32 {" WGMMA_0_TO_63 "},"
+                 "  %64, %65, accumulate, 1, 1; }"
+                 : WGMMA_64("+f", 0)
+                 : "l"(a), "l"(b), "r"(int{accumulate}));
+}
+
 #define WGMMA_BYTES(types) \
     asm volatile("wgmma.mma_async.sync.aligned.m64n256k32.s32." types \
                  " {" WGMMA_0_TO_63 ", " WGMMA_64_TO_127 "}, %128, %129, 1;" \

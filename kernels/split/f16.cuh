@@ -1,106 +1,113 @@
-// What the kernels of the float32 product share: how a line is scaled and split, and the records kept about it.
+// How a line is scaled and split into a high and a low float16, and what is recorded about it on the way.
 // docs/matmul.md derives the constants from the error bound.
 #pragma once
 
-#include "split/operand.cuh"
+#include "split/records.cuh"
 
 namespace split::halves {
 
-constexpr int TILE_LINES = 128;
-constexpr int CHUNK_VALUES = 8;
+constexpr int PART_BYTES = 2;
+constexpr int CHUNK_VALUES = hopper::CHUNK_BYTES / PART_BYTES;
 constexpr int STRETCH = CHUNK_VALUES * CHUNKS;
-constexpr int HIGH = 0, LOW = 1, PLANES = 2;
-constexpr int MAX_OUTLIERS = 5;
 constexpr int DEPTH = 2;  // stretches that a thread splits at a time
 
-// One for each line of a, then of b; each matrix is padded to whole tiles. Zeroed before the split passes.
-// An *outlier* is a value too far below its line's peak for float16: it is split as 0, and f16_mend adds its terms.
-struct Line {
-    unsigned peak;  // the bits of the largest magnitude
-    float root;     // value = (high + low) * root^2
-    unsigned outliers;
-    int positions[MAX_OUTLIERS];  // in no fixed order
-};
-static_assert(sizeof(Line) == 32, "the launcher lays out the workspace");
-
-// Opens the workspace, and is followed by the index of each Line that has outliers. Zeroed before the split passes.
-struct Verdict {
-    unsigned refused;  // the bound cannot be kept: no kernel touches out, and the host hands over
-    unsigned lines_to_mend;
-
-    __device__ unsigned* list() { return reinterpret_cast<unsigned*>(this + 1); }
-};
-
-__device__ inline int line_index(int matrix, int line, int lines) {
-    return matrix * ceil_div(lines, TILE_LINES) * TILE_LINES + line;
-}
-
 __device__ inline hopper::Panels panels(char* bytes, int matrices, int lines, int k) {
-    return {bytes, TILE_LINES, matrices, ceil_div(lines, TILE_LINES), ceil_div(k, STRETCH), PLANES};
+    return two_part_panels(bytes, matrices, lines, k, PART_BYTES);
 }
 
-// As integers these order as the magnitudes do, with infinity and then NaN on top.
-__device__ inline unsigned magnitude_bits(float x) {
-    return __float_as_uint(x) & 0x7FFFFFFF;
-}
-
-// floor(log2) of a magnitude, subnormals included.
-__device__ inline int exponent(unsigned bits) {
-    return bits >> 23 != 0 ? static_cast<int>(bits >> 23) - 127 : -118 - __clz(bits);
+__device__ inline float2 widen_pair(unsigned pair) {
+    float2 wide;
+    asm("{ .reg .f16 first, second; mov.b32 {first, second}, %2; cvt.f32.f16 %0, first; cvt.f32.f16 %1, second; }"
+        : "=f"(wide.x), "=f"(wide.y)
+        : "r"(pair));
+    return wide;
 }
 
 // Rounds two values to float16, leaves what was lost in their place, and returns the pair.
 __device__ inline unsigned take_halves(float& first, float& second) {
     unsigned pair;
-    float rounded_first, rounded_second;
     asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(first), "f"(second));
-    asm("{ .reg .f16 first, second; mov.b32 {first, second}, %2; cvt.f32.f16 %0, first; cvt.f32.f16 %1, second; }"
-        : "=f"(rounded_first), "=f"(rounded_second)
-        : "r"(pair));
-    first -= rounded_first;
-    second -= rounded_second;
+    const float2 rounded = widen_pair(pair);
+    first -= rounded.x;
+    second -= rounded.y;
     return pair;
 }
 
+// The finite_bits of the value at a position along k. With BALANCED, the value is first multiplied by 2^shifts[position],
+// and rounded up, so that a line's peak is never too low.
+template <bool BALANCED>
+__device__ inline unsigned peak_bits(float x, const int* shifts, int position) {
+    if constexpr (BALANCED) x = __fmul_ru(fabsf(x), power_of_two(__ldg(shifts + position)));
+    return finite_bits(x);
+}
+
+// What one thread has seen of its line.
+struct Tally {
+    float norm = 0;
+    int large = 0;
+    bool lossy = false;
+
+    // Joins the tallies of the lanes whose numbers differ only in the bits from `lowest` up. The whole warp calls it.
+    __device__ void join_lanes(int lowest) {
+        int counts = large << 1 | lossy;
+        for (int bit = lowest; bit < 32; bit *= 2) {
+            norm = __fadd_ru(norm, __shfl_xor_sync(~0u, norm, bit));
+            const int other = __shfl_xor_sync(~0u, counts, bit);
+            counts = (counts + (other & ~1)) | (other & 1);
+        }
+        large = counts >> 1;
+        lossy = counts & 1;
+    }
+
+    __device__ void add_to(Line& line) const {
+        line.add(norm, large);
+        if (lossy) line.lossy = 1;
+    }
+};
+
 // Splits the lines of one operand.
+template <bool BALANCED>
 struct Splitter {
     Operand<float> operand;
+    const int* shifts;
     char* panel_bytes;
-    Line* records;
-    int first_record;
-    Verdict* verdict;
+    Records* records;
     unsigned list_capacity;
 
-    __device__ int record_index(int matrix, int line) const {
-        return first_record + line_index(matrix, line, operand.lines);
+    __device__ Line& record(int matrix, int line) const {
+        return records->lines()[line_index(matrix, line, operand.lines)];
     }
 
     // Splits the chunk at this place and those of the next DEPTH - 1 stretches, whose loads overlap.
-    __device__ void split_chunks(const Place& at, unsigned peak) const {
+    __device__ void split_chunks(const Place& at, unsigned peak, Tally& tally) const {
         float x[DEPTH][CHUNK_VALUES];
         operand.read_chunks(at, x);
 
-        // Scaling by 4^-shift brings the peak into [2^13, 2^15). Two steps, since 4^shift may not be a float32.
-        const int shift = (exponent(peak) - 13) >> 1, record = record_index(at.matrix, at.line);
-        const float inverse_root = __int_as_float((127 - shift) << 23);
-        if (at.stretch == 0 && at.chunk == 0) {
-            records[record].root = __int_as_float((127 + shift) << 23);
-            if (peak >= 0x7F800000) verdict->refused = 1;
-        }
-
-        const float least = fmaxf(4.0f / operand.k, 0x1p-14f);
+        const int shift = shift_for(peak);
+        const float inverse_root = power_of_two(-shift), least = fmaxf(4.0f / operand.k, 0x1p-14f);
         const hopper::Panels to = panels(panel_bytes, operand.matrices, operand.lines, operand.k);
-        unsigned outliers = 0;
+        unsigned infinities = 0;
+        bool tiny = false;
 #pragma unroll
         for (int s = 0; s < DEPTH; s++) {
             float y[CHUNK_VALUES];
 #pragma unroll
             for (int i = 0; i < CHUNK_VALUES; i++) {
-                y[i] = x[s][i] * inverse_root * inverse_root;
-                if (x[s][i] != 0 && fabsf(y[i]) < least) {
-                    outliers |= 1u << (s * CHUNK_VALUES + i);
-                    y[i] = 0;
+                float value = x[s][i];
+                if (isinf(value)) {
+                    infinities |= 1u << (s * CHUNK_VALUES + i);
+                    value = 0;
                 }
+                if constexpr (BALANCED) {
+                    const int along = min(position<CHUNK_VALUES>(at, s * CHUNK_VALUES + i), operand.k - 1);
+                    y[i] = scalbnf(value, __ldg(shifts + along) - 2 * shift);
+                } else {
+                    y[i] = value * inverse_root * inverse_root;
+                }
+                tally.norm = __fadd_ru(tally.norm, fabsf(y[i]));
+                tally.large += fabsf(y[i]) >= LARGE;
+                tally.lossy |= value != 0 && fabsf(y[i]) < least;
+                tiny |= value != 0 && fabsf(value) < TINY;
             }
             if (at.stretch + s >= to.stretches) break;
 #pragma unroll
@@ -109,22 +116,19 @@ struct Splitter {
                     take_halves(y[0], y[1]), take_halves(y[2], y[3]), take_halves(y[4], y[5]), take_halves(y[6], y[7])};
             }
         }
-        for (; outliers != 0; outliers &= outliers - 1) {
-            note_outlier(record, position<CHUNK_VALUES>(at, __ffs(outliers) - 1));
+        // Reading a flag before setting it spares an operand that is full of such values millions of writes to one word.
+        if (tiny && !records->has_tiny) records->has_tiny = 1;
+        for (; infinities != 0; infinities &= infinities - 1) {
+            if (*static_cast<volatile unsigned*>(&records->overflowed)) break;
+            list_infinity({at.matrix, at.line, position<CHUNK_VALUES>(at, __ffs(infinities) - 1)});
         }
     }
 
 private:
-    __device__ void note_outlier(int index, int position) const {
-        if (*static_cast<volatile unsigned*>(&verdict->refused)) return;  // spares wide data millions of atomics
-        const unsigned slot = atomicAdd(&records[index].outliers, 1);
-        if (slot < MAX_OUTLIERS) records[index].positions[slot] = position;
-        else verdict->refused = 1;
-        if (slot > 0) return;
-
-        const unsigned entry = atomicAdd(&verdict->lines_to_mend, 1);
-        if (entry < list_capacity) verdict->list()[entry] = index;
-        else verdict->refused = 1;
+    __device__ void list_infinity(const Infinity& found) const {
+        const unsigned entry = atomicAdd(&records->infinities, 1);
+        if (entry < list_capacity) records->list(operand.matrices, operand.lines)[entry] = found;
+        else records->overflowed = 1;
     }
 };
 

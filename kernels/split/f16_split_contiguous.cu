@@ -1,8 +1,10 @@
 // f16_split_contiguous: scales and splits an operand whose lines are contiguous (k_stride = 1) into float16 panels.
 // Idea:    the threads that find a line's peak split it at once, while it is still in cache: memory is read once.
 // Launch:  block (X, Y), X a multiple of 32, X * Y <= 1024: X threads a line; grid ceil(matrices * lines / Y).
-// Needs:   the verdict and the records zeroed.
+// Needs:   the records zeroed.
+// Variant: with BALANCE, the value at each position p is multiplied by 2^shifts[p].
 #include "split/f16.cuh"
+#include "variant.cuh"
 
 using namespace split;
 
@@ -10,7 +12,7 @@ constexpr int LOADS = 16;  // that a thread has in flight
 
 extern "C" __global__ void __launch_bounds__(1024) f16_split_contiguous(
     const float* values, long long matrix_stride, long long line_stride, int matrices, int lines, int k,
-    char* panels, halves::Line* records, int first_record, halves::Verdict* verdict, unsigned list_capacity) {
+    const int* shifts, Records* records, char* panels, unsigned list_capacity) {
     const Operand<float> operand{values, matrix_stride, line_stride, 1, matrices, lines, k};
     const int index = blockIdx.x * blockDim.y + threadIdx.y, matrix = index / lines, line = index % lines;
     const int warps = blockDim.x / 32, lane = threadIdx.x % 32;
@@ -21,7 +23,8 @@ extern "C" __global__ void __launch_bounds__(1024) f16_split_contiguous(
             const float* start = operand.line_start(matrix, line) + first;
 #pragma unroll
             for (int p = 0; p < 32 * LOADS; p += 32) {
-                peak = max(peak, halves::magnitude_bits(p < k - first ? __ldg(start + p) : 0));
+                const float x = p < k - first ? __ldg(start + p) : 0;
+                peak = max(peak, halves::peak_bits<BALANCE>(x, shifts, min(first + p, k - 1)));
             }
         }
     }
@@ -32,9 +35,13 @@ extern "C" __global__ void __launch_bounds__(1024) f16_split_contiguous(
     peak = __reduce_max_sync(~0u, lane < warps ? warp_peaks[threadIdx.y * warps + lane] : 0);
     if (matrix >= matrices) return;
 
-    const halves::Splitter splitter{operand, panels, records, first_record, verdict, list_capacity};
+    const halves::Splitter<BALANCE> splitter{operand, shifts, panels, records, list_capacity};
+    halves::Tally tally;
     const int chunk = threadIdx.x % CHUNKS, step = blockDim.x / CHUNKS * halves::DEPTH;
     for (int stretch = threadIdx.x / CHUNKS * halves::DEPTH; stretch * halves::STRETCH < k; stretch += step) {
-        splitter.split_chunks({matrix, line, stretch, chunk}, peak);
+        splitter.split_chunks({matrix, line, stretch, chunk}, peak, tally);
     }
+    tally.join_lanes(1);
+    if (lane == 0) tally.add_to(splitter.record(matrix, line));
+    if (threadIdx.x == 0) splitter.record(matrix, line).peak = peak;
 }

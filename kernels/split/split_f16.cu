@@ -1,127 +1,105 @@
 // split_f16: out = alpha * a b + beta * out in float32, from operands split into a high and a low float16.
-// Idea:    three tensor core products (low high, high low, high high) stand for one float32 product.
+// Idea:    see two_part_product.cuh. Each element is then tested for what float16's underflow may have cost it.
 // Launch:  as in hopper/main_loop.cuh, with tiles of 128 x 128.
-// Needs:   both operands split; a_matrices and b_matrices are `matrices`, or 1 to broadcast. Followed by f16_mend.
-// Numbers: tensor cores truncate as they add, so they sum only 32 of k at a time, small products first. Those sums are
-//          added with ordinary rounding, in two levels. If the split passes refused the input, out is left as it was.
-#include "hopper/epilogue.cuh"
+// Needs:   both operands split, then f16_survey; a_matrices and b_matrices are `matrices`, or 1 to broadcast.
+// Numbers: an element that fails the test gets beta * out alone, and is noted in the Failures. If the survey made any of
+//          the findings in `stop_on`, out is left as it was.
 #include "split/f16.cuh"
+#include "split/failures.cuh"
+#include "split/two_part_product.cuh"
+#include "split/underflow.cuh"
+#include "split/verdict.cuh"
 
-using namespace hopper;
-using namespace split::halves;
+using namespace split;
 
-constexpr int PANEL_BYTES = TILE_LINES * LINE_BYTES;
-constexpr int ACCUMULATORS = TILE_LINES / 2;
-static_assert(TILE_LINES == TILE_ROWS, "a and b share one layout");
+struct Halves {
+    const Records* a;
+    const Records* b;
+    int a_matrices, b_matrices;
+    int m, n, k;
+    Tiling tiling;
+    const Verdict* verdict;
+    Failures failures;
 
-constexpr int SLICES_PER_SUM = 2;  // 4 is 2% faster, with twice the error on positive data
-constexpr int STRETCHES_PER_SUBTOTAL = 8;
-constexpr int PARTS = ACCUMULATORS / PART_ROWS;
-static_assert(PARTS <= STRETCHES_PER_SUBTOTAL, "a held tile must be stored within one subtotal");
+    // A warp's lanes hold the columns' peaks between them.
+    struct Loaded {
+        unsigned row_peaks[2];
+        unsigned column_peaks[4];
+        unsigned findings;
+    };
 
-struct Factor {
-    Panels panels;
-    const Line* records;
-
-    __device__ const Line* lines(int matrix, int tile) const {
-        return records + (min(matrix, panels.matrices - 1) * panels.tiles + min(tile, panels.tiles - 1)) * TILE_LINES;
-    }
-};
-
-struct HalvesProduct {
-    using Ring = hopper::Ring<PLANES * PANEL_BYTES, PLANES * PANEL_BYTES>;
-    static constexpr int CONSUMER_REGISTERS = 232;
-
-    Factor a;
-    Factor b;
-    Result<float> result;
-
-    // `total` is idle during a tile's first subtotal, so the tile before stays in it and is stored meanwhile, one part
-    // a stretch. Stored at once, by all SMs together, a tile stops the tensor cores for some microseconds.
-    float total[ACCUMULATORS];
-    Target target;
-
-    __device__ void fetch(const Tile& tile, Ring& ring) const {
-        ring.fill(a.panels.run(tile.matrix, tile.row, HIGH), b.panels.run(tile.matrix, tile.column, HIGH),
-                  a.panels.stretches);
+    __device__ static void multiply(float (&sum)[ACCUMULATORS], unsigned long long a, unsigned long long b, bool add) {
+        multiply_f16(sum, a, b, add);
     }
 
-    __device__ void multiply(const Tile& tile, Ring& ring) {
-        const int group = warpgroup();
+    __device__ bool skips(const Tile&) const { return false; }
 
-        // Read now, so that the products hide the wait. A warp's lanes hold the columns' roots between them.
-        const Line* rows = a.lines(tile.matrix, tile.row) + group * WARPGROUP_ROWS + first_row();
-        const Line* columns = b.lines(tile.matrix, tile.column) + threadIdx.x % 32;
-        const float row_roots[] = {rows[0].root, rows[8].root};
-        const float column_roots[] = {columns[0].root, columns[32].root, columns[64].root, columns[96].root};
+    __device__ Loaded begin(const Tile& tile) const {
+        const Line *row = rows_of(tile) + row_in_tile(), *column = columns_of(tile) + threadIdx.x % 32;
+        return {{row[0].peak, row[8].peak},
+                {column[0].peak, column[32].peak, column[64].peak, column[96].peak},
+                verdict->findings};
+    }
 
-#pragma unroll 1
-        for (int first = 0; first < a.panels.stretches; first += STRETCHES_PER_SUBTOTAL) {
-            const int end = min(first + STRETCHES_PER_SUBTOTAL, a.panels.stretches);
-            float subtotal[ACCUMULATORS] = {};
-#pragma unroll 1
-            for (int stretch = first; stretch < end; stretch++) add_stretch(ring, group, stretch, subtotal);
-            store_from(end);  // what a short k left over
+    // Two equal steps undo the scaling, so neither overflows or underflows unless the product itself does.
+    __device__ void end(const Tile& tile, const Loaded& loaded, float (&total)[ACCUMULATORS]) const {
+        if (loaded.findings & SOME_MAY_FAIL) drop_failures(tile, total);
+        float row_roots[2], column_roots[4];
 #pragma unroll
-            for (int i = 0; i < ACCUMULATORS; i++) total[i] = first == 0 ? subtotal[i] : total[i] + subtotal[i];
-        }
-
-        // Two equal steps undo the scaling, so neither overflows or underflows unless the product itself does.
+        for (int i = 0; i < 2; i++) row_roots[i] = power_of_two(shift_for(loaded.row_peaks[i]));
+#pragma unroll
+        for (int i = 0; i < 4; i++) column_roots[i] = power_of_two(shift_for(loaded.column_peaks[i]));
 #pragma unroll
         for (int i = 0; i < ACCUMULATORS; i++) {
             const int across = columns_across(i);
             const float column_root = __shfl_sync(~0u, column_roots[across / 32], first_column() + across % 32);
             const float root = row_roots[rows_down(i) / 8] * column_root;
-            total[i] = total[i] * root * root * result.alpha;
-        }
-        target = result.target(tile, TILE_LINES);
-    }
-
-    __device__ void finish() const { store_from(0); }
-
-    // While one warpgroup adds up, the other keeps the tensor cores busy.
-    __device__ void add_stretch(Ring& ring, int group, int stretch, float (&subtotal)[ACCUMULATORS]) const {
-        const Ring::Stage stage = ring.take();
-#pragma unroll
-        for (int slice = 0; slice < SLICES; slice += SLICES_PER_SUM) {
-            float sum[ACCUMULATORS];
-            start_sum(sum, stage.a + group * WARPGROUP_ROWS * LINE_BYTES, stage.b, slice);
-            if (slice == 0 && stretch < PARTS) result.store(target, total, stretch);
-            await_products<0>();
-            pin(sum);
-            if (slice + SLICES_PER_SUM == SLICES) Ring::release(stage);
-#pragma unroll
-            for (int i = 0; i < ACCUMULATORS; i++) subtotal[i] += sum[i];
+            total[i] = total[i] * root * root;
         }
     }
 
-    __device__ static void start_sum(float (&sum)[ACCUMULATORS], unsigned a, unsigned b, int first_slice) {
-        const auto multiply = [&](int a_plane, int b_plane, bool fresh) {
+    // Lines past the edge have zeroed records, so their elements pass.
+    __device__ void drop_failures(const Tile& tile, float (&total)[ACCUMULATORS]) const {
+        const UnderflowTest test(k);
+        float least = fabsf(total[0]);
 #pragma unroll
-            for (int i = 0; i < SLICES_PER_SUM; i++) {
-                const int offset = (first_slice + i) * SLICE_BYTES;
-                multiply_f16(sum, describe(a, a_plane * PANEL_BYTES + offset),
-                             describe(b, b_plane * PANEL_BYTES + offset), !fresh || i > 0);
+        for (int i = 1; i < ACCUMULATORS; i++) least = fminf(least, fabsf(total[i]));
+        if (!__any_sync(~0u, least < test.always_passes())) return;
+
+        const Line *row = rows_of(tile) + row_in_tile(), *column = columns_of(tile) + first_column();
+        const LineFacts rows[] = {facts_of(row), facts_of(row + 8)};
+        unsigned long long failed = 0;
+#pragma unroll
+        for (int i = 0; i < ACCUMULATORS; i++) {
+            if (test.fails(rows[rows_down(i) / 8], facts_of(column + columns_across(i)), total[i])) {
+                failed |= 1ull << i;
+                total[i] = 0;
             }
-        };
-        begin_products();
-        multiply(LOW, HIGH, true);
-        multiply(HIGH, LOW, false);
-        multiply(HIGH, HIGH, false);
-        commit_products();
+        }
+        const long long first_row = static_cast<long long>(tile.matrix) * m + tile.row * TILE_LINES + row_in_tile();
+        failures.note(tile_index(tiling, tile), failed, first_row * n + tile.column * TILE_LINES + first_column(), n);
     }
 
-    __device__ void store_from(int first_part) const {
-#pragma unroll 1
-        for (int part = first_part; part < PARTS; part++) result.store(target, total, part);
+    __device__ static int row_in_tile() { return threadIdx.x / WARPGROUP_THREADS * WARPGROUP_ROWS + first_row(); }
+
+    __device__ const Line* rows_of(const Tile& tile) const {
+        return a->lines() + (min(tile.matrix, a_matrices - 1) * tiling.rows + tile.row) * TILE_LINES;
+    }
+
+    __device__ const Line* columns_of(const Tile& tile) const {
+        return b->lines() + (min(tile.matrix, b_matrices - 1) * tiling.columns + tile.column) * TILE_LINES;
     }
 };
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1) __cluster_dims__(CLUSTER, 1, 1) split_f16(
-    char* a_panels, int a_matrices, char* b_panels, int b_matrices, float* out, int matrices, int m, int n, int k,
-    float alpha, float beta, const Line* records, int first_b_record, const Verdict* verdict) {
-    if (verdict->refused) return;
-    const Factor a{panels(a_panels, a_matrices, m, k), records};
-    const Factor b{panels(b_panels, b_matrices, n, k), records + first_b_record};
-    main_loop(HalvesProduct{a, b, {out, m, n, alpha, beta}}, {matrices, a.panels.tiles, b.panels.tiles});
+    const Records* a_records, char* a_panels, int a_matrices, const Records* b_records, char* b_panels, int b_matrices,
+    float* out, int matrices, int m, int n, int k, float alpha, float beta, const Verdict* verdict, unsigned stop_on,
+    unsigned* failure_count, long long* failure_list, unsigned list_capacity,
+    unsigned char* warp_flags, unsigned long long* masks) {
+    if (verdict->findings & stop_on) return;
+    const Panels a = halves::panels(a_panels, a_matrices, m, k), b = halves::panels(b_panels, b_matrices, n, k);
+    const Tiling tiling{matrices, a.tiles, b.tiles};
+    const Failures failures{failure_count, failure_list, list_capacity, warp_flags, masks};
+    const Halves format{a_records, b_records, a_matrices, b_matrices, m, n, k, tiling, verdict, failures};
+    main_loop(TwoPartProduct<Halves>{format, a, b, {out, m, n, alpha, beta}}, tiling);
 }

@@ -106,7 +106,7 @@ record HopperLoop(String name, Matmul product, Target target, int tileColumns, i
         return (int) Math.min(tiles(), target.multiprocessors() / cluster() * (long) cluster());
     }
 
-    private long tiles() {
+    long tiles() {
         return product.batch() * tilesDown() * tilesAcross();
     }
 

@@ -3,6 +3,7 @@ package io.warpline.backend.cuda.kernel;
 import io.warpline.backend.cuda.compile.Program;
 import io.warpline.backend.cuda.driver.Arguments;
 import io.warpline.primitive.Dim3;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -14,6 +15,16 @@ record Launch(Program program, Dim3 grid, Dim3 block, List<Number> arguments) {
     /** A row of blocks of the program's own size. */
     static Launch of(Program program, long blocks, List<Number> arguments) {
         return new Launch(program, Dim3.of(Math.toIntExact(blocks)), Dim3.of(program.threads()), arguments);
+    }
+
+    /** Groups of arguments, one after the other. */
+    @SafeVarargs
+    static List<Number> join(List<Number>... groups) {
+        List<Number> all = new ArrayList<>();
+        for (List<Number> group : groups) {
+            all.addAll(group);
+        }
+        return all;
     }
 
     void run(Launcher launcher) {

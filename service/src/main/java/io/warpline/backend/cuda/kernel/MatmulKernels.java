@@ -3,7 +3,6 @@ package io.warpline.backend.cuda.kernel;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
 import java.util.List;
-import java.util.Optional;
 
 /** The kernels for a matrix product, and the choice among them. A new one gets a name, a case and a rule here. */
 final class MatmulKernels {
@@ -12,7 +11,8 @@ final class MatmulKernels {
             PortableMatmul.NAIVE,
             PortableMatmul.TILED,
             PortableMatmul.REGISTER_TILED,
-            SplitF16Matmul.NAME,
+            SplitFloatMatmul.F16,
+            SplitFloatMatmul.TF32,
             SplitI8Matmul.NAME);
 
     private MatmulKernels() {}
@@ -20,9 +20,9 @@ final class MatmulKernels {
     static CudaKernel select(Matmul product, Hints hints, Target target) {
         // A block size is a wish that the split kernels cannot meet.
         if (hints.equals(Hints.NONE)) {
-            if (SplitF16Matmul.pays(product, target)) {
+            if (SplitFloatMatmul.pays(product, target)) {
                 CudaKernel fallback = select(product, new Hints(general(product, target), null), target);
-                return new SplitF16Matmul(product, hints, target, Optional.of(fallback));
+                return SplitFloatMatmul.auto(product, target, fallback);
             }
             if (SplitI8Matmul.pays(product, target)) {
                 return new SplitI8Matmul(product, hints, target);
@@ -37,7 +37,7 @@ final class MatmulKernels {
             case PortableMatmul.NAIVE -> PortableMatmul.naive(product, hints, target);
             case PortableMatmul.TILED -> PortableMatmul.tiled(product, hints, target);
             case PortableMatmul.REGISTER_TILED -> PortableMatmul.registerTiled(product, hints, target);
-            case SplitF16Matmul.NAME -> new SplitF16Matmul(product, hints, target, Optional.empty());
+            case SplitFloatMatmul.F16, SplitFloatMatmul.TF32 -> SplitFloatMatmul.named(name, product, hints, target);
             case SplitI8Matmul.NAME -> new SplitI8Matmul(product, hints, target);
             default -> throw new IllegalArgumentException(name);
         };

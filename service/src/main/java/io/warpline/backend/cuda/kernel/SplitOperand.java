@@ -58,6 +58,11 @@ record SplitOperand(View view, int matrices, int lines, int k, boolean contiguou
 
     /** The blocks of a pass that takes 32 lines by 128 of k in each. */
     long patches() {
-        return (long) matrices * Math.ceilDiv(lines, PATCH_LINES) * Math.ceilDiv(k, PATCH_DEPTH);
+        return patches(k);
+    }
+
+    /** The same for a pass over only {@code depth} of k. */
+    long patches(int depth) {
+        return (long) matrices * Math.ceilDiv(lines, PATCH_LINES) * Math.ceilDiv(depth, PATCH_DEPTH);
     }
 }

@@ -11,7 +11,9 @@ import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Dim3;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -22,8 +24,8 @@ final class RecordingLauncher implements Launcher, Bindings {
     final List<Gemm> gemms = new ArrayList<>();
     final List<DeviceMemory> zeroed = new ArrayList<>();
     long blocks;
-    /** What the first word of the workspace reads as. */
-    int verdict;
+    /** What the kernel's next reads from the device give. After these they give 0. */
+    final Deque<Integer> reads = new ArrayDeque<>();
 
     static RecordingLauncher of(CudaKernel kernel) {
         RecordingLauncher launcher = new RecordingLauncher();
@@ -102,7 +104,7 @@ final class RecordingLauncher implements Launcher, Bindings {
         events.add("mark");
         meanwhile.run();
         events.add("read");
-        return address == workspace().address() ? verdict : 0;
+        return reads.isEmpty() ? 0 : reads.remove();
     }
 
     @Override

@@ -6,7 +6,6 @@ import static io.warpline.backend.cuda.kernel.Primitives.matmul;
 import static io.warpline.backend.cuda.kernel.Primitives.permuted;
 import static io.warpline.backend.cuda.kernel.RecordingLauncher.addressOf;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.warpline.backend.cuda.TestNvrtc;
 import io.warpline.backend.cuda.compile.Program;
@@ -16,8 +15,6 @@ import io.warpline.primitive.Dim3;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.View;
-import io.warpline.problem.Code;
-import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
@@ -39,34 +36,80 @@ class SplitLaunchTest {
 
     private final RecordingLauncher lane = new RecordingLauncher();
 
-    /** 3 x 256 padded rows and 384 padded columns, each with a record of 32 bytes and 256 padded values. */
     @Test
-    void aFloatProductSplitsBothOperandsThenMultipliesAndMends() {
-        SplitF16Matmul kernel = (SplitF16Matmul) Kernels.select(awkward(DType.FLOAT32, DType.FLOAT32), F16, H100);
+    void theFloatPassesGetTheArgumentsThatTheyDeclare() {
+        SplitFloatPasses passes = passes(awkward(DType.FLOAT32, DType.FLOAT32));
+        SplitForm.Place a = new SplitForm.Place(addressOf(99) + 1, addressOf(99) + 2);
+        SplitForm.Place b = new SplitForm.Place(addressOf(99) + 3, addressOf(99) + 4);
+        SplitFloatPasses.Forms forms = new SplitFloatPasses.Forms(a, b);
+        SplitFindings findings = new SplitFindings(
+                SplitFindings.A_HAS_TINY | SplitFindings.A_HAS_INFINITIES | SplitFindings.B_HAS_INFINITIES);
 
-        assertThat(kernel.workspaceBytes()).isEqualTo(1024 + (768 + 384) * (32 + 256 * 4));
-        assertThat(describe(kernel.splitPasses(lane))).isEqualToNormalizingWhitespace("""
-                f16_peaks [18, 1, 1] [32, 8, 1]
-                    values=b+0 matrix_stride=0 k_stride=257 matrices=1 lines=257 k=200
-                    records=work+1024 first_record=768
-                f16_split_strided [18, 1, 1] [256, 1, 1]
-                    values=b+0 matrix_stride=0 k_stride=257 matrices=1 lines=257 k=200
-                    panels=work+824320 records=work+1024 first_record=768 verdict=work+0 list_capacity=136
+        List<Launch> all = new ArrayList<>(passes.aForm.split(addressOf(1) + 4, a));
+        all.addAll(passes.bForm.splitBalanced(addressOf(2), addressOf(99) + 5, b));
+        all.addAll(List.of(passes.survey(lane, forms), passes.f16Product(lane, forms, 6), passes.repair(lane)));
+        all.addAll(passes.findShifts(lane));
+        all.addAll(passes.tf32Repair(lane, findings));
+        all.addAll(passes.addInfinities(lane, forms, findings));
+
+        assertThat(describe(all)).isEqualToNormalizingWhitespace("""
                 f16_split_contiguous [49, 1, 1] [32, 8, 1]
-                    values=a+4 matrix_stride=26390 line_stride=203 matrices=3 lines=130 k=200
-                    panels=work+37888 records=work+1024 first_record=0 verdict=work+0 list_capacity=136
-                """);
-        assertThat(describe(kernel.productPasses(lane))).isEqualToNormalizingWhitespace("""
+                    values=a+4 matrix_stride=26390 line_stride=203 matrices=3 lines=130 k=200 shifts=null
+                    records=work+1 panels=work+2 list_capacity=83
+                f16_peaks [18, 1, 1] [32, 8, 1]
+                    values=b+0 matrix_stride=0 k_stride=257 matrices=1 lines=257 k=200 shifts=work+5 records=work+3
+                f16_split_strided [18, 1, 1] [256, 1, 1]
+                    values=b+0 matrix_stride=0 k_stride=257 matrices=1 lines=257 k=200 shifts=work+5 records=work+3
+                    panels=work+4 list_capacity=76
+                f16_survey [32, 1, 1] [256, 1, 1]
+                    a_records=work+1 a_panels=work+2 a_matrices=3 b_records=work+3 b_panels=work+4 b_matrices=1
+                    matrices=3 m=130 n=257 k=200 many=2 verdict=work+2304
                 split_f16 [18, 1, 1] [384, 1, 1]
-                    a_panels=work+37888 a_matrices=3 b_panels=work+824320 b_matrices=1
-                    out=out+0 matrices=3 m=130 n=257 k=200 alpha=-2.0 beta=5.0
-                    records=work+1024 first_b_record=768 verdict=work+0
-                f16_mend [16, 4, 1] [256, 1, 1]
-                    a=a+4 a_matrix_stride=26390 a_line_stride=203 a_k_stride=1 a_matrices=3
-                    b=b+0 b_matrix_stride=0 b_line_stride=1 b_k_stride=257 b_matrices=1
-                    out=out+0 matrices=3 m=130 n=257 alpha=-2.0
-                    records=work+1024 first_b_record=768 verdict=work+0
+                    a_records=work+1 a_panels=work+2 a_matrices=3 b_records=work+3 b_panels=work+4 b_matrices=1
+                    out=out+0 matrices=3 m=130 n=257 k=200 alpha=-2.0 beta=5.0 verdict=work+2304 stop_on=6
+                    failure_count=work+2560 failure_list=work+23552 list_capacity=256 warp_flags=work+2816
+                    masks=work+25600
+                f16_repair [256, 1, 1] [256, 1, 1]
+                    a=a+4 a_matrix_stride=26390 a_line_stride=203 a_k_stride=1 b=b+0 b_matrix_stride=0 b_line_stride=1
+                    b_k_stride=257 out=out+0 m=130 n=257 k=200 alpha=-2.0 failure_count=work+2560
+                    failure_list=work+23552 list_capacity=256
+                balance_peaks [30, 1, 1] [256, 1, 1]
+                    values=a+4 matrix_stride=26390 line_stride=203 k_stride=1 matrices=3 lines=130 k=200 peaks=work+0
+                balance_peaks [18, 1, 1] [256, 1, 1]
+                    values=b+0 matrix_stride=0 line_stride=1 k_stride=257 matrices=1 lines=257 k=200 peaks=work+1024
+                balance_shifts [1, 1, 1] [1024, 1, 1]
+                    a_shifts=work+0 b_shifts=work+1024 k=200 spread=work+2048
+                tf32_split [18, 1, 1] [256, 1, 1]
+                    values=b+0 matrix_stride=0 line_stride=1 k_stride=257 matrices=1 lines=257 k=200 scale=1.0
+                    panels=work+1635328
+                tf32_split [30, 1, 1] [256, 1, 1]
+                    values=a+4 matrix_stride=26390 line_stride=203 k_stride=1 matrices=3 lines=130 k=200
+                    scale=8388608.0 panels=work+62464
+                split_tf32 [18, 1, 1] [384, 1, 1]
+                    a_panels=work+62464 a_matrices=3 b_panels=work+1635328 b_matrices=1 out=out+0 matrices=3 m=130
+                    n=257 k=200 alpha=-2.0 beta=1.0 unscale=1.1920929E-7 warp_flags=work+2816 masks=work+25600
+                add_infinities [64, 16, 1] [256, 1, 1]
+                    values=a+4 matrix_stride=26390 line_stride=203 k_stride=1 matrices=3 lines=130 records=work+1
+                    other=b+0 other_matrix_stride=0 other_line_stride=1 other_k_stride=257 other_lines=257 out=out+0
+                    out_matrices=3 line_step=257 other_step=1 alpha=-2.0
+                add_infinities [64, 16, 1] [256, 1, 1]
+                    values=b+0 matrix_stride=0 line_stride=1 k_stride=257 matrices=1 lines=257 records=work+3
+                    other=a+4 other_matrix_stride=26390 other_line_stride=203 other_k_stride=1 other_lines=130
+                    out=out+0 out_matrices=3 line_step=1 other_step=257 alpha=-2.0
                 """);
+    }
+
+    @Test
+    void largeOperandsAreSplitIntoTf32PartsHalfOfKAtATime() {
+        SplitFloatPasses passes = passes(matmul(DType.FLOAT32, 8192, 8192, 8200));
+
+        assertThat(passes.layout.bytes).isLessThan((long) (1.04 * 2 * 8192 * 8200 * Float.BYTES));
+        assertThat(describe(passes.tf32Product(lane, new SplitFindings(0))))
+                .containsSubsequence(
+                        "k=4160 alpha=1.0 beta=0.0",
+                        "values=b+" + 4160 * 8192 * Float.BYTES,
+                        "values=a+" + 4160 * Float.BYTES,
+                        "k=4040 alpha=1.0 beta=1.0");
     }
 
     @Test
@@ -91,8 +134,11 @@ class SplitLaunchTest {
     void transposedOperandsSwapTheirSplitPasses() {
         View a = permuted(dense(1, DType.FLOAT32, 1, 100_000, 5), 0, 2, 1);
         View b = permuted(dense(2, DType.FLOAT32, 1, 7, 100_000), 0, 2, 1);
-        SplitF16Matmul kernel = (SplitF16Matmul) Kernels.select(matmul(a, b, DType.FLOAT32), F16, H100);
-        List<Launch> split = kernel.splitPasses(lane);
+        Matmul product = matmul(a, b, DType.FLOAT32);
+        CudaKernel kernel = Kernels.select(product, F16, H100);
+        SplitForm.Place place = new SplitForm.Place(addressOf(99), addressOf(99));
+        List<Launch> split = new ArrayList<>(passes(product).aForm.split(addressOf(1), place));
+        split.addAll(passes(product).bForm.split(addressOf(2), place));
 
         assertThat(describe(split))
                 .contains(
@@ -115,56 +161,6 @@ class SplitLaunchTest {
     }
 
     @Test
-    void theProductIsQueuedBeforeTheVerdictIsRead() {
-        CudaKernel kernel = Kernels.select(LARGE, Hints.NONE, H100);
-
-        assertThat(kernel.run(lane, lane)).isSameAs(kernel);
-        assertThat(lane.events)
-                .containsExactly(
-                        "zero",
-                        "f16_peaks",
-                        "f16_split_strided",
-                        "f16_split_contiguous",
-                        "mark",
-                        "split_f16",
-                        "f16_mend",
-                        "read");
-        // The verdict, the list of lines to mend, and a record for each of the 8,192 lines.
-        assertThat(lane.zeroed).containsExactly(lane.workspace().slice(0, 3072 + 8192 * 32));
-    }
-
-    @Test
-    void autoHandsRefusedValuesToSgemm() {
-        CudaKernel kernel = Kernels.select(LARGE, Hints.NONE, H100);
-        lane.verdict = 1;
-
-        assertThat(kernel.run(lane, lane).name()).isEqualTo("cublas");
-        assertThat(lane.events).endsWith("read", "gemm");
-    }
-
-    @Test
-    void withoutCublasAutoHandsOverToAKernelThatItHasLoaded() {
-        Target bare = new Target(H100.computeCapability(), 132, H100.maxSharedBytes(), 2, false);
-        CudaKernel kernel = Kernels.select(LARGE, Hints.NONE, bare);
-        lane.verdict = 1;
-        CudaKernel ran = kernel.run(lane, lane);
-
-        assertThat(ran.name()).isEqualTo("register_tiled");
-        assertThat(kernel.programs()).containsAll(ran.programs());
-    }
-
-    @Test
-    void byNameRefusedValuesAreAnError() {
-        CudaKernel kernel = Kernels.select(LARGE, F16, H100);
-        lane.verdict = 1;
-
-        assertThatThrownBy(() -> kernel.run(lane, lane))
-                .isInstanceOfSatisfying(
-                        Problem.class, it -> assertThat(it.code()).isEqualTo(Code.KERNEL_REFUSED));
-        assertThat(lane.events).doesNotContain("gemm");
-    }
-
-    @Test
     void everyVariantCompilesWithNoSpill() {
         Nvrtc nvrtc = TestNvrtc.openOrSkip();
         List<Program> programs = new ArrayList<>();
@@ -177,7 +173,7 @@ class SplitLaunchTest {
             }
         }
         assertThat(programs.stream().distinct())
-                .hasSize(12)
+                .hasSize(22)
                 .allSatisfy(it -> TestNvrtc.assertCompilesCleanly(nvrtc, it, H100.computeCapability()));
     }
 
@@ -185,12 +181,18 @@ class SplitLaunchTest {
     @Test
     void theTensorCoreProductsStayAsynchronous() {
         Nvrtc nvrtc = TestNvrtc.openOrSkip();
-        for (String name : List.of("split_f16", "split_i8")) {
+        for (String name : List.of("split_f16", "split_tf32", "split_i8")) {
             Source source = Source.of(new HopperLoop(name, LARGE, H100, 128, 64).program(), H100.computeCapability());
             assertThat(source.compile(nvrtc, "--ptxas-options=-v", "--no-cache").log())
                     .contains("entry function")
                     .doesNotContain("Performance Loss");
         }
+    }
+
+    private static SplitFloatPasses passes(Matmul product) {
+        return new SplitFloatPasses(
+                new HopperLoop("split_f16", product, H100, 128, 64),
+                new HopperLoop("split_tf32", product, H100, 128, 64));
     }
 
     /** -2 a b + 5 out, where a is three matrices cut out of wider ones, and b is broadcast. */
@@ -229,6 +231,9 @@ class SplitLaunchTest {
         boolean pointer = parameter.contains("*");
         Class<?> narrow = parameter.startsWith("float") ? Float.class : Integer.class;
         assertThat(argument).as(parameter).isInstanceOf(pointer || parameter.startsWith("long") ? Long.class : narrow);
+        if (pointer && argument.longValue() == 0) {
+            return parameter.substring(parameter.lastIndexOf(' ') + 1) + "=null";
+        }
         long offset = argument.longValue() % addressOf(0);
         return parameter.substring(parameter.lastIndexOf(' ') + 1) + "="
                 + (pointer ? BUFFERS.get(argument.longValue() - offset) + "+" + offset : argument);

@@ -29,7 +29,9 @@ class Service:
         settings: Sequence[str] = (),
         environment: Mapping[str, str] | None = None,
         data: Path | None = None,
+        warm_up: bool = False,
     ) -> None:
+        """The warm-up is off unless it is asked for, since it would share the GPU with whatever is being timed."""
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = log
@@ -39,6 +41,7 @@ class Service:
             f"--server.port={self.port}",
             f"--warpline.data-dir={data or self._data.name}",
             f"--warpline.require-gpu={str(device != 'cpu').lower()}",
+            f"--warpline.warm-up={str(warm_up).lower()}",
             *settings,
         ]
         with log.open("wb") as output:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 
 from bench.measure import Bench
 from bench.results import Row
-from bench.suites import examples, matmul, order, search, serving, vector
+from bench.suites import examples, matmul, order, search, serving, start, vector
 
 SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "float32": matmul.float32,
+    "values": matmul.values,
     "int32": matmul.int32,
     "sweep": matmul.sweep,
     "cublas": matmul.cublas,
@@ -17,4 +18,5 @@ SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "order": order.order,
     "examples": examples.examples,
     "serving": serving.serving,
+    "start": start.start,
 }

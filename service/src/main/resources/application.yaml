@@ -27,6 +27,9 @@ spring:
       dispatcher-types: request
   mvc:
     publish-request-handled-events: false
+    # Otherwise the first request would wait for this.
+    servlet:
+      load-on-startup: 1
     # This filter and multipart would consume bodies that the codecs stream.
     formcontent:
       filter:

@@ -15,6 +15,7 @@ import org.springframework.util.unit.DataSize;
 record Settings(
         @DefaultValue("data") Path dataDir,
         @DefaultValue("false") boolean requireGpu,
+        @Nullable Boolean warmUp,
         @DefaultValue("8") int lanes,
         @Nullable DataSize hostMemory,
         @Nullable DataSize deviceMemory,

@@ -11,6 +11,7 @@ import java.lang.management.ManagementFactory;
 import java.util.List;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Profile;
 
 /** Puts together the parts that know no Spring. Every bean that is a {@link JobListener} hears the pool. */
 @Configuration(proxyBeanMethods = false)
@@ -21,6 +22,7 @@ class Wiring {
     private static final double GPU_SHARE = 0.9;
 
     @Bean
+    @Profile("!" + PrivateInstance.PROFILE)
     HostMemory hostMemory(Settings settings) {
         return new HostMemory(
                 settings.hostMemory() == null
@@ -29,6 +31,7 @@ class Wiring {
     }
 
     @Bean
+    @Profile("!" + PrivateInstance.PROFILE)
     ExecutorPool executorPool(Settings settings, List<JobListener> listeners) {
         var sizing = new ExecutorPool.Sizing(
                 settings.lanes(), settings.limits().waitingJobs(), device -> memoryBudget(settings, device));

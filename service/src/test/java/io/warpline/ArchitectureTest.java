@@ -27,7 +27,8 @@ class ArchitectureTest {
             "lab",
             "monitor",
             "web",
-            "oip");
+            "oip",
+            "warmup");
 
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

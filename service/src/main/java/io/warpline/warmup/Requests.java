@@ -1,0 +1,135 @@
+package io.warpline.warmup;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What the warm-up sends. Between them the requests take the paths that curl's and the clients' take. */
+final class Requests {
+    private static final int SIDE = 32;
+    private static final String ZEROS = "\0".repeat(SIDE * SIDE * Float.BYTES);
+    private static final Map<String, String> RAW = Map.of(
+            "Content-Type", "application/octet-stream",
+            "Warpline-Dtype", "float32",
+            "Warpline-Shape", "[%d,%d]".formatted(SIDE, SIDE));
+
+    private Requests() {}
+
+    /** Jobs that need the kernels whose source does not depend on a user's formula, the slowest to compile first. */
+    static List<Request> compiling(String device) {
+        String square = "'op': 'matmul', 'a': 'x', 'b': 'x'";
+        String search = "'op': 'search', 'corpus': 'x', 'k': 10, 'queries': ";
+        return Stream.of(
+                        // The split kernels have one form for an even number of tiles, and one for an odd number.
+                        onValues("float32", 1280, 1280, square, ""),
+                        onValues("float32", 1408, 1408, square, ""),
+                        onValues("float32", 64, 64, square, ""),
+                        onValues("int32", 1024, 1024, square, ""),
+                        onValues("float64", 64, 64, square, ""),
+                        onValues("float16", 64, 64, square, ""),
+                        onValues("float16", 8192, 256, search + "'rows'", ".scores"),
+                        onValues("float32", 8192, 256, search + "'rows'", ".scores"),
+                        onValues("float32", 8192, 256, search + "'row'", ".scores"),
+                        onValues("float32", 2, 100_000, "'op': 'argsort', 'x': 'x'", ""),
+                        onValues("float32", 2, 100_000, "'op': 'cumsum', 'x': 'x'", ""),
+                        onValues("float32", 1024, 1024, "'op': 'sum', 'x': 'x'", ""))
+                .map(job -> json("/v1/jobs?device=" + device, job))
+                .toList();
+    }
+
+    /** A job that runs one step on a matrix {@code x}, or on its first {@code row} or {@code rows}. */
+    private static String onValues(String dtype, int rows, int columns, String step, String output) {
+        return """
+                {'steps': [{'id': 'drawn', 'op': 'random_normal', 'shape': [%d, %d], 'dtype': 'float32', 'seed': 1},
+                           {'id': 'x', 'op': 'astype', 'x': 'drawn', 'dtype': '%s'},
+                           {'id': 'row', 'op': 'slice', 'x': 'x', 'stop': 1},
+                           {'id': 'rows', 'op': 'slice', 'x': 'x', 'stop': 128},
+                           {'id': 'y', %s},
+                           {'id': 'largest', 'op': 'max', 'x': 'y%s'}]}
+                """.formatted(rows, columns, dtype, step, output);
+    }
+
+    /** Stores the tensors that the other requests read. */
+    static List<Request> storing() {
+        return List.of(
+                json(
+                        "/v1/ops/random_normal",
+                        "{'shape': [1280, 1280], 'dtype': 'float32', 'seed': 1, 'store': {'name': 'large', 'durable': false}}"),
+                new Request("PUT", "/v1/tensors/small", RAW, ZEROS));
+    }
+
+    static List<Request> deleting() {
+        return Stream.of("large", "small", "kept")
+                .map(name -> new Request("DELETE", "/v1/tensors/" + name, Map.of(), ""))
+                .toList();
+    }
+
+    static Request fetchingNpy() {
+        return Request.get("/v1/tensors/small?format=npy");
+    }
+
+    /** Its reply is an archive that holds the operands {@code a} and {@code b}. */
+    static Request fetchingSafetensors() {
+        return json("/v1/jobs?format=safetensors", """
+                {'steps': [{'id': 'a', 'op': 'abs', 'x': 'small'}, {'id': 'b', 'op': 'exp', 'x': 'small'}],
+                 'outputs': ['a', 'b']}""");
+    }
+
+    /** The requests to repeat, given the replies to the two above. */
+    static List<Request> repeated(String npy, String safetensors) {
+        String product = """
+                {'steps': [{'id': 'y', 'op': 'matmul', 'a': 'large', 'b': 'large'},
+                           {'id': 'edge', 'op': 'slice', 'x': 'y', 'axis': 0, 'stop': 2},
+                           {'id': 'largest', 'op': 'max', 'x': 'edge'}]}""";
+        String layer = """
+                {'steps': [{'id': 'h', 'op': 'matmul', 'a': 'x', 'b': 'small'},
+                           {'id': 'y', 'op': 'maximum', 'a': 'h', 'b': 0},
+                           {'id': 'total', 'op': 'sum', 'x': 'y', 'axis': 1}],
+                 'outputs': ['y', 'total']}""".replace('\'', '"');
+        Map<String, String> form = Map.of("Content-Type", "application/x-www-form-urlencoded");
+        return List.of(
+                json("/v1/jobs", product),
+                json("/v1/ops/matmul", "{'a': [[1, 2], [3, 4]], 'b': [[5.5, 6], [7, 8]]}"),
+                json(
+                        "/v1/ops/add?format=raw",
+                        "{'a': 'small', 'b': {'dtype': 'float32', 'shape': [1], 'data': [0.5]}}"),
+                json("/v1/ops/search", "{'queries': 'small', 'corpus': 'small', 'k': 3, 'metric': 'cosine'}"),
+                json("/v1/ops/matmul", "{'a': 'small', 'b': 'small', 'store': {'name': 'kept', 'durable': false}}"),
+                new Request("POST", "/v1/ops/matmul?b=small&format=npy", form, npy),
+                new Request(
+                        "POST",
+                        "/v1/ops/add?format=safetensors",
+                        Map.of("Content-Type", "application/octet-stream"),
+                        safetensors),
+                new Request("POST", "/v1/ops/sum?axis=0", RAW, ZEROS),
+                multipart(
+                        "/v1/jobs?format=safetensors",
+                        part("name=\"job\"", Map.of("Content-Type", "application/json"), layer),
+                        part("name=\"x\"", RAW, ZEROS)),
+                multipart(
+                        "/v1/ops/add",
+                        part("name=\"a\"; filename=\"a.npy\"", Map.of(), npy),
+                        part("name=\"b\"; filename=\"b.npy\"", Map.of(), npy),
+                        part("name=\"format\"", Map.of(), "npy")),
+                Request.get("/v1/tensors/kept?rows=0:2"));
+    }
+
+    /** The documents above are written with single quotes, which a Java string need not escape. */
+    private static Request json(String path, String document) {
+        return Request.json(path, document.replace('\'', '"'));
+    }
+
+    private static Request multipart(String path, String... parts) {
+        return new Request(
+                "POST",
+                path,
+                Map.of("Content-Type", "multipart/form-data; boundary=warm-up"),
+                String.join("", parts) + "--warm-up--\r\n");
+    }
+
+    private static String part(String disposition, Map<String, String> headers, String content) {
+        StringBuilder part = new StringBuilder("--warm-up\r\nContent-Disposition: form-data; " + disposition + "\r\n");
+        headers.forEach((name, value) -> part.append(name + ": " + value + "\r\n"));
+        return part + "\r\n" + content + "\r\n";
+    }
+}

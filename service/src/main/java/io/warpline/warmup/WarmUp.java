@@ -1,0 +1,129 @@
+package io.warpline.warmup;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Sends jobs to a server until NVRTC has compiled the common kernels, and the JVM the path of a request. A new process
+ * otherwise needs thousands of calls to reach its speed, and most users never make that many.
+ */
+public final class WarmUp {
+    /** The JVM's optimizing compiler takes up a method after about 5,000 to 15,000 calls. */
+    private static final int REPEATED_REQUESTS = 20_000;
+
+    private static final Duration LONGEST = Duration.ofSeconds(20);
+    private static final Duration PAUSE_FOR_USERS = Duration.ofMillis(20);
+    /** This many threads compile, and as many send requests, which leaves half of the cores to the JVM's compilers. */
+    private static final int THREADS = Math.clamp(Runtime.getRuntime().availableProcessors() / 4, 1, 4);
+
+    private final URI server;
+    private final String key;
+    private final BooleanSupplier usersAreServed;
+    private final BooleanSupplier stopping;
+
+    /**
+     * @param usersAreServed whether users are sending jobs; the warm-up then pauses
+     * @param stopping whether to end early
+     */
+    public WarmUp(URI server, String key, BooleanSupplier usersAreServed, BooleanSupplier stopping) {
+        this.server = server;
+        this.key = key;
+        this.usersAreServed = usersAreServed;
+        this.stopping = stopping;
+    }
+
+    /**
+     * Compiles the kernels on each of these devices, and repeats the common requests.
+     *
+     * @throws RuntimeException if a request is refused, as it may be under a very small memory budget
+     */
+    public void run(List<String> devices) {
+        try (ExecutorService compiling = Executors.newFixedThreadPool(THREADS);
+                ExecutorService repeating = Executors.newFixedThreadPool(THREADS)) {
+            List<CompletableFuture<Void>> work = new ArrayList<>();
+            for (String device : devices) {
+                for (Request request : Requests.compiling(device)) {
+                    work.add(CompletableFuture.runAsync(() -> sendUnlessStopping(request), compiling));
+                }
+            }
+            Requests.storing().forEach(this::send);
+            List<Request> requests =
+                    Requests.repeated(send(Requests.fetchingNpy()), send(Requests.fetchingSafetensors()));
+            for (int thread = 0; thread < THREADS; thread++) {
+                work.add(CompletableFuture.runAsync(() -> repeat(requests), repeating));
+            }
+            work.forEach(CompletableFuture::join);
+        } finally {
+            // This frees the devices' copies. A tensor that was never stored gives 404.
+            Requests.deleting().forEach(this::exchange);
+        }
+    }
+
+    private void sendUnlessStopping(Request request) {
+        if (!stopping.getAsBoolean()) {
+            send(request);
+        }
+    }
+
+    private void repeat(List<Request> requests) {
+        long start = System.nanoTime();
+        int sent = 0;
+        while (sent < REPEATED_REQUESTS / THREADS
+                && System.nanoTime() - start < LONGEST.toNanos()
+                && !stopping.getAsBoolean()) {
+            if (usersAreServed.getAsBoolean()) {
+                LockSupport.parkNanos(PAUSE_FOR_USERS.toNanos());
+            } else {
+                send(requests.get(sent++ % requests.size()));
+            }
+        }
+    }
+
+    private String send(Request request) {
+        Reply reply = exchange(request);
+        if (reply.refused) {
+            throw new IllegalStateException(request.path() + " was refused: " + reply.body);
+        }
+        return reply.body;
+    }
+
+    private record Reply(boolean refused, String body) {}
+
+    private Reply exchange(Request request) {
+        try {
+            var connection =
+                    (HttpURLConnection) server.resolve(request.path()).toURL().openConnection(Proxy.NO_PROXY);
+            connection.setRequestMethod(request.method());
+            connection.setRequestProperty("Authorization", "Bearer " + key);
+            connection.setRequestProperty("Accept", "*/*");
+            request.headers().forEach(connection::setRequestProperty);
+            if (!request.body().isEmpty()) {
+                connection.setDoOutput(true);
+                try (OutputStream body = connection.getOutputStream()) {
+                    body.write(request.bytes());
+                }
+            }
+            boolean refused = connection.getResponseCode() >= HttpURLConnection.HTTP_BAD_REQUEST;
+            try (InputStream body = refused ? connection.getErrorStream() : connection.getInputStream()) {
+                return new Reply(refused, new String(body.readAllBytes(), ISO_8859_1));
+            }
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

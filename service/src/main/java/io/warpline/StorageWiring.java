@@ -9,6 +9,7 @@ import io.warpline.store.Cluster;
 import io.warpline.store.Quota;
 import io.warpline.store.Storage;
 import io.warpline.store.UnusableStorageException;
+import io.warpline.web.Keys;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Objects;
@@ -75,12 +76,14 @@ class StorageWiring {
             Storage storage,
             ExecutorPool pool,
             Settings settings,
-            JobSettings jobs) {
+            JobSettings jobs,
+            Keys keys) {
         // Of each device's lanes, the half for small jobs and one other are left to waiting calls.
         int usualWorkers = pool.serving().size() * Math.max(1, Math.ceilDiv(settings.lanes(), 2) - 1);
         var sizing = new BackgroundJobs.Sizing(
                 Objects.requireNonNullElse(jobs.workers(), usualWorkers),
                 settings.limits().queuedJobs(),
+                keys.tenantCount(),
                 jobs.retention(),
                 jobs.shutdownGrace());
         return new BackgroundJobs(runner, memory, storage, storage.database().clock(), sizing);

@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
@@ -41,6 +42,7 @@ final class Attempt {
 
     private static final Duration SHORTEST_PAUSE = Duration.ofMillis(20);
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
+    private static final Duration LONGEST_WAIT_ON_WORKER = Duration.ofSeconds(2);
     private static final Duration LONGEST_WAIT_IN_QUEUE = Duration.ofSeconds(60);
 
     /** Waiting calls may share the device every time, so a job that is never alone must end too. */
@@ -52,11 +54,13 @@ final class Attempt {
 
     private final Tools tools;
     private final JobRow row;
+    private final List<String> outputNames;
     private final Snapshot tensors;
     private final JobControl control;
     private volatile @Nullable Instant startedAt;
 
-    Attempt(Tools tools, JobRow row, Snapshot tensors) {
+    Attempt(Tools tools, JobRow row, List<String> outputNames, Snapshot tensors) {
+        this.outputNames = outputNames;
         this.tools = tools;
         this.row = row;
         this.tensors = tensors;
@@ -103,25 +107,30 @@ final class Attempt {
         }
     }
 
-    /** It holds no memory while it waits, so waiting calls are served first. In a cluster it leaves the job to others. */
+    /**
+     * It holds no memory while it waits, so waiting calls are served first. It soon gives up its worker, which other
+     * tenants' jobs need. In a cluster it does so at once, since another instance may have room.
+     */
     private void runWhenThereIsRoom() {
+        long patience = isShared() ? 0 : LONGEST_WAIT_ON_WORKER.toNanos();
         for (long pause = SHORTEST_PAUSE.toNanos(); ; pause = Math.min(2 * pause, LONGEST_PAUSE.toNanos())) {
             control.checkpoint();
             try (HostMemory.Scope memory = tools.hostMemory.openScope(row.tenant())) {
                 runOnce(memory);
                 return;
             } catch (Problem problem) {
-                if (isShared() || (problem.code() != Code.QUEUE_FULL && problem.code() != Code.MEMORY_FULL)) {
+                if (patience <= 0 || (problem.code() != Code.QUEUE_FULL && problem.code() != Code.MEMORY_FULL)) {
                     throw problem;
                 }
             }
             LockSupport.parkNanos(pause);
+            patience -= pause;
         }
     }
 
     private void runOnce(HostMemory.Scope memory) {
         long began = System.nanoTime();
-        Optional<JobSpec> request = tools.blobs.readRequest(row, memory);
+        Optional<JobSpec> request = tools.blobs.readRequest(row, outputNames, memory);
         if (request.isEmpty()) {
             throw new Problem(Code.DATA_DAMAGED, "the records no longer have the job's request; submit it again.");
         }
@@ -138,16 +147,16 @@ final class Attempt {
                 }
                 JobSummary summary = JobSummary.of(result, stores.commit(tx));
                 tools.records.succeed(tx, current, summary, outputs == null ? null : outputs.makeLive(tx));
+                tools.storage.quota().requireRoomForRecords(tx, row.tenant());
             });
         }
     }
 
     private void settle(Problem problem) {
         JobRecords records = tools.records;
-        Instant inItsTurn = row.job().createdAt();
         ifOwned(Write.FREEING, (tx, current) -> {
             switch (problem.code()) {
-                case SHUTTING_DOWN, CANCELLED -> records.requeue(tx, current, null, inItsTurn);
+                case SHUTTING_DOWN, CANCELLED -> records.requeue(tx, current, null, null);
                 case STORAGE_FULL, STORAGE_UNAVAILABLE, QUEUE_FULL, MEMORY_FULL ->
                     records.requeue(tx, current, problem, afterAWait());
                 case TIMEOUT -> records.fail(tx, current, control.stepsDone(), timedOut(row));
@@ -158,7 +167,7 @@ final class Attempt {
                     if (isToBlame()) {
                         records.fail(tx, current, control.stepsDone(), brokeTheDevice());
                     } else {
-                        records.requeue(tx, current, null, inItsTurn);
+                        records.requeue(tx, current, null, null);
                     }
                 }
                 default -> {

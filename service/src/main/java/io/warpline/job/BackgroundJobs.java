@@ -3,12 +3,14 @@ package io.warpline.job;
 import io.warpline.executor.HostMemory;
 import io.warpline.job.Job.Status;
 import io.warpline.plan.JobSpec;
+import io.warpline.plan.Planner;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.Chore;
 import io.warpline.store.Database;
 import io.warpline.store.Database.Write;
 import io.warpline.store.IdempotencyKeys.Claim;
+import io.warpline.store.Quota;
 import io.warpline.store.StagedBlob;
 import io.warpline.store.Storage;
 import io.warpline.store.Transaction;
@@ -21,10 +23,12 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Jobs that a client hands over and comes back for. Once accepted, one survives a crash, and takes effect once. */
@@ -34,10 +38,16 @@ public final class BackgroundJobs {
      *
      * @param workers how many run at once
      * @param mostOpen how many may be queued or running
+     * @param tenants how many tenants share those places
      * @param retention how long one is kept after its end
      * @param grace how long those that run may go on when the service is told to stop
      */
-    public record Sizing(int workers, long mostOpen, Duration retention, Duration grace) {}
+    public record Sizing(int workers, long mostOpen, int tenants, Duration retention, Duration grace) {
+        /** The places that are kept for each tenant. Together they are half of all, and the rest go to whoever comes first. */
+        long keptForEach() {
+            return Math.min(Math.max(1, mostOpen / (2L * tenants)), mostOpen / tenants);
+        }
+    }
 
     /** The form in which the answer to a submission is kept for its idempotency key. */
     record Acceptance(String id, int steps, long createdAt) {
@@ -50,9 +60,13 @@ public final class BackgroundJobs {
     private static final int BATCH = 256;
     private static final Duration LOOK_AT_OTHERS = Duration.ofMillis(50);
 
+    /** The heap that a result takes for each of its characters, as text and once it is parsed. */
+    private static final int RESULT_HEAP_FACTOR = 8;
+
     private final WaitingJobs checker;
     private final HostMemory hostMemory;
     private final Database database;
+    private final Supplier<Quota> quota;
     private final InstantSource clock;
     private final Sizing sizing;
     private final JobRecords records;
@@ -67,6 +81,7 @@ public final class BackgroundJobs {
         this.checker = new WaitingJobs(runner, storage);
         this.hostMemory = hostMemory;
         this.database = storage.database();
+        this.quota = storage::quota;
         this.clock = clock;
         this.sizing = sizing;
         this.records = new JobRecords(storage.tensors(), clock, sizing.retention, this::finished);
@@ -108,18 +123,26 @@ public final class BackgroundJobs {
         try (WaitingJobs.Call call = checker.prepare(tenant, spec, memory, System.nanoTime())) {
             call.tensors().requireDurable();
             requireHostMemory(request.values(), call.job());
-            requireRoom(database.read(records::countOpen));
+            requireRoom(tenant, database.read(records::countOpen));
             String id = JobIds.next(clock.millis());
             try (StagedBlob blob = blobs.stageRequest(tenant, id, request, spec.origin(), memory)) {
                 return database.write(Write.ADDING, tx -> {
                     tx.lockTenant(tenant);
-                    requireRoom(records.countOpen(tx));
+                    requireRoom(tenant, records.countOpen(tx));
                     Acceptance acceptance = new Acceptance(id, spec.steps().size(), clock.millis());
                     Job job = acceptance.job();
                     Duration timeout = Objects.requireNonNullElse(spec.options().timeout(), DEFAULT_TIMEOUT);
-                    records.add(tx, tenant, job, job.createdAt().plus(timeout), outputNames, blob.makeLive(tx));
+                    records.add(
+                            tx,
+                            tenant,
+                            job,
+                            job.createdAt().plus(timeout),
+                            outputNames,
+                            Planner.storedNames(spec).size(),
+                            blob.makeLive(tx));
                     call.tensors().pin(tx, id);
                     claim.record(tx, acceptance);
+                    quota.get().requireRoomForRecords(tx, tenant);
                     tx.afterCommit(workers::wake);
                     return acceptance;
                 });
@@ -138,25 +161,45 @@ public final class BackgroundJobs {
         }
     }
 
-    private void requireRoom(long open) {
-        if (open >= sizing.mostOpen) {
+    private void requireRoom(String tenant, Map<String, Long> open) {
+        long all = open.values().stream().mapToLong(Long::longValue).sum();
+        if (all >= sizing.mostOpen) {
             throw new Problem(
                     Code.QUEUE_FULL,
                     "%d background jobs are queued or running, which is the limit; retry when some have ended."
                             .formatted(sizing.mostOpen));
         }
+        long kept = sizing.keptForEach();
+        long own = open.getOrDefault(tenant, 0L);
+        long keptInUse =
+                open.values().stream().mapToLong(jobs -> Math.min(jobs, kept)).sum();
+        if (own >= kept && all + kept * sizing.tenants - keptInUse >= sizing.mostOpen) {
+            throw new Problem(
+                    Code.QUEUE_FULL,
+                    "you have %d background jobs queued or running, and the other places are taken or kept for other tenants; retry when some have ended."
+                            .formatted(own));
+        }
     }
 
     /** The job, once it has ended or {@code wait} has passed. */
-    public Job await(String tenant, String id, Duration wait) {
+    public Job await(String tenant, String id, Duration wait, HostAllocator memory) {
         try (Watchers.Watch watch = watchers.watch(id)) {
-            JobRow row = database.read(tx -> require(tx, tenant, id));
-            if (row.isOpen() && wait.isPositive()) {
+            Job job = read(tenant, id, memory);
+            if (!job.status().isFinished() && wait.isPositive()) {
                 watch.await(wait);
-                row = database.read(tx -> require(tx, tenant, id));
+                job = read(tenant, id, memory);
             }
+            return job;
+        }
+    }
+
+    private Job read(String tenant, String id, HostAllocator memory) {
+        JobRow row = database.read(tx -> require(tx, tenant, id));
+        if (row.job().status() != Status.SUCCEEDED) {
             return withProgress(row);
         }
+        memory.useHeap(RESULT_HEAP_FACTOR * row.recordBytes());
+        return row.job().withResult(database.read(tx -> records.result(tx, id)).orElseThrow(() -> notFound(id)));
     }
 
     /** Newest first, from the first that is older than the job {@code before}. */
@@ -207,8 +250,8 @@ public final class BackgroundJobs {
     }
 
     /** What a job gave. One that has not succeeded is refused. */
-    public JobSummary result(String tenant, String id) {
-        Job job = database.read(tx -> require(tx, tenant, id)).job();
+    public JobSummary result(String tenant, String id, HostAllocator memory) {
+        Job job = read(tenant, id, memory);
         if (job.result() == null) {
             throw new Problem(
                     Code.CONFLICT,
@@ -257,8 +300,13 @@ public final class BackgroundJobs {
                     tx -> records.overdue(tx, BATCH).stream()
                             .sorted(Comparator.comparing(JobRow::tenant))
                             .forEach(row -> records.fail(tx, row, workers.stepsDone(row), Attempt.timedOut(row))));
-            database.change(Write.FREEING, tx -> records.expired(tx, BATCH).forEach(row -> records.delete(tx, row)));
+            database.change(
+                    Write.FREEING,
+                    tx -> records.expired(tx, BATCH).stream()
+                            .sorted(Comparator.comparing(JobRow::tenant))
+                            .forEach(row -> records.delete(tx, row)));
         }
+        JobQueue.readmitDelayed(database, clock.instant());
         if (database.isShared()) {
             workers.compareWithRecords();
         }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A background job, as clients see it.
  *
- * @param result what it gave, if it succeeded
+ * @param device where it ran, if it succeeded
+ * @param result what it gave, if it succeeded. A list of jobs leaves it out.
  * @param problem why it failed, or what it is waiting for if it is queued again
  */
 public record Job(
@@ -20,6 +21,7 @@ public record Job(
         @Nullable Instant startedAt,
         @Nullable Instant finishedAt,
         @Nullable Instant expiresAt,
+        @Nullable String device,
         @Nullable JobSummary result,
         @Nullable Problem problem) {
 
@@ -42,10 +44,15 @@ public record Job(
     }
 
     static Job accepted(String id, int steps, Instant now) {
-        return new Job(id, Status.QUEUED, steps, 0, now, null, null, null, null, null);
+        return new Job(id, Status.QUEUED, steps, 0, now, null, null, null, null, null, null);
     }
 
     Job withStepsDone(int done) {
-        return new Job(id, status, steps, done, createdAt, startedAt, finishedAt, expiresAt, result, problem);
+        return new Job(id, status, steps, done, createdAt, startedAt, finishedAt, expiresAt, device, result, problem);
+    }
+
+    Job withResult(JobSummary given) {
+        return new Job(
+                id, status, steps, stepsDone, createdAt, startedAt, finishedAt, expiresAt, device, given, problem);
     }
 }

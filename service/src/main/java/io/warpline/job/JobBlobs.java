@@ -81,17 +81,17 @@ final class JobBlobs {
     }
 
     /** Empty if the job has ended, and its request has gone. */
-    Optional<JobSpec> readRequest(JobRow row, HostAllocator memory) {
+    Optional<JobSpec> readRequest(JobRow row, List<String> outputNames, HostAllocator memory) {
         return Optional.ofNullable(row.requestBlob())
                 .flatMap(path -> blobs.open(path, "the request of the job " + row.id()))
                 .map(archive -> {
                     try (archive) {
-                        return readRequest(archive, row, memory);
+                        return readRequest(archive, outputNames, memory);
                     }
                 });
     }
 
-    private static JobSpec readRequest(Archive archive, JobRow row, HostAllocator memory) {
+    private static JobSpec readRequest(Archive archive, List<String> outputNames, HostAllocator memory) {
         Map<String, Value> inputs = new LinkedHashMap<>();
         for (String member : archive.types().keySet()) {
             if (member.startsWith(INPUTS)) {
@@ -104,7 +104,7 @@ final class JobBlobs {
                 firstRelease ? JsonDocuments.withWholeNumbersAsIntegers(text, memory) : text, memory);
         JobSpec spec = READER.readJob(document.fields(), inputs);
         SequencedMap<String, String> outputs = new LinkedHashMap<>();
-        spec.outputs().values().forEach(value -> outputs.put(row.outputNames().get(outputs.size()), value));
+        spec.outputs().values().forEach(value -> outputs.put(outputNames.get(outputs.size()), value));
         return spec.withOutputs(outputs)
                 .withOrigin(firstRelease ? new Origin(0, List.of()) : readOrigin(archive, memory));
     }

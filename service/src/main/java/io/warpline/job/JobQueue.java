@@ -10,6 +10,7 @@ import com.github.kagkarlsson.scheduler.task.Task;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import io.warpline.store.Cluster;
 import io.warpline.store.Database;
+import io.warpline.store.Database.Write;
 import io.warpline.store.Transaction;
 import java.lang.management.ManagementFactory;
 import java.sql.PreparedStatement;
@@ -17,6 +18,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -24,8 +26,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands open jobs to workers, oldest first. db-scheduler picks them and keeps their leases. Its rows are added, given
+ * Hands open jobs to workers. db-scheduler picks them and keeps their leases. Its rows are added, given
  * back and removed here, in the transaction that changes the job, so the queue and the jobs cannot disagree.
+ *
+ * <p>Tenants take turns, by start-time fair queueing. db-scheduler picks the row with the earliest {@code execution_time},
+ * so that column holds a job's {@code turn}: a virtual time, which is never later than the real one. Only a job that must
+ * wait before it is tried again has a real time there.
  */
 final class JobQueue {
     private static final String TASK = "job";
@@ -41,6 +47,11 @@ final class JobQueue {
     private static final Duration RETRY = Duration.ofSeconds(5);
     private static final Duration LONGEST_STOP = Duration.ofSeconds(10);
     private static final int CANDIDATES_A_WORKER = 3;
+
+    private static final int READMITTED_AT_ONCE = 256;
+    private static final String WAIT_IS_OVER = "execution_time > turn and execution_time <= ? and picked = false";
+
+    private record Delayed(String tenant, String id) {}
 
     private final Scheduler scheduler;
 
@@ -111,16 +122,57 @@ final class JobQueue {
         scheduler.stop();
     }
 
-    static void add(Transaction tx, String id, Instant due) {
+    /** Queues a job behind its tenant's others, and no further ahead than the second round from now. */
+    static void add(Transaction tx, String tenant, String id, Instant now) {
+        // A row's version is 1 until it is picked. One that came back has an old turn, which says nothing of this
+        // round.
+        long turn = tx.sql("""
+                        select (select execution_time from scheduled_tasks where picked = false and version = 1
+                                order by execution_time limit 1),
+                               (select max(turn) from scheduled_tasks where tenant = ?)""")
+                .param(tenant)
+                .query((row, number) -> row.getObject(1) == null
+                        ? now.toEpochMilli()
+                        : Math.min(Math.max(row.getLong(1), row.getLong(2)) + 1, now.toEpochMilli()))
+                .single();
         tx.sql("""
-                        insert into scheduled_tasks (task_name, task_instance, execution_time, picked, version)
-                        values (?, ?, ?, false, 1)""").params(TASK, id, due.toEpochMilli()).update();
+                        insert into scheduled_tasks (task_name, task_instance, tenant, turn, execution_time, picked, version)
+                        values (?, ?, ?, ?, ?, false, 1)""").params(TASK, id, tenant, turn, turn).update();
     }
 
-    static void release(Transaction tx, String id, Instant due) {
+    /** Gives a job back: not before {@code due}, or if that is null, in its old turn. */
+    static void release(Transaction tx, String id, @Nullable Instant due) {
         tx.sql("""
-                        update scheduled_tasks set picked = false, version = version + 1, execution_time = ?
-                        where task_name = ? and task_instance = ?""").params(due.toEpochMilli(), TASK, id).update();
+                        update scheduled_tasks set picked = false, version = version + 1, execution_time = coalesce(?, turn)
+                        where task_name = ? and task_instance = ?""")
+                .param(due == null ? null : due.toEpochMilli())
+                .params(TASK, id)
+                .update();
+    }
+
+    /** Gives new turns to jobs whose wait is over. Behind a backlog, virtual time would never reach their real times. */
+    static void readmitDelayed(Database database, Instant now) {
+        List<Delayed> due = database.read(tx -> tx.sql("select tenant, task_instance from scheduled_tasks where "
+                        + WAIT_IS_OVER + " order by execution_time limit ?")
+                .params(now.toEpochMilli(), READMITTED_AT_ONCE)
+                .query((row, number) -> new Delayed(row.getString("tenant"), row.getString("task_instance")))
+                .list());
+        for (Delayed job : due) {
+            database.change(Write.BOOKKEEPING, tx -> {
+                // With the job's row locked, nobody ends it between the two statements.
+                tx.locking("select id from jobs where id = ?")
+                        .param(job.id)
+                        .query()
+                        .listOfRows();
+                int removed = tx.sql("delete from scheduled_tasks where task_name = ? and task_instance = ? and "
+                                + WAIT_IS_OVER)
+                        .params(TASK, job.id, now.toEpochMilli())
+                        .update();
+                if (removed == 1) {
+                    add(tx, job.tenant, job.id, now);
+                }
+            });
+        }
     }
 
     static void releaseAll(Transaction tx) {

@@ -12,15 +12,27 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Background jobs' rows, and every change to one. Each change keeps the queue, the pins and the blobs in step. */
 final class JobRecords {
-    private static final String BY_ID = "select * from jobs where id = ? and (finished_at is null or finished_at > ?)";
+    /** About what a row takes besides its texts, with its indexes and its place in the queue. */
+    private static final int ROW_BYTES = 512;
+
+    private static final int PIN_BYTES = 256;
+
+    private static final String ROWS = """
+            select tenant, id, status, attempt, device_losses, steps, steps_done, created_at, deadline, started_at,
+                   finished_at, request_blob, outputs_blob, problem, device, record_bytes
+            from jobs\s""";
+
+    private static final String BY_ID = ROWS + "where id = ? and (finished_at is null or finished_at > ?)";
 
     private final TensorStore tensors;
     private final InstantSource clock;
@@ -47,7 +59,7 @@ final class JobRecords {
 
     /** Those of some jobs that are open. */
     List<JobRow> findOpen(Transaction tx, Collection<String> ids) {
-        return tx.sql("select * from jobs where id in (:ids)").param("ids", ids).query(this::row).list().stream()
+        return tx.sql(ROWS + "where id in (:ids)").param("ids", ids).query(this::row).list().stream()
                 .filter(JobRow::isOpen)
                 .toList();
     }
@@ -59,7 +71,7 @@ final class JobRecords {
 
     /** Newest first, from the first that is older than the job {@code before}. */
     List<JobRow> list(Transaction tx, String tenant, @Nullable Status status, @Nullable String before, int limit) {
-        return tx.sql("select * from jobs where tenant = :tenant"
+        return tx.sql(ROWS + "where tenant = :tenant"
                         + (status == null ? "" : " and status = :status")
                         + (before == null ? "" : " and id < :before")
                         + " and (finished_at is null or finished_at > :line) order by id desc limit :limit")
@@ -83,38 +95,74 @@ final class JobRecords {
     }
 
     List<JobRow> overdue(Transaction tx, int limit) {
-        return tx.locking("select * from jobs where finished_at is null and deadline <= ? order by deadline limit ?")
+        return tx.locking(ROWS + "where finished_at is null and deadline <= ? order by deadline limit ?")
                 .params(clock.millis(), limit)
                 .query(this::row)
                 .list();
     }
 
     List<JobRow> expired(Transaction tx, int limit) {
-        return tx.locking("select * from jobs where finished_at <= ? limit ?")
+        return tx.locking(ROWS + "where finished_at <= ? limit ?")
                 .params(expiryLine(), limit)
                 .query(this::row)
                 .list();
     }
 
-    /** From counters, since counting rows would slow each submission as the queue grew. */
-    long countOpen(Transaction tx) {
-        return tx.sql("select coalesce(sum(open_jobs), 0) from tenants")
-                .query(Long.class)
-                .single();
+    /** What the reply calls the values that a job's document lists as outputs. */
+    List<String> outputNames(Transaction tx, String id) {
+        String names = text(tx, "output_names", id).orElseThrow();
+        return names.isEmpty() ? List.of() : List.of(names.split(",", -1));
     }
 
-    void add(Transaction tx, String tenant, Job job, Instant deadline, List<String> outputNames, String requestBlob) {
-        tx.sql("""
-                        insert into tenants (tenant, last_tick, open_jobs) values (?, 0, 1)
-                        on conflict (tenant) do update set open_jobs = tenants.open_jobs + 1""").param(tenant).update();
+    /** Empty if the job has not succeeded, or has been deleted. */
+    Optional<JobSummary> result(Transaction tx, String id) {
+        return text(tx, "result", id).map(json -> RecordJson.read(json, JobSummary.class));
+    }
+
+    private static Optional<String> text(Transaction tx, String column, String id) {
+        return tx.sql("select " + column + " from jobs where id = ?")
+                .param(id)
+                .query(String.class)
+                .optional();
+    }
+
+    /** By tenant. They come from counters, since counting rows would slow each submission as the queue grew. */
+    Map<String, Long> countOpen(Transaction tx) {
+        Map<String, Long> open = new HashMap<>();
+        tx.sql("select tenant, open_jobs from tenants where open_jobs > 0").query(row -> {
+            open.put(row.getString("tenant"), row.getLong("open_jobs"));
+        });
+        return open;
+    }
+
+    /** @param pins how many stored tensors it reads */
+    void add(
+            Transaction tx,
+            String tenant,
+            Job job,
+            Instant deadline,
+            List<String> outputNames,
+            int pins,
+            String requestBlob) {
+        String names = String.join(",", outputNames);
+        long bytes = ROW_BYTES + names.length() + (long) PIN_BYTES * pins;
+        count(tx, tenant, 1, bytes);
         tx.sql("""
                         insert into jobs (tenant, id, status, attempt, device_losses, steps, steps_done,
-                                          created_at, deadline, output_names, request_blob)
-                        values (?, ?, 'queued', 0, 0, ?, 0, ?, ?, ?, ?)""")
+                                          created_at, deadline, output_names, request_blob, record_bytes)
+                        values (?, ?, 'queued', 0, 0, ?, 0, ?, ?, ?, ?, ?)""")
                 .params(tenant, job.id(), job.steps(), job.createdAt().toEpochMilli(), deadline.toEpochMilli())
-                .params(String.join(",", outputNames), requestBlob)
+                .params(names, requestBlob, bytes)
                 .update();
-        JobQueue.add(tx, job.id(), job.createdAt());
+        JobQueue.add(tx, tenant, job.id(), job.createdAt());
+    }
+
+    /** Changes both of a tenant's counters in one statement, since its row stays locked until the commit. */
+    private static void count(Transaction tx, String tenant, int openJobs, long recordBytes) {
+        tx.sql("""
+                        insert into tenants (tenant, last_tick, open_jobs, record_bytes) values (?, 0, ?, ?)
+                        on conflict (tenant) do update set open_jobs = tenants.open_jobs + excluded.open_jobs,
+                            record_bytes = tenants.record_bytes + excluded.record_bytes""").params(tenant, openJobs, recordBytes).update();
     }
 
     /** Begins an attempt at an open job, which takes it from any earlier one that is still running. */
@@ -145,8 +193,8 @@ final class JobRecords {
                 .update();
     }
 
-    /** Ends an attempt, and leaves the job for another. */
-    void requeue(Transaction tx, JobRow row, @Nullable Problem waitingFor, Instant due) {
+    /** Ends an attempt, and leaves the job for another: not before {@code due}, or if that is null, in its old turn. */
+    void requeue(Transaction tx, JobRow row, @Nullable Problem waitingFor, @Nullable Instant due) {
         tx.sql("""
                         update jobs set status = 'queued', attempt = attempt + 1, steps_done = 0, started_at = null, problem = ?
                         where id = ?""").param(json(waitingFor)).param(row.id()).update();
@@ -162,7 +210,8 @@ final class JobRecords {
     }
 
     void succeed(Transaction tx, JobRow row, JobSummary result, @Nullable String outputsBlob) {
-        tx.sql("update jobs set result = ?, outputs_blob = ? where id = ?")
+        tx.sql("update jobs set device = ?, result = ?, outputs_blob = ? where id = ?")
+                .param(result.device())
                 .param(RecordJson.write(result))
                 .param(outputsBlob)
                 .param(row.id())
@@ -179,19 +228,18 @@ final class JobRecords {
     }
 
     private void finish(Transaction tx, JobRow row, Status status, int stepsDone, @Nullable Problem problem) {
-        int finished = tx.sql("""
-                        update jobs set status = ?, steps_done = ?, problem = ?, finished_at = ?, request_blob = null
-                        where id = ? and finished_at is null""")
+        String saved = json(problem);
+        long bytes = tx.sql("""
+                        update jobs set status = ?, steps_done = ?, problem = ?, finished_at = ?, request_blob = null,
+                            record_bytes = ? + length(output_names) + coalesce(length(result), 0)
+                        where id = ? and finished_at is null returning record_bytes""")
                 .params(status.toString(), stepsDone)
-                .param(json(problem))
-                .params(clock.millis(), row.id())
-                .update();
-        if (finished != 1) {
-            throw new IllegalStateException("the job " + row.id() + " has already ended");
-        }
-        tx.sql("update tenants set open_jobs = open_jobs - 1 where tenant = ?")
-                .param(row.tenant())
-                .update();
+                .param(saved)
+                .params(clock.millis(), ROW_BYTES + (saved == null ? 0 : saved.length()), row.id())
+                .query(Long.class)
+                .optional()
+                .orElseThrow(() -> new IllegalStateException("the job " + row.id() + " has already ended"));
+        count(tx, row.tenant(), -1, bytes - row.recordBytes());
         release(tx, row.requestBlob());
         tensors.unpin(tx, row.id());
         JobQueue.remove(tx, row.id());
@@ -201,6 +249,7 @@ final class JobRecords {
     /** Forgets a job that has ended. */
     void delete(Transaction tx, JobRow row) {
         tx.sql("delete from jobs where id = ?").param(row.id()).update();
+        count(tx, row.tenant(), 0, -row.recordBytes());
         release(tx, row.outputsBlob());
     }
 
@@ -216,8 +265,6 @@ final class JobRecords {
 
     private JobRow row(ResultSet row, int number) throws SQLException {
         Instant finishedAt = instant(row, "finished_at");
-        String result = row.getString("result");
-        String names = row.getString("output_names");
         Job job = new Job(
                 row.getString("id"),
                 Status.valueOf(row.getString("status").toUpperCase(Locale.ROOT)),
@@ -227,7 +274,8 @@ final class JobRecords {
                 instant(row, "started_at"),
                 finishedAt,
                 finishedAt == null ? null : finishedAt.plus(retention),
-                result == null ? null : RecordJson.read(result, JobSummary.class),
+                row.getString("device"),
+                null,
                 problem(row.getString("problem")));
         return new JobRow(
                 row.getString("tenant"),
@@ -235,7 +283,7 @@ final class JobRecords {
                 row.getLong("attempt"),
                 row.getInt("device_losses"),
                 Instant.ofEpochMilli(row.getLong("deadline")),
-                names.isEmpty() ? List.of() : List.of(names.split(",", -1)),
+                row.getLong("record_bytes"),
                 row.getString("request_blob"),
                 row.getString("outputs_blob"));
     }

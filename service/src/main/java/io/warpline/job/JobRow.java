@@ -1,15 +1,14 @@
 package io.warpline.job;
 
 import java.time.Instant;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All of a background job's record.
+ * A background job's record, less the two parts that can be large: its outputs' names and its result.
  *
  * @param attempt the number of the only run that may change it
  * @param deviceLosses how often a device was lost while it ran
- * @param outputNames what the reply calls the values that its document lists as outputs
+ * @param recordBytes what the whole record counts for in the tenant's quota
  */
 record JobRow(
         String tenant,
@@ -17,7 +16,7 @@ record JobRow(
         long attempt,
         int deviceLosses,
         Instant deadline,
-        List<String> outputNames,
+        long recordBytes,
         @Nullable String requestBlob,
         @Nullable String outputsBlob) {
 

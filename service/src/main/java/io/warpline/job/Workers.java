@@ -60,8 +60,11 @@ final class Workers {
                 JobQueue.remove(tx, id);
             }
             return row.map(open -> {
-                Attempt attempt =
-                        new Attempt(tools, open, tools.storage().tensors().openPinned(tx, open.tenant(), id));
+                Attempt attempt = new Attempt(
+                        tools,
+                        open,
+                        tools.records().outputNames(tx, id),
+                        tools.storage().tensors().openPinned(tx, open.tenant(), id));
                 // Listed before any later write, so that whoever ends the job finds it.
                 Attempt stale = attempts.put(id, attempt);
                 tx.afterRollback(() -> attempts.remove(id, attempt));

@@ -36,6 +36,10 @@ public final class Blobs {
         this.clock = clock;
     }
 
+    Quota quota() {
+        return quota;
+    }
+
     void limit(Quota each) {
         quota = each;
     }
@@ -75,9 +79,8 @@ public final class Blobs {
             return (tx, bytes) ->
                     quota.require(tx, tenant, bytes, names.iterator().next(), 0);
         }
-        long credit = names.isEmpty() || quota.equals(Quota.NONE)
-                ? 0
-                : database.read(tx -> Records.bytesOf(tx, tenant, names));
+        long credit =
+                names.isEmpty() || quota.equals(Quota.NONE) ? 0 : database.read(tx -> Quota.roomOf(tx, tenant, names));
         return (tx, bytes) -> quota.require(tx, tenant, bytes, null, credit);
     }
 

@@ -1,5 +1,9 @@
 package io.warpline.store;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.Database.Write;
@@ -11,6 +15,7 @@ import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,6 +34,9 @@ public final class IdempotencyKeys {
     private static final long DIGEST_STEP = 1 << 20;
     private static final int EXPIRY_BATCH = 1024;
 
+    /** About what a row takes besides its name and its answer, with its indexes. */
+    private static final int ROW_BYTES = 256;
+
     private record Key(String tenant, String name) {}
 
     private record Recorded(String fingerprint, String answer) {}
@@ -38,9 +46,11 @@ public final class IdempotencyKeys {
 
     private final Database database;
     private final InstantSource clock;
+    private final Supplier<Quota> quota;
     private final Set<Key> inFlight = ConcurrentHashMap.newKeySet();
 
-    IdempotencyKeys(Database database, InstantSource clock) {
+    IdempotencyKeys(Database database, InstantSource clock, Supplier<Quota> quota) {
+        this.quota = quota;
         this.database = database;
         this.clock = clock;
     }
@@ -69,17 +79,36 @@ public final class IdempotencyKeys {
     }
 
     void expire() {
-        String expired = "select tenant, name from idempotency_keys where expires_at <= ? limit ?";
-        while (!database.read(
-                        tx -> tx.sql(expired).params(clock.millis(), 1).query().listOfRows())
-                .isEmpty()) {
-            database.change(
-                    Write.BOOKKEEPING,
-                    tx -> tx.sql("delete from idempotency_keys where (tenant, name) in (" + expired
-                                    + ") and expires_at <= ?")
-                            .params(clock.millis(), EXPIRY_BATCH, clock.millis())
-                            .update());
+        for (List<Key> batch = nextExpired(); !batch.isEmpty(); batch = nextExpired()) {
+            batch.stream()
+                    .collect(groupingBy(Key::tenant, mapping(Key::name, toList())))
+                    .forEach((tenant, names) -> database.change(
+                            Write.BOOKKEEPING,
+                            tx -> Quota.countRecords(tx, tenant, -removeExpired(tx, tenant, names))));
         }
+    }
+
+    private List<Key> nextExpired() {
+        return database.read(tx -> tx.sql("select tenant, name from idempotency_keys where expires_at <= ? limit ?")
+                .params(clock.millis(), EXPIRY_BATCH)
+                .query((row, number) -> new Key(row.getString("tenant"), row.getString("name")))
+                .list());
+    }
+
+    /** Removes those of a tenant's keys that have expired, and gives the bytes that they counted for. */
+    private long removeExpired(Transaction tx, String tenant, List<String> names) {
+        tx.lockTenant(tenant);
+        return tx
+                .sql("""
+                        delete from idempotency_keys where tenant = :tenant and name in (:names) and expires_at <= :now
+                        returning record_bytes""")
+                .param("tenant", tenant)
+                .param("names", names)
+                .param("now", clock.millis())
+                .query((row, number) -> row.getLong(1))
+                .list()
+                .stream()
+                .reduce(0L, Long::sum);
     }
 
     /** Of what was decoded, not of the bytes that were sent: a retry's multipart boundary may differ. */
@@ -150,14 +179,14 @@ public final class IdempotencyKeys {
             return recorded(key, type).orElseThrow(() -> refusal);
         }
 
-        /** Does a write that has nothing to answer, such as a delete, unless this is a retry. */
+        /** Does a write that has nothing to answer, such as a delete, unless this is a retry. No quota refuses it. */
         public void changeOnce(String request, Write kind, Consumer<Transaction> change) {
             if (firstAnswer(request, Map.of(), Applied.class).isEmpty()) {
                 unlessOvertaken(
                         Applied.class,
                         () -> database.write(kind, tx -> {
                             change.accept(tx);
-                            record(tx, new Applied());
+                            insert(tx, new Applied());
                             return new Applied();
                         }));
             }
@@ -179,24 +208,34 @@ public final class IdempotencyKeys {
             return first.map(recorded -> RecordJson.read(recorded.answer(), type));
         }
 
-        /** Records the answer to the request that {@link #firstAnswer} found to be new. */
+        /**
+         * Records the answer to the request that {@link #firstAnswer} found to be new. Call it after the request's changes.
+         *
+         * @throws Problem if the tenant's quota has no room for it
+         */
         public void record(Transaction tx, Record answer) {
+            if (key != null) {
+                insert(tx, answer);
+                quota.get().requireRoomForRecords(tx, key.tenant());
+            }
+        }
+
+        private void insert(Transaction tx, Record answer) {
             if (key == null) {
                 return;
             }
+            long freed = removeExpired(tx, key.tenant(), List.of(key.name()));
+            String json = RecordJson.write(answer);
+            long bytes = (long) ROW_BYTES + key.name().length() + json.length();
             int recorded = tx.sql("""
-                            insert into idempotency_keys (tenant, name, fingerprint, answer, expires_at)
-                            values (?, ?, ?, ?, ?)
-                            on conflict (tenant, name) do update
-                            set fingerprint = excluded.fingerprint, answer = excluded.answer,
-                                expires_at = excluded.expires_at
-                            where idempotency_keys.expires_at <= ?""")
-                    .params(key.tenant(), key.name(), fingerprint, RecordJson.write(answer))
-                    .params(clock.millis() + LIFETIME.toMillis(), clock.millis())
+                            insert into idempotency_keys (tenant, name, fingerprint, answer, expires_at, record_bytes)
+                            values (?, ?, ?, ?, ?, ?) on conflict (tenant, name) do nothing""")
+                    .params(key.tenant(), key.name(), fingerprint, json, clock.millis() + LIFETIME.toMillis(), bytes)
                     .update();
             if (recorded == 0) {
                 throw inFlight(key);
             }
+            Quota.countRecords(tx, key.tenant(), bytes - freed);
         }
 
         @Override

@@ -2,14 +2,27 @@ package io.warpline.store;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The most that one tenant may keep on the disk: its tensors, its jobs' requests and outputs, the old versions that its
- * jobs still read, and its writes under way.
+ * jobs still read, its writes under way, and the records of its jobs and idempotency keys.
  */
 public record Quota(long bytes) {
     public static final Quota NONE = new Quota(Long.MAX_VALUE);
+
+    /** About what the rows that name a blob take, with their indexes. */
+    private static final int BLOB_RECORD_BYTES = 512;
+
+    private static final String SUM = "select coalesce(sum(bytes + " + BLOB_RECORD_BYTES + "), 0)";
+
+    /** Adds to the bytes of a tenant's records, or takes from them. They are counted even where there is no quota. */
+    static void countRecords(Transaction tx, String tenant, long change) {
+        tx.sql("""
+                        insert into tenants (tenant, last_tick, open_jobs, record_bytes) values (?, 0, 0, ?)
+                        on conflict (tenant) do update set record_bytes = tenants.record_bytes + excluded.record_bytes""").params(tenant, change).update();
+    }
 
     /**
      * Refuses a new blob that would not fit. Call it in the transaction that records the blob, so that writes which
@@ -18,35 +31,85 @@ public record Quota(long bytes) {
      * @param replaced the tensor that the blob will replace whole, whose room it may count on
      * @param credit the room of further tensors that will be replaced with it
      */
-    void require(Transaction tx, String tenant, long more, @Nullable String replaced, long credit) {
+    void require(Transaction tx, String tenant, long blobBytes, @Nullable String replaced, long credit) {
         if (equals(NONE)) {
             return;
         }
         tx.lockTenant(tenant);
-        long held = tx.sql("""
-                        select (select coalesce(sum(bytes), 0) from blobs where tenant = :tenant and state <> 'dead')
-                            - (select coalesce(sum(bytes), 0) from pieces join blobs on path = blob
-                               where pieces.tenant = :tenant and name = :name and retired is null)""")
-                .param("tenant", tenant)
-                .param("name", replaced == null ? "" : replaced)
-                .query(Long.class)
-                .single();
-        held -= credit;
-        if (tx.isShared()) {
-            held -= inGrace(tx, tenant);
+        long held =
+                sum(tx, "from blobs where tenant = ? and state <> 'dead'", tenant) + recordBytes(tx, tenant) - credit;
+        if (replaced != null) {
+            held -= roomOf(tx, tenant, Set.of(replaced));
         }
+        if (tx.isShared()) {
+            held -= awaitingSweep(tx, tenant);
+        }
+        long more = blobBytes + BLOB_RECORD_BYTES;
         if (more > bytes - held) {
-            throw new Problem(
-                    Code.QUOTA_FULL,
-                    "this needs %s beside the %s that you hold, and your quota is %s; delete tensors or jobs, and retry."
-                            .formatted(Problem.bytes(more), Problem.bytes(held), Problem.bytes(bytes)));
+            throw full(
+                    tx,
+                    tenant,
+                    "this needs %s beside the %s that you hold".formatted(Problem.bytes(more), Problem.bytes(held)));
         }
     }
 
-    /** A cluster keeps old versions for a while in case they are being read, which is not the tenant's doing. */
-    private static long inGrace(Transaction tx, String tenant) {
-        return tx.sql("""
-                        select coalesce(sum(bytes), 0) from pieces join blobs on path = blob
-                        where pieces.tenant = ? and retired is not null and\s""" + Records.UNPINNED).param(tenant).query(Long.class).single();
+    /** Refuses a transaction that has added records, if what it leaves would not fit. Call it after all its changes. */
+    public void requireRoomForRecords(Transaction tx, String tenant) {
+        if (equals(NONE)) {
+            return;
+        }
+        tx.lockTenant(tenant);
+        // The first condition on the state is that of the index.
+        long kept = sum(tx, "from blobs where tenant = ? and state <> 'dead' and state = 'live'", tenant)
+                - awaitingSweep(tx, tenant)
+                + recordBytes(tx, tenant);
+        if (kept > bytes) {
+            throw full(tx, tenant, "with this you would hold " + Problem.bytes(kept));
+        }
+    }
+
+    /** What the current versions of some of a tenant's tensors count for. */
+    static long roomOf(Transaction tx, String tenant, Set<String> names) {
+        return tx.sql(SUM + " from pieces join blobs on path = blob"
+                        + " where pieces.tenant = :tenant and name in (:names) and retired is null")
+                .param("tenant", tenant)
+                .param("names", names)
+                .query(Long.class)
+                .single();
+    }
+
+    private Problem full(Transaction tx, String tenant, String fault) {
+        long records = recordBytes(tx, tenant);
+        return new Problem(
+                Code.QUOTA_FULL,
+                "%s, and your quota is %s; delete tensors or jobs, and retry.%s"
+                        .formatted(
+                                fault,
+                                Problem.bytes(bytes),
+                                records == 0
+                                        ? ""
+                                        : " Records of jobs and of idempotency keys, which last a day, take %s of that."
+                                                .formatted(Problem.bytes(records))));
+    }
+
+    private static long recordBytes(Transaction tx, String tenant) {
+        return tx.sql("select record_bytes from tenants where tenant = ?")
+                .param(tenant)
+                .query(Long.class)
+                .optional()
+                .orElse(0L);
+    }
+
+    /** Old versions that no job needs. A cluster keeps them for a while in case they are being read. */
+    private static long awaitingSweep(Transaction tx, String tenant) {
+        return sum(
+                tx,
+                "from pieces join blobs on path = blob where pieces.tenant = ? and retired is not null and "
+                        + Records.UNPINNED,
+                tenant);
+    }
+
+    private static long sum(Transaction tx, String blobs, String tenant) {
+        return tx.sql(SUM + " " + blobs).param(tenant).query(Long.class).single();
     }
 }

@@ -13,7 +13,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** The SQL for tensors, their pieces and their pins. */
 final class Records {
@@ -137,17 +136,6 @@ final class Records {
                         row.getLong("updated_rows"),
                         Blob.from(row)))
                 .list();
-    }
-
-    /** The size of the blobs of some tensors' current versions. */
-    static long bytesOf(Transaction tx, String tenant, Set<String> names) {
-        return tx.sql("""
-                        select coalesce(sum(bytes), 0) from pieces join blobs on path = blob
-                        where pieces.tenant = :tenant and name in (:names) and retired is null""")
-                .param("tenant", tenant)
-                .param("names", names)
-                .query(Long.class)
-                .single();
     }
 
     static void add(Transaction tx, TensorSource.Key key, Piece piece) {

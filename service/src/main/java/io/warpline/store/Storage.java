@@ -45,7 +45,7 @@ public final class Storage implements AutoCloseable {
                 new Sweeper(database, files, ownership == null ? () -> {} : ownership::renew, leases, clock, onDiscard);
         this.blobs = new Blobs(database, files, sweeper, clock);
         this.tensors = new TensorStore(database, blobs, files, leases, clock, onDiscard);
-        this.keys = new IdempotencyKeys(database, clock);
+        this.keys = new IdempotencyKeys(database, clock, blobs::quota);
         this.merger = new Merger(database, tensors, clock);
     }
 
@@ -190,6 +190,10 @@ public final class Storage implements AutoCloseable {
 
     BlobFiles files() {
         return files;
+    }
+
+    public Quota quota() {
+        return blobs.quota();
     }
 
     public Blobs blobs() {

@@ -78,7 +78,7 @@ class BackgroundJobController {
                     query.take("encoding", OptionType.choice(Encoding.class)).orElse(Encoding.NUMBERS);
             query.requireNoOthers();
             String tenant = Tenants.of(request);
-            Job job = jobs.await(tenant, id, wait);
+            Job job = jobs.await(tenant, id, wait, memory);
             BackgroundJobReplies.send(job, smallOutputs(tenant, job, memory), encoding, request, response);
         }
     }
@@ -121,7 +121,7 @@ class BackgroundJobController {
         try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
             ReplyWish wish = wish(request, memory);
             String tenant = Tenants.of(request);
-            JobSummary result = jobs.result(tenant, id);
+            JobSummary result = jobs.result(tenant, id, memory);
             SequencedMap<String, TensorType> types = result.outputTypes();
             Format format = wish.choose(types, limits);
             var outputs = jobs.outputs(tenant, id, types.keySet(), memory);
@@ -139,7 +139,7 @@ class BackgroundJobController {
         try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
             ReplyWish wish = wish(request, memory);
             String tenant = Tenants.of(request);
-            JobSummary result = jobs.result(tenant, id);
+            JobSummary result = jobs.result(tenant, id, memory);
             TensorType type = result.outputTypes().get(name);
             if (type == null) {
                 throw new Problem(

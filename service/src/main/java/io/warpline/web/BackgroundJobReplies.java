@@ -65,8 +65,8 @@ final class BackgroundJobReplies {
     static void writeState(Job job, JsonGenerator json) {
         json.writeStringProperty("id", job.id());
         json.writeStringProperty("status", job.status().toString());
-        if (job.result() != null) {
-            json.writeStringProperty("device", job.result().device());
+        if (job.device() != null) {
+            json.writeStringProperty("device", job.device());
         }
         json.writeObjectPropertyStart("progress");
         json.writeNumberProperty("done", job.stepsDone());

@@ -15,15 +15,28 @@ import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.Content;
+import io.warpline.store.Database.Write;
 import io.warpline.store.Place;
 import io.warpline.store.Precondition;
+import io.warpline.store.Quota;
+import io.warpline.store.RowWrites;
+import io.warpline.store.TensorWrites;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorType;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -81,6 +94,10 @@ abstract class BackgroundJobsTest {
         });
         assertThat(site.count("pins") + site.count("scheduled_tasks") + site.count("tenants where open_jobs <> 0"))
                 .isZero();
+        assertThat(site.count("""
+                        tenants t where record_bytes
+                            <> (select coalesce(sum(record_bytes), 0) from jobs where tenant = t.tenant)
+                             + (select coalesce(sum(record_bytes), 0) from idempotency_keys where tenant = t.tenant)""")).isZero();
         until(() -> site.hostMemory.usedBytes() == 0);
     }
 
@@ -93,7 +110,7 @@ abstract class BackgroundJobsTest {
             String id = site.submit(spec);
             var expected = site.run(spec).outputs();
             assertThat(site.finish(id).status()).as(op.name()).isEqualTo(Status.SUCCEEDED);
-            assertThat(site.jobs.result(TENANT, id).outputTypes().keySet())
+            assertThat(site.jobs.result(TENANT, id, Site.MEMORY).outputTypes().keySet())
                     .containsExactlyElementsOf(expected.keySet());
             site.jobs.outputs(TENANT, id, expected.keySet(), Site.MEMORY).forEach((name, output) -> {
                 assertThat(output.type()).isEqualTo(expected.get(name).type());
@@ -162,7 +179,7 @@ abstract class BackgroundJobsTest {
 
         List<Double> drawn = restart().start().output(id, "y");
         long seed = spec.origin().firstSeed();
-        assertThat(site.jobs.result(TENANT, id).notes().seeds()).containsExactly(Map.entry("y", seed));
+        assertThat(site.jobs.result(TENANT, id, Site.MEMORY).notes().seeds()).containsExactly(Map.entry("y", seed));
         JobSpec seeded =
                 Site.spec("{'steps': [{'id': 'y', 'op': 'random_normal', 'shape': [3], 'seed': %d}]}".formatted(seed));
         assertThat(drawn).isEqualTo(Site.values(site.run(seeded).outputs().get("y")));
@@ -265,7 +282,9 @@ abstract class BackgroundJobsTest {
         try (HostMemory.Scope others = site.hostMemory.openScope(TENANT)) {
             others.allocate(site.hostMemory.budgetBytes());
             id = site.start().submit(DOUBLE_X);
-            assertThat(site.jobs.await(TENANT, id, Duration.ofMillis(300)).status())
+            assertThat(site.jobs
+                            .await(TENANT, id, Duration.ofMillis(300), Site.MEMORY)
+                            .status())
                     .isEqualTo(Status.QUEUED);
         }
         assertThat(site.output(id, "y")).containsExactly(2.0, 4.0);
@@ -274,7 +293,7 @@ abstract class BackgroundJobsTest {
     @Test
     void aFullQueueOfJobsLeavesLanesToWaitingCalls() {
         site.start().stall();
-        List<String> ids = IntStream.range(0, Site.MOST_OPEN)
+        List<String> ids = IntStream.range(0, Site.MOST_OPEN * 3 / 4)
                 .mapToObj(_ -> site.submit(DOUBLE_X))
                 .toList();
         assertRefused(Code.QUEUE_FULL, () -> site.submit(DOUBLE_X));
@@ -319,10 +338,190 @@ abstract class BackgroundJobsTest {
         assertThat(site.read("x")).containsExactly(2.0, 3.0);
     }
 
+    private static final JobSpec ONE_PLUS_TWO = Site.spec("{'steps': [{'id': 'y', 'op': 'add', 'a': 1, 'b': 2}]}");
+
+    private List<String> submit(String tenant, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(_ -> site.submit(tenant, ONE_PLUS_TWO))
+                .toList();
+    }
+
+    /** A letter for each job, which is its tenant, in the order in which the queue will hand them out. */
+    private String queueOrder() {
+        String query = "select tenant from scheduled_tasks where picked = false order by execution_time, tenant";
+        List<String> tenants = site.storage
+                .database()
+                .read(tx -> tx.sql(query).query(String.class).list());
+        return String.join("", tenants);
+    }
+
+    @Test
+    void aTenantsJobDoesNotWaitForAnothersBacklog() {
+        CountDownLatch release = site.start().stall();
+        List<String> backlog = submit(TENANT, 30);
+        site.awaitStalled(2);
+        String late = submit("b", 1).getFirst();
+        release.countDown();
+
+        Job job = site.jobs.await("b", late, Duration.ofSeconds(30), Site.MEMORY);
+        assertThat(backlog.stream()
+                        .map(site::finish)
+                        .filter(other -> other.startedAt().isBefore(job.startedAt())))
+                .hasSizeLessThan(15);
+        assertSettled(site);
+    }
+
+    @Test
+    void tenantsWithBacklogsAlternate() {
+        for (String tenant : List.of("a", "b")) {
+            for (int i = 0; i < 5; i++) {
+                site.ahead = site.ahead.plusSeconds(1);
+                submit(tenant, 1);
+            }
+        }
+
+        assertThat(queueOrder()).isEqualTo("aababababb");
+    }
+
+    @Test
+    void aJobThatHadToWaitGetsATurnBehindAnothersBacklog() {
+        String delayed = submit("b", 1).getFirst();
+        site.ahead = Duration.ofSeconds(1);
+        submit("a", 5);
+        site.storage
+                .database()
+                .change(
+                        Write.BOOKKEEPING,
+                        tx -> JobQueue.release(tx, delayed, Instant.now().plusSeconds(60)));
+        site.jobs.keepUp();
+        assertThat(queueOrder()).isEqualTo("aaaaab");
+
+        site.ahead = Duration.ofMinutes(2);
+        site.jobs.keepUp();
+        assertThat(queueOrder()).isEqualTo("aabaaa");
+    }
+
+    @Test
+    void noTenantTakesAllThePlacesInTheQueue() {
+        submit(TENANT, Site.MOST_OPEN * 3 / 4);
+        assertRefused(Code.QUEUE_FULL, () -> submit(TENANT, 1));
+
+        submit("b", Site.MOST_OPEN / 4);
+        assertRefused(Code.QUEUE_FULL, () -> submit("b", 1));
+    }
+
+    @Test
+    void jobsThatWaitForTheirTenantsMemoryGiveUpTheirWorkers() {
+        try (HostMemory.Scope hog = site.hostMemory.openScope(TENANT)) {
+            hog.allocate(site.hostMemory.budgetBytes());
+            submit(TENANT, 2);
+            site.start();
+            until(() -> site.count("jobs where attempt > 0") == 2);
+
+            String other = submit("b", 1).getFirst();
+            assertThat(site.jobs
+                            .await("b", other, Duration.ofSeconds(30), Site.MEMORY)
+                            .status())
+                    .isEqualTo(Status.SUCCEEDED);
+        }
+    }
+
+    /** A formula of many steps with long ids, which each of 1,000 kernels reads. Nothing is replied or stored. */
+    private static String wordyJob() {
+        IntFunction<String> id = step -> "s".repeat(120) + step;
+        String fused = IntStream.range(0, 40)
+                .mapToObj(step -> "{'id': '%s', 'op': 'abs', 'x': %s}"
+                        .formatted(id.apply(step), step == 0 ? "'x'" : "'" + id.apply(step - 1) + "'"))
+                .collect(Collectors.joining(","));
+        String copies = String.join(",", Collections.nCopies(1000, "'" + id.apply(39) + "'"));
+        return "{'steps': [%s, {'id': 'all', 'op': 'concat', 'arrays': [%s]}, {'id': 'y', 'op': 'sum', 'x': 'all'}]}"
+                .formatted(fused, copies);
+    }
+
+    @Test
+    void aJobsRecordIsBoundedAndCountsAgainstTheQuotaUntilItIsDeleted() {
+        String first = site.start().submit(wordyJob());
+        assertThat(site.output(first, "y")).containsExactly(3000.0);
+        assertThat(site.count("jobs where length(result) between 50000 and 200000"))
+                .isOne();
+
+        site.storage.withQuota(new Quota(50_000));
+        assertRefused(Code.QUOTA_FULL, () -> submit(TENANT, 1));
+        submit("b", 1);
+        site.jobs.delete(TENANT, first);
+        assertThat(site.output(submit(TENANT, 1).getFirst(), "y")).containsExactly(3.0);
+        assertSettled(site);
+    }
+
+    @Test
+    void aResultThatPassesTheQuotaFailsItsJob() {
+        String id = site.submit(wordyJob());
+        site.storage.withQuota(new Quota(50_000));
+
+        assertThat(site.start().finish(id).problem()).extracting(Problem::code).isEqualTo(Code.QUOTA_FULL);
+        assertSettled(site);
+    }
+
+    @Test
+    void aListReadsNoResultAndOneJobsIsCounted() {
+        String id = site.start().submit(wordyJob());
+        site.finish(id);
+
+        assertThat(site.jobs.list(TENANT, null, null, 10))
+                .singleElement()
+                .extracting(Job::device, Job::result)
+                .containsExactly("cpu", null);
+        try (HostMemory.Scope tiny = new HostMemory(1 << 20, 100_000).openScope(TENANT)) {
+            assertRefused(Code.TOO_LARGE, () -> site.jobs.result(TENANT, id, tiny));
+        }
+    }
+
+    @Test
+    void idempotencyKeysCountAgainstTheQuotaUntilTheyExpireButNeverStopADelete() {
+        site.storage.withQuota(new Quota(10_000));
+        Consumer<String> increment =
+                key -> site.waiting.run(TENANT, Site.spec(INCREMENT), key, Site.MEMORY, System.nanoTime(), _ -> {});
+        assertRefused(Code.QUOTA_FULL, () -> IntStream.range(0, 50).forEach(key -> increment.accept("k" + key)));
+        assertThat(site.read("x").getFirst()).isEqualTo(1.0 + site.count("idempotency_keys"));
+
+        site.storage.withQuota(new Quota(1));
+        try (var claim = site.storage.keys().claim(TENANT, "delete")) {
+            new TensorWrites(site.storage, Site.key("x"), Precondition.NONE, claim).delete();
+        }
+
+        site.storage.withQuota(new Quota(10_000));
+        site.ahead = Duration.ofHours(25);
+        site.put("x", "[1]");
+        increment.accept("k0");
+        assertSettled(site);
+        assertThat(site.count("idempotency_keys")).isOne();
+    }
+
+    @Test
+    void anUpdatesIndicesCountAgainstTheHeap() {
+        HostMemory host = new HostMemory(1 << 20, 100_000);
+        HostTensor indices = HostTensor.allocate(new TensorType(DType.INT64, Shape.of(2500)), Site.MEMORY);
+        HostTensor values = HostTensor.allocate(new TensorType(DType.FLOAT64, Shape.of(2500)), Site.MEMORY);
+        Consumer<HostMemory.Scope> update = memory -> new RowWrites(
+                        site.storage,
+                        Site.key("x"),
+                        Precondition.NONE,
+                        site.storage.keys().claim(TENANT, null),
+                        memory)
+                .update(indices, values);
+
+        try (HostMemory.Scope first = host.openScope(TENANT);
+                HostMemory.Scope second = host.openScope(TENANT)) {
+            update.accept(first);
+            assertRefused(Code.MEMORY_FULL, () -> update.accept(second));
+        }
+        assertSettled(site);
+    }
+
     @Test
     void aJobIsItsTenantsAlone() {
         String id = site.submit(DOUBLE_X);
-        assertRefused(Code.NOT_FOUND, () -> site.jobs.await("b", id, Duration.ZERO));
+        assertRefused(Code.NOT_FOUND, () -> site.jobs.await("b", id, Duration.ZERO, Site.MEMORY));
         assertRefused(Code.NOT_FOUND, () -> site.jobs.cancel("b", id));
         assertRefused(Code.UNKNOWN_NAME, () -> site.waiting.prepare("b", Site.spec(DOUBLE_X), Site.MEMORY, 0));
         assertThat(site.jobs.list("b", null, null, 10)).isEmpty();

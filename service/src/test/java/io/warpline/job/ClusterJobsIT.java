@@ -103,7 +103,7 @@ class ClusterJobsIT extends BackgroundJobsTest {
         until(() -> site.pool.executors().getFirst().status().waitingJobs() == 1);
         String id = site.start().submit(DOUBLE_X);
 
-        site.jobs.await(TENANT, id, Duration.ofMillis(600));
+        site.jobs.await(TENANT, id, Duration.ofMillis(600), Site.MEMORY);
         assertThat(site.count("scheduled_tasks where picked")).isZero();
 
         release.countDown();
@@ -117,7 +117,7 @@ class ClusterJobsIT extends BackgroundJobsTest {
         String needsDevice = site.submit("{'steps': [{'id': 'y', 'op': 'negative', 'x': 'x'}], 'device': 'cpu'}");
         try (Site other = new Site(place, 4, 16, "cpu:1")) {
             other.jobs.workers().run(needsDevice);
-            try (HostMemory.Scope taken = other.hostMemory.openScope()) {
+            try (HostMemory.Scope taken = other.hostMemory.openScope(TENANT)) {
                 taken.allocate(other.hostMemory.budgetBytes());
                 other.jobs.workers().run(needsMemory);
             }
@@ -136,7 +136,7 @@ class ClusterJobsIT extends BackgroundJobsTest {
                 {'steps': [{'id': 'r', 'op': 'reshape', 'x': 'x', 'shape': [2, 1]}, {'id': 'y', 'op': 'abs', 'x': 'r'}]}""");
         site.awaitRunning(id);
         CompletableFuture<Job> poll =
-                CompletableFuture.supplyAsync(() -> site.jobs.await(TENANT, id, Duration.ofHours(1)));
+                CompletableFuture.supplyAsync(() -> site.jobs.await(TENANT, id, Duration.ofHours(1), Site.MEMORY));
         try (Site other = new Site(place)) {
             until(() -> other.job(id).stepsDone() == 1);
 

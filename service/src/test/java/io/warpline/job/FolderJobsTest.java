@@ -88,7 +88,12 @@ class FolderJobsTest extends BackgroundJobsTest {
         }
 
         assertThat(site.start().output(id, "y")).containsExactly(2.0, 3.0);
-        assertThat(site.jobs.result(TENANT, id).outputTypes().get("y").dtype()).isEqualTo(DType.INT64);
+        assertThat(site.jobs
+                        .result(TENANT, id, Site.MEMORY)
+                        .outputTypes()
+                        .get("y")
+                        .dtype())
+                .isEqualTo(DType.INT64);
     }
 
     @Test
@@ -118,7 +123,9 @@ class FolderJobsTest extends BackgroundJobsTest {
         var call = CompletableFuture.supplyAsync(() -> site.run(Site.spec(DOUBLE_X)));
         until(() -> site.pool.executors().getFirst().status().waitingJobs() == 1);
         String refused = site.submit(DOUBLE_X);
-        assertThat(site.jobs.await(TENANT, refused, Duration.ofMillis(300)).status())
+        assertThat(site.jobs
+                        .await(TENANT, refused, Duration.ofMillis(300), Site.MEMORY)
+                        .status())
                 .isEqualTo(Status.QUEUED);
 
         release.countDown();

@@ -40,6 +40,7 @@ final class Site implements AutoCloseable {
     static final HostAllocator MEMORY = bytes -> Arena.ofAuto().allocate(bytes, 16);
     static final JobReader READER = new JobReader(1000);
     static final int MOST_OPEN = 100;
+    static final int TENANTS = 2;
 
     final CuedDevice device;
     final HostMemory hostMemory = new HostMemory(1 << 24);
@@ -67,7 +68,7 @@ final class Site implements AutoCloseable {
         storage = place.open(clock, pool::forget, step -> observer.at(step));
         JobRunner runner = new JobRunner(pool, nobody, 8);
         waiting = new WaitingJobs(runner, storage);
-        var sizing = new BackgroundJobs.Sizing(2, MOST_OPEN, Duration.ofHours(24), Duration.ofMillis(50));
+        var sizing = new BackgroundJobs.Sizing(2, MOST_OPEN, TENANTS, Duration.ofHours(24), Duration.ofMillis(50));
         jobs = new BackgroundJobs(runner, hostMemory, storage, clock, sizing);
     }
 
@@ -86,7 +87,11 @@ final class Site implements AutoCloseable {
     }
 
     String submit(JobSpec spec) {
-        return jobs.submit(TENANT, spec, MEMORY, storage.keys().claim(TENANT, null))
+        return submit(TENANT, spec);
+    }
+
+    String submit(String tenant, JobSpec spec) {
+        return jobs.submit(tenant, spec, MEMORY, storage.keys().claim(tenant, null))
                 .id();
     }
 
@@ -96,16 +101,16 @@ final class Site implements AutoCloseable {
     }
 
     Job job(String id) {
-        return jobs.await(TENANT, id, Duration.ZERO);
+        return jobs.await(TENANT, id, Duration.ZERO, MEMORY);
     }
 
     Job finish(String id) {
-        return jobs.await(TENANT, id, Duration.ofSeconds(30));
+        return jobs.await(TENANT, id, Duration.ofSeconds(30), MEMORY);
     }
 
     List<Double> output(String id, String name) {
         finish(id);
-        jobs.result(TENANT, id);
+        jobs.result(TENANT, id, MEMORY);
         return values(jobs.outputs(TENANT, id, List.of(name), MEMORY).get(name));
     }
 

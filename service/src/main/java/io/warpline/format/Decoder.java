@@ -29,6 +29,9 @@ public final class Decoder {
 
     private static final int MAX_TEXT = 1 << 16;
 
+    /** The bytes of a text body that are looked at to tell a table from JSON. */
+    private static final int TABLE_START = 1 << 10;
+
     /** About the heap of the buffers that a large body passes through. */
     private static final int BUFFER_BYTES = 4 * Input.BLOCK;
 
@@ -45,7 +48,8 @@ public final class Decoder {
     public Value text(String text) {
         String bare = text.strip();
         budget.spendEntry(bare);
-        return !bare.isEmpty() && "[{\"".indexOf(bare.charAt(0)) >= 0
+        // Windows' cmd leaves single quotes around JSON, and the JSON reader has the message for that.
+        return !bare.isEmpty() && "[{\"'".indexOf(bare.charAt(0)) >= 0
                 ? json.read(bare)
                 : new TextValue(bare, json.tape());
     }
@@ -89,6 +93,9 @@ public final class Decoder {
         Format format = Sniffer.choose(declared, start);
         if (format == null || format == Format.JSON) {
             limits.requireJsonSize(length);
+        }
+        if (format == null) {
+            ForeignFiles.requireNoTable(new String(in.peek(TABLE_START), UTF_8));
         }
         if (streaming) {
             in.allowStreaming();
@@ -159,11 +166,14 @@ public final class Decoder {
             return read(format, in, headers);
         }
         byte[] text = in.readNBytes(MAX_TEXT + 1);
-        if (text.length > MAX_TEXT) {
+        String decoded = withoutByteOrderMark(new String(text, UTF_8));
+        // Plain text is one short line. More is a file, which may be JSON under a comment.
+        if (text.length > MAX_TEXT || decoded.strip().lines().skip(1).findAny().isPresent()) {
+            ForeignFiles.requireNoTable(decoded);
             in.unread(text, 0, text.length);
             return read(Format.JSON, in, headers);
         }
-        Value value = text(withoutByteOrderMark(new String(text, UTF_8)));
+        Value value = text(decoded);
         return value instanceof TextValue ? new Payload.Text(value) : new Payload.Single(value);
     }
 

@@ -36,6 +36,9 @@ public final class Json {
     private static final String TRAILING_COMMA =
             "(\\(code (?:93|125)\\)\\): )(?:expected a value|was expecting double-quote to start property name)$";
 
+    /** What Jackson says of a name with no quotes, and of a single quote where a name or a value is due. */
+    private static final Pattern LOST_QUOTES = Pattern.compile("was expecting double-quote|\\(code 39\\)\\): expected");
+
     static final JsonFactory FACTORY = JsonFactory.builder()
             .enable(
                     JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS,
@@ -117,6 +120,12 @@ public final class Json {
             return new Problem(
                     Code.MALFORMED_BODY,
                     "%s is truncated%s; close every string, list and object."
+                            .formatted(what, at(failure.getLocation())));
+        }
+        if (LOST_QUOTES.matcher(cause).find()) {
+            return new Problem(
+                    Code.MALFORMED_BODY,
+                    "%s is malformed%s: names and strings need plain double quotes. A Windows shell removes those from an argument, so put the JSON in a file, as in curl --data-binary @body.json."
                             .formatted(what, at(failure.getLocation())));
         }
         return new Problem(

@@ -18,6 +18,7 @@ import java.util.zip.ZipOutputStream;
 /** NumPy's {@code .npz}: a zip archive with a {@code NAME.npy} for each array. */
 final class Npz {
     private static final String SUFFIX = ".npy";
+    private static final Value NO_ARRAY = new Unsupported("unknown, since the member is not a .npy file");
     /** A fixed date, so that the same outputs give the same bytes. */
     private static final LocalDateTime WRITTEN = LocalDateTime.of(2000, 1, 1, 0, 0);
 
@@ -40,15 +41,17 @@ final class Npz {
                 member.skipRest(budget);
             }
         }
+        if (!members.isEmpty() && members.values().stream().allMatch(NO_ARRAY::equals)) {
+            throw ForeignFiles.zipWithNoArrays(members.keySet());
+        }
+        ForeignFiles.requireDense(members);
         return members;
     }
 
     private static Value read(String name, ZipReader.Member member, Budget budget) throws IOException {
         try {
             Input content = new Input(member, member.bound());
-            return Input.startsWith(content.peek(Npy.MAGIC.length), Npy.MAGIC)
-                    ? Npy.read(content, budget)
-                    : new Unsupported("unknown, since the member is not a .npy file");
+            return Input.startsWith(content.peek(Npy.MAGIC.length), Npy.MAGIC) ? Npy.read(content, budget) : NO_ARRAY;
         } catch (Problem problem) {
             throw problem.inField(name);
         }

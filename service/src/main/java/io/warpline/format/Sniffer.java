@@ -4,6 +4,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Knows a format by its first bytes. */
@@ -26,6 +27,10 @@ final class Sniffer {
                     Code.MALFORMED_BODY,
                     "the Content-Type is %s but the data is %s; send it as %s."
                             .formatted(declared.mediaType(), shown, shown.mediaType()));
+        }
+        Optional<Problem> foreign = shown == null ? ForeignFiles.byFirstBytes(start) : Optional.empty();
+        if (foreign.isPresent()) {
+            throw foreign.get();
         }
         if (Input.startsWith(start, GZIP) && shown == null) {
             throw new Problem(

@@ -27,8 +27,8 @@ public final class Frames {
     }
 
     /** A tensor whose elements the document lists, flat or nested. */
-    public Value listed(TensorType type, Value data) {
-        return TypedJson.fromData(type.dtype(), type.shape(), data, budget);
+    public Value listed(TensorType type, Value data, boolean nullIsNaN) {
+        return TypedJson.fromData(type.dtype(), type.shape(), TypedJson.elements(data, nullIsNaN), budget);
     }
 
     /** The next tensor after the document: little-endian, in C order. */

@@ -106,12 +106,19 @@ final class JsonReader {
     }
 
     private void addString(Found string) {
-        Numeral numeral = string instanceof StringValue word ? word.nonFinite() : null;
-        if (numeral == null) {
-            tape.endOther(tape.beginOther(), kept(string));
-        } else {
-            tape.add(numeral);
+        if (string instanceof StringValue text) {
+            Numeral numeral = text.nonFinite();
+            if (numeral != null) {
+                tape.add(numeral);
+                return;
+            }
+            RWord word = RWord.spelled(text.text());
+            if (word != null) {
+                tape.add(word);
+                return;
+            }
         }
+        tape.endOther(tape.beginOther(), kept(string));
     }
 
     private Found string(JsonParser parser) {

@@ -11,6 +11,7 @@ final class ListSurvey {
 
     private final ListValue list;
     private final Limits limits;
+    private final boolean nullIsNaN;
     private final long[] extents;
     /** For each open list, how many of its items have ended. */
     private final long[] index;
@@ -22,7 +23,8 @@ final class ListSurvey {
     private boolean integers = true;
     private boolean longDigits;
 
-    ListSurvey(ListValue list) {
+    ListSurvey(ListValue list, boolean nullIsNaN) {
+        this.nullIsNaN = nullIsNaN;
         this.list = list;
         this.limits = list.tape().budget().limits();
         this.extents = new long[limits.rank()];
@@ -37,7 +39,13 @@ final class ListSurvey {
                 case OPEN -> open();
                 case CLOSE -> close();
                 case NUMBER -> count(cursor.numeral());
-                case NULL -> throw notANumber("null; write a missing value as \"NaN\"");
+                case NULL -> {
+                    if (!nullIsNaN) {
+                        throw notANumber(
+                                "null, which some JSON writers put for both NaN and infinity; write \"NaN\" or \"Infinity\", or send binary data");
+                    }
+                    count(Numeral.nonFinite(Double.NaN));
+                }
                 case OTHER -> throw notANumber(((Found) cursor.other()).description() + "; give a number");
             }
         } while (depth > 0);

@@ -30,7 +30,7 @@ record ListValue(Tape tape, long start) implements Found {
                     items.add(new ListValue(tape, position));
                     cursor.skipList();
                 }
-                case NUMBER -> items.add(new NumberValue(cursor.numeral()));
+                case NUMBER -> items.add(cursor.item());
                 case NULL -> items.add(NullValue.INSTANCE);
                 case OTHER -> items.add(cursor.other());
             }
@@ -48,7 +48,32 @@ record ListValue(Tape tape, long start) implements Found {
     }
 
     @Override
+    public Value unboxed() {
+        Tape.Cursor cursor = tape.readFrom(start);
+        cursor.next();
+        Value first = switch (cursor.next()) {
+            case NUMBER -> cursor.item();
+            case OTHER -> cursor.other();
+            case OPEN, CLOSE, NULL -> null;
+        };
+        return first != null && !first.hasFields() && cursor.next() == Tape.Token.CLOSE ? first : this;
+    }
+
+    @Override
+    public boolean isText() {
+        return unboxed() instanceof StringValue;
+    }
+
+    @Override
+    public String text() {
+        if (unboxed() instanceof StringValue string) {
+            return string.text();
+        }
+        throw isNot("a string");
+    }
+
+    @Override
     public Operand operand() {
-        return new ListSurvey(this).run();
+        return unboxed() instanceof StringValue name ? name.operand() : new ListSurvey(this, false).run();
     }
 }

@@ -80,8 +80,12 @@ public final class Safetensors {
     }
 
     public static void write(Map<String, HostTensor> tensors, OutputStream out) throws IOException {
-        SequencedMap<String, TensorType> types = Format.typesOf(tensors);
-        out.write(header(types));
+        out.write(header(Format.typesOf(tensors)));
+        writeElements(tensors, out);
+    }
+
+    /** Writes all that follows the tensors' {@link #header}. */
+    public static void writeElements(Map<String, HostTensor> tensors, OutputStream out) throws IOException {
         for (Map.Entry<String, HostTensor> tensor : widestFirst(tensors, HostTensor::dtype)) {
             Elements.write(tensor.getValue().data(), out);
         }

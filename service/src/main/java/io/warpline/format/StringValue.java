@@ -29,7 +29,7 @@ record StringValue(String text) implements Found {
         return switch (text) {
             case "NaN" -> Numeral.nonFinite(Double.NaN);
             case "Infinity" -> Numeral.nonFinite(Double.POSITIVE_INFINITY);
-            case "-Infinity" -> Numeral.nonFinite(Double.NEGATIVE_INFINITY);
+            case "-Infinity", "-Inf" -> Numeral.nonFinite(Double.NEGATIVE_INFINITY);
             default -> null;
         };
     }

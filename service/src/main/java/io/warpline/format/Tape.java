@@ -2,6 +2,7 @@ package io.warpline.format;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lists of one request's JSON, parsed, as tokens in a {@link Spool}. A list of any length thus takes no heap, and at
@@ -23,6 +24,8 @@ final class Tape {
     private static final byte NULL = -3;
     private static final byte OTHER = -4;
     private static final byte SMALL = -5;
+    private static final byte R_INF = -6;
+    private static final byte R_NA = -7;
 
     /** A value, and the end of the lists inside it, which lie in the middle of the list that holds it. */
     private record Aside(Value value, long end) {}
@@ -68,6 +71,10 @@ final class Tape {
         }
     }
 
+    void add(RWord word) {
+        spool.write(word == RWord.INF ? R_INF : R_NA);
+    }
+
     /** Takes the place of a string or an object that is about to be read, and gives its number. */
     int beginOther() {
         spool.write(OTHER);
@@ -88,6 +95,7 @@ final class Tape {
         private final Spool.Reader reader;
         private int flags;
         private long bits;
+        private @Nullable RWord word;
 
         private Cursor(Spool.Reader reader) {
             this.reader = reader;
@@ -99,6 +107,10 @@ final class Tape {
 
         Token next() {
             byte tag = reader.read();
+            word = tag == R_INF ? RWord.INF : tag == R_NA ? RWord.NA : null;
+            if (word != null) {
+                return Token.NUMBER;
+            }
             if (tag >= 0 || tag == SMALL) {
                 flags = tag == SMALL ? Numeral.PLAIN : tag;
                 bits = tag == SMALL ? reader.read() : reader.readLong();
@@ -116,13 +128,13 @@ final class Tape {
             };
         }
 
-        /** Passes brackets, in a list that is known to hold another number. */
+        /** Passes brackets, in a list that is known to hold another number. A null that was allowed there is NaN. */
         Numeral nextNumeral() {
             Token token;
             do {
                 token = next();
-            } while (token != Token.NUMBER);
-            return numeral();
+            } while (token != Token.NUMBER && token != Token.NULL);
+            return token == Token.NULL ? Numeral.nonFinite(Double.NaN) : numeral();
         }
 
         /** Passes the rest of the list that was just opened. */
@@ -135,7 +147,12 @@ final class Tape {
 
         /** What the last {@link Token#NUMBER} stands for. */
         Numeral numeral() {
-            return new Numeral(flags, bits);
+            return word == null ? new Numeral(flags, bits) : word.asNumeral();
+        }
+
+        /** The last {@link Token#NUMBER} as an item of a list that is no tensor, where an {@link RWord} is a string. */
+        Value item() {
+            return word == null ? new NumberValue(numeral()) : word.asString();
         }
 
         /** What the last {@link Token#OTHER} stands for. */

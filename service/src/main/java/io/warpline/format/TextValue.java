@@ -1,5 +1,6 @@
 package io.warpline.format;
 
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Operand;
 import java.util.Arrays;
@@ -40,6 +41,9 @@ record TextValue(String text, Tape tape) implements Found {
 
     @Override
     public Operand operand() {
+        if (text.isEmpty()) {
+            throw new Problem(Code.INVALID_ARGUMENT, "the part or parameter is empty; give numbers, a file or a name.");
+        }
         if (text.indexOf(',') < 0) {
             Numeral numeral = numeral(text);
             return numeral == null ? new StringValue(text).operand() : new NumberValue(numeral);
@@ -54,7 +58,7 @@ record TextValue(String text, Tape tape) implements Found {
             tape.add(numeral);
         }
         tape.close();
-        return new ListSurvey(new ListValue(tape, start)).run().writtenAs(text);
+        return new ListSurvey(new ListValue(tape, start), false).run().writtenAs(text);
     }
 
     /** Python's HTTP clients write a flag as {@code True}. */

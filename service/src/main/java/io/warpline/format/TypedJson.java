@@ -41,10 +41,10 @@ final class TypedJson {
         DType type = DType.named(dtype.text());
         Shape shape = extents == null ? null : shape(extents.items(), budget.limits());
         if (data != null && base64 == null) {
-            return fromData(type, shape, data, budget);
+            return fromData(type, shape, elements(data, false), budget);
         }
         if (base64 != null && data == null) {
-            return new TensorValue(fromBase64(type, shape, base64, budget));
+            return new TensorValue(fromBase64(type, shape, base64.unboxed(), budget));
         }
         throw invalid("a typed tensor needs either data or base64; give exactly one.");
     }
@@ -58,7 +58,9 @@ final class TypedJson {
         limits.requireRank(items.size());
         long[] extents = new long[items.size()];
         for (int axis = 0; axis < extents.length; axis++) {
-            if (!(items.get(axis) instanceof NumberValue number) || number.isBool() || !number.fits(DType.INT64)) {
+            if (!(items.get(axis).unboxed() instanceof NumberValue number)
+                    || number.isBool()
+                    || !number.fits(DType.INT64)) {
                 throw ((Found) items.get(axis)).isNot("shape as a list of whole numbers");
             }
             extents[axis] = number.get(0, DType.INT64).bits();
@@ -66,10 +68,18 @@ final class TypedJson {
         return Shape.of(extents);
     }
 
-    static TensorValue fromData(DType dtype, @Nullable Shape shape, Value data, Budget budget) {
+    /** The numbers in a typed tensor's {@code data}. */
+    static BareValues elements(Value data, boolean nullIsNaN) {
+        if (data instanceof ListValue list) {
+            return new ListSurvey(list, nullIsNaN).run();
+        }
         if (data.hasFields() || !(data.operand() instanceof BareValues values)) {
             throw ((Found) data).isNot("data as a number or lists of numbers");
         }
+        return values;
+    }
+
+    static TensorValue fromData(DType dtype, @Nullable Shape shape, BareValues values, Budget budget) {
         Shape found = values.shape();
         Shape wanted = shape == null ? found : shape;
         boolean flat = found.rank() <= 1 || found.size() == 0;

@@ -38,6 +38,14 @@ public interface Value {
      */
     List<Value> items();
 
+    /**
+     * The number, flag or string in a JSON array of one, or else this value. R has no scalars, so by default its
+     * jsonlite writes {@code "k": [2]}.
+     */
+    default Value unboxed() {
+        return this;
+    }
+
     /** Whether {@link #text} has an answer. */
     boolean isText();
 

@@ -23,15 +23,26 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one request's inputs and parameters into the fields of a call. */
 final class InferenceReader {
+    /** What KServe's examples and MLServer's request codecs call inputs. They are operands by position. */
+    private static final Pattern UNNAMED_INPUT = Pattern.compile("input-\\d+");
+
+    /** MLServer's parameter for the codec that made an input. Its codecs write NaN as null. */
+    private static final String CONTENT_TYPE = "content_type";
+
+    /** What MLServer may put among the parameters of a request, an input or an output. None of it is for an op. */
+    private static final List<String> MLSERVER_PARAMETERS = List.of(CONTENT_TYPE, "headers");
+
     private final Op op;
     private final NamedValues call;
     private final Decoder decoder;
     private final Frames body;
     private final Map<String, List<Value>> lists = new HashMap<>();
+    private final List<Value> unnamed = new ArrayList<>();
 
     InferenceReader(Op op, NamedValues query, Decoder decoder, Frames body) {
         this.op = op;
@@ -45,14 +56,20 @@ final class InferenceReader {
         String id = document.take("id", OptionType.TEXT).orElse(null);
         List<Value> inputs = document.take("inputs").map(Value::items).orElse(List.of());
         List<Value> outputs = document.take("outputs").map(Value::items).orElse(List.of());
-        parameters(document).forEach((name, value) -> call.add(name, Problem.blaming(name, () -> asInAQuery(value))));
+        // KServe's client repeats these in the body. As on its own server, the URL decides.
+        document.take("model_name");
+        document.take("model_version");
+        Map<String, Value> parameters = parameters(document);
+        boolean fromCodec = hasContentType(parameters);
+        parameters.forEach((name, value) -> call.add(name, Problem.blaming(name, () -> asInAQuery(value))));
         document.requireNoOthers();
         boolean binary = takeProtocolParameters();
 
         for (Value input : inputs) {
-            addInput(new Fields(Problem.blaming("inputs", input::fields)));
+            addInput(new Fields(Problem.blaming("inputs", input::fields)), fromCodec);
         }
         body.requireEnd();
+        nameByPosition();
         lists.forEach((name, items) -> call.add(name, Value.of(items)));
 
         JobSpec spec = reader.readCall(op, call.rest(), null);
@@ -77,6 +94,7 @@ final class InferenceReader {
 
     /** Takes those that are not the op's, and says whether outputs are binary by default. */
     private boolean takeProtocolParameters() {
+        MLSERVER_PARAMETERS.forEach(call::take);
         call.take("priority"); // A hint, and the queue has one level.
         call.take("timeout")
                 .map(value -> OptionType.INTEGER.read("timeout", value))
@@ -87,13 +105,17 @@ final class InferenceReader {
                 .orElse(false);
     }
 
-    private void addInput(Fields input) throws IOException {
+    private void addInput(Fields input, boolean fromCodec) throws IOException {
         String name = input.take("name", OptionType.TEXT).orElseThrow(() -> missing("inputs", "an input", "name"));
         Value tensor;
         try {
-            tensor = tensor(name, input);
+            tensor = tensor(name, input, fromCodec);
         } catch (Problem problem) {
             throw problem.inField(name);
+        }
+        if (UNNAMED_INPUT.matcher(name).matches()) {
+            unnamed.add(tensor);
+            return;
         }
         for (OperandField field : op.operands()) {
             if (field.list() && name.startsWith(field.name() + ".")) {
@@ -110,14 +132,37 @@ final class InferenceReader {
         call.add(name, tensor);
     }
 
-    private Value tensor(String name, Fields input) throws IOException {
+    /** Gives the unnamed inputs, in order, to the operands that are not given otherwise. A list takes all the rest. */
+    private void nameByPosition() {
+        for (OperandField field : op.operands()) {
+            if (unnamed.isEmpty() || call.rest().containsKey(field.name()) || lists.containsKey(field.name())) {
+                continue;
+            }
+            if (field.list()) {
+                lists.put(field.name(), List.copyOf(unnamed));
+                unnamed.clear();
+            } else {
+                call.add(field.name(), unnamed.removeFirst());
+            }
+        }
+        if (!unnamed.isEmpty()) {
+            throw invalid(
+                    "inputs",
+                    "%s has no operand left for an input named by its position; drop it, or name each input for its operand."
+                            .formatted(op.name()));
+        }
+    }
+
+    private Value tensor(String name, Fields input, boolean fromCodec) throws IOException {
         String what = "the input " + Problem.quote(name);
         TensorType type = body.type(
                 Datatypes.named(
                         input.take("datatype", OptionType.TEXT).orElseThrow(() -> missing(name, what, "datatype"))),
                 input.take("shape").orElseThrow(() -> missing(name, what, "shape")));
         Optional<Value> data = input.take("data");
-        Fields parameters = new Fields(parameters(input));
+        Map<String, Value> given = parameters(input);
+        Fields parameters = new Fields(given);
+        MLSERVER_PARAMETERS.forEach(parameters::take);
         Optional<Long> size = parameters.take("binary_data_size", OptionType.INTEGER);
         input.requireNoOthers();
         parameters.requireNoOthers();
@@ -125,7 +170,7 @@ final class InferenceReader {
             throw invalid(name, what + " needs either data or the parameter binary_data_size; give exactly one.");
         }
         if (data.isPresent()) {
-            return body.listed(type, data.get());
+            return body.listed(type, data.get(), fromCodec || hasContentType(given));
         }
         if (size.get() != type.bytes()) {
             throw new Problem(
@@ -152,6 +197,7 @@ final class InferenceReader {
             }
             outputs.put(name, spec.steps().getFirst().nameOf(name));
             Fields parameters = new Fields(parameters(output));
+            MLSERVER_PARAMETERS.forEach(parameters::take);
             if (parameters.take("binary_data", OptionType.FLAG).orElse(binaryByDefault)) {
                 binary.add(name);
             }
@@ -165,6 +211,11 @@ final class InferenceReader {
         return owner.take("parameters")
                 .<Map<String, Value>>map(value -> Problem.blaming("parameters", value::fields))
                 .orElse(Map.of());
+    }
+
+    private static boolean hasContentType(Map<String, Value> parameters) {
+        Value contentType = parameters.get(CONTENT_TYPE);
+        return contentType != null && !contentType.isNull();
     }
 
     private static Problem missing(String field, String owner, String member) {

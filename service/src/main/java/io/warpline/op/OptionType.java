@@ -80,7 +80,8 @@ public record OptionType<T>(String expected, Map<String, Object> schema, Functio
     }
 
     private static Optional<BareValues> scalar(Value value) {
-        return value.operand() instanceof BareValues bare && bare.shape().rank() == 0
+        return value.unboxed().operand() instanceof BareValues bare
+                        && bare.shape().rank() == 0
                 ? Optional.of(bare)
                 : Optional.empty();
     }

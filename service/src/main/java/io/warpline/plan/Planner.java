@@ -182,7 +182,12 @@ public final class Planner {
                             ? "a step can read only the steps before it"
                             : "the step " + id + " gives " + String.join(", ", outputs);
                 })
-                .orElse("check its spelling, or send it as an input");
+                .orElse(
+                        switch (name) {
+                            case "Inf", "inf" -> "for the number, write \"Infinity\"";
+                            case "NA", "nan" -> "for a missing number, write \"NaN\"";
+                            default -> "check its spelling, or send it as an input";
+                        });
         return new Problem(
                 Code.UNKNOWN_NAME,
                 Problem.quote(name) + " is not an earlier step's output, an input or a stored tensor; " + remedy + ".");

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The protocol as it is on the wire. clients/tests holds it to Triton's own client. */
+/** The protocol as it is on the wire. clients/tests holds it to the clients of Triton, KServe and MLServer. */
 class InferenceProtocolTest {
     private static final Client CLIENT = Service.shared().client();
     private static final String X = "{'name': 'x', 'datatype': 'INT8', 'shape': [2, 2], 'data': [1, 2, 3, 4]}";
@@ -71,6 +71,24 @@ class InferenceProtocolTest {
                 .json();
         assertThat(warned.at("/outputs/0/data/0").asString()).isEqualTo("Infinity");
         assertThat(warned.at("/parameters/warnings").asString()).contains("70000");
+    }
+
+    @Test
+    void theFieldsThatKserveAndMlserverAddAreServed() {
+        String request = """
+                {'model_name': 'maximum', 'parameters': {%s'headers': null},
+                 'inputs': [{'name': 'input-0', 'datatype': 'FP32', 'shape': [2], 'data': [1, null]},
+                            {'name': 'input-1', 'datatype': 'FP32', 'shape': [], 'data': [2],
+                             'parameters': {'content_type': 'np'}}],
+                 'outputs': [{'name': 'result', 'parameters': {'content_type': 'np'}}]}""";
+
+        Reply served = CLIENT.post("/v2/models/subtract/infer", request.formatted("'content_type': 'np', "));
+        assertThat(served.expect(200).json().at("/outputs/0/data")).hasToString("[-1.0,\"NaN\"]");
+        refused(CLIENT.post("/v2/models/subtract/infer", request.formatted("")), 422, "both NaN and infinity");
+        refused(
+                CLIENT.post("/v2/models/abs/infer", request.formatted("'content_type': 'np', ")),
+                422,
+                "no operand left");
     }
 
     @Test

@@ -1,6 +1,7 @@
 // Calls the service, with the key if there is one. Whatever goes wrong is thrown as a Refusal.
 
 import {currentKey, keyWasRefused} from "./key.js";
+import {urlOf} from "./root.js";
 
 /** @typedef {{method?: string, body?: string, headers?: Record<string, string>, signal?: AbortSignal}} Call */
 
@@ -54,9 +55,9 @@ export async function download(path, fileName) {
 export function upload(path, file, conditions, progressed, signal) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("PUT", path);
+    request.open("PUT", urlOf(path));
     // The service knows a file by its first bytes, which is surer than the browser's guess from its name.
-    const headers = {"Content-Type": "application/octet-stream", ...conditions, ...authorization()};
+    const headers = {"Content-Type": "application/octet-stream", ...conditions, ...ownHeaders("PUT")};
     Object.entries(headers).forEach(([name, value]) => request.setRequestHeader(name, value));
     request.upload.onprogress = (event) => progressed(event.loaded);
     request.onerror = () => reject(new Refusal(UNREACHABLE));
@@ -72,9 +73,8 @@ export function upload(path, file, conditions, progressed, signal) {
 
 /** @type {(path: string, call?: Call) => Promise<Response>} */
 async function send(path, call = {}) {
-  const response = await fetch(path, {...call, headers: {...call.headers, ...authorization()}}).catch(
-    brokeOff(call.signal),
-  );
+  const headers = {...call.headers, ...ownHeaders(call.method)};
+  const response = await fetch(urlOf(path), {...call, headers}).catch(brokeOff(call.signal));
   if (!response.ok) throw refusal(response.status, response.headers.get("Content-Type"), await response.text());
   return response;
 }
@@ -84,8 +84,16 @@ const brokeOff = (signal) => () => {
   throw signal?.aborted ? signal.reason : new Refusal(UNREACHABLE);
 };
 
-/** @type {() => Record<string, string>} */
-const authorization = () => (currentKey() ? {Authorization: `Bearer ${currentKey()}`} : {});
+/**
+ * A write carries an idempotency key, since a browser or a proxy may send it again when a connection is lost.
+ *
+ * @type {(method?: string) => Record<string, string>}
+ */
+const ownHeaders = (method = "GET") => ({
+  ...(currentKey() && {Authorization: `Bearer ${currentKey()}`}),
+  // A page that comes over plain HTTP has no randomUUID.
+  ...(method !== "GET" && {"Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-")}),
+});
 
 /** @type {(status: number, type: string | null, body: string) => Refusal} */
 function refusal(status, type, body) {

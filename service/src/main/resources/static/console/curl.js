@@ -2,6 +2,7 @@
 
 import {h} from "./dom.js";
 import {currentKey} from "./key.js";
+import {urlOf} from "./root.js";
 import {button} from "./widgets.js";
 
 /** @type {(word: string) => string} */
@@ -14,7 +15,7 @@ const quoted = (word) => (/^[\w:/.-]+$/.test(word) ? word : `'${word.replaceAll(
  */
 export function curlLine(path, body, headers = {}) {
   return [
-    `curl ${quoted(location.origin + path)}`,
+    `curl ${quoted(urlOf(path))}`,
     ...(currentKey() ? ['-H "Authorization: Bearer $WARPLINE_KEY"'] : []),
     ...Object.entries(headers).map(([name, value]) => `-H ${quoted(`${name}: ${value}`)}`),
     `-d ${quoted(body)}`,

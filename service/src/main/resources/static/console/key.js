@@ -1,9 +1,11 @@
 // Asks for the caller's key, and keeps it for as long as the tab is open.
 
 import {fill, h} from "./dom.js";
+import {ROOT} from "./root.js";
 import {button, field, form, input, submitButton} from "./widgets.js";
 
-const STORED_AS = "warpline.key";
+// Two services under one host must not be sent each other's keys.
+const STORED_AS = `warpline.key ${ROOT.pathname}`;
 
 /** Gets a `change` event when the key is set or forgotten. */
 export const keyEvents = new EventTarget();

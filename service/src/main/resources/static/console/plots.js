@@ -1,6 +1,6 @@
 // Line plots, which uPlot draws, and bars.
 
-import uPlot from "/webjars/uplot/1.6.30/dist/uPlot.esm.js";
+import uPlot from "../webjars/uplot/1.6.30/dist/uPlot.esm.js";
 import {h} from "./dom.js";
 import {number} from "./format.js";
 import {resolve, themeEvents} from "./theme.js";

@@ -2,6 +2,11 @@
 
 declare function SwaggerUIBundle(settings: object): unknown;
 
+declare module "*/uPlot.esm.js" {
+  import uPlot from "uplot";
+  export default uPlot;
+}
+
 type Child = Node | string | number | false | null | undefined | Child[];
 
 /** Fills `page`, and stops its work when `signal` says that the user has left. `choice` follows its name in the URL. */

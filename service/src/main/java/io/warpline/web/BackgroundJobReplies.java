@@ -88,6 +88,6 @@ final class BackgroundJobReplies {
     }
 
     private static String path(Job job, HttpServletRequest request) {
-        return request.getContextPath() + "/v1/jobs/" + job.id();
+        return PathPrefix.of(request) + "/v1/jobs/" + job.id();
     }
 }

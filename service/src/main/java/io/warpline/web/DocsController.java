@@ -1,8 +1,11 @@
 package io.warpline.web;
 
-import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
 import org.springframework.core.io.ClassPathResource;
-import org.springframework.core.io.Resource;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
@@ -18,33 +21,44 @@ class DocsController {
 
     /** Trusted Types with no policy: the browser refuses to parse any string as markup. */
     @GetMapping("/")
-    ResponseEntity<Resource> console() {
-        return page("pages/console.html", "img-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'");
+    ResponseEntity<byte[]> console(HttpServletRequest request) throws IOException {
+        return page(
+                "pages/console.html",
+                "img-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'",
+                request);
     }
 
     @GetMapping("/openapi.yaml")
-    ResponseEntity<Resource> contract() {
-        return ResponseEntity.ok()
-                .contentType(MediaType.APPLICATION_YAML)
-                .body(new ClassPathResource("openapi/warpline.yaml"));
+    ResponseEntity<byte[]> contract(HttpServletRequest request) throws IOException {
+        String prefix = PathPrefix.of(request);
+        String contract = text("openapi/warpline.yaml")
+                .replace("\n  - url: /\n", prefix.isEmpty() ? "\n  - url: /\n" : "\n  - url: '" + prefix + "'\n");
+        return ResponseEntity.ok().contentType(MediaType.APPLICATION_YAML).body(contract.getBytes(UTF_8));
     }
 
     @GetMapping("/docs")
-    ResponseEntity<Resource> swaggerUi() {
-        return page("pages/docs.html", "img-src 'self' data:");
+    ResponseEntity<byte[]> swaggerUi(HttpServletRequest request) throws IOException {
+        return page("pages/docs.html", "img-src 'self' data:", request);
     }
 
     @GetMapping("/docs/")
-    ResponseEntity<Void> toDocs() {
+    ResponseEntity<Void> toDocs(HttpServletRequest request) {
         return ResponseEntity.status(HttpStatus.FOUND)
-                .location(URI.create("/docs"))
+                .header(HttpHeaders.LOCATION, PathPrefix.of(request) + "/docs")
                 .build();
     }
 
-    private static ResponseEntity<Resource> page(String path, String ownPolicy) {
+    /** A page's links get the prefix. Relative ones would miss it at {@code /gpu}, which has no closing slash. */
+    private static ResponseEntity<byte[]> page(String path, String ownPolicy, HttpServletRequest request)
+            throws IOException {
+        String page = text(path).replace("=\"/", "=\"" + PathPrefix.of(request) + "/");
         return ResponseEntity.ok()
                 .contentType(MediaType.TEXT_HTML)
                 .header("Content-Security-Policy", POLICY + ownPolicy)
-                .body(new ClassPathResource(path));
+                .body(page.getBytes(UTF_8));
+    }
+
+    private static String text(String resource) throws IOException {
+        return new ClassPathResource(resource).getContentAsString(UTF_8);
     }
 }

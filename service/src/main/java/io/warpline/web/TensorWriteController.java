@@ -85,7 +85,7 @@ class TensorWriteController {
         }
         if (written.created()) {
             response.setStatus(HttpServletResponse.SC_CREATED);
-            response.setHeader(HttpHeaders.LOCATION, request.getContextPath() + "/v1/tensors/" + name);
+            response.setHeader(HttpHeaders.LOCATION, PathPrefix.of(request) + "/v1/tensors/" + name);
         }
         answer(key, written.tensor(), response, _ -> {});
     }

@@ -83,7 +83,7 @@ export function devices(page, signal) {
 
   poll(problems, signal, async (polling) => {
     const [hardware, recent, loaded] = await Promise.all(
-      ["devices", "timings", "kernels"].map((name) => json(`/actuator/${name}`, {signal: polling})),
+      ["devices", "timings", "kernels"].map((name) => json(`actuator/${name}`, {signal: polling})),
     );
     refill(summary, hardware.summary, () => hardware.summary);
     for (const device of hardware.devices) {

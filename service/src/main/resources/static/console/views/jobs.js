@@ -38,9 +38,9 @@ export function jobs(page, signal, chosen) {
   const refresh = poll(problems, signal, async (polling) => {
     const status = filter.value === "all" ? undefined : filter.value;
     /** @type {{jobs: BackgroundJob[], nextCursor?: string}} */
-    const listed = await json(withQuery("/v1/jobs", {status, limit: PAGE, cursor: cursors.at(-1)}), {signal: polling});
+    const listed = await json(withQuery("v1/jobs", {status, limit: PAGE, cursor: cursors.at(-1)}), {signal: polling});
     const whole = async (/** @type {BackgroundJob} */ job) =>
-      succeeded.get(job.id) ?? (await jsonIfFound(`/v1/jobs/${job.id}`, {signal: polling})) ?? job;
+      succeeded.get(job.id) ?? (await jsonIfFound(`v1/jobs/${job.id}`, {signal: polling})) ?? job;
     const shown = await Promise.all(listed.jobs.map((job) => (job.status === "succeeded" ? whole(job) : job)));
     succeeded = new Map(shown.filter((job) => job.status === "succeeded").map((job) => [job.id, job]));
 
@@ -53,7 +53,7 @@ export function jobs(page, signal, chosen) {
     );
     let job = shown.find(({id}) => id === chosen);
     if (!job && chosen && (listed.nextCursor || cursors.length)) {
-      job = await jsonIfFound(`/v1/jobs/${encodeURIComponent(chosen)}`, {signal: polling});
+      job = await jsonIfFound(`v1/jobs/${encodeURIComponent(chosen)}`, {signal: polling});
       if (!job) chosen = "";
     }
     refill(detail, job ?? null, () => job && card(h("code", {}, job.id), jobResult(job)));
@@ -98,7 +98,7 @@ export function jobs(page, signal, chosen) {
   /** @type {(method: string, path: string) => Promise<void>} */
   async function act(method, path) {
     fill(refusals);
-    await attempt(refusals, () => json(`/v1/jobs/${path}`, {method}));
+    await attempt(refusals, () => json(`v1/jobs/${path}`, {method}));
     await refresh();
   }
 }
@@ -126,6 +126,6 @@ function noJobs(status) {
   return empty(
     "No background jobs",
     h("p", {}, "Tick “In the background” in ", h("a", {href: "#/playground"}, "the playground"), ", or send one:"),
-    command(curlLine("/v1/ops/sum", '{"x": [1, 2, 3]}', {Prefer: "respond-async"})),
+    command(curlLine("v1/ops/sum", '{"x": [1, 2, 3]}', {Prefer: "respond-async"})),
   );
 }

@@ -32,7 +32,7 @@ const results = new Map();
 export async function lab(page, signal, chosen) {
   page.append(heading("Lab", "Why a kernel is fast or slow. Each variant's result is checked, and then it is timed."));
   /** @type {{experiments: Experiment[]}} */
-  const {experiments} = await json("/v1/experiments", {signal});
+  const {experiments} = await json("v1/experiments", {signal});
   const bench = h("div", {class: "stack"});
   const nextSignal = latestOnly(signal);
   const buttons = experiments.map((experiment) => {
@@ -65,7 +65,7 @@ function unavailable({name, summary, unavailable: reasons}) {
 /** @type {(experiment: Experiment, nextSignal: () => AbortSignal) => Child} */
 function runnable(experiment, nextSignal) {
   const {name, summary, parameters, devices} = experiment;
-  const path = `/v1/experiments/${name}`;
+  const path = `v1/experiments/${name}`;
   const last = results.get(name);
   const outcome = h("div", {class: "stack", "aria-live": "polite"});
   const controls = parameters.map((parameter) => parameterControl(parameter, last?.parameters[parameter.name]));
@@ -125,7 +125,7 @@ function report({name, plot}, {device, parameters, rows, skipped, finding}, sign
       [...Map.groupBy(skipped, ({reason}) => reason)].map(([reason, alike]) =>
         h("small", {}, `Not run: ${alike.map(({variant}) => variant).join(", ")}. Reason: ${reason}`),
       ),
-      command(curlLine(`/v1/experiments/${name}`, JSON.stringify({...parameters, device}))),
+      command(curlLine(`v1/experiments/${name}`, JSON.stringify({...parameters, device}))),
     ),
   ];
 }

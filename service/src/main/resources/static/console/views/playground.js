@@ -13,7 +13,7 @@ import {busy, card, empty, field, form, heading, input, select, submitButton} fr
 export async function playground(page, signal, chosen) {
   page.append(heading("Playground", "Try any op. An operand is JSON, or the name of a stored tensor."));
   /** @type {{ops: Op[]}} */
-  const {ops} = await json("/v1/ops", {signal});
+  const {ops} = await json("v1/ops", {signal});
   const [editor, curl, result] = [h("div"), h("div"), h("div", {class: "stack", "aria-live": "polite"})];
   const nextSignal = latestOnly(signal);
   const picker = h(
@@ -48,7 +48,7 @@ const NO_DECIMAL_COMMA = String.raw`(?!\s*[+\-]?\d+,\d+\s*$).*`;
 
 /** @type {(op: Op, curl: Element, result: Element, nextSignal: () => AbortSignal) => HTMLElement} */
 function opForm(op, curl, result, nextSignal) {
-  const path = `/v1/ops/${op.name}`;
+  const path = `v1/ops/${op.name}`;
   const operands = op.operands.map(({name, required, list}) =>
     field(
       name,

@@ -13,7 +13,7 @@ const PREVIEW_ROWS = 128;
 const PREVIEW_ELEMENTS = 2 ** 18;
 
 /** @type {(name: string) => string} */
-const pathOf = (name) => `/v1/tensors/${encodeURIComponent(name)}`;
+const pathOf = (name) => `v1/tensors/${encodeURIComponent(name)}`;
 
 /** @type {View} */
 export function tensors(page, signal, chosen) {
@@ -24,7 +24,7 @@ export function tensors(page, signal, chosen) {
 
   const refresh = poll(problems, signal, async (polling) => {
     /** @type {{tensors: TensorInfo[], nextCursor?: string}} */
-    const listed = await json(withQuery("/v1/tensors", {limit: PAGE, cursor: cursors.at(-1)}), {signal: polling});
+    const listed = await json(withQuery("v1/tensors", {limit: PAGE, cursor: cursors.at(-1)}), {signal: polling});
     const none = () => empty("No stored tensors", "Upload one above. Its name then works as an operand of any op.");
     refill(list, [listed, chosen, cursors], () =>
       card(

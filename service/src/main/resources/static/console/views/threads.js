@@ -38,7 +38,7 @@ export function threads(page, signal) {
     }
     fill(drawing, card(null, busy("Launching…")));
     await attempt(drawing, async () => {
-      const job = await json("/v1/ops/thread_map", {method: "POST", body: JSON.stringify(launch), signal: launching});
+      const job = await json("v1/ops/thread_map", {method: "POST", body: JSON.stringify(launch), signal: launching});
       fill(drawing, launchCard(launch, job.device, job.outputs.result.data.map(asThread)));
     });
   }

@@ -1,7 +1,9 @@
 """The Java client's built jar, outside the checkout and on the default JDK."""
 
 import json
+import re
 import shutil
+import urllib.request
 
 import numpy as np
 import pytest
@@ -11,6 +13,13 @@ TOUR = """\
 matmul: float32 [2, 2] [19.0, 22.0, 43.0, 50.0]
 concat: float32 [4, 2] [1.0, 2.0, 3.0, 4.0, 1.0, 2.0, 3.0, 4.0]
 topk: int64 [2, 1] [1.0, 1.0]
+array: float32 [] [3.0]
+float: float64 [1] [200.0]
+fill: float32 [1, 2] [0.0, 0.0]
+seed: true
+invalid: 422 invalid_data
+warned: invalid_data q
+checkpoint: [java-v1.layer.kernel]
 append: 1
 rows: float32 [1, 2] [0.0, -1.0]
 stale: 412 precondition_failed
@@ -19,11 +28,26 @@ background: int8 [2, 2] [1.0, 0.0, 3.0, 0.0]
 once: true
 status: SUCCEEDED
 stored: float32 [2, 2] [1.0, -2.0, 3.0, -4.0]
+taken: 412 precondition_failed
+replayed: true
+taken by a job: 412 precondition_failed
 late: 409 conflict
 gone: 404 not_found
 shapes: 422 shape_mismatch
 failed: 422 invalid_data
 """
+
+
+def test_the_client_knows_which_fields_of_the_catalogue_take_lists(clients, url, key):
+    source = (clients / "java/src/main/java/io/warpline/client/Job.java").read_text()
+    known = set(re.findall(r'"(\w+)"', re.search(r"LIST_OPTIONS =(.*?);", source, re.DOTALL)[1]))
+    with urllib.request.urlopen(
+        urllib.request.Request(f"{url}/v1/ops", None, {"Authorization": f"Bearer {key}"})
+    ) as it:
+        ops = json.load(it)["ops"]
+
+    assert known == {option["name"] for op in ops for option in op["options"] if '"array"' in json.dumps(option)}
+    assert {operand["name"] for op in ops for operand in op["operands"] if operand.get("list")} == {"arrays"}
 
 
 def test_a_program_runs_on_the_jar_and_trades_files_with_numpy(run, clients, tmp_path, rng):

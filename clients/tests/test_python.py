@@ -88,6 +88,8 @@ def test_any_array_comes_back_as_it_went(wl, rng, dtype):
         "(2 - x) / 4 * -abs(x) ** 2 % 3 // 1",
         "np.ones((2, 4), np.float32) @ x",
         "np.float64(2) * x",
+        "abs(x).astype('u1') * 100.0",
+        "2.0 ** x.astype(np.int32)",
         "(x > 0) == (1 <= x)",
         "x.T.reshape(2, -1).astype(np.int16).max(axis=1, keepdims=True)",
         "x.reshape((12,)).clip(max=0).argmin()",
@@ -156,11 +158,13 @@ def test_the_life_of_a_stored_tensor(wl):
         lambda: wl.put("123", [1], replace=False),
         lambda: wl.put("123", [1], if_match=first.version),
         lambda: (corpus * 2).store("123", if_match=first.version),
+        lambda: (corpus * 2).store("123", replace=False),
+        lambda: wl.submit(store={warpline.Target("123", replace=False): corpus * 2}).result(),
     ]:
         with pytest.raises(warpline.ConflictError):
             stale()
 
-    scratch = corpus.store("copy", durable=False).info()
+    scratch = corpus.store("copy", durable=False, replace=False).info()
     assert (scratch.dtype, scratch.shape, scratch.durable) == ("float32", (4, 2), False)
     corpus.delete()
     with pytest.raises(warpline.NotFoundError):
@@ -207,6 +211,55 @@ def test_a_job_that_fails_or_is_cancelled_raises(wl):
         job.result()
 
 
+def test_every_fresh_seed_comes_back_and_repeats_its_draw(wl):
+    result = wl.run(*(wl.lazy.random_normal(3) for _ in range(20)))
+    assert len(set(result.seeds.values())) == 20
+    again = wl.run(*(wl.lazy.random_normal(3, seed=seed) for seed in result.seeds.values()))
+    same(np.array(again.outputs), result.outputs)
+    assert not again.seeds
+
+
+def test_a_value_with_no_answer_is_an_error_or_a_warning_at_the_callers_line(wl):
+    quotient = wl.lazy([7]) // wl.lazy([0])
+    with pytest.raises(warpline.InvalidRequestError):
+        quotient.compute()
+    for call in [
+        lambda: wl.floor_divide([7], [0], on_invalid="warn"),
+        lambda: wl.submit(quotient, on_invalid="warn").result()[0],
+    ]:
+        with pytest.warns(RuntimeWarning, match="floor_divide") as issued:
+            same(call(), [0])
+        assert [it.filename for it in issued] == [__file__]
+
+
+def test_a_job_that_is_sent_again_gives_its_first_seeds_and_warnings(wl):
+    draw, quotient = wl.lazy.random_normal(2), wl.lazy([7]) // wl.lazy([0])
+    with pytest.warns(RuntimeWarning):
+        first, again = (wl.run(quotient, store={"drawn": draw}, on_invalid="warn", key="draw") for _ in range(2))
+    assert (again.id, again.seeds, again.warnings) == (first.id, first.seeds, first.warnings)
+    assert [it.code for it in again.warnings] == ["invalid_data"]
+    same(wl.random_normal(2, seed=next(iter(again.seeds.values()))), wl.tensor("drawn").get())
+
+
+def test_padding_from_a_search_takes_the_fill(wl):
+    corpus = np.eye(2)
+    _, found = wl.lazy.search([1.0, 0.0], corpus, k=2, labels=[0, 1], allow=[0])
+    same(wl.lazy.take(corpus, found, axis=0, fill=np.nan).compute(), [[1, 0], [np.nan, np.nan]])
+
+
+def test_a_checkpoint_is_stored_under_a_prefix_whole_or_not_at_all(wl):
+    stored = wl.put_all("v1.", {"layer/kernel": np.eye(2, dtype=np.float16), "ttl": [3]}, ttl=600)
+    assert stored["layer/kernel"].name == "v1.layer.kernel" and stored["ttl"].info().expires_at
+    same(stored["layer/kernel"].get(), np.eye(2, dtype=np.float16))
+
+    with pytest.raises(warpline.ConflictError):
+        wl.put_all("v1.", {"bias": [1], "ttl": [4]}, replace=False)
+    assert [it.name for it in wl.tensors() if it.name.startswith("v1.")] == ["v1.layer.kernel", "v1.ttl"]
+    for names in [["a/b", "a.b"], ['a"\r\nWarpline-Dtype: int8']]:
+        with pytest.raises(ValueError, match="name"):
+            wl.put_all("", dict.fromkeys(names, [1]))
+
+
 def test_a_problem_is_a_typed_error_that_can_cross_processes(wl, url):
     with pytest.raises(warpline.InvalidRequestError, match="transposeB") as refused:
         wl.matmul(np.ones((2, 3)), np.ones((2, 3)))
@@ -214,6 +267,23 @@ def test_a_problem_is_a_typed_error_that_can_cross_processes(wl, url):
     assert (copy.status, copy.code, copy.step) == (422, "shape_mismatch", "matmul-2")
     with pytest.raises(warpline.AccessError):
         warpline.Client(url, key="wrong").eye(1)
+
+
+def test_a_client_that_has_been_used_and_all_that_it_gave_can_be_pickled(wl):
+    stored = wl.put("pickled", [1, 2])
+    job = wl.submit(stored.sum())
+
+    client, tensor, expression, job, result = pickle.loads(pickle.dumps((wl, stored, stored * 2, job, job.result())))
+
+    assert (client.add(1, 2), job.result()[0], result[0]) == (3, 3, 3)
+    assert (tensor.get().tolist(), expression.compute().tolist()) == ([1, 2], [2, 4])
+
+
+def test_a_job_with_a_key_of_its_own_stores_once_across_runs(wl):
+    n = wl.put("runs", 0)
+    for _ in range(2):
+        (n + 1).store("runs", key="first run")
+    same(n.get(), 1)
 
 
 def test_threads_share_a_client(wl):

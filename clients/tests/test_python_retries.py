@@ -45,26 +45,24 @@ def answering(server, *script):
     return warpline.Client(f"127.0.0.1:{server.server_port}", retries=4)
 
 
-@pytest.mark.parametrize("call", [lambda wl: wl.tensor("t").append(np.ones(3)), lambda wl: wl.submit(wl.lazy.eye(2))])
-def test_a_keyed_write_is_sent_again_whole_and_under_one_key(server, pauses, call):
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda wl: wl.tensor("t").append(np.ones(3)),
+        lambda wl: wl.submit(wl.lazy.eye(2)),
+        lambda wl: wl.put("n", 1, if_match=3),
+    ],
+)
+def test_a_write_is_sent_again_whole_and_under_one_key(server, pauses, call):
     call(answering(server, 429, 503, HANG_UP, 409, 200))
     assert len(server.seen) == 5 and len(set(server.seen)) == 1 and all(server.seen[0])
     assert pauses[0] > 2 and pauses[1] > 2
 
 
-@pytest.mark.parametrize("loss", [HANG_UP, 502])
-@pytest.mark.parametrize(
-    "call",
-    [
-        lambda wl: (wl.tensor("n") + 1).store("n"),
-        lambda wl: wl.put("n", 1, if_match=3),
-        lambda wl: wl.tensor("n").delete(),
-    ],
-)
-def test_any_other_write_is_sent_again_only_if_it_was_refused(server, call, loss):
-    with pytest.raises(warpline.UnreachableError):
-        call(answering(server, 503, loss, 200))
-    assert len(server.seen) == 2
+def test_a_conflict_with_a_jobs_state_is_not_waited_out(server):
+    with pytest.raises(warpline.ConflictError):
+        answering(server, 409, 200).job("j").delete()
+    assert len(server.seen) == 1
 
 
 def test_a_reply_that_is_cut_short_is_asked_for_again_and_never_returned(server):

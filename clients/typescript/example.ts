@@ -8,6 +8,16 @@ const warpline = createClient<paths>({
   headers: key ? { Authorization: `Bearer ${key}` } : {},
 });
 
+// With a key, a write that a proxy sends again takes effect once. A retry of your own must reuse the first key.
+warpline.use({
+  onRequest({ request }) {
+    if (request.method !== "GET" && !request.headers.has("Idempotency-Key")) {
+      request.headers.set("Idempotency-Key", crypto.randomUUID());
+    }
+    return request;
+  },
+});
+
 // The contract's binary replies are typed as strings, and these calls ask for none.
 function answer<T>(reply: { data?: T | string; error?: { detail: string } }): T {
   if (reply.data === undefined || typeof reply.data === "string") throw new Error(reply.error?.detail);
@@ -19,7 +29,7 @@ console.log(JSON.stringify(product.outputs?.result.data));
 
 const { id } = answer(
   await warpline.POST("/v1/jobs", {
-    params: { header: { Prefer: "respond-async", "Idempotency-Key": crypto.randomUUID() } },
+    params: { header: { Prefer: "respond-async" } },
     body: {
       inputs: { x: { dtype: "float32", data: [[1, 2], [3, 4]] } },
       steps: [

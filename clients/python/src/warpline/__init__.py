@@ -8,13 +8,14 @@ from ._errors import (
     InvalidRequestError,
     JobTimeoutError,
     NotFoundError,
+    OutputsNotKeptError,
     TooLargeError,
     UnreachableError,
     WarplineError,
 )
 from ._expr import Expr, Lazy
 from ._graph import Target
-from ._jobs import Job, JobInfo, Result
+from ._jobs import Job, JobInfo, JobWarning, Result
 from ._progress import Progress
 from ._tensors import StoredTensor, TensorInfo
 
@@ -28,8 +29,10 @@ __all__ = [
     "Job",
     "JobInfo",
     "JobTimeoutError",
+    "JobWarning",
     "Lazy",
     "NotFoundError",
+    "OutputsNotKeptError",
     "Progress",
     "Result",
     "StoredTensor",

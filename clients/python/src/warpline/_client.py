@@ -5,23 +5,24 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from ssl import SSLContext
-from typing import Any
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
 from . import _wire
+from ._arrays import Array, as_array
 from ._expr import Expr, Lazy, node_of
-from ._graph import Graph, Target, camel_case
+from ._graph import Graph, Target, spell_options
 from ._jobs import Job, JobInfo, Result, Status
 from ._ops import Ops
 from ._progress import Listener
 from ._tensors import StoredTensor, TensorInfo, matching
-from ._transport import Transport, idempotency_key, route
-from ._wire import Array
+from ._transport import Transport, route
 
 Store = Mapping[str, Expr] | Mapping[Target, Expr] | Mapping[str | Target, Expr]
+OnInvalid = Literal["error", "warn"]
 
-_JOB_OPTIONS = ("device", "timeout", "default_dtype")
+_JOB_OPTIONS = ("device", "timeout", "default_dtype", "on_invalid")
 
 
 class Client(Ops[Array]):
@@ -31,11 +32,11 @@ class Client(Ops[Array]):
         url: by default $WARPLINE_URL, or else http://localhost:8080.
         key: by default $WARPLINE_KEY.
         device: for jobs that name none: "auto", "cpu", "cuda" or "cuda:N".
-        retries: how often a request is sent again, where that is safe. The pauses grow; ten take about 40 s.
+        retries: how often a request is sent again. The pauses grow; ten take about 40 s.
         progress: True shows long uploads and jobs on a terminal, and a function is told of them.
         tls: for a private certificate authority, or a client certificate.
 
-    Threads may share one.
+    Threads may share one. It can be pickled, unless it has `tls`, and the pickle holds the key.
     """
 
     def __init__(
@@ -71,15 +72,23 @@ class Client(Ops[Array]):
         device: str | None = None,
         timeout: float | None = None,
         default_dtype: Any = None,
+        on_invalid: OnInvalid | None = None,
+        key: str | None = None,
     ) -> Result:
-        """Computes expressions as one job, and waits. `store` keeps others under names, all or none."""
-        graph, body = self._job(outputs, store, device, timeout, default_dtype)
+        """Computes expressions as one job, and waits. `store` keeps others under names, all or none, exactly once.
+
+        `key` is an idempotency key of your own, so that a program that is run again does not store again. With
+        `on_invalid="warn"`, a value with no answer, such as NaN as an integer, gives a `RuntimeWarning` and no error.
+        """
+        graph, body = self._job(
+            outputs, store, device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid
+        )
         return self._http.request(
             "POST",
             route("jobs", format="safetensors"),
             lambda reply: Result._read(reply, graph.outputs),
             body,
-            repeatable=not store,
+            idempotency_key=key,
             timeout=timeout,
         )
 
@@ -90,12 +99,15 @@ class Client(Ops[Array]):
         device: str | None = None,
         timeout: float | None = None,
         default_dtype: Any = None,
+        on_invalid: OnInvalid | None = None,
         key: str | None = None,
     ) -> Job:
-        """As `run`, in the background. It returns once the job is durable. `key` is your own idempotency key."""
-        graph, body = self._job(outputs, store, device, timeout, default_dtype)
-        headers = {"Prefer": "respond-async", **idempotency_key(key)}
-        return Job(self._http, self._http.json("POST", route("jobs"), body, headers=headers)["id"], graph.outputs)
+        """As `run`, in the background. It returns once the job is durable."""
+        graph, body = self._job(
+            outputs, store, device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid
+        )
+        job = self._http.json("POST", route("jobs"), body, headers={"Prefer": "respond-async"}, idempotency_key=key)
+        return Job(self._http, job["id"], graph.outputs)
 
     def job(self, id: str) -> Job:
         return Job(self._http, id)
@@ -113,15 +125,34 @@ class Client(Ops[Array]):
         ttl: float | None = None,
         if_match: int | None = None,
         replace: bool = True,
+        key: str | None = None,
     ) -> StoredTensor:
         """Stores an array. Without `replace`, it raises `ConflictError` if the name is taken."""
-        conditions = matching(if_match) | ({} if replace else {"If-None-Match": "*"})
         path = route("tensors", name, durable=None if durable else "false", ttl=ttl)
-        # Sent again, a conditional write would be refused for having succeeded.
-        self._http.json(
-            "PUT", path, _wire.encode(_wire.as_array(values)), headers=conditions, repeatable=not conditions
-        )
+        headers = matching(if_match) | _unless_replacing(replace)
+        self._http.json("PUT", path, _wire.encode(as_array(values)), headers=headers, idempotency_key=key)
         return self.tensor(name)
+
+    def put_all(
+        self,
+        prefix: str,
+        arrays: Mapping[str, ArrayLike],
+        *,
+        durable: bool = True,
+        ttl: float | None = None,
+        replace: bool = True,
+        key: str | None = None,
+    ) -> dict[str, StoredTensor]:
+        """Stores a checkpoint's arrays, all or none, and gives the stored tensors by the names in `arrays`.
+
+        Each is stored as `prefix` and then its name, with a dot for each slash. The options are those of `put`.
+        """
+        members = {name.replace("/", "."): as_array(values) for name, values in arrays.items()}
+        if len(members) < len(arrays):
+            raise ValueError("two names differ only by a slash for a dot, and would be stored as one; rename either")
+        path = route("tensors", prefix=prefix, durable=None if durable else "false", ttl=ttl)
+        self._http.json("POST", path, _wire.form(members), headers=_unless_replacing(replace), idempotency_key=key)
+        return {name: self.tensor(prefix + member) for name, member in zip(arrays, members, strict=True)}
 
     def tensor(self, name: str) -> StoredTensor:
         """The stored tensor of this name. Nothing is sent, so it need not exist yet."""
@@ -131,12 +162,12 @@ class Client(Ops[Array]):
         return map(TensorInfo._of, self._http.pages("tensors"))
 
     def _job(
-        self, outputs: Sequence[Expr], store: Store | None, device: str | None, timeout: float | None, dtype: Any
+        self, outputs: Sequence[Expr], store: Store | None, device: str | None, **options: object
     ) -> tuple[Graph, _wire.Body]:
         stored = [(Target(to) if isinstance(to, str) else to, node_of(value)) for to, value in (store or {}).items()]
         graph = Graph([node_of(output) for output in outputs], stored)
-        options = camel_case({"device": device or self._device, "timeout": timeout, "default_dtype": dtype})
-        return graph, _wire.form({"job": graph.document | options, **graph.inputs})
+        document = graph.document | spell_options({"device": device or self._device, **options})
+        return graph, _wire.form({"job": document, **graph.inputs})
 
     def _apply(
         self, op: str, outputs: Sequence[str | None], operands: Mapping[str, Any], options: Mapping[str, Any]
@@ -144,3 +175,7 @@ class Client(Ops[Array]):
         of_job = {name: value for name, value in options.items() if name in _JOB_OPTIONS}
         of_step = {name: value for name, value in options.items() if name not in _JOB_OPTIONS}
         return self.run(*self.lazy._apply(op, outputs, operands, of_step), **of_job).outputs
+
+
+def _unless_replacing(replace: bool) -> dict[str, str]:
+    return {} if replace else {"If-None-Match": "*"}

@@ -38,12 +38,16 @@ class ConflictError(WarplineError):
     """A tensor's version or a job's state does not allow it, or the job was cancelled."""
 
 
+class OutputsNotKeptError(WarplineError):
+    """The job stored its values, once, but its reply was lost and its outputs were too large to keep for the retry."""
+
+
 class TooLargeError(WarplineError):
     """Past a limit, a quota or the room on the disk."""
 
 
 class BusyError(WarplineError):
-    """The service was still full or restarting after every retry."""
+    """The service was still full or restarting after every retry. After a 503, a write may have taken effect."""
 
 
 class JobTimeoutError(WarplineError):
@@ -59,6 +63,7 @@ _BY_STATUS: dict[int, type[WarplineError]] = {
     **dict.fromkeys((401, 403), AccessError),
     404: NotFoundError,
     **dict.fromkeys((409, 412), ConflictError),
+    410: OutputsNotKeptError,
     **dict.fromkeys((413, 507), TooLargeError),
     **dict.fromkeys((429, 503), BusyError),
     504: JobTimeoutError,

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from ._arrays import Array, as_array
 from ._graph import Node, Output, Step, Target
 from ._ops import Axes, Operand, Ops
-from ._wire import Array, as_array
 
 if TYPE_CHECKING:
     from ._client import Client
@@ -24,6 +24,17 @@ def node_of(operand: Operand) -> Node:
     if isinstance(operand, str | int | float) and not isinstance(operand, np.number):
         return operand
     return as_array(operand)
+
+
+def _require_integers(index: object) -> None:
+    kind = np.asarray(index).dtype.kind
+    if kind == "b":
+        raise IndexError(
+            "a mask can't be an index; for one along an axis use np.flatnonzero(mask), "
+            "or keep the shape with wl.lazy.where(mask, x, 0)"
+        )
+    if kind not in "iu":
+        raise IndexError("index with integers, slices and ...; use reshape for None")
 
 
 class Lazy(Ops["Expr"]):
@@ -64,10 +75,17 @@ class Expr:
         return self._client.run(self, **options)[0]
 
     def store(
-        self, name: str, *, durable: bool = True, ttl: float | None = None, if_match: int | None = None, **options: Any
+        self,
+        name: str,
+        *,
+        durable: bool = True,
+        ttl: float | None = None,
+        if_match: int | None = None,
+        replace: bool = True,
+        **options: Any,
     ) -> StoredTensor:
-        """Runs the expression as one job, and keeps its value on the service."""
-        self._client.run(store={Target(name, durable, ttl, if_match): self}, **options)
+        """Runs the expression as one job, and keeps its value on the service, as a `Target` says."""
+        self._client.run(store={Target(name, durable, ttl, if_match, replace): self}, **options)
         return self._client.tensor(name)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
@@ -87,8 +105,8 @@ class Expr:
         keys = key if isinstance(key, tuple) else (key,)
         picks = [it for it in keys if it is not ... and not isinstance(it, slice)]
         for pick in picks:
-            if not isinstance(pick, Expr) and np.asarray(pick).dtype.kind not in "iu":
-                raise IndexError("index with integers, slices and ...; use reshape for None, and where for a mask")
+            if not isinstance(pick, Expr):
+                _require_integers(pick)
             if len(picks) > 1 and not isinstance(pick, int | np.integer):
                 raise IndexError("an array of indices goes only with slices; index twice")
         gaps = [at for at, it in enumerate(keys) if it is ...]

@@ -1,21 +1,33 @@
 """Expressions as plain data, and the job document that computes them."""
 
+import contextlib
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ._wire import Array
+import numpy as np
+
+from ._arrays import Array
 
 
 @dataclass(frozen=True)
 class Target:
-    """Where a job stores a value, when a name alone won't do. `if_match` is the version that it must replace."""
+    """Where a job stores a value, when a name alone won't do.
+
+    `if_match` is the version that it must replace, and without `replace` the name must be free. If either does not
+    hold, the job raises `ConflictError` and stores nothing.
+    """
 
     name: str
     durable: bool = True
     ttl: float | None = None
     if_match: int | None = None
+    replace: bool = True
+
+    def _clause(self) -> dict[str, object]:
+        options = {"name": self.name, "durable": self.durable, "ttl": self.ttl, "if_match": self.if_match}
+        return spell_options(options | {"if_none_match": None if self.replace else "*"})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,14 +49,23 @@ class Output:
 Node = Output | Array | str | bool | int | float
 
 
-def camel_case(options: Mapping[str, object]) -> dict[str, object]:
+def spell_options(options: Mapping[str, object]) -> dict[str, object]:
     """Options as the service spells them, without those that are None."""
     spelled = {}
     for name, value in options.items():
         first, *rest = name.split("_")
         if value is not None:
-            spelled[first + "".join(map(str.capitalize, rest))] = value
+            camel_case = first + "".join(map(str.capitalize, rest))
+            spelled[camel_case] = _dtype_name(value) if name.endswith("dtype") else value
     return spelled
+
+
+def _dtype_name(dtype: Any) -> str:
+    """The service's name for any of NumPy's spellings of a type, such as "f4" or `np.single`."""
+    with contextlib.suppress(TypeError):
+        return str(np.dtype(dtype).name)
+    # NumPy may not know "bfloat16". The service does, and lists its types if this is none of them.
+    return str(dtype)
 
 
 class Graph:
@@ -62,7 +83,7 @@ class Graph:
         # A job needs a step, even to hand back or to store what it was given.
         listed = [self._write(step) for step in steps or [Step("full", {"value": 0}, {"shape": []})]]
         self.outputs = [self._name(node) for node in outputs]
-        store = {self._name(node): camel_case(vars(target)) for target, node in stored}
+        store = {self._name(node): target._clause() for target, node in stored}
         if len(store) < len(stored):
             raise ValueError("one value is stored under two names; store it once, and copy it in another job")
         self.document: dict[str, object] = {"steps": listed, "outputs": self.outputs, "store": store}
@@ -72,7 +93,7 @@ class Graph:
             field: [self._operand(item) for item in node] if isinstance(node, list) else self._operand(node)
             for field, node in step.operands.items()
         }
-        return {**operands, **camel_case(step.options), "id": self._label(step, step.op), "op": step.op}
+        return {**operands, **spell_options(step.options), "id": self._label(step, step.op), "op": step.op}
 
     def _operand(self, node: Node) -> object:
         return node if isinstance(node, int | float) else self._name(node)

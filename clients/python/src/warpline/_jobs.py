@@ -3,30 +3,50 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
+import json
 import math
 import time
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from http.client import HTTPResponse
 from typing import Any, Literal
 
 from . import _errors
+from ._arrays import Array
 from ._progress import Meter
 from ._transport import Transport, route
-from ._wire import Array, read_tensors
+from ._wire import read_tensors
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 
+@dataclass(frozen=True)
+class JobWarning:
+    """A value with no answer, which `on_invalid="warn"` let a job go on past."""
+
+    code: str
+    detail: str
+    step: str | None
+    field: str | None
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
-    """A job's outputs, in the order that they were asked for: index it or unpack it. `timings` are in milliseconds."""
+    """A job's outputs, in the order that they were asked for: index it or unpack it.
+
+    `timings` are in milliseconds. `seeds` has the seed of each draw that was given none, by its step's id and in the
+    order of the steps. Each of the `warnings` is also issued as a `RuntimeWarning`.
+    """
 
     outputs: tuple[Array, ...]
     id: str
     device: str
     kernels: tuple[str, ...]
     timings: Mapping[str, float]
+    seeds: Mapping[str, int]
+    warnings: tuple[JobWarning, ...]
 
     def __getitem__(self, index: int) -> Array:
         return self.outputs[index]
@@ -39,15 +59,32 @@ class Result:
 
     @classmethod
     def _read(cls, reply: HTTPResponse, names: Sequence[str]) -> Result:
-        arrays = read_tensors(reply)
+        arrays, metadata = read_tensors(reply)
+        notes = json.loads(metadata.get("notes", "{}"))
         phases = (phase.strip().partition(";dur=") for phase in reply.headers["Server-Timing"].split(","))
-        return cls(
+        result = cls(
             tuple(arrays[name] for name in names),
             reply.headers["Warpline-Job"],
             reply.headers["Warpline-Device"],
             tuple(filter(None, reply.headers.get("Warpline-Kernels", "").split(","))),
             {name: float(milliseconds) for name, _, milliseconds in phases},
+            notes.get("seeds", {}),
+            tuple(
+                JobWarning(it["code"], it["detail"], it.get("step"), it.get("field"))
+                for it in notes.get("warnings", ())
+            ),
         )
+        for warning in result.warnings:
+            _warn_caller(warning.detail)
+        return result
+
+
+def _warn_caller(message: str) -> None:
+    """Issues a warning at the line that called this package, since Python shows a warning only once for each line."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, RuntimeWarning, stacklevel=level)
 
 
 @dataclass(frozen=True)
@@ -98,7 +135,7 @@ class Job:
 
     def cancel(self) -> None:
         """Once this returns, the job stores nothing. It raises `ConflictError` if the job has succeeded or failed."""
-        self._http.json("POST", route("jobs", self.id, "cancel"), repeatable=True)
+        self._http.json("POST", route("jobs", self.id, "cancel"))
 
     def delete(self) -> None:
         """Forgets a job that has ended, and its outputs."""

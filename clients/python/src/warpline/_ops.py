@@ -1,6 +1,6 @@
 """The ops, a method each. `GET /v1/ops/{name}` says what each option means; one that is None is left to the service.
 
-`**more` takes `kernel` and `block`, and on a call that runs at once also `device`, `timeout` and `default_dtype`.
+`**more` takes `kernel` and `block`, and on a call that runs at once also the options of `Client.run`.
 """
 
 from __future__ import annotations
@@ -73,7 +73,7 @@ class Ops(ABC, Generic[T]):
         return self._one("divide", {"a": a, "b": b}, **more)
 
     def floor_divide(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a / b, rounded down; an integer divided by 0 gives 0."""
+        """a / b, rounded down."""
         return self._one("floor_divide", {"a": a, "b": b}, **more)
 
     def remainder(self, a: Operand, b: Operand, **more: Any) -> T:
@@ -345,9 +345,11 @@ class Ops(ABC, Generic[T]):
         """x[start:stop:step] along an axis, as in Python."""
         return self._one("slice", {"x": x}, axis=axis, start=start, stop=stop, step=step, **more)
 
-    def take(self, x: Operand, indices: Operand, *, axis: int | None = None, **more: Any) -> T:
-        """The slices of x at the indices, along an axis."""
-        return self._one("take", {"x": x, "indices": indices}, axis=axis, **more)
+    def take(
+        self, x: Operand, indices: Operand, *, fill: Operand | None = None, axis: int | None = None, **more: Any
+    ) -> T:
+        """The slices of x at the indices, along an axis; with a fill, the index -1 gives that."""
+        return self._one("take", {"x": x, "indices": indices, "fill": fill}, axis=axis, **more)
 
     def concat(self, arrays: Sequence[Operand], *, axis: int | None = None, **more: Any) -> T:
         """The arrays, joined along an axis."""

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _wire
+from ._arrays import Array, as_array, with_plain_arrays
 from ._expr import Expr
-from ._transport import idempotency_key, route
-from ._wire import Array
+from ._transport import route
 
 if TYPE_CHECKING:
     from ._client import Client
@@ -52,7 +52,8 @@ def matching(version: int | None) -> dict[str, str]:
 class StoredTensor(Expr):
     """The name of a stored tensor. In an expression it stands for the version that is there when the job is sent.
 
-    A write with `if_match` raises `ConflictError` unless the tensor has that version.
+    A write with `if_match` raises `ConflictError` unless the tensor has that version. Each write takes effect
+    once, however often it is retried; with a `key` of your own, that holds across runs of your program too.
     """
 
     def __init__(self, client: Client, name: str) -> None:
@@ -70,12 +71,12 @@ class StoredTensor(Expr):
         """Downloads it, or its rows `start:stop`."""
         rows = None if start is None and stop is None else f"{start or 0}:{'' if stop is None else stop}"
         path = route("tensors", self.name, rows=rows, format="safetensors")
-        return self._http.request("GET", path, _wire.read_tensors)[self.name]
+        arrays, _ = self._http.request("GET", path, _wire.read_tensors)
+        return arrays[self.name]
 
     def append(self, rows: ArrayLike, *, if_match: int | None = None, key: str | None = None) -> range:
-        """Adds rows, exactly once, and says where they are. `key` is an idempotency key of your own."""
-        headers = matching(if_match) | idempotency_key(key)
-        info = self._http.json("POST", route("tensors", self.name, "rows"), _wire.encode(_rows(rows)), headers=headers)
+        """Adds rows, and says where they are."""
+        info = self._write("POST", ["rows"], _wire.encode(_rows(rows)), if_match, key)
         return range(info["start"], info["stop"])
 
     def update(
@@ -83,14 +84,19 @@ class StoredTensor(Expr):
     ) -> TensorInfo:
         """Replaces the rows at `indices`."""
         body = _wire.form({"indices": _rows(indices), "values": _rows(values)})
-        headers = matching(if_match) | idempotency_key(key)
-        return TensorInfo._of(self._http.json("PATCH", route("tensors", self.name, "rows"), body, headers=headers))
+        return TensorInfo._of(self._write("PATCH", ["rows"], body, if_match, key))
 
-    def delete(self, *, if_match: int | None = None) -> None:
-        self._http.json("DELETE", route("tensors", self.name), headers=matching(if_match))
+    def delete(self, *, if_match: int | None = None, key: str | None = None) -> None:
+        self._write("DELETE", [], None, if_match, key)
+
+    def _write(
+        self, method: str, segments: list[str], body: _wire.Body | None, if_match: int | None, key: str | None
+    ) -> Any:
+        path = route("tensors", self.name, *segments)
+        return self._http.json(method, path, body, headers=matching(if_match), idempotency_key=key)
 
 
 def _rows(values: ArrayLike) -> object:
     """Python's own numbers and lists stay bare, and so take the tensor's type."""
     bare = isinstance(values, list | tuple | int | float) and not isinstance(values, np.generic)
-    return values if bare else _wire.as_array(values)
+    return with_plain_arrays(values) if bare else as_array(values)

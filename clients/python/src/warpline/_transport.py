@@ -7,19 +7,20 @@ import random
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from http.client import HTTPConnection, HTTPException, HTTPResponse
 from ssl import SSLContext
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
 
 from . import _errors
+from ._connections import Connector
 from ._progress import Listener, Meter
 from ._wire import Body, read_json
 
 T = TypeVar("T")
 
 _BLOCK = 1 << 20
-_CONNECT_SECONDS = 10
+_KEY_HEADER = "Idempotency-Key"
 # Past the service's own limit for a waiting call, so that its answer comes first.
 _MARGIN_SECONDS = 60
 # Well inside the 30 s after which the service closes an idle connection.
@@ -33,27 +34,24 @@ def route(*segments: str, **query: object) -> str:
     return "/v1/" + "/".join(quote(segment, safe="") for segment in segments) + (f"?{given}" if given else "")
 
 
-def idempotency_key(chosen: str | None) -> dict[str, str]:
-    return {"Idempotency-Key": uuid.uuid4().hex if chosen is None else chosen}
-
-
 class Transport:
-    """Threads may share one, and a forked process makes connections of its own."""
+    """Threads may share one. A forked process, or a copy that `pickle` makes, opens connections of its own."""
 
     def __init__(
         self, url: str, key: str | None, retries: int, progress: Listener | bool, tls: SSLContext | None
     ) -> None:
-        self._url = urlsplit(url if "://" in url else f"http://{url}")
-        if self._url.scheme not in ("http", "https") or not self._url.hostname or self._url.username:
-            raise ValueError("the URL must be like http://host:8080, with no user in it; pass a key as key=")
+        self._arguments = url, key, retries, progress, tls
+        self._connector = Connector(url, tls)
         if key and not (key.isascii() and key.isprintable()):
             raise ValueError("the key has characters that a header can't carry")
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._headers = self._connector.headers | ({"Authorization": f"Bearer {key}"} if key else {})
         self._retries = retries
-        self._tls = tls
         self._idle: list[tuple[HTTPConnection, float, int]] = []
         self._has_answered = False
         self.progress = progress
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transport, self._arguments, {"_has_answered": self._has_answered}
 
     def json(self, method: str, path: str, body: Body | None = None, **how: Any) -> Any:
         return self.request(method, path, read_json, body, **how)
@@ -74,22 +72,20 @@ class Transport:
         body: Body | None = None,
         *,
         headers: Mapping[str, str] | None = None,
-        repeatable: bool = False,
+        idempotency_key: str | None = None,
         timeout: float | None = None,
     ) -> T:
         """Sends until there is an answer to keep.
 
-        A 429 or a 503 had no effect, so anything is sent again after one. After a lost connection the effect is not
-        known, so only a request that is `repeatable` is: a GET and one with an idempotency key always are.
+        After a lost connection or a 503 it is not known whether a write took effect. So every request but a GET
+        carries an idempotency key, the same in each attempt, and the service applies it once.
         """
         headers = {**self._headers, **(body.headers if body else {}), **(headers or {})}
-        keyed = "Idempotency-Key" in headers
-        repeatable = repeatable or keyed or method == "GET"
+        if method != "GET":
+            headers[_KEY_HEADER] = uuid.uuid4().hex if idempotency_key is None else idempotency_key
         attempt = 0
         while True:
-            # The service may have closed an idle connection, and that can't be told from a loss after sending.
-            connection = self._take_idle() if repeatable else None
-            connection = connection or self._new_connection()
+            connection = self._take_idle() or self._connector.open()
             pause, sent, kept = 0.0, False, False
             try:
                 if connection.sock is None:
@@ -103,15 +99,13 @@ class Transport:
                     kept = not reply.will_close
                     return result
                 error = _errors.from_reply(reply.status, reply.read(1 << 16))
-                # With a key, 409 means that the first attempt is still being served.
-                again = reply.status in (429, 503) or (reply.status == 409 and keyed)
-                again = again or (reply.status == 502 and repeatable)
+                again = _may_pass(error, path)
                 pause = _seconds(reply.headers.get("Retry-After"))
             except (OSError, HTTPException) as failure:
-                error = _errors.UnreachableError(f"no answer from {self._url.geturl()}: {failure!r}")
+                error = _errors.UnreachableError(f"no answer from {self._connector.description}: {failure!r}")
                 error.__cause__ = failure
                 # An address that has never answered is more likely wrong than restarting.
-                again = repeatable and not isinstance(failure, TimeoutError) if sent else self._has_answered
+                again = not isinstance(failure, TimeoutError) if sent else self._has_answered
             finally:
                 if kept:
                     self._idle.append((connection, time.monotonic(), os.getpid()))
@@ -125,11 +119,6 @@ class Transport:
     def close(self) -> None:
         while connection := self._take_idle():
             connection.close()
-
-    def _new_connection(self) -> HTTPConnection:
-        if self._url.scheme == "https":
-            return HTTPSConnection(self._url.netloc, timeout=_CONNECT_SECONDS, context=self._tls)
-        return HTTPConnection(self._url.netloc, timeout=_CONNECT_SECONDS)
 
     def _take_idle(self) -> HTTPConnection | None:
         with contextlib.suppress(IndexError):
@@ -152,9 +141,17 @@ class Transport:
         ):
             content = b"".join(chunks) if total <= _BLOCK else _blocks(chunks, total, meter)
             connection.request(
-                method, self._url.path.rstrip("/") + path, content, {**headers, "Content-Length": str(total)}
+                method, self._connector.prefix + path, content, {**headers, "Content-Length": str(total)}
             )
         return connection.getresponse()
+
+
+def _may_pass(error: _errors.WarplineError, path: str) -> bool:
+    """Whether a later attempt may get another answer than this refusal."""
+    if error.status == 409:
+        # The first attempt is still being served, or the write met another. A conflict with a job's state stands.
+        return error.field == _KEY_HEADER or not path.startswith("/v1/jobs/")
+    return error.status in (429, 502, 503)
 
 
 def _blocks(chunks: list[bytes | memoryview], total: int, meter: Meter) -> Iterator[Any]:

@@ -9,9 +9,8 @@ from http.client import HTTPResponse, IncompleteRead
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from ._arrays import Array, as_array
 
 _DTYPES = {
     "BOOL": "bool",
@@ -28,15 +27,6 @@ class Body:
 
     headers: Mapping[str, str]
     chunks: list[bytes | memoryview]
-
-
-def as_array(values: object) -> Array:
-    if np.ma.is_masked(values):
-        raise TypeError("Warpline has no masked arrays; send filled() or compressed()")
-    array = np.asarray(values)
-    if array.dtype.name not in _DTYPES.values():
-        raise TypeError(f"Warpline has no {array.dtype.name} arrays; use one of {', '.join(_DTYPES.values())}")
-    return array
 
 
 def encode(value: object) -> Body:
@@ -58,6 +48,8 @@ def form(parts: Mapping[str, object]) -> Body:
     boundary = uuid.uuid4().hex
     chunks: list[bytes | memoryview] = []
     for name, value in parts.items():
+        if not name.isprintable() or '"' in name or "\\" in name:
+            raise ValueError(f"{name!r} can't name a tensor; use letters, digits and _.-")
         part = encode(value)
         headers = "".join(f"{header}: {text}\r\n" for header, text in part.headers.items())
         opening = f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n{headers}\r\n'
@@ -70,17 +62,17 @@ def read_json(reply: HTTPResponse) -> Any:
     return json.loads(reply.read() or "null")
 
 
-def read_tensors(reply: HTTPResponse) -> dict[str, Array]:
-    """Reads a safetensors body straight into arrays."""
+def read_tensors(reply: HTTPResponse) -> tuple[dict[str, Array], dict[str, str]]:
+    """Reads a safetensors body straight into arrays, and gives them and its metadata."""
     length = int.from_bytes(_fill(reply, memoryview(bytearray(8))), "little")
     entries = json.loads(bytes(_fill(reply, memoryview(bytearray(length)))))
-    entries.pop("__metadata__", None)
+    metadata = entries.pop("__metadata__", {})
     arrays = {}
     for name, entry in sorted(entries.items(), key=lambda item: item[1]["data_offsets"]):
         arrays[name] = np.empty(entry["shape"], _dtype(_DTYPES[entry["dtype"]]))
         _fill(reply, _bytes_of(arrays[name]))
     reply.read()
-    return arrays
+    return arrays, metadata
 
 
 def _dtype(name: str) -> np.dtype[Any]:
@@ -104,11 +96,11 @@ def _fill(reply: HTTPResponse, buffer: memoryview) -> memoryview:
 
 
 def _plain(value: object) -> object:
-    """What an option that is not JSON stands for: NumPy's numbers and types, ranges and sets."""
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, np.dtype | type):
-        return np.dtype(value).name
+    """What a value that is not JSON stands for: NumPy's numbers, arrays, columns, ranges and sets."""
     if isinstance(value, range | set | frozenset):
         return list(value)
+    if isinstance(value, np.generic):
+        return value.tolist()
+    if hasattr(value, "__array__"):
+        return as_array(value).tolist()
     raise TypeError(f"an option can't be a {type(value).__name__}")

@@ -73,9 +73,10 @@ public final class IdempotencyKeys {
 
     private static Problem inFlight(Key key) {
         return new Problem(
-                Code.CONFLICT,
-                "a request with the Idempotency-Key %s is still being served; retry when it has ended."
-                        .formatted(Problem.quote(key.name())));
+                        Code.CONFLICT,
+                        "a request with the Idempotency-Key %s is still being served; retry when it has ended."
+                                .formatted(Problem.quote(key.name())))
+                .inField("Idempotency-Key");
     }
 
     void expire() {

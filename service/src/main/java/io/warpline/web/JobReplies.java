@@ -51,6 +51,10 @@ public final class JobReplies {
             throws IOException {
         setHeaders(result.id(), result.device(), result.kernels(), result.nanos(), response);
         NoteReplies.setHeaders(result.notes(), response);
+        if (format == Format.SAFETENSORS) {
+            Replies.safetensors(result.outputs(), NoteReplies.metadata(result.notes()), response);
+            return;
+        }
         if (format != Format.JSON) {
             Replies.file(format, result.outputs(), response);
             return;

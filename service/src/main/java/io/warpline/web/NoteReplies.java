@@ -5,6 +5,7 @@ import io.warpline.problem.Problem;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.StringWriter;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import tools.jackson.core.JsonGenerator;
@@ -22,7 +23,7 @@ public final class NoteReplies {
 
     private NoteReplies() {}
 
-    /** Sets the headers, which are all that a reply in a binary format has room for. */
+    /** Sets the headers, which are all that most binary formats have room for. */
     public static void setHeaders(Notes notes, HttpServletResponse response) {
         if (!notes.seeds().isEmpty()) {
             response.setHeader(
@@ -50,6 +51,20 @@ public final class NoteReplies {
             list.add(text.getBuffer());
         }
         return list.toString();
+    }
+
+    /** A safetensors reply's metadata. Unlike the headers, it has room for all the notes, as the text of a JSON object. */
+    static Map<String, String> metadata(Notes notes) {
+        if (notes.equals(Notes.NONE)) {
+            return Map.of();
+        }
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = ASCII.createGenerator(text)) {
+            json.writeStartObject();
+            write(notes, json);
+            json.writeEndObject();
+        }
+        return Map.of("notes", text.toString());
     }
 
     /** Adds {@code seeds} and {@code warnings} to an open object. */

@@ -3,10 +3,12 @@ package io.warpline.web;
 import io.warpline.format.Format;
 import io.warpline.format.Json;
 import io.warpline.format.Raw;
+import io.warpline.format.Safetensors;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorType;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Map;
 import java.util.SequencedMap;
 import java.util.function.Consumer;
 import tools.jackson.core.JsonGenerator;
@@ -28,6 +30,18 @@ final class Replies {
             response.setHeader(Raw.SHAPE_HEADER, Raw.shapeHeader(type.shape()));
         }
         format.write(tensors, response.getOutputStream());
+    }
+
+    /** Sends tensors as a safetensors file that has metadata. */
+    static void safetensors(Map<String, HostTensor> tensors, Map<String, String> metadata, HttpServletResponse response)
+            throws IOException {
+        SequencedMap<String, TensorType> types = Format.typesOf(tensors);
+        byte[] header = Safetensors.header(types, metadata);
+        response.setContentType(Format.SAFETENSORS.mediaType());
+        response.setContentLengthLong(header.length
+                + types.values().stream().mapToLong(TensorType::bytes).sum());
+        response.getOutputStream().write(header);
+        Safetensors.writeElements(tensors, response.getOutputStream());
     }
 
     /** Sends a JSON object with the members that {@code members} writes. */

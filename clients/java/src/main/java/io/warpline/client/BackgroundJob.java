@@ -68,13 +68,13 @@ public final class BackgroundJob {
     /** Once this returns, the job stores nothing. It is a {@code conflict} if the job has succeeded or failed. */
     public void cancel() {
         String path = Transport.route("jobs", id, "cancel");
-        http.send(http.request("POST", path, Wire.Body.NONE, Transport.USUAL_TIMEOUT), true, Wire::readJson);
+        http.send(http.request("POST", path, Wire.Body.NONE, Transport.USUAL_TIMEOUT), Wire::readJson);
     }
 
     /** Forgets a job that has ended, and its outputs. */
     public void delete() {
         String path = Transport.route("jobs", id);
-        http.send(http.request("DELETE", path, Wire.Body.NONE, Transport.USUAL_TIMEOUT), false, Wire::readJson);
+        http.send(http.request("DELETE", path, Wire.Body.NONE, Transport.USUAL_TIMEOUT), Wire::readJson);
     }
 
     private JsonNode poll(Duration wait) {

@@ -5,16 +5,41 @@ import java.io.InputStream;
 import java.net.http.HttpResponse;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
 
-/** What a job gave, and the device that served it. */
-public record Result(String id, String device, Map<String, Tensor> outputs) {
+/**
+ * What a job gave, and the device that served it.
+ *
+ * @param seeds the seed of each draw that was given none, by its step's id
+ * @param warnings what {@link Job.OnInvalid#WARN} let the job go on past
+ */
+public record Result(
+        String id, String device, Map<String, Tensor> outputs, Map<String, Long> seeds, List<Warning> warnings) {
+    /** A value with no answer, described as a {@link WarplineException} would describe it. */
+    public record Warning(String code, String detail, Optional<String> step, Optional<String> field) {
+        static Warning of(JsonNode warning) {
+            return new Warning(
+                    warning.required("code").asString(),
+                    warning.required("detail").asString(),
+                    warning.path("step").stringValueOpt(),
+                    warning.path("field").stringValueOpt());
+        }
+    }
+
     static Result read(HttpResponse<InputStream> reply) throws IOException {
+        Wire.Tensors tensors = Wire.readTensors(reply);
+        Map<String, Long> seeds = new LinkedHashMap<>();
+        tensors.notes().path("seeds").forEachEntry((step, seed) -> seeds.put(step, seed.asLong()));
         return new Result(
                 reply.headers().firstValue("Warpline-Job").orElseThrow(),
                 reply.headers().firstValue("Warpline-Device").orElseThrow(),
-                Collections.unmodifiableMap(Wire.readTensors(reply)));
+                Collections.unmodifiableMap(tensors.byName()),
+                Collections.unmodifiableMap(seeds),
+                tensors.notes().path("warnings").valueStream().map(Warning::of).toList());
     }
 
     /** The only output. */
@@ -37,6 +62,6 @@ public record Result(String id, String device, Map<String, Tensor> outputs) {
     Result withoutStepIds() {
         Map<String, Tensor> renamed = new LinkedHashMap<>();
         outputs.forEach((name, tensor) -> renamed.put(name.substring(name.indexOf('.') + 1), tensor));
-        return new Result(id, device, Collections.unmodifiableMap(renamed));
+        return new Result(id, device, Collections.unmodifiableMap(renamed), seeds, warnings);
     }
 }

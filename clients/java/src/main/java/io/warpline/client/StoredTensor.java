@@ -5,10 +5,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 
-/** The name of a tensor that stays on the service. Steps read it by that name. */
+/** The name of a tensor that stays on the service. Each write takes effect once, however often it is retried. */
 public final class StoredTensor {
     /** The tensor at one moment. Its version rises with every write. */
     public record Info(DType dtype, List<Long> shape, long version) {
@@ -48,23 +47,31 @@ public final class StoredTensor {
     }
 
     private Tensor download(String rows) {
-        return Objects.requireNonNull(
-                http.get(path + "?format=safetensors" + rows, Wire::readTensors).get(name));
+        return Objects.requireNonNull(http.get(path + "?format=safetensors" + rows, Wire::readTensors)
+                .byName()
+                .get(name));
     }
 
     /** Creates or replaces it, durably. */
     public Info put(Tensor tensor) {
-        return Info.of(http.send(request("PUT", "", Wire.encode(tensor)), true, Wire::readJson));
+        return put(request("PUT", "", Wire.encode(tensor)));
+    }
+
+    /** Creates it if the name is free, and else throws {@code precondition_failed}. */
+    public Info create(Tensor tensor) {
+        return put(request("PUT", "", Wire.encode(tensor)).header("If-None-Match", "*"));
     }
 
     /** Replaces it if it has this version, and else throws {@code precondition_failed}. */
     public Info replace(long version, Tensor tensor) {
-        // Sent again, it would be refused for having succeeded.
-        HttpRequest.Builder request = request("PUT", "", Wire.encode(tensor)).header("If-Match", "\"" + version + "\"");
-        return Info.of(http.send(request, false, Wire::readJson));
+        return put(request("PUT", "", Wire.encode(tensor)).header("If-Match", "\"" + version + "\""));
     }
 
-    /** Adds rows, exactly once, and gives the index of the first. */
+    private Info put(HttpRequest.Builder request) {
+        return Info.of(http.send(request, Wire::readJson));
+    }
+
+    /** Adds rows, and gives the index of the first. */
     public long append(Tensor rows) {
         return writeRows("POST", Wire.encode(rows)).required("start").asLong();
     }
@@ -75,12 +82,11 @@ public final class StoredTensor {
     }
 
     public void delete() {
-        http.send(request("DELETE", "", Wire.Body.NONE), false, Wire::readJson);
+        http.send(request("DELETE", "", Wire.Body.NONE), Wire::readJson);
     }
 
     private JsonNode writeRows(String method, Wire.Body body) {
-        String key = UUID.randomUUID().toString();
-        return http.send(request(method, "/rows", body).header(Transport.IDEMPOTENCY_KEY, key), true, Wire::readJson);
+        return http.send(request(method, "/rows", body), Wire::readJson);
     }
 
     private HttpRequest.Builder request(String method, String suffix, Wire.Body body) {

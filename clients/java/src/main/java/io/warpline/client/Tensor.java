@@ -77,31 +77,19 @@ public final class Tensor {
     }
 
     public static Tensor of(float[][] rows) {
-        int columns = rows.length == 0 ? 0 : rows[0].length;
-        Tensor tensor = new Tensor(DType.FLOAT32, List.of((long) rows.length, (long) columns));
-        var into = tensor.data.asFloatBuffer();
-        for (float[] row : rows) {
-            requireLength(row.length, columns);
-            into.put(row);
-        }
-        return tensor;
+        return ofArray(rows);
     }
 
     public static Tensor of(double[][] rows) {
-        int columns = rows.length == 0 ? 0 : rows[0].length;
-        Tensor tensor = new Tensor(DType.FLOAT64, List.of((long) rows.length, (long) columns));
-        var into = tensor.data.asDoubleBuffer();
-        for (double[] row : rows) {
-            requireLength(row.length, columns);
-            into.put(row);
-        }
-        return tensor;
+        return ofArray(rows);
     }
 
-    private static void requireLength(int row, int first) {
-        if (row != first) {
-            throw new IllegalArgumentException("a row has %s elements, and the first has %s".formatted(row, first));
-        }
+    /**
+     * A copy of an array of numbers or booleans of any rank, such as an {@code int[][][]}, or of a collection of such
+     * arrays as its rows. It has the array's own type, which for {@code byte} is int8.
+     */
+    public static Tensor ofArray(Object array) {
+        return JavaArrays.toTensor(array);
     }
 
     /** A tensor of any type, from a copy of the little-endian elements that remain in a buffer. */

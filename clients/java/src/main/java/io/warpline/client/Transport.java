@@ -24,6 +24,7 @@ import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Arrays;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -63,10 +64,13 @@ final class Transport {
     }
 
     <T> T get(String path, Reader<T> reader) {
-        return send(request("GET", path, Body.NONE, USUAL_TIMEOUT), true, reader);
+        return send(request("GET", path, Body.NONE, USUAL_TIMEOUT), reader);
     }
 
-    /** The client waits longer than {@code timeout}, so that the service's own answer comes first. */
+    /**
+     * Every request but a GET gets a new idempotency key, which a caller may replace with its own. The client waits
+     * longer than {@code timeout}, so that the service's own answer comes first.
+     */
     HttpRequest.Builder request(String method, String path, Body body, Duration timeout) {
         BodyPublisher content = BodyPublishers.concat(
                 body.chunks().stream().map(Transport::publisher).toArray(BodyPublisher[]::new));
@@ -74,6 +78,9 @@ final class Transport {
                 .method(method, content)
                 .timeout(timeout.plusMinutes(1).plusSeconds(content.contentLength() / BYTES_A_SECOND));
         body.headers().forEach(request::header);
+        if (!method.equals("GET")) {
+            request.header(IDEMPOTENCY_KEY, UUID.randomUUID().toString());
+        }
         return key == null ? request : request.header("Authorization", "Bearer " + key);
     }
 
@@ -86,10 +93,10 @@ final class Transport {
     }
 
     /**
-     * Sends until there is an answer to keep. A 429 or a 503 had no effect, so anything is sent again after one. After
-     * a lost connection the effect is not known, so only a request that is {@code repeatable} is.
+     * Sends until there is an answer to keep. After a lost connection or a 503 it is not known whether a write took
+     * effect, but each attempt has the same idempotency key, so the service applies it once.
      */
-    <T> T send(HttpRequest.Builder builder, boolean repeatable, Reader<T> reader) {
+    <T> T send(HttpRequest.Builder builder, Reader<T> reader) {
         HttpRequest request = builder.build();
         try {
             for (int attempt = 0; ; attempt++) {
@@ -104,14 +111,12 @@ final class Transport {
                         WarplineException problem = problem(reply.statusCode(), body.readNBytes(1 << 16));
                         pause = retryAfter(
                                 reply.headers().firstValue("Retry-After").orElse("0"));
-                        if (attempt >= retries
-                                || pause.compareTo(LONGEST_PAUSE) > 0
-                                || !isPassing(reply.statusCode(), request, repeatable)) {
+                        if (attempt >= retries || pause.compareTo(LONGEST_PAUSE) > 0 || !isPassing(problem, request)) {
                             throw problem;
                         }
                     }
                 } catch (IOException failure) {
-                    if (attempt >= retries || !isPassing(failure, repeatable)) {
+                    if (attempt >= retries || !isPassing(failure)) {
                         throw new UncheckedIOException("no answer from " + url + ": " + failure, failure);
                     }
                 }
@@ -124,21 +129,22 @@ final class Transport {
         }
     }
 
-    private static boolean isPassing(int status, HttpRequest request, boolean repeatable) {
-        return switch (status) {
-            case 429, 503 -> true;
-            case 502 -> repeatable;
-            // With a key, it means that the first attempt is still being served.
-            case 409 -> request.headers().firstValue(IDEMPOTENCY_KEY).isPresent();
+    private boolean isPassing(WarplineException problem, HttpRequest request) {
+        return switch (problem.status()) {
+            case 429, 502, 503 -> true;
+            // The first attempt is still being served, or the write met another. A conflict with a job's state stands.
+            case 409 ->
+                problem.field().filter(IDEMPOTENCY_KEY::equals).isPresent()
+                        || !request.uri().toString().startsWith(url + "/v1/jobs/");
             default -> false;
         };
     }
 
-    private boolean isPassing(IOException failure, boolean repeatable) {
+    private boolean isPassing(IOException failure) {
         if (failure instanceof ConnectException || failure instanceof HttpConnectTimeoutException) {
             return hasAnswered; // An address that has never answered is more likely wrong than restarting.
         }
-        return repeatable && !(failure instanceof HttpTimeoutException);
+        return !(failure instanceof HttpTimeoutException);
     }
 
     private static WarplineException problem(int status, byte[] body) {

@@ -1,9 +1,12 @@
 package io.warpline.client;
 
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -39,10 +42,16 @@ public final class Warpline {
         return run(Job.builder().step("result", op, fields).build()).withoutStepIds();
     }
 
-    /** Runs a job, and waits. */
+    /** Runs a job, and waits. What it stores is stored exactly once. */
     public Result run(Job job) {
-        return http.send(
-                http.request("POST", "/v1/jobs?format=safetensors", job.body, job.timeout), !job.stores, Result::read);
+        return run(job, UUID.randomUUID().toString());
+    }
+
+    /** With a key of your own, so that a program that is run again does not store again. */
+    public Result run(Job job, String idempotencyKey) {
+        HttpRequest.Builder request = http.request("POST", "/v1/jobs?format=safetensors", job.body, job.timeout)
+                .setHeader(Transport.IDEMPOTENCY_KEY, idempotencyKey);
+        return http.send(request, Result::read);
     }
 
     /** Runs a job in the background, exactly once. It returns when the job is durable. */
@@ -54,8 +63,8 @@ public final class Warpline {
     public BackgroundJob submit(Job job, String idempotencyKey) {
         HttpRequest.Builder request = http.request("POST", "/v1/jobs", job.body, Transport.USUAL_TIMEOUT)
                 .header("Prefer", "respond-async")
-                .header(Transport.IDEMPOTENCY_KEY, idempotencyKey);
-        return job(http.send(request, true, Wire::readJson).required("id").asString());
+                .setHeader(Transport.IDEMPOTENCY_KEY, idempotencyKey);
+        return job(http.send(request, Wire::readJson).required("id").asString());
     }
 
     public BackgroundJob job(String id) {
@@ -65,6 +74,21 @@ public final class Warpline {
     /** The stored tensor of this name. Nothing is sent, so it need not exist yet. */
     public StoredTensor tensor(String name) {
         return new StoredTensor(http, name);
+    }
+
+    /**
+     * Stores a checkpoint's tensors durably, all or none. Each is stored as {@code prefix} and then its name, with a dot
+     * for each slash.
+     *
+     * @return what was stored, by those stored names
+     */
+    public Map<String, StoredTensor.Info> putAll(String prefix, Map<String, Tensor> tensors) {
+        String path = "/v1/tensors?prefix=" + URLEncoder.encode(prefix, StandardCharsets.UTF_8);
+        Map<String, StoredTensor.Info> stored = new LinkedHashMap<>();
+        http.send(http.request("POST", path, Wire.form(tensors), Transport.USUAL_TIMEOUT), Wire::readJson)
+                .required("stored")
+                .forEachEntry((name, info) -> stored.put(name, StoredTensor.Info.of(info)));
+        return stored;
     }
 
     public static final class Builder {
@@ -90,7 +114,7 @@ public final class Warpline {
             return this;
         }
 
-        /** How often a request is sent again, where that is safe. The pauses grow; the default ten take about 40 s. */
+        /** How often a request is sent again. The pauses grow; the default ten take about 40 s. */
         public Builder retries(int retries) {
             this.retries = retries;
             return this;

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -20,10 +21,15 @@ import tools.jackson.databind.json.JsonMapper;
 final class Wire {
     static final JsonMapper JSON = JsonMapper.shared();
 
+    private static final Pattern UNFIT_FOR_A_HEADER = Pattern.compile("[\\p{Cc}\"\\\\]");
+
     /** What a request sends. It can be sent again. */
     record Body(Map<String, String> headers, List<byte[]> chunks) {
         static final Body NONE = new Body(Map.of(), List.of());
     }
+
+    /** A safetensors body. {@code notes} is a JSON object with any seeds and warnings of the job that gave it. */
+    record Tensors(Map<String, Tensor> byName, JsonNode notes) {}
 
     private Wire() {}
 
@@ -44,6 +50,10 @@ final class Wire {
         String boundary = UUID.randomUUID().toString();
         List<byte[]> chunks = new ArrayList<>();
         parts.forEach((name, value) -> {
+            if (UNFIT_FOR_A_HEADER.matcher(name).find()) {
+                throw new IllegalArgumentException(
+                        JSON.writeValueAsString(name) + " can't name a tensor; use letters, digits and _.-");
+            }
             Body part = encode(value);
             StringBuilder opening = new StringBuilder(
                     "--" + boundary + "\r\nContent-Disposition: form-data; name=\"" + name + "\"\r\n");
@@ -60,11 +70,12 @@ final class Wire {
         return JSON.readTree(reply.body().readAllBytes());
     }
 
-    static Map<String, Tensor> readTensors(HttpResponse<InputStream> reply) throws IOException {
+    static Tensors readTensors(HttpResponse<InputStream> reply) throws IOException {
         DataInputStream in = new DataInputStream(reply.body());
         byte[] header = new byte[Math.toIntExact(Long.reverseBytes(in.readLong()))];
         in.readFully(header);
-        List<Map.Entry<String, JsonNode>> entries = JSON.readTree(header).properties().stream()
+        JsonNode described = JSON.readTree(header);
+        List<Map.Entry<String, JsonNode>> entries = described.properties().stream()
                 .filter(entry -> !entry.getKey().equals("__metadata__"))
                 .sorted(Comparator.comparingLong(
                         entry -> entry.getValue().at("/data_offsets/0").asLong()))
@@ -81,7 +92,8 @@ final class Wire {
             tensors.put(entry.getKey(), tensor);
         }
         in.readAllBytes(); // A body that is closed before its end costs the connection.
-        return tensors;
+        return new Tensors(
+                tensors, JSON.readTree(described.at("/__metadata__/notes").stringValue("{}")));
     }
 
     static List<Long> shape(JsonNode tensor) {

@@ -7,15 +7,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Against a server that answers from a script. */
 class RetriesTest {
@@ -49,15 +52,38 @@ class RetriesTest {
         assertThat(Duration.ofNanos(seen.get(1).nanos() - seen.get(0).nanos())).isGreaterThan(Duration.ofSeconds(1));
     }
 
-    @Test
-    void aJobThatStoresIsNotSentAgainWhenItsFateIsUnknown() throws IOException {
-        Warpline warpline = answering("0", HANG_UP, 200);
+    static Stream<Consumer<Warpline>> writes() {
         Job job = Job.builder()
                 .step("next", "add", Map.of("a", "count", "b", 1))
                 .store("next", "count")
                 .build();
+        return Stream.of(
+                warpline -> warpline.run(job),
+                warpline -> warpline.submit(job),
+                warpline -> warpline.job("j").delete(),
+                warpline -> warpline.tensor("t").put(ROW),
+                warpline -> warpline.tensor("t").create(ROW),
+                warpline -> warpline.tensor("t").replace(1, ROW),
+                warpline -> warpline.tensor("t").update(new long[] {0}, ROW),
+                warpline -> warpline.tensor("t").delete());
+    }
 
-        assertThatThrownBy(() -> warpline.run(job)).isInstanceOf(UncheckedIOException.class);
+    @ParameterizedTest
+    @MethodSource("writes")
+    void eachAttemptAtAWriteHasItsKeyAndTheNextWriteHasAnother(Consumer<Warpline> write) throws IOException {
+        Warpline warpline = answering("0", 503, HANG_UP, 422, 422);
+
+        assertThatThrownBy(() -> write.accept(warpline)).isInstanceOf(WarplineException.class);
+        assertThatThrownBy(() -> write.accept(warpline)).isInstanceOf(WarplineException.class);
+
+        List<String> keys = seen.stream().map(Seen::key).toList();
+        assertThat(keys).hasSize(4).doesNotContainNull();
+        assertThat(keys.subList(0, 3)).containsOnly(keys.get(0)).doesNotContain(keys.get(3));
+    }
+
+    @Test
+    void aConflictWithAJobsStateIsNotWaitedOut() throws IOException {
+        assertThatThrownBy(answering("0", 409, 200).job("j")::delete).isInstanceOf(WarplineException.class);
         assertThat(seen).hasSize(1);
     }
 

@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,6 +22,20 @@ class TensorTest {
         assertThatThrownBy(() -> Tensor.of(new double[][] {{1, 2}, {3}})).hasMessageContaining("a row has 1");
         assertThatThrownBy(() -> Tensor.ofBytes(DType.INT16, ByteBuffer.allocate(3)))
                 .hasMessageContaining("3 bytes");
+    }
+
+    @Test
+    void anArrayOfAnyRankIsCopiedInRowMajorOrder() {
+        assertThat(Tensor.ofArray(new int[][][] {{{1, 2}}, {{3, 4}}}))
+                .isEqualTo(Tensor.of(new int[] {1, 2, 3, 4}, 2, 1, 2));
+        assertThat(Tensor.ofArray(List.of(new Float[] {1f}, new Float[] {2f})))
+                .isEqualTo(Tensor.of(new float[] {1, 2}, 2, 1));
+        assertThat(Tensor.ofArray(new boolean[] {true, false}).toLongs()).containsExactly(1, 0);
+        assertThat(Tensor.ofArray(new short[][] {{-1}, {2}}).toLongs()).containsExactly(-1, 2);
+        assertThat(Tensor.ofArray(new long[0][])).hasToString("int64 [0, 0]");
+        assertThatThrownBy(() -> Tensor.ofArray(List.of(new int[1], new float[1])))
+                .hasMessageContaining("a float[]");
+        assertThatThrownBy(() -> Tensor.ofArray(new Double[] {null})).hasMessageContaining("null");
     }
 
     @Test

@@ -29,6 +29,32 @@ public final class Tour {
         show("concat", warpline.call("concat", Map.of("arrays", List.of(a, a))).get("result"));
         show("topk", warpline.call("topk", Map.of("x", a, "k", 1)).get("indices"));
 
+        show(
+                "array",
+                warpline.call("sum", Map.of("x", new float[][] {{1, 2}}, "axis", new int[] {0, 1}))
+                        .get());
+        show(
+                "float",
+                warpline.call("multiply", Map.of("a", new byte[] {100}, "b", 2.0))
+                        .get());
+        show(
+                "fill",
+                warpline.call("take", Map.of("x", a, "indices", new long[] {-1}, "axis", 0, "fill", 0))
+                        .get());
+        Result drawn = warpline.call("random_normal", Map.of("shape", 3));
+        Result again = warpline.call(
+                "random_normal", Map.of("shape", 3, "seed", drawn.seeds().get("result")));
+        System.out.println("seed: " + drawn.get().equals(again.get()));
+        Job.Builder byZero = Job.builder().step("q", "floor_divide", Map.of("a", new int[] {7}, "b", new int[] {0}));
+        refused("invalid", () -> warpline.run(byZero.build()));
+        Result.Warning warning = warpline.run(
+                        byZero.onInvalid(Job.OnInvalid.WARN).build())
+                .warnings()
+                .get(0);
+        System.out.println("warned: " + warning.code() + " " + warning.step().orElseThrow());
+        System.out.println("checkpoint: "
+                + warpline.putAll("java-v1.", Map.of("layer/kernel", a)).keySet());
+
         StoredTensor weights = warpline.tensor("java-weights");
         long version = weights.put(Tensor.of(new float[][] {{9, 9}})).version();
         System.out.println("append: " + weights.append(Tensor.of(new float[] {0, -1})));
@@ -38,7 +64,7 @@ public final class Tour {
 
         Job job = Job.builder()
                 .input("x", a)
-                .step("h", "matmul", Map.of("a", "x", "b", weights.name()))
+                .step("h", "matmul", Map.of("a", "x", "b", weights))
                 .step("y", "maximum", Map.of("a", "h", "b", 0))
                 .step("whole", "astype", Map.of("x", "y", "dtype", DType.INT8))
                 .store("h", "java-hidden", Map.of("ttl", 600))
@@ -51,6 +77,16 @@ public final class Tour {
         System.out.println("once: " + warpline.submit(job, "java-tour").id().equals(result.id()));
         System.out.println("status: " + background.info().status());
         show("stored", warpline.tensor("java-hidden").get());
+        refused("taken", () -> weights.create(a));
+        Job creating = Job.builder()
+                .step("y", "abs", Map.of("x", a))
+                .store("y", "java-created", Map.of("ifNoneMatch", "*"))
+                .build();
+        System.out.println("replayed: "
+                + warpline.run(creating, "java-create")
+                        .id()
+                        .equals(warpline.run(creating, "java-create").id()));
+        refused("taken by a job", () -> warpline.run(creating));
         refused("late", background::cancel);
         background.delete();
         weights.delete();

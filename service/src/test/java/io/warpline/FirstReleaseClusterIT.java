@@ -88,6 +88,15 @@ class FirstReleaseClusterIT {
         checkAService();
     }
 
+    /** Version 0.1.0 recorded nothing that tells a snapshot of the server's disk from the original. */
+    @Test
+    void aSnapshotIsRefusedIfTheOriginalHasWrittenSince() throws IOException {
+        place.loadAsOriginal(dump);
+        place.putObject("blobs/00/later.safetensors", new byte[1]);
+
+        assertThatThrownBy(() -> Storage.join(place.cluster(), _ -> {})).hasMessageContaining("behind its bucket");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"fork", "takeover"})
     void itsDumpOpensWholeAfterACommand(String command) throws IOException {

@@ -114,6 +114,17 @@ record OwnerRecord(
                     (select 1000 * extract(epoch from cast(min(installed_on) as timestamptz)) from flyway_schema_history))""");
     }
 
+    /** Whether there is a record of each of these objects in the folder of blobs. A snapshot lacks the later ones. */
+    static boolean knowsAll(Transaction tx, List<String> objects) {
+        return tx.sql("""
+                        select not exists (select 1 from unnest(cast(? as text[])) as object
+                                           where not exists (select 1 from blobs where path = ? || object))""")
+                .param(objects.toArray(String[]::new))
+                .param(DataFolder.BLOBS + "/")
+                .query(Boolean.class)
+                .single();
+    }
+
     private static boolean ask(Transaction tx, String question) {
         return tx.sql(question).query(Boolean.class).single();
     }

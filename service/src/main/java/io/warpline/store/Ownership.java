@@ -65,10 +65,14 @@ final class Ownership {
     private static void assignIfNew(PostgresDatabase database, Bucket bucket) {
         Cluster cluster = database.cluster().orElseThrow();
         String address = cluster.database().address();
-        if (!database.unchecked(tx -> OwnerRecord.read(tx, address)).isNew()) {
+        OwnerRecord seen = database.unchecked(tx -> OwnerRecord.read(tx, address));
+        if (!seen.isNew()) {
             return;
         }
         List<String> firstRelease = Marks.firstReleaseClusters(bucket);
+        // Objects say nothing about this database if another cluster may have written them.
+        List<String> objects =
+                firstRelease.equals(List.of(seen.id())) ? bucket.list(DataFolder.BLOBS + "/") : List.of();
         database.unchecked(tx -> {
             tx.locking("select 1 from ownership").query().listOfRows();
             OwnerRecord record = OwnerRecord.read(tx, address);
@@ -76,7 +80,10 @@ final class Ownership {
                 return record;
             }
             if (OwnerRecord.hasBlobs(tx)) {
-                requireSoleHeir(tx, record, firstRelease, cluster);
+                requireSoleOwner(tx, record, firstRelease, cluster);
+                if (!OwnerRecord.knowsAll(tx, objects)) {
+                    throw notTheOwner(cluster, "is behind its bucket, which has objects that it did not write");
+                }
                 OwnerRecord.assign(tx, record.id(), "", address, 0);
             } else {
                 String id = UUID.randomUUID().toString();
@@ -87,7 +94,7 @@ final class Ownership {
     }
 
     /** Refuses a database of 0.1.0 whose objects another database may name too. */
-    private static void requireSoleHeir(Transaction tx, OwnerRecord record, List<String> clusters, Cluster cluster) {
+    private static void requireSoleOwner(Transaction tx, OwnerRecord record, List<String> clusters, Cluster cluster) {
         if (!clusters.contains(record.id())) {
             throw wrongBucket(cluster);
         }

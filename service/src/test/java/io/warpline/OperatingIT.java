@@ -174,13 +174,33 @@ class OperatingIT {
         assertThat(read("weights")).isEqualTo(bytes);
     }
 
+    /** Mounts a small file system on the folder {@code disk}, or skips the test. */
+    private Path mountDisk(String source) throws IOException, InterruptedException {
+        Path disk = Files.createDirectory(folder.resolve("disk"));
+        Ended mount = run("sh", "-c", "mount -t tmpfs -o size=32m " + source + " disk");
+        assumeTrue(mount.code() == 0, "a small file system cannot be mounted here: " + mount.output());
+        return disk;
+    }
+
     @Test
     void aFullDiskRefusesWritesLosesNothingAndRecovers() throws Exception {
-        Path disk = Files.createDirectory(folder.resolve("disk"));
-        Ended mount = run("sh", "-c", "mount -t tmpfs -o size=32m warpline-test disk");
-        assumeTrue(mount.code() == 0, "a small file system cannot be mounted here: " + mount.output());
+        Path disk = mountDisk("warpline-test");
         try {
             fillAndRecover(disk);
+        } finally {
+            stop();
+            run("umount", "disk");
+        }
+    }
+
+    /** The mount has the name that Amazon's Mountpoint gives a mounted bucket. */
+    @Test
+    void theServiceDoesNotStartOnANetworkFileSystem() throws Exception {
+        Path disk = mountDisk("mountpoint-s3");
+        try {
+            assertThatThrownBy(() -> service = ServiceProcess.start(folder, "--warpline.data-dir=disk/data"))
+                    .hasMessageContaining("is on a network file system");
+            assertThat(disk).isEmptyDirectory();
         } finally {
             stop();
             run("umount", "disk");

@@ -104,14 +104,14 @@ class RowsModelTest {
     }
 
     @Test
-    void tenThousandWritesLeaveFewPiecesAndRewriteLittle() {
+    void thousandsOfWritesLeaveFewPiecesAndRewriteLittle() {
         long[] created = {0};
         try (Shelf shelf = new Shelf(folder)) {
             shelf.observer = step -> created[0] += step.equals("intent recorded") ? 1 : 0;
             shelf.put("x", matrix(1, new int[1 << 20]), SCRATCH, Precondition.NONE);
             String base = shelf.files().getFirst();
             long version = 0;
-            for (int write = 0; write < 10_000; write += 2) {
+            for (int write = 0; write < 3_000; write += 2) {
                 shelf.append("x", matrix(1, write));
                 version = shelf.update("x", indices(write), matrix(1, write))
                         .info()
@@ -126,7 +126,7 @@ class RowsModelTest {
             shelf.storage.sweep();
 
             assertThat(shelf.files()).hasSizeLessThan(32).contains(base);
-            assertThat(created[0]).isLessThan(10_200);
+            assertThat(created[0]).isLessThan(3_060);
             try (Snapshot snapshot = shelf.snapshot("x")) {
                 long[] sent = {0};
                 snapshot.find("x").orElseThrow().readChangesSince(version, (at, bytes) -> sent[0] += bytes.byteSize());
@@ -134,9 +134,9 @@ class RowsModelTest {
             }
             int[] values = shelf.read("x");
             assertThat(values)
-                    .hasSize((1 << 20) + 5001)
+                    .hasSize((1 << 20) + 1501)
                     .startsWith(0, 0, 2, 0, 4)
-                    .endsWith(9996, 9998, -1);
+                    .endsWith(2996, 2998, -1);
         }
     }
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from conformance.expected import exactly
+from conformance.reference.matmul import matmul
 from conformance.service import from_json
 
 # From the data set's description: of X^T X, where X holds 1,797 handwritten digits of 64 pixels each.
@@ -37,3 +38,32 @@ def test_matmul_of_the_digits(service, fixtures, dtype):
     assert (gram.trace(dtype="float64"), gram.sum(dtype="float64")) == (DIGITS_TRACE, DIGITS_SUM)
     x = np.load(pixels).astype("int64")
     exactly(x.T @ x, dtype).check(gram)
+
+
+def test_a_gaussian_kernel_of_the_digits_times_a_dense_matrix(service, fixtures, rng, tmp_path):
+    """The kernel's values run from 1 down to about 1e-20, far past float16's range."""
+    pixels = fixtures / "digits" / "pixels.npy"
+    x = np.load(pixels).astype("float64")
+    dense = rng.standard_normal((len(x), 2048), "float32")
+    np.save(tmp_path / "dense.npy", dense)
+    steps = [
+        {"id": "x", "op": "astype", "x": "pixels", "dtype": "float32"},
+        {"id": "squares", "op": "dot", "a": "x", "b": "x"},
+        {"id": "column", "op": "reshape", "x": "squares", "shape": [-1, 1]},
+        {"id": "sums", "op": "add", "a": "column", "b": "squares"},
+        {"id": "distances", "op": "matmul", "a": "x", "b": "x", "transposeB": True, "alpha": -2, "c": "sums"},
+        {"id": "exponents", "op": "scale", "x": "distances", "alpha": -1 / 128},
+        {"id": "kernel", "op": "exp", "x": "exponents"},
+        {"id": "product", "op": "matmul", "a": "kernel", "b": "dense"},
+    ]
+    job = json.dumps({"steps": steps, "outputs": ["kernel", "product"]})
+    parts = (f"job={job}", f"pixels=@{pixels}", f"dense=@{tmp_path / 'dense.npy'}", "format=npz")
+    headers = tmp_path / "headers"
+    body = service.curl("/v1/jobs", "-D", str(headers), *(word for part in parts for word in ("-F", part)))
+
+    reply = np.load(io.BytesIO(body))
+    matmul(reply["kernel"], dense).check(reply["product"])
+    squares = (x * x).sum(1)
+    truth = np.exp((2 * x @ x.T - squares[:, None] - squares) / 128) @ dense
+    assert np.linalg.norm(reply["product"] - truth) < 1e-6 * np.linalg.norm(truth)
+    assert ("split_f16" in headers.read_text()) == ("split_f16" in service.kernels("matmul"))

@@ -7,11 +7,7 @@ import java.util.stream.Stream;
 /** What the warm-up sends. Between them the requests take the paths that curl's and the clients' take. */
 final class Requests {
     private static final int SIDE = 32;
-    private static final String ZEROS = "\0".repeat(SIDE * SIDE * Float.BYTES);
-    private static final Map<String, String> RAW = Map.of(
-            "Content-Type", "application/octet-stream",
-            "Warpline-Dtype", "float32",
-            "Warpline-Shape", "[%d,%d]".formatted(SIDE, SIDE));
+    private static final int LARGE_SIDE = 1280;
 
     private Requests() {}
 
@@ -52,10 +48,9 @@ final class Requests {
     /** Stores the tensors that the other requests read. */
     static List<Request> storing() {
         return List.of(
-                json(
-                        "/v1/ops/random_normal",
-                        "{'shape': [1280, 1280], 'dtype': 'float32', 'seed': 1, 'store': {'name': 'large', 'durable': false}}"),
-                new Request("PUT", "/v1/tensors/small", RAW, ZEROS));
+                new Request("PUT", "/v1/tensors/large?durable=false", raw(LARGE_SIDE), zeros(LARGE_SIDE)),
+                new Request("PUT", "/v1/tensors/small", raw(SIDE), zeros(SIDE)),
+                new Request("PUT", "/v1/tensors/kept?durable=false", raw(SIDE), zeros(SIDE)));
     }
 
     static List<Request> deleting() {
@@ -71,7 +66,7 @@ final class Requests {
     /** Its reply is an archive that holds the operands {@code a} and {@code b}. */
     static Request fetchingSafetensors() {
         return json("/v1/jobs?format=safetensors", """
-                {'steps': [{'id': 'a', 'op': 'abs', 'x': 'small'}, {'id': 'b', 'op': 'exp', 'x': 'small'}],
+                {'steps': [{'id': 'a', 'op': 'slice', 'x': 'small'}, {'id': 'b', 'op': 'slice', 'x': 'kept'}],
                  'outputs': ['a', 'b']}""");
     }
 
@@ -101,17 +96,29 @@ final class Requests {
                         "/v1/ops/add?format=safetensors",
                         Map.of("Content-Type", "application/octet-stream"),
                         safetensors),
-                new Request("POST", "/v1/ops/sum?axis=0", RAW, ZEROS),
+                new Request("POST", "/v1/ops/sum?axis=0", raw(SIDE), zeros(SIDE)),
                 multipart(
                         "/v1/jobs?format=safetensors",
                         part("name=\"job\"", Map.of("Content-Type", "application/json"), layer),
-                        part("name=\"x\"", RAW, ZEROS)),
+                        part("name=\"x\"", raw(SIDE), zeros(SIDE))),
                 multipart(
                         "/v1/ops/add",
                         part("name=\"a\"; filename=\"a.npy\"", Map.of(), npy),
                         part("name=\"b\"; filename=\"b.npy\"", Map.of(), npy),
                         part("name=\"format\"", Map.of(), "npy")),
                 Request.get("/v1/tensors/kept?rows=0:2"));
+    }
+
+    /** The headers of a square float32 matrix that is sent as raw bytes. */
+    private static Map<String, String> raw(int side) {
+        return Map.of(
+                "Content-Type", "application/octet-stream",
+                "Warpline-Dtype", "float32",
+                "Warpline-Shape", "[%d,%d]".formatted(side, side));
+    }
+
+    private static String zeros(int side) {
+        return "\0".repeat(side * side * Float.BYTES);
     }
 
     /** The documents above are written with single quotes, which a Java string need not escape. */

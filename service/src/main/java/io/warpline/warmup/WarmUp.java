@@ -65,7 +65,9 @@ public final class WarmUp {
             List<Request> requests =
                     Requests.repeated(send(Requests.fetchingNpy()), send(Requests.fetchingSafetensors()));
             for (int thread = 0; thread < THREADS; thread++) {
-                work.add(CompletableFuture.runAsync(() -> repeat(requests), repeating));
+                // Each thread begins with another request, so that they do not all wait for the same kernel.
+                int first = thread * requests.size() / THREADS;
+                work.add(CompletableFuture.runAsync(() -> repeat(requests, first), repeating));
             }
             work.forEach(CompletableFuture::join);
         } finally {
@@ -80,7 +82,7 @@ public final class WarmUp {
         }
     }
 
-    private void repeat(List<Request> requests) {
+    private void repeat(List<Request> requests, int first) {
         long start = System.nanoTime();
         int sent = 0;
         while (sent < REPEATED_REQUESTS / THREADS
@@ -89,7 +91,7 @@ public final class WarmUp {
             if (usersAreServed.getAsBoolean()) {
                 LockSupport.parkNanos(PAUSE_FOR_USERS.toNanos());
             } else {
-                send(requests.get(sent++ % requests.size()));
+                send(requests.get((first + sent++) % requests.size()));
             }
         }
     }

@@ -46,6 +46,12 @@ def test_the_advice_for_a_mask_as_an_index_works(wl):
     v = wl.put("v", values)
     with pytest.raises(IndexError, match=r"np\.flatnonzero\(mask\).*wl\.lazy\.where\(mask, x, 0\)"):
         v[values > 0]
+    for misuse in [v[v > 0].compute, lambda: v.update(values > 0, [0, 0]), lambda: v.update([False, True], [0, 0])]:
+        with pytest.raises(warpline.InvalidRequestError, match="positions where it is true"):
+            misuse()
+    with pytest.raises(warpline.InvalidRequestError, match="astype"):
+        wl.segment_sum(v, v > 0, 2)
+    same(wl.segment_sum(v, (v > 0).astype("i8"), 2)[0], [-4, 12])
     same(v[np.flatnonzero(values > 0)].compute(), [5, 7])
     same(wl.lazy.where(v > 0, v, 0).compute(), [0, 5, 0, 7])
 

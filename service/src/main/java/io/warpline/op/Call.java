@@ -190,7 +190,8 @@ public final class Call {
         Term term = term(field, DType.INT64);
         if (!term.dtype().isInteger()) {
             String remedy = bare(field).isPresent() ? "use whole numbers" : "convert it to int64 with astype";
-            if (term.dtype() == DType.BOOL) { // as integers, a mask would pick the positions 0 and 1
+            // As integers, a mask would pick the positions 0 and 1. Bools that are ids or labels do mean 0 and 1.
+            if (term.dtype() == DType.BOOL && field.name().equals("indices")) {
                 remedy =
                         "a mask is not a list of positions: send the positions where it is true, or keep the shape with where";
             }

@@ -35,6 +35,12 @@ public record RowWrites(
     }
 
     public Answer update(Operand indices, Operand values) {
+        if (isMask(indices)) { // Converted to integers, it would replace the rows 0 and 1.
+            throw new Problem(
+                            Code.INVALID_DTYPE,
+                            "indices is a mask of true and false; send the positions where it is true, as np.flatnonzero gives them.")
+                    .inField("indices");
+        }
         return once("update", Map.of("indices", indices, "values", values), seen -> {
             HostTensor rows = Problem.blaming("indices", () -> typed(indices, DType.INT64));
             HostTensor replacements =
@@ -42,6 +48,12 @@ public record RowWrites(
             memory.useHeap(RowUpdate.heapBytesFor(rows));
             return storage.tensors().stageUpdate(seen, rows, replacements, condition);
         });
+    }
+
+    private static boolean isMask(Operand indices) {
+        return indices instanceof BareValues bare
+                ? bare.isBool()
+                : indices instanceof HostTensor tensor && tensor.dtype() == DType.BOOL;
     }
 
     private Answer once(String verb, Map<String, Operand> operands, Function<TensorInfo, Staged> stage) {

@@ -11,6 +11,7 @@ import io.warpline.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A job as a client sent it: what to compute, and how it wants the answer. */
 record Submission(JobSpec spec, ReplyWish wish) {
@@ -85,13 +86,18 @@ record Submission(JobSpec spec, ReplyWish wish) {
     /** Reads a job of many steps. */
     static Submission ofJob(Incoming incoming, JobReader reader) {
         NamedValues document = incoming.query();
-        NamedValues inputs = new NamedValues();
+        AttachedInputs inputs = new AttachedInputs();
         List<String> textInputs = new ArrayList<>();
         switch (incoming.body()) {
             case Payload.Single(Value value) -> document.addAll(documentFields(value));
-            case Payload.Archive archive -> inputs.addAll(archive.members());
+            case Payload.Archive archive -> archive.members().forEach(inputs::add);
             case Payload.Form form -> {
+                NamedValues job = new NamedValues();
                 for (Payload.Part part : form.parts()) {
+                    if (part.name().equals(JOB_PART) && !(part.content() instanceof Payload.Archive)) {
+                        add(part, job);
+                        continue;
+                    }
                     switch (part.content()) {
                         case Payload.Text(Value value)
                         when OPTION_PARTS.contains(part.name()) -> document.add(part.name(), value);
@@ -99,20 +105,31 @@ record Submission(JobSpec spec, ReplyWish wish) {
                             inputs.add(part.name(), value);
                             textInputs.add(part.name());
                         }
-                        case Payload.Archive archive -> inputs.addAll(archive.members());
-                        default -> add(part, inputs);
+                        case Payload.Single(Value value) -> inputs.add(part.name(), value);
+                        case Payload.Archive archive -> {
+                            archive.members().forEach(inputs::add);
+                            loneUnnamedMember(part).ifPresent(member -> inputs.add(part.name(), member));
+                        }
+                        case Payload.Empty _, Payload.Form _ -> {}
                     }
                 }
-                Value job = inputs.take(JOB_PART)
-                        .orElseThrow(() -> notADocument("the multipart body has no part named job"));
-                document.addAll(documentFields(job));
+                document.addAll(documentFields(job.take(JOB_PART)
+                        .orElseThrow(() -> notADocument("the multipart body has no part named job"))));
             }
             case Payload.Empty _, Payload.Text _ -> {}
         }
         ReplyWish wish = ReplyWish.take(document, incoming.accept());
-        JobSpec spec = reader.readJob(document.rest(), inputs.rest());
+        JobSpec spec = reader.readJob(document.rest(), inputs.byName());
+        inputs.requireUnambiguous(spec);
         textInputs.forEach(name -> requireRead(name, spec));
         return new Submission(spec, wish);
+    }
+
+    /** The array in a part that {@code np.savez(f, x)} wrote. It has no name of its own, so the part's stands for it. */
+    static Optional<Value> loneUnnamedMember(Payload.Part part) {
+        return part.content() instanceof Payload.Archive(var members) && members.size() == 1
+                ? Optional.ofNullable(members.get("arr_0"))
+                : Optional.empty();
     }
 
     /** A part of plain text that no step reads was meant as an option, such as a misspelt {@code dryRun}. */

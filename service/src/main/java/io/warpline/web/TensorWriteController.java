@@ -46,6 +46,7 @@ import tools.jackson.core.JsonGenerator;
 /** Puts, changes and deletes stored tensors. Each answers once its write is committed. */
 @RestController
 class TensorWriteController {
+    private static final List<String> UPDATE_OPERANDS = List.of("indices", "values");
     private static final Set<String> PUT_OPTIONS = Set.of("durable", "ttl", "defaultDtype");
 
     private final Storage storage;
@@ -169,10 +170,15 @@ class TensorWriteController {
             case Payload.Single(Value value) when Submission.isDocument(value) -> fields.addAll(value.fields());
             case Payload.Single(Value value) -> fields.add("values", value);
             case Payload.Archive archive -> fields.addMembers(archive.members());
-            case Payload.Form form -> form.parts().forEach(part -> Submission.add(part, fields));
+            case Payload.Form form ->
+                form.parts()
+                        .forEach(part -> Submission.loneUnnamedMember(part)
+                                .filter(_ -> UPDATE_OPERANDS.contains(part.name()))
+                                .ifPresentOrElse(
+                                        member -> fields.add(part.name(), member), () -> Submission.add(part, fields)));
             case Payload.Empty _, Payload.Text _ -> {}
         }
-        Submission.nameByPosition(fields.takeUnnamedMembers(), List.of("indices", "values"), fields);
+        Submission.nameByPosition(fields.takeUnnamedMembers(), UPDATE_OPERANDS, fields);
         return new Fields(fields.rest());
     }
 

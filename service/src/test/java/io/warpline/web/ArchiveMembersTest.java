@@ -57,11 +57,27 @@ class ArchiveMembersTest {
     }
 
     @Test
+    void aPartsNameStandsForItsOneUnnamedArrayAndOnlyANameThatIsReadMustBeUnique() {
+        String job = "{'steps': [{'id': 'y', 'op': 'subtract', 'a': '%s', 'b': 'b'}]}";
+        Part a = new Part("a", savez("[5]"));
+        Part b = new Part("b", savez("[2]"));
+
+        assertThat(client.postParts("/v1/jobs", new Part("job", job.formatted("a")), a, b)
+                        .output("y"))
+                .isEqualTo("int32 [3]");
+        client.postParts("/v1/jobs", new Part("job", job.formatted("arr_0")), a, b)
+                .problem(422, "invalid_argument", "arr_0", "twice");
+    }
+
+    @Test
     void aRowUpdateTakesItsIndicesAndValuesByPosition() {
         String tensor = "/v1/tensors/by-position";
         client.send("PUT", tensor, savez("[1, 2]")).expect(201);
         client.send("PATCH", tensor + "/rows", savez("[1]", "[7]")).expect(200);
         assertThat(client.get(tensor).json().get("data")).hasToString("[1,7]");
+        client.sendParts("PATCH", tensor + "/rows", new Part("values", savez("[9]")), new Part("indices", savez("[0]")))
+                .expect(200);
+        assertThat(client.get(tensor).json().get("data")).hasToString("[9,7]");
         client.send("DELETE", tensor, new byte[0]).expect(204);
     }
 }

@@ -78,6 +78,10 @@ public final class Client {
     }
 
     public Reply postParts(String path, Part... parts) {
+        return sendParts("POST", path, parts);
+    }
+
+    public Reply sendParts(String method, String path, Part... parts) {
         var body = new ByteArrayOutputStream();
         for (Part part : parts) {
             body.writeBytes(
@@ -86,7 +90,7 @@ public final class Client {
             body.writeBytes(json("\r\n"));
         }
         body.writeBytes(json("--" + BOUNDARY + "--\r\n"));
-        return post(path, body.toByteArray(), "Content-Type", "multipart/form-data; boundary=" + BOUNDARY);
+        return send(method, path, body.toByteArray(), "Content-Type", "multipart/form-data; boundary=" + BOUNDARY);
     }
 
     public Reply send(String method, String path, byte[] body, String... headers) {

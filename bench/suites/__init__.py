@@ -15,6 +15,7 @@ SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "ladder": matmul.ladder,
     "vector": vector.vector,
     "search": search.search,
+    "search_values": search.search_values,
     "order": order.order,
     "examples": examples.examples,
     "serving": serving.serving,

@@ -39,10 +39,22 @@ def search(bench: Bench) -> Iterator[Row]:
         yield corpus.row("1,024 queries, float32", 2)
 
 
+def search_values(bench: Bench) -> Iterator[Row]:
+    with _stored(bench, "int8") as corpus:
+        yield corpus.row("int8", 3)
+        yield corpus.row("int8, `l2`", 3, metric="l2")
+    with _stored(bench, "float16", copy_every=50) as corpus:
+        yield corpus.row("2% of the rows are copies of one, which 50 queries find", 1.5, near_first_row=50)
+        yield corpus.row("the same, and all queries find it", 1.5, near_first_row=1024)
+
+
 @contextlib.contextmanager
-def _stored(bench: Bench, dtype: str) -> Iterator["_Corpus"]:
+def _stored(bench: Bench, dtype: str, copy_every: int | None = None) -> Iterator["_Corpus"]:
+    """With `copy_every`, one row in that many, at random, is a copy of the first."""
     peer = bench.peer
-    values = peer.floats([bench.size(bench.size(ROWS)), bench.size(DIMENSION)], "normal", dtype)
+    values = _draw(bench, [bench.size(bench.size(ROWS)), bench.size(DIMENSION)], dtype)
+    if copy_every:
+        values[peer.integers([len(values)], 1, copy_every) == 1] = values[0] + 0
     labels = peer.integers([len(values)], 0, LABELS - 1)
     with (
         bench.client.stored(
@@ -54,6 +66,13 @@ def _stored(bench: Bench, dtype: str) -> Iterator["_Corpus"]:
     peer.release()
 
 
+def _draw(bench: Bench, shape: list[int], dtype: str) -> Array:
+    peer = bench.peer
+    if dtype == "int8":
+        return peer.xp.asarray(peer.integers(shape, -128, 127), dtype=peer.xp.int8)
+    return peer.floats(shape, "normal", dtype)
+
+
 @dataclass(frozen=True)
 class _Corpus:
     bench: Bench
@@ -62,18 +81,27 @@ class _Corpus:
     labels: Array
 
     def row(
-        self, work: str, target: float, count: int = 1024, k: int = 10, metric: str = "dot", filtered: bool = False
+        self,
+        work: str,
+        target: float,
+        count: int = 1024,
+        k: int = 10,
+        metric: str = "dot",
+        filtered: bool = False,
+        near_first_row: int = 0,
     ) -> Row:
         count = self.bench.size(count)
         row = self._row(work, target, count)
         queries = self._queries(count)
+        if near_first_row:
+            queries[np.linspace(0, count - 1, self.bench.size(near_first_row), dtype=int)] += self.values[0]
         step: Json = {"op": "search", "queries": "queries", "corpus": "corpus", "k": k, "metric": metric}
         if filtered:
             step |= {"labels": "labels", "allow": [ALLOWED]}
         self._check(row, step, queries)
         if row.failure is None:
             case = Case(row, [step], self._peer_call(step, queries), lambda: None, TOLERANCE, output=".scores")
-            self.bench.time({"queries": self._to_host(queries)}, [case], repeats=5)
+            self.bench.time({"queries": self.bench.peer.to_host(queries)}, [case], repeats=5)
         return row
 
     def crowd_row(self, work: str, target: float) -> Row:
@@ -85,7 +113,7 @@ class _Corpus:
             return row
         callers = [
             crowd.Caller(_npy(query), found.tolist())
-            for query, found in zip(self._to_host(queries), indices, strict=True)
+            for query, found in zip(self.bench.peer.to_host(queries), indices, strict=True)
         ]
         path = f"/v1/ops/search?corpus=corpus&k=10&device={self.bench.device}"
         tally = crowd.run(self.bench.client.port, path, callers, 2 if self.bench.device == "cpu" else WARM_UP_SECONDS)
@@ -99,21 +127,18 @@ class _Corpus:
         return row
 
     def _row(self, work: str, target: float, count: int) -> Row:
-        return Row(work, self.bench.peer.name, target, amount=count * 1e9, unit="thousand queries/s", values="normal")
+        values = "uniform" if self.dtype == "int8" else "normal"
+        return Row(work, self.bench.peer.name, target, amount=count * 1e9, unit="thousand queries/s", values=values)
 
     def _queries(self, count: int) -> Array:
-        return self.bench.peer.floats([count, self.values.shape[1]], "normal", self.dtype)
-
-    def _to_host(self, queries: Array) -> Array:
-        """As float32, which is how most clients hold them."""
-        peer = self.bench.peer
-        return peer.to_host(peer.xp.asarray(queries, dtype=peer.xp.float32))
+        """For a corpus of floats they are float32, which is how most clients hold them."""
+        return _draw(self.bench, [count, self.values.shape[1]], "int8" if self.dtype == "int8" else "float32")
 
     def _check(self, row: Row, step: Json, queries: Array) -> Array:
         """Holds the scores, and the true scores of the rows, to the true top k. Gives the rows."""
         peer, xp = self.bench.peer, self.bench.peer.xp
         job = {"steps": [{"id": "s", **step}], "outputs": ["s.scores", "s.indices"], "device": self.bench.device}
-        answer, row.kernels = self.bench.client.outputs(job, {"queries": self._to_host(queries)})
+        answer, row.kernels = self.bench.client.outputs(job, {"queries": self.bench.peer.to_host(queries)})
         scores, indices = peer.from_host(answer["s.scores"]), peer.from_host(answer["s.indices"])
 
         rows, exact = (xp.asarray(array, dtype=xp.float64) for array in (self.values, queries))
@@ -129,7 +154,9 @@ class _Corpus:
         return answer["s.indices"]
 
     def _peer_call(self, step: Json, queries: Array) -> Callable[[], object]:
-        merits = self._merits(step, queries, self.values)
+        """The peer is given the queries in the corpus's type, which is faster and less exact."""
+        rounded = self.bench.peer.xp.asarray(queries, dtype=self.values.dtype)
+        merits = (self._byte_merits if self.dtype == "int8" else self._merits)(step, rounded, self.values)
         return lambda: self._top(merits(), step["k"])
 
     def _merits(self, step: Json, queries: Array, rows: Array) -> Callable[[], Array]:
@@ -149,6 +176,18 @@ class _Corpus:
         else:
             return lambda: queries @ rows.T
         return lambda: queries @ rows.T + bias if xp is np else xp.addmm(bias, queries, rows.T)
+
+    def _byte_merits(self, step: Json, queries: Array, rows: Array) -> Callable[[], Array]:
+        """The exact int32 product, on the tensor cores."""
+        xp = self.bench.peer.xp
+
+        def product() -> Array:
+            return queries.astype("int32") @ rows.T if xp is np else xp._int_mm(queries, rows.T)
+
+        if step["metric"] == "dot":
+            return product
+        bias = -xp.asarray((xp.asarray(rows, dtype=xp.int32) ** 2).sum(1), dtype=xp.int32)
+        return lambda: self.bench.peer.axpy(2, product(), bias)
 
     def _top(self, merits: Array, k: int) -> tuple[Array, Array]:
         if self.bench.peer.xp is not np:

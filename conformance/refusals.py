@@ -17,7 +17,7 @@ def may_refuse(kernel: str, dtype: str, k: int, output: str | None = None, preci
 
 
 def may_refuse_search(kernel: str, corpus: str) -> bool:
-    return kernel == "search_screen" and corpus not in ("float16", "bfloat16", "float32")
+    return kernel == "search_screen" and corpus not in ("int8", "uint8", "float16", "bfloat16", "float32")
 
 
 BLOCKS = {

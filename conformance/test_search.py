@@ -80,9 +80,147 @@ def test_large_integers_that_differ_little_are_told_apart(service):
     assert (scores.tolist(), indices.tolist()) == ([0.5, 1.5, 2.5], [1, 2, 0])
 
 
-def test_queries_are_rounded_to_the_corpus_type(service):
-    queries = np.array([1 + 2**-12], "float32")
-    assert send(service, queries=queries, corpus=np.array([[1024]], "float16"), k=1)[0].tolist() == [1024]
+def test_scores_are_those_of_the_query_as_sent(service, search_kernel):
+    axes, three = np.eye(2, dtype="float16"), np.array([[0, 1], [1, 0], [1, 1]], "float16")
+    for form in (np.float32, list):
+        assert send(service, search_kernel, queries=form([1, 1.0004]), corpus=axes, k=1)[1].tolist() == [1]
+        scores, _ = send(service, search_kernel, queries=form([1e-8, 2e-8]), corpus=axes, k=1, metric="cosine")
+        np.testing.assert_allclose(scores, [0.8**0.5], rtol=1e-6)
+        _, indices = send(service, search_kernel, queries=form([90000, 10]), corpus=three, k=3, metric="cosine")
+        assert indices.tolist() == [1, 2, 0]
+
+
+def test_a_bare_query_need_not_fit_an_integer_corpus(service):
+    assert send(service, queries=[300, -1], corpus=np.eye(2, dtype="uint8"), k=2)[0].tolist() == [300, -1]
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_rows_that_only_the_low_bits_of_a_query_tell_apart(service, rng, search_kernel, dtype, metric):
+    corpus = rng.permuted(np.tile(np.arange(32) < 16, (ROWS, 1)), axis=1).astype(dtype)
+    queries = (1 + rng.uniform(0, 2**-11, (5, 32))).astype("float32")
+    check(service, search_kernel, queries=queries, corpus=corpus, k=10, metric=metric)
+
+
+def test_a_distance_keeps_the_digits_of_a_float64_query(service, rng, search_kernel):
+    corpus = (1000 + rng.standard_normal((3001, 8))).astype("float32")
+    queries = corpus[:9] + rng.standard_normal((9, 8)) * np.logspace(-9, 0, 9)[:, None]
+    check(service, search_kernel, queries=queries, corpus=corpus, k=3, metric="l2")
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("dtype", ["int8", "float16", "float32"])
+def test_queries_far_outside_the_range_of_the_corpus(service, rng, search_kernel, dtype, metric):
+    sizes = np.array([1e-300, 1e-50, 1e-30, 1e-9, 1e6, 1e14, 1e30, 1e50, 1e300])
+    queries, corpus = rng.standard_normal((9, 16)) * sizes[:, None], sample(rng, dtype, 3001, 16)
+    check(service, search_kernel, queries=queries, corpus=corpus, k=5, metric=metric)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize(
+    ("dtype", "size"),
+    [
+        pytest.param("float32", 1e20, marks=pytest.mark.sanitizer),
+        *[("float32", 1e36), ("float32", 1e-25), ("float32", 1e-40), ("bfloat16", 1e20), ("bfloat16", 1e-30)],
+        *[("float64", 1e180), ("float64", 1e-180), ("float64", 1e-315)],
+    ],
+)
+def test_values_whose_squares_do_not_fit_their_type(service, rng, search_kernel, dtype, size, metric):
+    queries, corpus = rng.standard_normal((5, 16)), rng.standard_normal((2500, 16))
+    queries[:3] *= size
+    corpus[rng.random(2500) < 0.7] *= size
+    corpus[::97] = 0
+    check(service, search_kernel, queries=queries.astype(dtype), corpus=corpus.astype(dtype), k=10, metric=metric)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_dot_product_may_overflow_on_the_way(service, search_kernel, dtype):
+    huge = 2.0 ** (np.finfo(dtype).maxexp - 1)
+    corpus = np.array([[1, 1, 1], [huge, huge, -huge]], dtype)
+    scores, indices = send(service, search_kernel, queries=np.ones(3, dtype), corpus=corpus, k=2)
+    assert (scores.tolist(), indices.tolist()) == ([huge, 3], [1, 0])
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_a_corpus_of_bytes(service, rng, search_kernel, dtype, metric):
+    corpus, spiked = sample(rng, dtype, ROWS, 144), rng.standard_normal((3, 144))
+    spiked[:, 0] = 500  # which leaves the rest of the query under one step of a byte
+    kinds = [sample(rng, kind, 3, 144) for kind in ("int8", "uint8", "int16", "float32")]
+    queries = np.concatenate([*kinds, spiked, -abs(spiked), corpus[:3] + 0.25, corpus[-3:], np.zeros((1, 144))])
+    check(service, search_kernel, queries=queries, corpus=corpus, k=10, metric=metric)
+
+
+@pytest.mark.sanitizer
+@pytest.mark.parametrize(("dtype", "dimension", "count"), [("int8", 160, 130), ("uint8", 77, 9), ("uint8", 100, 130)])
+def test_products_of_bytes_are_exact(service, rng, search_kernel, dtype, dimension, count):
+    queries, corpus = sample(rng, dtype, count, dimension), sample(rng, dtype, 2999, dimension)
+    scores, indices = send(service, search_kernel, queries=queries, corpus=corpus, k=4)
+    exact = queries.astype("float64") @ corpus.astype("float64").T
+    np.testing.assert_array_equal(indices, np.argsort(-exact, kind="stable")[:, :4])
+    np.testing.assert_array_equal(scores, np.take_along_axis(exact, indices, 1))
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_the_longest_rows_of_the_largest_bytes(service, rng, search_kernel, dtype):
+    extreme = -128 if dtype == "int8" else 255
+    corpus = np.where(rng.random((600, 32768), "float32") < 0.999, extreme, 0).astype(dtype)
+    queries = np.stack([corpus[599], -corpus[130].astype("int16")])
+    for metric in ("dot", "l2"):
+        check(service, search_kernel, queries=queries, corpus=corpus, k=3, metric=metric)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize(
+    ("dtype", "count", "k"),
+    [pytest.param("float16", 11, 3, marks=pytest.mark.sanitizer), ("int8", 300, 10), ("float32", 20, 100)],
+)
+def test_many_copies_of_a_few_rows(service, rng, search_kernel, dtype, count, k, metric):
+    corpus, queries = sample(rng, dtype, ROWS, 32), sample(rng, dtype, count, 32)
+    scattered, run = queries[1], queries[-1]
+    corpus[rng.choice(ROWS, ROWS // 4)] = scattered
+    corpus[15_000:18_000] = run
+    near = rng.choice(ROWS, 2000)  # these differ from a copy in one value, so none of them may be dropped as one
+    corpus[near] = scattered
+    corpus[near, rng.integers(32, size=2000)] = sample(rng, dtype, 2000)
+    queries[5::37] = scattered
+    fields = {"queries": queries, "corpus": corpus, "k": k, "metric": metric}
+    scores, indices = check(service, search_kernel, **fields)
+    np.testing.assert_array_equal(indices[-1], np.flatnonzero((corpus == run).all(1))[:k])
+    for number in (1, 5):  # alone, and so by the scan
+        alone = send(service, **{**fields, "queries": queries[number]})
+        assert (alone[0].tobytes(), alone[1].tolist()) == (scores[number].tobytes(), indices[number].tolist())
+
+
+def test_copies_that_a_filter_hides_do_not_outrank_the_rest(service, rng, search_kernel):
+    corpus, labels = np.tile(sample(rng, "float16", 16), (ROWS, 1)), np.arange(ROWS) // 9000
+    queries = np.concatenate([sample(rng, "float16", 4, 16), np.zeros((1, 16), "float16")])
+    _, indices = send(service, search_kernel, queries=queries, corpus=corpus, k=12, labels=labels, allow=[1, 2])
+    assert (indices == 9000 + np.arange(12)).all()
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_distinct_rows_that_tie_and_a_few_that_are_just_better(service, rng, search_kernel, dtype, metric):
+    corpus, queries = np.zeros((ROWS, 32), dtype), np.eye(32, dtype="float32")[:6] * [[1], [1], [2], [0.5], [-1], [1]]
+    corpus[:, 8:] = rng.permuted(np.tile(np.arange(24) < 12, (ROWS, 1)), axis=1)
+    corpus[rng.choice(ROWS, 20), rng.integers(4, size=20)] = 1
+    corpus[[130, 19_999], 8:] = np.arange(24) < 11
+    fields = {"queries": queries, "corpus": corpus, "k": 10, "metric": metric}
+    _, indices = check(service, search_kernel, **fields)
+    for query, found in zip(queries, indices, strict=True):
+        truth, _ = reference.scores_and_bounds(query, corpus.astype("float64"), metric, 0)
+        np.testing.assert_array_equal(found, np.argsort(truth if metric == "l2" else -truth, kind="stable")[:10])
+
+
+@pytest.mark.large
+def test_a_corpus_whose_rounds_are_cut_into_pieces(service, rng):
+    corpus, queries = sample(rng, "int8", 5_000_000, 16), sample(rng, "int8", 1024, 16)
+    corpus[rng.choice(len(corpus), 100_000)] = queries[1000]
+    scores, indices = send(service, queries=queries, corpus=corpus, k=5, metric="l2")
+    some = [0, 1000, 1001]
+    reference.check(scores[some], indices[some], queries[some], corpus, 5, "l2")
+    np.testing.assert_array_equal(indices[1000], np.flatnonzero((corpus == queries[1000]).all(1))[:5])
 
 
 @pytest.mark.sanitizer

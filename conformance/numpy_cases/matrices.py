@@ -40,6 +40,12 @@ def _search(queries: Array, corpus: Array, k: int, metric: str, **kept: Any) -> 
     return {"scores": np.take_along_axis(scores, indices, 1), "indices": indices}
 
 
+def _wide_search(queries: Array, corpus: Array, k: int, metric: str) -> dict[str, Array]:
+    """In extended precision, which holds the square of any float64."""
+    found = _search(np.asarray(queries, np.longdouble), corpus.astype(np.longdouble), k, metric)
+    return {**found, "scores": found["scores"].astype(np.promote_types(corpus.dtype, "float32"))}
+
+
 def _searches() -> Iterator[Case]:
     for metric in ("dot", "cosine", "l2"):
         for dtype in ("float16", "float32", "float64"):
@@ -50,6 +56,13 @@ def _searches() -> Iterator[Case]:
     kept = {"labels": np.int32([0, 1, 2, 1, 0, 2]), "allow": [0, 2]}
     queries, corpus = np.float32([[1, -2, 0.5]]), values("float32", 6, 3)
     yield case("search", _search, FEW_ROUNDINGS, queries=queries, corpus=corpus, k=3, metric="dot", **kept)
+    halves, fine = np.float16([[1, 0], [0, 1], [1, 2]]), [[1, 1.0004], [1e-8, 3e-8], [90000, 10]]
+    for sent in (fine, np.float32(fine)):
+        yield case("search", _wide_search, FEW_ROUNDINGS, queries=sent, corpus=halves, k=3, metric="cosine")
+    for dtype, size in (("float32", 1e20), ("float32", 1e-30), ("float64", 1e180), ("float64", 1e-180)):
+        rows = np.array([[3, 4], [1, -2], [5, 1], [-2, 2]], dtype) * size
+        for metric in ("cosine", "l2"):
+            yield case("search", _wide_search, FEW_ROUNDINGS, queries=rows[2:], corpus=rows[:3], k=3, metric=metric)
 
 
 def _linear_algebra() -> Iterator[Case]:

@@ -1,10 +1,10 @@
-"""Search in float64. Rows whose scores differ by less than rounding may come in either order, so answers are judged."""
+"""Search in wide floats. Rows whose scores differ by less than rounding may come in any order: answers are judged."""
 
 from typing import Any
 
 import numpy as np
 
-from conformance.dtypes import Array, cast, is_float, unit
+from conformance.dtypes import Array, tiniest, unit
 
 
 def score_type(corpus: Array) -> str:
@@ -43,14 +43,23 @@ def check(
 ) -> None:
     assert (scores.dtype, scores.shape) == (score_type(corpus), (*queries.shape[:-1], k))
     assert (indices.dtype, indices.shape) == ("int64", scores.shape)
-    rounded = cast(queries, corpus.dtype) if is_float(corpus.dtype) else queries
-    rows, allowed = corpus.astype("float64"), kept(len(corpus), labels, allow)
+    rows, vectors = _widened(corpus, queries)
+    allowed = kept(len(corpus), labels, allow)
     sign = -1 if metric == "l2" else 1
-    each = zip(np.atleast_2d(rounded.astype("float64")), scores.reshape(-1, k), indices.reshape(-1, k), strict=True)
+    each = zip(np.atleast_2d(vectors), scores.reshape(-1, k), indices.reshape(-1, k), strict=True)
     for number, (query, got, found) in enumerate(each):
         truth, bound = scores_and_bounds(query, rows, metric, unit(scores.dtype))
-        fault = _fault(sign * got, found, sign * truth, np.nan_to_num(bound, posinf=0), allowed & ~np.isnan(truth))
+        bound = np.nan_to_num(bound, posinf=0) + len(query) * tiniest(scores.dtype)
+        truth = np.where(abs(truth) > np.finfo(scores.dtype).max, truth * np.inf, truth)
+        fault = _fault(sign * got, found, sign * truth, bound, allowed & ~np.isnan(truth))
         assert fault is None, f"query {number}: {fault}; got rows {found[:8]} with scores {got[:8]}"
+
+
+def _widened(*arrays: Array) -> list[Array]:
+    """In float64, or where that could not hold their squares in extended precision, which is far slower."""
+    wide = [array.astype("float64") for array in arrays]
+    extreme = any(array.dtype == "float64" and (abs(np.frexp(array)[1]) > 400).any() for array in arrays)
+    return [array.astype(np.longdouble) for array in wide] if extreme else wide
 
 
 def _fault(merits: Array, found: Array, truth: Array, bound: Array, eligible: Array) -> str | None:

@@ -1,32 +1,57 @@
 // The products of a thread's last tile that the bars did not rule out, on their way to their queries' candidates.
 // Claiming a place takes a round trip to L2, so hits leave one at a time while the next tile is multiplied.
 #pragma once
-#include "search/bar.cuh"
+#include "search/marks.cuh"
 #include "search/products.cuh"
+#include "search/row_measure.cuh"
 
 class Hits {
 public:
     // The thread has two rows, `row` and `row` + 8, of which `live` tells whether each can be found at all.
-    DEVICE void find(const Pass& pass, const f32 (&products)[ACCUMULATORS], u32 row, int query, const f32 (&sizes)[2],
-                     const bool (&live)[2]) {
+    DEVICE void find(const Pass& pass, const Product (&products)[ACCUMULATORS], u32 row, int query,
+                     const RowMeasure (&rows)[2], const bool (&live)[2]) {
         first_row = row;
         first_query = query;
+        const f32 sizes[2] = {rows[0].size(), rows[1].size()};
+        const float2* all_bars = bars_from(pass, row);
 #pragma unroll
         for (int i = 0; i < ACCUMULATORS; i += 4) {
-            const float4 bars = __ldg(reinterpret_cast<const float4*>(pass.bars + query + hopper::columns_across(i)));
+            const int pair = query + hopper::columns_across(i);
+            const float4 bars = __ldg(reinterpret_cast<const float4*>(all_bars + pair));
+            const int2 zeros = is_same<Element, u8> ? __ldg(reinterpret_cast<const int2*>(pass.zero_points + pair)) : int2{};
 #pragma unroll
             for (int j = 0; j < 4; j++) {
                 const f32 bar = j % 2 == 0 ? fmaf(bars.x, sizes[j / 2], bars.y) : fmaf(bars.z, sizes[j / 2], bars.w);
-                if (!(products[i + j] < bar)) words[i / 32] |= 1u << (i + j) % 32;
+                const f32 product = value(products[i + j], j % 2 == 0 ? zeros.x : zeros.y, rows[j / 2]);
+                if (!(product < bar)) words[i / 32] |= 1u << (i + j) % 32;
             }
         }
 #pragma unroll
         for (int w = 0; w < WORDS; w++) words[w] &= (live[0] ? 0x33333333 : 0) | (live[1] ? 0xCCCCCCCC : 0);
     }
 
+    // Writes the marks of the two rows, the first at `marks`, and forgets the hits of groups that go by the marks alone.
+    // Each four bits of a word are the thread's hits in one group, whose other queries its three neighbours hold.
+    DEVICE void mark(u32* marks, u32 crowded) {
+        constexpr u32 EACH_GROUP = 0x11111111;
+        u32 upper = 0, lower = 0;
+#pragma unroll
+        for (int w = 0; w < WORDS; w++) {
+            const u32 either = words[w] | words[w] >> 1;
+            upper |= (either & EACH_GROUP) << w;
+            lower |= (either >> 2 & EACH_GROUP) << w;
+            words[w] &= ~((crowded >> w & EACH_GROUP) * 0xF);
+        }
+        const bool odd = threadIdx.x % 2;
+        u32 mine = (odd ? lower : upper) | __shfl_xor_sync(~0u, odd ? upper : lower, 1);
+        mine |= __shfl_xor_sync(~0u, mine, 2);
+        if (threadIdx.x % 4 < 2) marks[odd ? 8 : 0] = mine;
+    }
+
     // Writes the hit whose place was claimed last time, and claims one for the next. Returns false if there is none.
     DEVICE bool advance(const Pass& pass, bool filter_each) {
         if (place < pass.candidate_room) pass.candidates[claimed_query * pass.candidate_room + place] = claimed_row;
+        if (place == pass.candidate_room) Group::of(claimed_query).crowd(pass);
         place = NOWHERE;
 
         const int i = take();
@@ -50,6 +75,13 @@ public:
 private:
     static constexpr int WORDS = ACCUMULATORS / 32;
     static constexpr u32 NOWHERE = ~0u;
+
+    static DEVICE f32 value(f32 product, i32, const RowMeasure&) { return product; }
+
+    // 32,768 products of two bytes fit an int32.
+    static DEVICE f32 value(u32 product, i32 zero_point, const RowMeasure& row) {
+        return i32(product - zero_point * row.sum);
+    }
 
     DEVICE int take() {
         int found = -1;

@@ -5,7 +5,8 @@
 #include "search/filter.cuh"
 #include "search/key.cuh"
 
-using QueryElement = Choose<is_float<Element>, Element, f64>;
+constexpr int GROUP_QUERIES = 8;  // neighbouring queries that are scanned together
+constexpr int COPY_WORDS_A_QUERY = 1024;  // as in SearchPass.java
 
 struct alignas(128) Query {
     Filter filter;
@@ -16,8 +17,16 @@ struct alignas(128) Query {
     u32 kept;  // keys in its list of the best so far
     Key floor;  // k rows are known to be this good
     Real norm;
-    u32 candidates;  // that the screen has let through in this round, whether they found room or not
+    f32 rounding;  // the distance between the query as sent and the query as Real
+    bool out_of_range;  // some element overflows or underflows as Real
+    bool zero;
+    bool whole;  // it has no fractions
     bool unscreened;  // left to search_scan
+
+    // The rest is for the screen.
+    f32 unit;  // the query in the panels, times this, is close to the query
+    f32 slack;  // the most that a product can be off, as a share of |query| |row|
+    u32 candidates;  // that the screen has listed in this round, whether they found room or not
 };
 static_assert(sizeof(Query) == 128);
 
@@ -29,24 +38,31 @@ struct Pass {
 
     Query* queries;
     i64 query_count;
-    QueryElement* vectors;  // [query][padded_dimension], with zeros past the dimension
+    f64* sent_vectors;  // [query][padded_dimension], with zeros past the dimension
+    Real* vectors;  // the same, rounded, and in the order of search/team.cuh
     i64 padded_dimension;
 
     i64 list_room;  // keys in each list below
     Key* best;  // [query] lists
-    Key* partial;  // [query][slice] lists
+    Key* partial;  // [block of a scan][query of its group] lists
     i64 slices;
 
     // The rest is for the screen.
     i64 tile_queries;  // 0 if there is none
     char* panels;  // the queries, as hopper/panel.cuh lays them out
-    float2* bars;  // [query]; see search/bar.cuh
+    float2* bars;  // [early or late][query]; see search/bar.cuh
+    i32* zero_points;  // [query]: what stands for 0 in the panels of a uint8 corpus
     u32* candidates;  // [query][candidate_room] rows
     i64 candidate_room;
+    u32* marks;  // see search/marks.cuh
+    u32* crowded;
+    u32* copies;  // the table of search_copies.cu
 
     DEVICE const Element* row(u32 index) const { return corpus + index * row_stride; }
 
-    DEVICE QueryElement* vector(int query) const { return vectors + query * padded_dimension; }
+    DEVICE f64* sent_vector(int query) const { return sent_vectors + query * padded_dimension; }
+
+    DEVICE u32 query_tiles() const { return u32(query_count + tile_queries - 1) / u32(tile_queries); }
 
     // N elements of a row from `first`, a multiple of N; zeros past its end.
     template <int N> DEVICE Pack<Element, N> load(const Element* row, i64 first) const {

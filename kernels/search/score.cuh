@@ -1,69 +1,59 @@
 // The one definition of a score. Every score that a search returns comes from here, summed in an order that depends on
 // the dimension alone, so its bits do not depend on the kernel, on k, or on the other queries of the pass.
-// A *team* of 8 lanes reads each row together; lane i sums every eighth pack, and a butterfly adds the lanes.
-// A distance is summed from the differences, so it does not cancel.
+// A distance is summed from the differences, so it does not cancel. Sums that cannot be trusted go to wide_score.
 #pragma once
-#include "search/pass.cuh"
-
-constexpr int TEAM_LANES = 8;
-constexpr int TEAM_ROWS = 4;
-constexpr int STEP_ROWS = THREADS / TEAM_LANES * TEAM_ROWS;  // that a block scores at a time
-constexpr int PACK = 16 / sizeof(QueryElement);
-
-DEVICE int team() { return threadIdx.x / TEAM_LANES; }
-
-DEVICE int team_lane() { return threadIdx.x % TEAM_LANES; }
+#include "search/wide_score.cuh"
 
 // The sums for QUERIES neighbouring queries and a team's rows. Whole warps must make one, and every lane gets them all.
 template <int QUERIES> class Sums {
 public:
     DEVICE Sums(const Pass& pass, int first_query, const u32 (&rows)[TEAM_ROWS]) {
         constexpr int PACKS_IN_FLIGHT = QUERIES == 1 && ALIGNMENT == 16 ? 4 : 1;
+        const Real* queries = query_element(pass, first_query, team_lane() * PACK);
 #pragma unroll 1
-        for (i64 first = team_lane() * PACK; first < pass.dimension; first += PACKS_IN_FLIGHT * TEAM_LANES * PACK) {
+        for (i64 first = team_lane() * PACK; first < pass.dimension; first += PACKS_IN_FLIGHT * TEAM_ELEMENTS) {
             Pack<Element, PACK> packs[PACKS_IN_FLIGHT][TEAM_ROWS];
 #pragma unroll
             for (int p = 0; p < PACKS_IN_FLIGHT; p++) {
 #pragma unroll
                 for (int r = 0; r < TEAM_ROWS; r++) {
-                    packs[p][r] = pass.load<PACK>(pass.row(rows[r]), first + p * TEAM_LANES * PACK);
+                    packs[p][r] = pass.load<PACK>(pass.row(rows[r]), first + p * TEAM_ELEMENTS);
                 }
             }
 #pragma unroll
-            for (int p = 0; p < PACKS_IN_FLIGHT; p++) {
-                add(packs[p], pass.vector(first_query) + first + p * TEAM_LANES * PACK, pass.padded_dimension);
+            for (int p = 0; p < PACKS_IN_FLIGHT; p++, queries += GROUP_QUERIES * TEAM_ELEMENTS) {
+#pragma unroll
+                for (int at = 0; at < PACK; at += PART) add_part(packs[p], at, queries + at * TEAM_LANES);
             }
         }
 #pragma unroll
         for (int r = 0; r < TEAM_ROWS; r++) {
-            if (METRIC == COSINE) add_lanes(squares[r]);
+            if (METRIC == COSINE) squares[r] = team_sum(squares[r]);
 #pragma unroll
-            for (int q = 0; q < QUERIES; q++) add_lanes(sums[q][r]);
+            for (int q = 0; q < QUERIES; q++) sums[q][r] = team_sum(sums[q][r]);
         }
     }
 
     // `r` must be known when compiling; `query` need not be.
-    DEVICE Score score(int query, int r, Real query_norm) const {
+    DEVICE Real sum(int query, int r) const {
         Real sum = sums[0][r];
 #pragma unroll
         for (int q = 1; q < QUERIES; q++) sum = q == query ? sums[q][r] : sum;
-        if (METRIC == L2) return sqrt(sum);
-        if (METRIC == DOT || sum != sum) return sum;
-        if (query_norm == 0 || squares[r] == 0) return 0;
-        const Real cosine = sum / query_norm / sqrt(squares[r]);
-        return cosine > 1 ? 1 : cosine < -1 ? -1 : cosine;
+        return sum;
     }
 
+    Real squares[TEAM_ROWS] = {};
+
 private:
-    DEVICE void add(const Pack<Element, PACK> (&packs)[TEAM_ROWS], const QueryElement* queries, i64 query_stride) {
+    DEVICE void add_part(const Pack<Element, PACK> (&packs)[TEAM_ROWS], int at, const Real* queries) {
 #pragma unroll
         for (int q = 0; q < QUERIES; q++) {
-            const auto query = Pack<QueryElement, PACK>::load(queries + q * query_stride);
+            const auto query = Pack<Real, PART>::load(queries + q * TEAM_ELEMENTS);
 #pragma unroll
-            for (int i = 0; i < PACK; i++) {
+            for (int i = 0; i < PART; i++) {
 #pragma unroll
                 for (int r = 0; r < TEAM_ROWS; r++) {
-                    const Real x = widen(packs[r].at[i]), y = widen(query.at[i]);
+                    const Real x = widen(packs[r].at[at + i]), y = query.at[i];
                     sums[q][r] = METRIC == L2 ? fma(x - y, x - y, sums[q][r]) : fma(x, y, sums[q][r]);
                     if (METRIC == COSINE && q == 0) squares[r] = fma(x, x, squares[r]);
                 }
@@ -71,11 +61,54 @@ private:
         }
     }
 
-    static DEVICE void add_lanes(Real& sum) {
-#pragma unroll
-        for (int apart = 1; apart < TEAM_LANES; apart *= 2) sum += __shfl_xor_sync(~0u, sum, apart);
-    }
-
     Real sums[QUERIES][TEAM_ROWS] = {};
-    Real squares[TEAM_ROWS] = {};
 };
+
+// Whether a sum of squares is far enough from both ends of its type to have lost nothing there.
+DEVICE bool in_range(f32 squares) { return squares >= 0x1p-80f && squares <= 0x1p120f; }
+
+DEVICE bool in_range(f64 squares) { return squares >= 0x1p-900 && squares <= 0x1p900; }
+
+// Whether the score must come from wide_score. For a row that can reach the floor, that depends on the pair alone.
+DEVICE bool in_doubt(const Query& query, Real sum, Real squares, Real score, const Key& floor, i64 dimension) {
+    if (query.norm != query.norm) return false;
+    if (METRIC == DOT) return !(fabs(sum) < infinity()) || query.out_of_range;
+    if (!is_float<Element>) return false;  // float64 has room for every sum whose score fits float32
+    if (METRIC == COSINE) return !is_same<Element, f16> && !in_range(squares);
+    if (!in_range(sum)) return true;
+    const Real least = score * (1 - (dimension + 32) * 0x1p-22f) - query.rounding;
+    return query.rounding > score * 0x1p-22f && least <= floor.score();
+}
+
+// Scores a team's rows. Each lane gets the scores for the query `first_query` + its lane modulo QUERIES, and they are
+// final for the rows in its bit set `wanted` that reach `floor`. Whole warps must call this.
+template <int QUERIES>
+DEVICE void score_rows(const Pass& pass, int first_query, const u32 (&rows)[TEAM_ROWS], u32 wanted, const Key& floor,
+                       Score (&scores)[TEAM_ROWS]) {
+    const Sums<QUERIES> sums(pass, first_query, rows);
+    const Query& query = pass.queries[first_query + team_lane() % QUERIES];
+    u32 doubts = 0;
+#pragma unroll
+    for (int r = 0; r < TEAM_ROWS; r++) {
+        const Real sum = sums.sum(team_lane() % QUERIES, r);
+        const Real score = METRIC == DOT ? sum : METRIC == L2 ? sqrt(sum) : cosine_of(sum, query.norm, sums.squares[r]);
+        scores[r] = score;
+        doubts |= in_doubt(query, sum, sums.squares[r], score, floor, pass.dimension) << r;
+    }
+    doubts &= wanted;
+
+    // Each turn, a team settles one doubt of one of its lanes.
+    while (const u32 warp_lanes = __ballot_sync(~0u, doubts != 0)) {
+        const int lane = max(__ffs(warp_lanes >> (threadIdx.x % 32 - team_lane()) & 0xFF) - 1, 0);
+        const int doubted = __shfl_sync(~0u, __ffs(doubts) - 1, lane, TEAM_LANES);
+        u32 row = rows[0];
+#pragma unroll
+        for (int r = 1; r < TEAM_ROWS; r++) row = r == doubted ? rows[r] : row;
+        const Score score = wide_score(pass, first_query + lane % QUERIES, row);
+        if (team_lane() == lane) {
+#pragma unroll
+            for (int r = 0; r < TEAM_ROWS; r++) scores[r] = r == doubted ? score : scores[r];
+            doubts &= doubts - 1;
+        }
+    }
+}

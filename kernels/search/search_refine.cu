@@ -1,32 +1,19 @@
 // search_refine: scores the rows that a round's screen let through, and sets each query's bar for the next round.
-// Idea:    a block takes one query. The first round has no screen, and all its rows are candidates.
+// Idea:    a block takes one query. The first round has no screen, and all its rows are candidates. The rows of a
+//          crowded group have been scored by search_rescan, and are only merged.
 // Launch:  block THREADS; one block for each query.
-// Numbers: see search/score.cuh. A query with more candidates than room, as when many rows are too close for the
-//          screen to tell apart, keeps only its floor and is left to search_scan.
+// Numbers: see search/score.cuh.
 #include "search/bar.cuh"
-#include "search/round.cuh"
+#include "search/marks.cuh"
+#include "search/merge.cuh"
 #include "search/score.cuh"
-#include "search/shortlist.cuh"
 
-extern "C" __global__ void __launch_bounds__(THREADS, 2) search_refine(const Pass pass, const Round round) {
-    __shared__ Shortlist list;
-    Query& query = pass.queries[blockIdx.x];
+DEVICE void score_candidates(Shortlist& list, const Pass& pass, const Round& round) {
+    const Query& query = pass.queries[blockIdx.x];
     const bool first_round = round.growth == 0;
-    const u32 count = first_round ? round.tiles * ROUND_TILE_ROWS : query.candidates;
-    const bool unscreened = query.unscreened || (!first_round && count > pass.candidate_room);
-    if (threadIdx.x == 0) {
-        list = {pass.best + blockIdx.x * pass.list_room, u32(pass.list_room), query.k, query.kept, query.floor};
-    }
-    __syncthreads();
-    if (unscreened) {
-        if (threadIdx.x == 0) query.unscreened = true, query.kept = 0, pass.bars[blockIdx.x] = closed_bar();
-        return;
-    }
-
+    const u32 count = first_round ? round.rows() : query.candidates;
     const u32* candidates = pass.candidates + blockIdx.x * pass.candidate_room;
-    const auto candidate = [&](u32 i) {
-        return first_round ? round.first_row(i / ROUND_TILE_ROWS) + i % ROUND_TILE_ROWS : candidates[i];
-    };
+    const auto candidate = [&](u32 i) { return first_round ? round.row(i) : candidates[i]; };
     for (u32 step = 0; step < count; step += STEP_ROWS) {
         const u32 first = step + team() * TEAM_ROWS;
         bool full = false;
@@ -34,16 +21,38 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2) search_refine(const Pas
             u32 rows[TEAM_ROWS];
 #pragma unroll
             for (int r = 0; r < TEAM_ROWS; r++) rows[r] = min(candidate(min(first + r, count - 1)), u32(pass.rows - 1));
-            const Sums<1> sums(pass, blockIdx.x, rows);
+            const u32 wanted = first + team_lane() < count ? 1u << team_lane() : 0;  // a lane for each of the team's rows
+            Score scores[TEAM_ROWS];
+            score_rows<1>(pass, blockIdx.x, rows, wanted, list.floor, scores);
 
-            Key key{};  // a lane for each of the team's rows
+            Key key{};
 #pragma unroll
             for (int r = 0; r < TEAM_ROWS; r++) {
-                if (r == team_lane() && first + r < count) key = Key::of(sums.score(0, r, query.norm), candidate(first + r));
+                if (wanted >> r & 1) key = Key::of(scores[r], candidate(first + r));
             }
             full = list.wants(key) && key.row < pass.rows && query.filter.keeps(key.row) && list.add(key);
         }
         if (__syncthreads_or(full)) list.trim();
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, 2)
+search_refine(const __grid_constant__ Pass pass, const Round round) {
+    __shared__ Shortlist list;
+    Query& query = pass.queries[blockIdx.x];
+    if (query.unscreened) return;
+    if (threadIdx.x == 0) {
+        list = {pass.best + blockIdx.x * pass.list_room, u32(pass.list_room), query.k, query.kept, query.floor};
+    }
+    __syncthreads();
+
+    const Crowds crowds(pass);
+    const Group group = Group::of(blockIdx.x);
+    if (crowds.has(group)) {
+        const u32 first = crowds.rank(group) * GROUP_QUERIES + blockIdx.x % GROUP_QUERIES;
+        merge_slices(list, pass, first, crowds.count() * GROUP_QUERIES, crowds.slices(pass, round));
+    } else {
+        score_candidates(list, pass, round);
     }
     list.trim();
 
@@ -51,5 +60,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2) search_refine(const Pas
     query.kept = list.count;
     query.floor = list.floor;
     query.candidates = 0;
-    pass.bars[blockIdx.x] = bar_for(list.floor, query.norm, pass.dimension);
+    pass.bars[blockIdx.x] = bar_for(query, false);
+    if (!is_float<Element>) {
+        late_bars(pass)[blockIdx.x] = bar_for(query, query.whole && list.floor.row < first_late_row(pass));
+    }
 }

@@ -1,9 +1,11 @@
 // search_screen: finds the rows of a round that may be among each query's k best, on Hopper's tensor cores.
 // Idea:    a tile of 128 rows by TILE_QUERIES queries is multiplied into registers and compared there with the queries'
 //          bars, so no score is written. The rows' norms are summed from the same stages while the products run.
+//          A row that passes is marked, and listed among its query's candidates unless its group is crowded.
 // Launch:  block 384; at most one block an SM; shared memory for hopper::Ring, with 16 bytes of barriers a stage.
 // Needs:   if ALIGNMENT is 16, `corpus` maps the corpus's bytes in boxes of 128 rows by 128 bytes, swizzled; otherwise the
-//          producer's threads copy the rows. `filter_each` unless all queries have one filter. Followed by search_refine.
+//          producer's threads copy the rows. `filter_each` unless all queries have one filter.
+//          Followed by search_copies, search_rescan and search_refine.
 // Numbers: see search/bar.cuh. A row that holds a NaN has no other score, and is dropped.
 #include "hopper/main_loop.cuh"
 #include "search/hits.cuh"
@@ -27,7 +29,7 @@ DEVICE int stretches(const Pass& pass) { return hopper::ceil_div(pass.dimension,
 // Tiles that share their rows are taken at the same time, so that the corpus is read from memory once.
 template <class Visit> DEVICE void for_each_tile(const Pass& pass, const Round& round, Visit visit) {
     const u32 query_tiles = hopper::ceil_div(pass.query_count, TILE_QUERIES), count = round.tiles * query_tiles;
-    for (u32 i = blockIdx.x; i < count; i += gridDim.x) visit(round.first_row(i / query_tiles), i % query_tiles);
+    for (u32 i = blockIdx.x; i < count; i += gridDim.x) visit(i / query_tiles, i % query_tiles);
 }
 
 DEVICE void fetch_queries(const Stages::Stage& stage, const Pass& pass, int query_tile, int stretch) {
@@ -46,21 +48,25 @@ DEVICE void fetch_mapped(Stages& ring, const Pass& pass, const hopper::TensorMap
 }
 
 DEVICE void fetch_unaligned(Stages& ring, const Pass& pass, u32 row, int query_tile) {
-    constexpr int LINES_AT_ONCE = WARPGROUP_THREADS / CHUNKS, TURNS = TILE_ROWS / LINES_AT_ONCE;
+    constexpr int LINES_AT_ONCE = WARPGROUP_THREADS / CHUNKS;
+    constexpr int TURNS = ALIGNMENT == 1 ? 2 : TILE_ROWS / LINES_AT_ONCE;  // each load in flight takes a register
     const int line = threadIdx.x % WARPGROUP_THREADS / CHUNKS, chunk = threadIdx.x % CHUNKS;
 #pragma unroll 1
     for (int stretch = 0; stretch < stretches(pass); stretch++) {
-        uint4 chunks[TURNS];
-#pragma unroll
-        for (int i = 0; i < TURNS; i++) {
-            const Element* from = pass.row(min(row + line + i * LINES_AT_ONCE, u32(pass.rows - 1)));
-            chunks[i] = from_bits<uint4>(pass.load<CHUNK>(from, stretch * STRETCH + chunk * CHUNK));
-        }
         const Stages::Stage stage = ring.claim();
+#pragma unroll 1
+        for (int first = line; first < TILE_ROWS; first += TURNS * LINES_AT_ONCE) {
+            uint4 chunks[TURNS];
 #pragma unroll
-        for (int i = 0; i < TURNS; i++) {
-            const u32 to = stage.a + hopper::chunk_offset(line + i * LINES_AT_ONCE, chunk);
-            *static_cast<uint4*>(__cvta_shared_to_generic(to)) = chunks[i];
+            for (int i = 0; i < TURNS; i++) {
+                const Element* from = pass.row(min(row + first + i * LINES_AT_ONCE, u32(pass.rows - 1)));
+                chunks[i] = from_bits<uint4>(pass.load<CHUNK>(from, stretch * STRETCH + chunk * CHUNK));
+            }
+#pragma unroll
+            for (int i = 0; i < TURNS; i++) {
+                const u32 to = stage.a + hopper::chunk_offset(first + i * LINES_AT_ONCE, chunk);
+                *static_cast<uint4*>(__cvta_shared_to_generic(to)) = chunks[i];
+            }
         }
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
         if (threadIdx.x % WARPGROUP_THREADS == 0) {
@@ -72,16 +78,13 @@ DEVICE void fetch_unaligned(Stages& ring, const Pass& pass, u32 row, int query_t
     }
 }
 
-// The four lanes that hold a row's products each square a quarter of its line, in chunks that meet in no bank.
-DEVICE void add_squares(f32 (&squares)[2], u32 panel) {
+// The four lanes that hold a row's products each measure a quarter of its line, in chunks that meet in no bank.
+DEVICE void measure(RowMeasure (&measures)[2], u32 panel) {
 #pragma unroll
     for (int i = 0; i < 4; i++) {
         const u32 line = hopper::first_row() + i / 2 * 8, chunk = threadIdx.x % CHUNKS ^ i % 2 * 4;
         const void* from = __cvta_shared_to_generic(panel + line * LINE_BYTES + chunk * hopper::CHUNK_BYTES);
-        const uint4 bits = *static_cast<const uint4*>(from);
-        const auto pack = from_bits<Pack<Element, CHUNK>>(bits);
-#pragma unroll
-        for (const Element x : pack.at) squares[i / 2] = fmaf(widen(x), widen(x), squares[i / 2]);
+        measures[i / 2].add(*static_cast<const uint4*>(from));
     }
 }
 
@@ -91,10 +94,11 @@ DEVICE void release(const Stages::Stage& used) {
     else used.emptied.arrive();
 }
 
-DEVICE void screen(Stages& ring, Hits& hits, const Pass& pass, bool filter_each, u32 tile_row, int query_tile) {
+DEVICE void screen(
+    Stages& ring, Hits& hits, const Pass& pass, const Round& round, bool filter_each, u32 tile, int query_tile) {
     const int above = hopper::warpgroup() * hopper::WARPGROUP_ROWS;
-    const u32 row = tile_row + above + hopper::first_row();
-    f32 products[ACCUMULATORS], squares[2] = {};
+    Product products[ACCUMULATORS];
+    RowMeasure measures[2];
     Stages::Stage last;
 #pragma unroll 1
     for (int stretch = 0; stretch < stretches(pass); stretch++) {
@@ -103,33 +107,33 @@ DEVICE void screen(Stages& ring, Hits& hits, const Pass& pass, bool filter_each,
         hopper::begin_products();
 #pragma unroll
         for (int at = 0; at < LINE_BYTES; at += hopper::SLICE_BYTES) {
-            multiply(products, hopper::describe(rows, at), hopper::describe(stage.b, at), stretch > 0 || at > 0);
+            multiply<Element>(products, hopper::describe(rows, at), hopper::describe(stage.b, at), stretch > 0 || at > 0);
         }
         hopper::commit_products();
         hopper::await_products<1>();
         if (stretch > 0) release(last);
         last = stage;
-        add_squares(squares, rows);
+        measure(measures, rows);
         hits.advance(pass, filter_each);
         __syncwarp();
     }
 
     while (hits.any()) hits.advance(pass, filter_each);
+    const u32 crowded = *static_cast<const volatile u32*>(pass.crowded + query_tile);
+    const u32 within = above + hopper::first_row(), row = round.first_row(tile) + within;
     const u32 checked = row + threadIdx.x % 2 * 8;  // neighbours hold the same two rows, and look up one each
     const bool kept = checked < pass.rows && (filter_each || pass.queries[0].filter.keeps(checked));
-    f32 sizes[2];
     bool live[2];
 #pragma unroll
     for (int i = 0; i < 2; i++) {
-        squares[i] += __shfl_xor_sync(~0u, squares[i], 1);
-        squares[i] += __shfl_xor_sync(~0u, squares[i], 2);
-        sizes[i] = row_size(squares[i]);
-        live[i] = __shfl_sync(~0u, kept, i, 2) && squares[i] == squares[i];
+        measures[i].add_lanes();
+        live[i] = __shfl_sync(~0u, kept, i, 2) && !measures[i].has_nan();
     }
     hopper::await_products<0>();
     hopper::pin(products);
     release(last);
-    hits.find(pass, products, row, query_tile * TILE_QUERIES + hopper::first_column(), sizes, live);
+    hits.find(pass, products, row, query_tile * TILE_QUERIES + hopper::first_column(), measures, live);
+    hits.mark(marks_of(pass, round, query_tile) + tile * TILE_ROWS + within, crowded);
 }
 
 extern "C" __global__ void __launch_bounds__(hopper::BLOCK_THREADS, 1) search_screen(
@@ -142,7 +146,8 @@ extern "C" __global__ void __launch_bounds__(hopper::BLOCK_THREADS, 1) search_sc
     if (hopper::warpgroup() == hopper::CONSUMERS) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(hopper::REGISTERS - 2 * CONSUMER_REGISTERS));
         if (!MAPPED || threadIdx.x % WARPGROUP_THREADS == 0) {
-            for_each_tile(pass, round, [&](u32 row, int query_tile) {
+            for_each_tile(pass, round, [&](u32 tile, int query_tile) {
+                const u32 row = round.first_row(tile);
                 if constexpr (MAPPED) fetch_mapped(ring, pass, corpus, row, query_tile);
                 else fetch_unaligned(ring, pass, row, query_tile);
             });
@@ -150,7 +155,9 @@ extern "C" __global__ void __launch_bounds__(hopper::BLOCK_THREADS, 1) search_sc
     } else {
         asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
         Hits hits;
-        for_each_tile(pass, round, [&](u32 row, int query_tile) { screen(ring, hits, pass, filter_each, row, query_tile); });
+        for_each_tile(pass, round, [&](u32 tile, int query_tile) {
+            screen(ring, hits, pass, round, filter_each, tile, query_tile);
+        });
         while (hits.advance(pass, filter_each)) {}
     }
 }

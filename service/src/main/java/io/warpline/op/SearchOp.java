@@ -49,7 +49,7 @@ final class SearchOp {
     private SearchOp() {}
 
     private static List<Term> lower(Call call) {
-        List<Term> operands = call.typed(QUERIES, CORPUS);
+        List<Term> operands = operands(call);
         Term queries = operands.getFirst();
         Term corpus = operands.getLast();
         requireShapes(queries.shape(), corpus.shape());
@@ -87,6 +87,13 @@ final class SearchOp {
         return List.of(
                 Term.of(program, ask.scores().with(Layout.dense(shape))),
                 Term.of(program, ask.indices().with(Layout.dense(shape))));
+    }
+
+    /** Bare numbers usually take the type that they meet. Queries must not, since that would round them. */
+    private static List<Term> operands(Call call) {
+        return call.bare(QUERIES).isPresent() && call.bare(CORPUS).isEmpty()
+                ? List.of(call.term(QUERIES, DType.FLOAT64), call.typed(CORPUS).getFirst())
+                : call.typed(QUERIES, CORPUS);
     }
 
     private static void requireShapes(Shape queries, Shape corpus) {

@@ -24,9 +24,9 @@ public record Search(View corpus, Metric metric, List<Ask> asks) implements Prim
     }
 
     /**
-     * One search. The queries are contiguous [count, dimension], of any type, and are read as {@link #queryType}. The
-     * outputs are dense [count, k], best first, with ties to the lower row and no NaN. Places that no row fills have the
-     * index -1 and the worst infinity.
+     * One search. The queries are contiguous [count, dimension], of any type, and are never rounded to the corpus's.
+     * The outputs are dense [count, k], best first, with ties to the lower row and no NaN. Places that no row fills have
+     * the index -1 and the worst infinity.
      */
     public record Ask(View queries, Optional<Filter> filter, View scores, View indices) {
         public long count() {
@@ -52,10 +52,6 @@ public record Search(View corpus, Metric metric, List<Ask> asks) implements Prim
 
     public static DType scoreType(DType corpus) {
         return corpus == DType.FLOAT64 ? DType.FLOAT64 : DType.FLOAT32;
-    }
-
-    public DType queryType() {
-        return corpus.dtype().isFloat() ? corpus.dtype() : DType.FLOAT64;
     }
 
     public long rows() {

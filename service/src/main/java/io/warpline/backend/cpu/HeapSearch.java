@@ -79,20 +79,29 @@ final class HeapSearch implements CpuKernel {
         }
     }
 
-    /** Rounds a query to its type, keeps it as float64, and gives its norm. */
+    /**
+     * Keeps a query as float64, and gives its norm. A cosine does not depend on the query's length, so for that the query
+     * is scaled by a power of two, and its norm is always in range.
+     */
     private double load(View queries, long position, MemorySegment to, Bindings bindings) {
         Elements given = Elements.of(queries, bindings);
         long dimension = search.dimension();
         Chunk raw = new Chunk(given.dtype(), Chunk.lengthFor(dimension));
-        Chunk rounded = new Chunk(search.queryType(), Chunk.lengthFor(dimension));
-        double squares = 0;
+        Chunk wide = new Chunk(DType.FLOAT64, Chunk.lengthFor(dimension));
+        double peak = 0;
         for (long start = 0; start < dimension; start += Chunk.LENGTH) {
             int length = Chunk.lengthFor(dimension - start);
             given.read(queries.layout().offset() + position * dimension + start, 1, raw, 0, length);
-            Casts.apply(raw, rounded, length);
-            rounded.narrow(length);
-            MemorySegment.copy(rounded.reals, 0, to, JAVA_DOUBLE, start * Double.BYTES, length);
-            squares += TileScores.squares(rounded.reals, length);
+            Casts.apply(raw, wide, length);
+            MemorySegment.copy(wide.reals, 0, to, JAVA_DOUBLE, start * Double.BYTES, length);
+            peak = Math.max(peak, ScaledSums.peak(wide.reals, length));
+        }
+        int exponent = search.metric() == Metric.COSINE ? ScaledSums.exponent(peak) : 0;
+        double squares = 0;
+        for (long i = 0; i < dimension; i++) {
+            double value = Math.scalb(to.getAtIndex(JAVA_DOUBLE, i), -exponent);
+            to.setAtIndex(JAVA_DOUBLE, i, value);
+            squares += value * value;
         }
         return Math.sqrt(squares);
     }

@@ -8,10 +8,14 @@ import io.warpline.primitive.Search.Metric;
 import io.warpline.tensor.DType;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 
 /** One thread's scores of a tile of rows against a batch of queries, summed in float64 in an order that never varies. */
 final class TileScores {
     static final int ROWS = 16;
+
+    /** A sum of squares below this may have lost some of them to underflow. */
+    private static final double LEAST_SQUARES = 0x1p-900;
 
     private final Search search;
     private final Elements corpus;
@@ -21,6 +25,7 @@ final class TileScores {
     private final double[] query;
     private final double[][] sums;
     private final double[] squares = new double[ROWS];
+    private long firstRow;
 
     /** @param queries float64 [count, dimension] */
     TileScores(Search search, Bindings bindings, MemorySegment queries, int count) {
@@ -35,21 +40,20 @@ final class TileScores {
     }
 
     void compute(long firstRow, int rowCount) {
+        this.firstRow = firstRow;
         Arrays.stream(sums).forEach(it -> Arrays.fill(it, 0));
         Arrays.fill(squares, 0);
         long dimension = search.dimension();
         for (long start = 0; start < dimension; start += Chunk.LENGTH) {
             int length = Chunk.lengthFor(dimension - start);
             for (int r = 0; r < rowCount; r++) {
-                long first = search.corpus().layout().offset() + (firstRow + r) * search.rowStride() + start;
-                corpus.read(first, 1, raw, 0, length);
-                Casts.apply(raw, rows[r], length);
+                readRow(r, start, length);
                 if (search.metric() == Metric.COSINE) {
                     squares[r] += squares(rows[r].reals, length);
                 }
             }
             for (int q = 0; q < sums.length; q++) {
-                MemorySegment.copy(queries, JAVA_DOUBLE, (q * dimension + start) * Double.BYTES, query, 0, length);
+                readQuery(q, start, length);
                 for (int r = 0; r < rowCount; r += 4) {
                     addFourRows(r, length, sums[q]);
                 }
@@ -57,21 +61,61 @@ final class TileScores {
         }
     }
 
+    private void readRow(int r, long start, int length) {
+        corpus.read(search.corpus().layout().offset() + (firstRow + r) * search.rowStride() + start, 1, raw, 0, length);
+        Casts.apply(raw, rows[r], length);
+    }
+
+    private void readQuery(int q, long start, int length) {
+        MemorySegment.copy(queries, JAVA_DOUBLE, (q * search.dimension() + start) * Double.BYTES, query, 0, length);
+    }
+
     /** Rounded to the scores' type, so that rows are ranked by what the client sees. */
-    double score(int query, int row, double queryNorm) {
-        double sum = sums[query][row];
-        double score = switch (search.metric()) {
-            case DOT -> sum;
-            case L2 -> Math.sqrt(sum);
-            case COSINE ->
-                (queryNorm == 0 || squares[row] == 0) && !Double.isNaN(sum)
-                        ? 0
-                        : Math.clamp(sum / queryNorm / Math.sqrt(squares[row]), -1, 1);
-        };
+    double score(int q, int r, double queryNorm) {
+        double sum = sums[q][r];
+        double score = leftRange(sum, squares[r]) && !Double.isNaN(queryNorm)
+                ? scaledScore(q, r, queryNorm)
+                : score(sum, squares[r], queryNorm);
         return corpus.dtype() == DType.FLOAT64 ? score : (float) score;
     }
 
-    static double squares(double[] values, int length) {
+    private double score(double sum, double rowSquares, double queryNorm) {
+        return switch (search.metric()) {
+            case DOT -> sum;
+            case L2 -> Math.sqrt(sum);
+            case COSINE ->
+                (queryNorm == 0 || rowSquares == 0) && !Double.isNaN(sum)
+                        ? 0
+                        : Math.clamp(sum / queryNorm / Math.sqrt(rowSquares), -1, 1);
+        };
+    }
+
+    /** Whether the sums may have overflowed or underflowed on the way to a score that fits its type. */
+    private boolean leftRange(double sum, double rowSquares) {
+        if (search.metric() == Metric.DOT) {
+            return !Double.isFinite(sum);
+        }
+        double summed = search.metric() == Metric.L2 ? sum : rowSquares;
+        return corpus.dtype() == DType.FLOAT64 && (summed < LEAST_SQUARES || Double.isInfinite(summed));
+    }
+
+    private double scaledScore(int q, int r, double queryNorm) {
+        ScaledSums scaled = new ScaledSums(search.metric());
+        forEachChunk(q, r, length -> scaled.measure(rows[r].reals, query, length));
+        forEachChunk(q, r, length -> scaled.add(rows[r].reals, query, length));
+        return scaled.unscale(score(scaled.sum(), scaled.rowSquares(), queryNorm));
+    }
+
+    private void forEachChunk(int q, int r, IntConsumer visit) {
+        for (long start = 0; start < search.dimension(); start += Chunk.LENGTH) {
+            int length = Chunk.lengthFor(search.dimension() - start);
+            readRow(r, start, length);
+            readQuery(q, start, length);
+            visit.accept(length);
+        }
+    }
+
+    private static double squares(double[] values, int length) {
         double sum = 0;
         for (int i = 0; i < length; i++) sum += values[i] * values[i];
         return sum;

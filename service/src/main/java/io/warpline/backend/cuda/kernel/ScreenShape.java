@@ -8,9 +8,10 @@ import java.util.List;
  * How the tensor cores screen a corpus: the tiles, and the rounds in which they are taken.
  *
  * @param tileQueries the width of a tile
- * @param candidateRoom the rows that one round may let through for one query
+ * @param candidateRoom the rows that one round may list for one query; with more, its group is crowded
+ * @param tilesALaunch the most tiles of rows in one piece of a round
  */
-record ScreenShape(int tileQueries, List<Round> rounds, long candidateRoom) {
+record ScreenShape(int tileQueries, List<Round> rounds, long candidateRoom, long tilesALaunch) {
     static final int TILE_ROWS = 128;
     static final int LINE_BYTES = 128;
     static final int THREADS = 384;
@@ -20,20 +21,24 @@ record ScreenShape(int tileQueries, List<Round> rounds, long candidateRoom) {
     /** A round is at most 2^4 times as dense as the one before. */
     private static final int MAX_DOUBLINGS = 4;
 
-    /** Room for rows that are too close to a query's floor for the screen to tell, such as copies of one row. */
-    private static final int SPARE_CANDIDATES = 4096;
+    /** The most that a launch's marks take: 4 bytes for each row and tile of queries. */
+    private static final long MARK_BYTES = 32 << 20;
 
-    /** A round's two launches take about as long as scoring this many bytes of candidates. */
+    /** A round's launches take about as long as scoring this many bytes of candidates. */
     private static final double ROUND_COST = 60e6;
 
     /** A block scores each query's candidates, so fewer queries than this leave the memory idle and go no faster. */
     private static final int SATURATING_QUERIES = 40;
 
     /** As in search/round.cuh. */
-    record Round(long tiles, long stride, long growth) {}
+    record Round(long skipped, long tiles, long stride, long growth) {
+        long[] struct() {
+            return new long[] {skipped, tiles, stride, growth};
+        }
+    }
 
     /** @param queries in one pass */
-    static ScreenShape of(Search search, long queries) {
+    static ScreenShape of(Search search, long queries, Target target) {
         long tiles = Math.ceilDiv(search.rows(), TILE_ROWS);
         long k = search.mostFound();
         long firstTiles = Math.max(2, Math.ceilDiv(2 * k, TILE_ROWS));
@@ -43,18 +48,37 @@ record ScreenShape(int tileQueries, List<Round> rounds, long candidateRoom) {
         }
 
         List<Round> rounds =
-                new ArrayList<>(List.of(new Round(Math.ceilDiv(tiles, 1L << doublings), 1L << doublings, 0)));
+                new ArrayList<>(List.of(new Round(0, Math.ceilDiv(tiles, 1L << doublings), 1L << doublings, 0)));
         int step = cheapestStep(search, queries);
         for (int left = Math.ceilDiv(doublings, step); left > 0; left--) {
             long growth = 1L << Math.ceilDiv(doublings, left);
             long stride = rounds.getLast().stride / growth;
             doublings = Long.numberOfTrailingZeros(stride);
-            rounds.add(new Round(Math.ceilDiv(tiles, stride) - Math.ceilDiv(tiles, stride * growth), stride, growth));
+            rounds.add(
+                    new Round(0, Math.ceilDiv(tiles, stride) - Math.ceilDiv(tiles, stride * growth), stride, growth));
         }
 
-        // A sample's k-th best leaves about growth * k rows above it, or that many tiles' worth in a sorted corpus.
-        long room = Math.min(search.rows(), (2L << step) * (k + TILE_ROWS) + SPARE_CANDIDATES);
-        return new ScreenShape(queries <= 128 ? 128 : 256, List.copyOf(rounds), room);
+        // A sample's k-th best leaves about growth * k rows above it, and for a small k the number varies widely.
+        long room = Math.min(search.rows(), (4L << step) * (k + 8));
+        int tileQueries = queries <= 128 ? 128 : 256;
+        // At worst every row is marked, and a piece takes as long as a scan.
+        long rowsALaunch = Math.min(
+                MARK_BYTES / Integer.BYTES / Math.ceilDiv(queries, tileQueries),
+                SearchPass.rowsAScan(search, queries, target));
+        return new ScreenShape(tileQueries, List.copyOf(rounds), room, Math.clamp(rowsALaunch / TILE_ROWS, 1, tiles));
+    }
+
+    /** A screened round, cut into launches whose marks fit, and between which the job can be stopped. */
+    List<Round> pieces(Round round) {
+        List<Round> pieces = new ArrayList<>();
+        for (long skipped = 0; skipped < round.tiles; skipped += tilesALaunch) {
+            pieces.add(new Round(skipped, Math.min(tilesALaunch, round.tiles - skipped), round.stride, round.growth));
+        }
+        return pieces;
+    }
+
+    long markBytes(long queries) {
+        return Math.ceilDiv(queries, tileQueries) * tilesALaunch * TILE_ROWS * Integer.BYTES;
     }
 
     /** The doublings a round. Fewer rounds save launches, but let more candidates through. */

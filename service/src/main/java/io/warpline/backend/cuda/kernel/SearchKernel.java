@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Launches the kernels of search/. Under either name the scan comes last, and answers the queries that no screen has: so
@@ -28,7 +29,10 @@ final class SearchKernel implements CudaKernel {
 
     private static final int MAX_ALIGNMENT = 16;
 
-    /** The screen's allowance for rounding grows with the dimension; past this it rules out too little. */
+    private static final Set<DType> SCREENED_TYPES =
+            Set.of(DType.INT8, DType.UINT8, DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32);
+
+    /** Past this, the screen's allowance for rounding rules out too little, and a product of bytes overflows int32. */
     private static final int MAX_SCREENED_DIMENSION = 1 << 15;
 
     /** Below this many multiply-adds, the scan is over before the screen's rounds have been launched. */
@@ -37,14 +41,18 @@ final class SearchKernel implements CudaKernel {
     /** With fewer, most rows would pass the screen. */
     private static final long MIN_SCREENED_ROWS_FOR_EACH_FOUND = 16;
 
-    /** The multiply-adds in one launch of the scan: about a tenth of a second on an H100. */
-    private static final double SCAN_WORK = 0x1p40;
+    /** search_copies reads k slots for a row, and its table holds few entries of more. */
+    private static final int MAX_K_FOR_COPIES = 4096;
+
+    private static final long COPIES_BLOCKS_AN_SM = 4;
 
     private final Search search;
     private final Target target;
     private final SearchPass pass;
     private final Program prepare;
     private final Program refine;
+    private final Program copies;
+    private final Program rescan;
     private final Program scan;
     private final Program merge;
     private final Optional<Program> screen;
@@ -59,6 +67,8 @@ final class SearchKernel implements CudaKernel {
         pass = new SearchPass(search, screened, target);
         prepare = program("search_prepare", Map.of());
         refine = program("search_refine", Map.of());
+        copies = program("search_copies", Map.of());
+        rescan = program("search_rescan", Map.of("GROUP", pass.group));
         scan = program(SCAN, Map.of("GROUP", pass.group));
         merge = program("search_merge", Map.of());
         screen = pass.screen.map(shape -> new Program(
@@ -89,8 +99,8 @@ final class SearchKernel implements CudaKernel {
         if (!target.computeCapability().equals(new Version(9, 0))) {
             return Optional.of("needs compute capability 9.0, and this GPU has " + target.computeCapability());
         }
-        if (!type.isFloat() || type == DType.FLOAT64) {
-            return Optional.of("takes a corpus of float16, bfloat16 or float32, not " + type);
+        if (!SCREENED_TYPES.contains(type)) {
+            return Optional.of("takes a corpus of int8, uint8, float16, bfloat16 or float32, not " + type);
         }
         if (search.dimension() > MAX_SCREENED_DIMENSION) {
             return Optional.of(
@@ -137,7 +147,8 @@ final class SearchKernel implements CudaKernel {
 
     @Override
     public List<Program> programs() {
-        return screen.map(it -> List.of(prepare, it, refine, scan, merge)).orElse(List.of(prepare, scan, merge));
+        return screen.map(it -> List.of(prepare, it, copies, rescan, refine, scan, merge))
+                .orElse(List.of(prepare, scan, merge));
     }
 
     @Override
@@ -173,36 +184,61 @@ final class SearchKernel implements CudaKernel {
     }
 
     private void screen(Launcher launcher, Bindings bindings, SearchBatch batch, long[] struct, ScreenShape shape) {
-        int bytes = search.corpus().dtype().bytes();
-        TensorMap corpus = new TensorMap(
-                bindings.address(search.corpus()),
-                search.rows(),
-                search.dimension() * bytes,
-                search.rowStride() * bytes,
-                ScreenShape.TILE_ROWS);
-        int filterEach = batch.hasOneFilter() ? 0 : 1;
-        for (Round round : shape.rounds()) {
-            long[] tiles = {round.tiles(), round.stride(), round.growth()};
-            if (round.growth() > 0) {
-                Arguments arguments = launcher.arguments();
-                MemorySegment map = arguments.reserve(TensorMap.BYTES, TensorMap.BYTES);
-                if (alignment() == MAX_ALIGNMENT) {
-                    launcher.encode(corpus, map);
+        List<Round> rounds = shape.rounds();
+        launcher.launch(refine, batch.queries(), arguments(launcher, struct, rounds.getFirst()));
+        for (Round round : rounds.subList(1, rounds.size())) {
+            for (Round piece : shape.pieces(round)) {
+                if (piece.skipped() > 0) {
+                    Pieces.pause(launcher, bindings);
                 }
                 launcher.launch(
                         screen.orElseThrow(),
-                        shape.blocks(round, batch.queries(), target),
-                        arguments.struct(struct).struct(tiles).int32(filterEach));
+                        shape.blocks(piece, batch.queries(), target),
+                        corpusMap(launcher, bindings)
+                                .struct(struct)
+                                .struct(piece.struct())
+                                .int32(batch.hasOneFilter() ? 0 : 1));
+                scoreWhatPassed(launcher, batch, struct, piece);
             }
-            launcher.launch(
-                    refine, batch.queries(), launcher.arguments().struct(struct).struct(tiles));
         }
     }
 
+    /** Arguments that start with the corpus's map, which the screen reads only if the rows are aligned. */
+    private Arguments corpusMap(Launcher launcher, Bindings bindings) {
+        Arguments arguments = launcher.arguments();
+        MemorySegment map = arguments.reserve(TensorMap.BYTES, TensorMap.BYTES);
+        if (alignment() == MAX_ALIGNMENT) {
+            int bytes = search.corpus().dtype().bytes();
+            TensorMap corpus = new TensorMap(
+                    bindings.address(search.corpus()),
+                    search.rows(),
+                    search.dimension() * bytes,
+                    search.rowStride() * bytes,
+                    ScreenShape.TILE_ROWS);
+            launcher.encode(corpus, map);
+        }
+        return arguments;
+    }
+
+    /** The first two kernels end at once unless the screen has found a group of queries crowded. */
+    private void scoreWhatPassed(Launcher launcher, SearchBatch batch, long[] struct, Round piece) {
+        if (batch.hasOneFilter() && search.mostFound() <= MAX_K_FOR_COPIES) {
+            long blocks = Math.min(
+                    Math.ceilDiv(piece.tiles() * ScreenShape.TILE_ROWS, SearchPass.THREADS),
+                    COPIES_BLOCKS_AN_SM * target.multiprocessors());
+            launcher.launch(copies, blocks, arguments(launcher, struct, piece).int32(search.mostFound()));
+        }
+        launcher.launch(rescan, pass.groups(batch.queries()) * pass.slices, arguments(launcher, struct, piece));
+        launcher.launch(refine, batch.queries(), arguments(launcher, struct, piece));
+    }
+
+    private static Arguments arguments(Launcher launcher, long[] struct, Round round) {
+        return launcher.arguments().struct(struct).struct(round.struct());
+    }
+
     private void scan(Launcher launcher, Bindings bindings, SearchBatch batch, long[] struct) {
-        long rowWork = batch.queries() * Math.max(search.dimension(), SearchPass.STEP_ROWS);
-        double speed = target.relativeSpeed(search.queryType());
-        long rowsALaunch = Math.max((long) (speed * SCAN_WORK) / rowWork, pass.slices * SearchPass.STEP_ROWS);
+        long rowsALaunch =
+                Math.max(SearchPass.rowsAScan(search, batch.queries(), target), pass.slices * SearchPass.STEP_ROWS);
         for (long first = 0; first < search.rows(); first += rowsALaunch) {
             if (first > 0) {
                 Pieces.pause(launcher, bindings);
@@ -214,7 +250,8 @@ final class SearchKernel implements CudaKernel {
                             .struct(struct)
                             .int64(first)
                             .int64(Math.min(first + rowsALaunch, search.rows())));
-            launcher.launch(merge, batch.queries(), launcher.arguments().struct(struct));
+            launcher.launch(
+                    merge, batch.queries(), launcher.arguments().struct(struct).int32(pass.group));
         }
     }
 }

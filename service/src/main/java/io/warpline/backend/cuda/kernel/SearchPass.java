@@ -2,6 +2,7 @@ package io.warpline.backend.cuda.kernel;
 
 import io.warpline.backend.Bindings;
 import io.warpline.primitive.Search;
+import io.warpline.tensor.DType;
 import java.util.Optional;
 
 /** The sizes and the workspace of one pass over the corpus, which serves a batch of a search's queries. */
@@ -16,11 +17,16 @@ final class SearchPass {
     private static final long SCAN_BLOCKS_AN_SM = 4;
     private static final int QUERY_BYTES = 128;
     private static final int BAR_BYTES = 8;
-    private static final int VECTOR_PADDING_BYTES = 512;
+    private static final int CROWDED_BYTES = 16;
+    private static final int COPY_WORDS_A_QUERY = 1024;
+    private static final int DIMENSION_PADDING = 256;
     private static final int PART_ALIGNMENT = 256;
 
     /** What the queries' own lists may take, and likewise the slices'. One query's can take more if its k is large. */
     private static final long LIST_BYTES = 128 << 20;
+
+    /** The multiply-adds in one launch of a scan: about a tenth of a second on an H100. */
+    private static final double SCAN_WORK = 0x1p40;
 
     /** The most queries in the batch. */
     final int queries;
@@ -34,25 +40,38 @@ final class SearchPass {
     private final Search search;
     private final long listRoom;
     private final long listBytes;
-    private final long vectorBytes;
+    private final long paddedDimension;
 
     SearchPass(Search search, boolean screened, Target target) {
         this.search = search;
         long k = search.mostFound();
         listRoom = Math.min(2 * k, search.rows()) + 2 * THREADS;
         listBytes = listRoom * 2 * search.output().dtype().bytes();
-        vectorBytes = roundUp(search.dimension() * search.queryType().bytes(), VECTOR_PADDING_BYTES);
+        paddedDimension = roundUp(search.dimension(), DIMENSION_PADDING);
 
         int wanted = (int) Math.min(search.queryCount(), MAX_QUERIES);
-        long candidateBytes = screened ? ScreenShape.of(search, wanted).candidateRoom() * Integer.BYTES : 0;
-        queries = Math.clamp(LIST_BYTES / (listBytes + candidateBytes + 2 * vectorBytes), 1, wanted);
-        screen = screened ? Optional.of(ScreenShape.of(search, queries)) : Optional.empty();
-        group = queries < GROUP / 2 ? 1 : GROUP;
+        long candidateBytes = screened ? ScreenShape.of(search, wanted, target).candidateRoom() * Integer.BYTES : 0;
+        long vectorBytes = 2 * paddedDimension * Double.BYTES; // about what a query's forms take together
+        queries = Math.clamp(LIST_BYTES / (listBytes + candidateBytes + vectorBytes), 1, wanted);
+        screen = screened ? Optional.of(ScreenShape.of(search, queries, target)) : Optional.empty();
+        group = screened || queries >= GROUP / 2 ? GROUP : 1;
 
         long busy = SCAN_BLOCKS_AN_SM * target.multiprocessors() / groups(queries);
         long worthwhile = search.rows() / Math.max(STEP_ROWS, 4 * k); // each slice's k best must be merged
         long affordable = LIST_BYTES / (roundUp(queries, group) * listBytes);
         slices = Math.max(1, Math.min(busy, Math.min(worthwhile, affordable)));
+    }
+
+    /** What scores are summed in: the Real of search/key.cuh. */
+    private static DType sumType(Search search) {
+        DType corpus = search.corpus().dtype();
+        return corpus.isHalf() || corpus == DType.FLOAT32 ? DType.FLOAT32 : DType.FLOAT64;
+    }
+
+    /** The rows that can be scored against this many queries before the job must have a chance to stop. */
+    static long rowsAScan(Search search, long queries, Target target) {
+        long rowWork = queries * Math.max(search.dimension(), STEP_ROWS);
+        return (long) (target.relativeSpeed(sumType(search)) * SCAN_WORK) / rowWork;
     }
 
     long groups(long count) {
@@ -67,25 +86,37 @@ final class SearchPass {
     /** The parts of the workspace, in order. */
     private enum Part {
         QUERIES,
+        SENT_VECTORS,
         VECTORS,
         BEST,
         PARTIAL,
         PANELS,
         BARS,
+        ZERO_POINTS,
         CANDIDATES,
+        MARKS,
+        CROWDED,
+        COPIES,
         END
     }
 
     private long bytes(Part part) {
         long padded = padded(queries);
+        long screened = screen.isPresent() ? padded : 0;
         return switch (part) {
             case QUERIES -> padded * QUERY_BYTES;
-            case VECTORS -> padded * vectorBytes;
+            case SENT_VECTORS -> padded * paddedDimension * Double.BYTES;
+            case VECTORS ->
+                roundUp(padded, GROUP) * paddedDimension * sumType(search).bytes();
             case BEST -> queries * listBytes;
             case PARTIAL -> roundUp(queries, group) * slices * listBytes;
-            case PANELS -> screen.isPresent() ? padded * vectorBytes : 0;
-            case BARS -> screen.isPresent() ? padded * BAR_BYTES : 0;
+            case PANELS -> screened * paddedDimension * search.corpus().dtype().bytes();
+            case BARS -> screened * 2 * BAR_BYTES;
+            case ZERO_POINTS -> screened * Integer.BYTES;
             case CANDIDATES -> queries * candidateRoom() * Integer.BYTES;
+            case MARKS -> screen.map(it -> it.markBytes(queries)).orElse(0L);
+            case CROWDED -> CROWDED_BYTES;
+            case COPIES -> screened * COPY_WORDS_A_QUERY * Integer.BYTES;
             case END -> 0;
         };
     }
@@ -116,8 +147,9 @@ final class SearchPass {
             search.rowStride(),
             workspace + offset(Part.QUERIES),
             count,
+            workspace + offset(Part.SENT_VECTORS),
             workspace + offset(Part.VECTORS),
-            vectorBytes / search.queryType().bytes(),
+            paddedDimension,
             listRoom,
             workspace + offset(Part.BEST),
             workspace + offset(Part.PARTIAL),
@@ -125,8 +157,12 @@ final class SearchPass {
             screen.map(ScreenShape::tileQueries).orElse(0),
             workspace + offset(Part.PANELS),
             workspace + offset(Part.BARS),
+            workspace + offset(Part.ZERO_POINTS),
             workspace + offset(Part.CANDIDATES),
-            candidateRoom()
+            candidateRoom(),
+            workspace + offset(Part.MARKS),
+            workspace + offset(Part.CROWDED),
+            workspace + offset(Part.COPIES)
         };
     }
 

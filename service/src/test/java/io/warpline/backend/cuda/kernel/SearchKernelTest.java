@@ -34,15 +34,15 @@ class SearchKernelTest {
     private static final long MILLION = 1_000_000;
 
     @Test
-    void autoScreensManyQueriesOfFloatsOnHopperAndScansTheRest() {
-        assertThat(Stream.of(DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32))
+    void autoScreensManyQueriesOfBytesAndFloatsOnHopperAndScansTheRest() {
+        assertThat(Stream.of(DType.INT8, DType.UINT8, DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32))
                 .allMatch(type -> auto(search(type, MILLION, 77, 10, 2), H100).equals("search_screen"));
         assertThat(List.of(
                         auto(search(DType.FLOAT16, MILLION, 768, 10, 1), H100),
                         auto(search(DType.FLOAT16, 1000, 8, 10, 64), H100),
                         auto(search(DType.FLOAT16, MILLION, 768, MILLION / 2, 64), H100),
                         auto(search(DType.FLOAT64, MILLION, 768, 10, 64), H100),
-                        auto(search(DType.INT8, MILLION, 768, 10, 64), H100),
+                        auto(search(DType.INT16, MILLION, 768, 10, 64), H100),
                         auto(search(DType.FLOAT16, MILLION, 768, 10, 64), T4)))
                 .containsOnly("search_scan");
     }
@@ -52,8 +52,8 @@ class SearchKernelTest {
         Hints screen = new Hints("search_screen", null);
         assertThatThrownBy(() -> Kernels.select(search(DType.FLOAT16, MILLION, 8, 1, 1), screen, T4))
                 .hasMessageContaining("compute capability 9.0");
-        assertThatThrownBy(() -> Kernels.select(search(DType.INT8, MILLION, 8, 1, 1), screen, H100))
-                .hasMessageContaining("not int8");
+        assertThatThrownBy(() -> Kernels.select(search(DType.INT16, MILLION, 8, 1, 1), screen, H100))
+                .hasMessageContaining("not int16");
     }
 
     @Property(tries = 200)
@@ -61,10 +61,11 @@ class SearchKernelTest {
             @ForAll @IntRange(min = 1, max = 3_000_000) int rows,
             @ForAll @IntRange(min = 1, max = 5000) int k,
             @ForAll @IntRange(min = 1, max = 1024) int queries) {
-        List<Round> rounds = ScreenShape.of(search(DType.FLOAT16, rows, 768, k, queries), queries)
-                .rounds();
+        ScreenShape shape = ScreenShape.of(search(DType.FLOAT16, rows, 768, k, queries), queries, H100);
+        List<Round> rounds = shape.rounds();
         long[] taken = rounds.stream()
-                .flatMapToLong(round -> LongStream.range(0, round.tiles())
+                .flatMap(round -> shape.pieces(round).stream())
+                .flatMapToLong(round -> LongStream.range(round.skipped(), round.skipped() + round.tiles())
                         .map(i -> (round.growth() == 0 ? i : i + i / (round.growth() - 1) + 1) * round.stride()))
                 .sorted()
                 .toArray();
@@ -76,7 +77,7 @@ class SearchKernelTest {
     void aPassNeverWaitsForTheDevice() {
         List<String> events = RecordingLauncher.of(select(search(DType.FLOAT16, MILLION, 768, 10, 64), null)).events;
         assertThat(String.join(" ", events).replace("search_", ""))
-                .isEqualTo("prepare refine" + " encode screen refine".repeat(3) + " scan merge");
+                .isEqualTo("prepare refine" + " encode screen copies rescan refine".repeat(3) + " scan merge");
     }
 
     @Test
@@ -86,6 +87,12 @@ class SearchKernelTest {
             assertThat(Collections.frequency(RecordingLauncher.of(select(search, "search_scan")).events, "checkpoint"))
                     .isEqualTo(2);
         }
+    }
+
+    @Test
+    void aLongRoundOfTheScreenCanBeStoppedToo() {
+        assertThat(RecordingLauncher.of(select(search(DType.FLOAT16, 10 * MILLION, 768, 10, 1024), null)).events)
+                .containsSequence("search_refine", "drain", "checkpoint", "encode", "search_screen");
     }
 
     @Test
@@ -127,10 +134,12 @@ class SearchKernelTest {
                         new Variant("search_screen", DType.FLOAT16, Metric.DOT, 768, 1024, 9, 0),
                         new Variant("search_screen", DType.BFLOAT16, Metric.COSINE, 77, 1024, 9, 0),
                         new Variant("search_screen", DType.FLOAT32, Metric.L2, 768, 1, 9, 0),
+                        new Variant("search_screen", DType.INT8, Metric.DOT, 768, 1024, 9, 0),
+                        new Variant("search_screen", DType.UINT8, Metric.L2, 77, 1024, 9, 0),
                         new Variant("search_scan", DType.BFLOAT16, Metric.COSINE, 768, 1, 7, 5),
                         new Variant("search_scan", DType.FLOAT16, Metric.L2, 100, 64, 8, 0),
                         new Variant("search_scan", DType.FLOAT64, Metric.COSINE, 768, 64, 10, 0),
-                        new Variant("search_scan", DType.UINT8, Metric.L2, 77, 64, 9, 0))
+                        new Variant("search_scan", DType.BOOL, Metric.DOT, 768, 64, 9, 0))
                 .flatMap(it -> {
                     Search shape = search(it.type, MILLION, it.dimension, 10, it.queries);
                     return select(new Search(shape.corpus(), it.metric, shape.asks()), it.kernel).programs().stream()

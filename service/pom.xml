@@ -76,6 +76,15 @@
       <artifactId>db-scheduler</artifactId>
       <version>16.7.1</version>
     </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.f4b6a3</groupId>
+      <artifactId>ulid-creator</artifactId>
+      <version>5.2.3</version>
+    </dependency>
 
     <!-- For several machines. The S3 client uses the JDK's HTTP connections, in place of Netty and Apache's. -->
     <dependency>

@@ -1,7 +1,7 @@
 package io.warpline;
 
-import io.warpline.store.Cluster;
-import io.warpline.store.UnusableStorageException;
+import io.warpline.store.cluster.Cluster;
+import io.warpline.store.db.UnusableStorageException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Objects;

@@ -1,12 +1,12 @@
 package io.warpline;
 
 import io.warpline.problem.Problem;
-import io.warpline.store.Adoption;
-import io.warpline.store.Backup;
-import io.warpline.store.BlobCopy;
-import io.warpline.store.Cluster;
-import io.warpline.store.Import;
-import io.warpline.store.UnusableStorageException;
+import io.warpline.store.backup.Adoption;
+import io.warpline.store.backup.Backup;
+import io.warpline.store.backup.BlobCopy;
+import io.warpline.store.backup.Import;
+import io.warpline.store.cluster.Cluster;
+import io.warpline.store.db.UnusableStorageException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

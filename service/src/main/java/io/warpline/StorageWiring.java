@@ -4,11 +4,11 @@ import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.HostMemory;
 import io.warpline.job.BackgroundJobs;
 import io.warpline.job.JobRunner;
-import io.warpline.job.WaitingJobs;
-import io.warpline.store.Cluster;
-import io.warpline.store.Quota;
+import io.warpline.job.SynchronousJobs;
 import io.warpline.store.Storage;
-import io.warpline.store.UnusableStorageException;
+import io.warpline.store.cluster.Cluster;
+import io.warpline.store.db.UnusableStorageException;
+import io.warpline.store.tensor.Quota;
 import io.warpline.web.Keys;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -52,7 +52,7 @@ class StorageWiring {
                     .map(shared -> join(shared, pool))
                     .orElseGet(() -> Storage.open(settings.dataDir(), InstantSource.system(), pool::forget))
                     .withQuota(quota == null ? Quota.NONE : new Quota(quota.toBytes()))
-                    .withChores();
+                    .withMaintenance();
         } catch (UnusableStorageException refusal) {
             throw new FailureAnalyzedException(refusal.fault(), refusal.remedy());
         }
@@ -65,8 +65,8 @@ class StorageWiring {
     }
 
     @Bean
-    WaitingJobs waitingJobs(JobRunner runner, Storage storage) {
-        return new WaitingJobs(runner, storage);
+    SynchronousJobs waitingJobs(JobRunner runner, Storage storage) {
+        return new SynchronousJobs(runner, storage);
     }
 
     @Bean

@@ -4,8 +4,8 @@ import static io.warpline.web.Client.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.warpline.store.Server;
-import io.warpline.store.SharedPlace;
+import io.warpline.store.ClusterLocation;
+import io.warpline.store.ExternalServer;
 import io.warpline.web.Client;
 import io.warpline.web.LongJob;
 import io.warpline.web.Reply;
@@ -42,7 +42,7 @@ class ClusterIT {
     @TempDir
     static Path folder;
 
-    private static SharedPlace place;
+    private static ClusterLocation place;
     private static final List<ServiceProcess> INSTANCES = new CopyOnWriteArrayList<>();
 
     private final Client first = client(0);
@@ -52,7 +52,7 @@ class ClusterIT {
     /** All at once, so that they also race to make the tables. */
     @BeforeAll
     static void start() throws Exception {
-        place = new SharedPlace();
+        place = new ClusterLocation();
         Callable<Boolean> start = () -> INSTANCES.add(ServiceProcess.start(
                 folder,
                 place.settings(
@@ -71,7 +71,8 @@ class ClusterIT {
     static void stop() throws IOException {
         INSTANCES.forEach(ServiceProcess::kill);
         for (ServiceProcess instance : INSTANCES) {
-            assertThat(instance.output()).doesNotContain(Server.SECRET, "A request failed", "failed unexpectedly");
+            assertThat(instance.output())
+                    .doesNotContain(ExternalServer.SECRET, "A request failed", "failed unexpectedly");
         }
     }
 
@@ -133,7 +134,7 @@ class ClusterIT {
     @Order(1)
     void theActuatorShowsNoSecret() {
         for (String endpoint : List.of("configprops", "env", "health", "info", "prometheus")) {
-            assertThat(first.get("/actuator/" + endpoint).expect(200).text()).doesNotContain(Server.SECRET);
+            assertThat(first.get("/actuator/" + endpoint).expect(200).text()).doesNotContain(ExternalServer.SECRET);
         }
     }
 
@@ -145,7 +146,7 @@ class ClusterIT {
                 .expect(202)
                 .header("Location");
 
-        Server.POSTGRES.crash();
+        ExternalServer.POSTGRES.crash();
         try {
             assertUnavailable(
                     "database",
@@ -158,7 +159,7 @@ class ClusterIT {
             assertThat(third.post("/v1/ops/abs", "{'x': -1.5}").result()).isEqualTo("float64 1.5");
             third.get("/actuator/health/liveness").expect(200);
         } finally {
-            Server.POSTGRES.start();
+            ExternalServer.POSTGRES.start();
         }
 
         assertThat(succeeded(second, job).at("/outputs/sum/data").asDouble()).isEqualTo(LongJob.RESULT);
@@ -179,7 +180,7 @@ class ClusterIT {
         String job = holdingTheQueue(() ->
                 first.post("/v1/ops/negative?x=cold", "", LATER).expect(202).header("Location"));
 
-        Server.S3.crash();
+        ExternalServer.S3.crash();
         try {
             place.sql().sql("update scheduled_tasks set execution_time = 0").update();
             assertUnavailable(
@@ -192,7 +193,7 @@ class ClusterIT {
             soon().until(() ->
                     third.get(job).json().at("/waitingFor/code").asString().equals("storage_unavailable"));
         } finally {
-            Server.S3.start();
+            ExternalServer.S3.start();
         }
 
         assertThat(succeeded(second, job).at("/outputs/result/data")).hasToString("[-1.0,-2.0]");

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.warpline.store.SharedPlace;
+import io.warpline.store.ClusterLocation;
 import io.warpline.web.Client;
 import io.warpline.web.Reply;
 import java.io.IOException;
@@ -32,7 +32,7 @@ class ClusterMishapsIT {
     @TempDir
     Path folder;
 
-    private ServiceProcess start(SharedPlace place, Map<String, String> environment)
+    private ServiceProcess start(ClusterLocation place, Map<String, String> environment)
             throws IOException, InterruptedException {
         return ServiceProcess.start(folder, environment, place.settings("-XX:TieredStopAtLevel=1"));
     }
@@ -57,7 +57,7 @@ class ClusterMishapsIT {
     @Test
     void anInstanceWhoseClockIsADayAheadExpiresNothingAndRepeatsNothing() throws Exception {
         assumeTrue(Files.exists(FAKETIME), "needs Debian's libfaketime");
-        SharedPlace place = new SharedPlace();
+        ClusterLocation place = new ClusterLocation();
         Map<String, String> dayAhead = Map.of(
                 "LD_PRELOAD", FAKETIME.toString(),
                 "FAKETIME", "+25h",
@@ -93,7 +93,7 @@ class ClusterMishapsIT {
 
     @Test
     void aRestoreUnderARunningInstanceStopsItUntilATakeoverAndUndoesTheDevicesCopy() throws Exception {
-        SharedPlace place = new SharedPlace().withNewDatabase();
+        ClusterLocation place = new ClusterLocation().withNewDatabase();
         try (ServiceProcess instance = start(place, Map.of())) {
             Client client = clientOf(instance);
             client.send("PUT", "/v1/tensors/x", json("[1, 1]")).expect(201);

@@ -3,7 +3,7 @@ package io.warpline;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.warpline.store.UnusableStorageException;
+import io.warpline.store.db.UnusableStorageException;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -3,7 +3,7 @@ package io.warpline;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.warpline.store.SharedPlace;
+import io.warpline.store.ClusterLocation;
 import io.warpline.store.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,13 +25,13 @@ class FirstReleaseClusterIT {
     @TempDir
     Path data;
 
-    private SharedPlace place;
+    private ClusterLocation place;
     private Path dump;
     private Path bucket;
 
     @BeforeEach
     void fillTheBucket() throws IOException {
-        place = new SharedPlace().withNewDatabase();
+        place = new ClusterLocation().withNewDatabase();
         Path fixture = new ClassPathResource("cluster-of-0.1.0").getFilePath();
         dump = fixture.resolve("database.dump");
         bucket = fixture.resolve("bucket");

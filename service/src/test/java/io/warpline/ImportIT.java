@@ -2,7 +2,7 @@ package io.warpline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.store.SharedPlace;
+import io.warpline.store.ClusterLocation;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -15,7 +15,7 @@ class ImportIT {
 
     @Test
     void aClusterHasAllThatTheFolderHad() throws IOException {
-        SharedPlace place = new SharedPlace();
+        ClusterLocation place = new ClusterLocation();
         FirstReleaseTest.unpack(data);
 
         assertThat(CopyCommand.run(new String[] {"import", data.toString()})).isOne();
@@ -27,7 +27,7 @@ class ImportIT {
 
     @Test
     void aClusterBacksUpIntoAFolderThatHasAllThatItHad(@TempDir Path copy) throws IOException {
-        SharedPlace place = new SharedPlace();
+        ClusterLocation place = new ClusterLocation();
         FirstReleaseTest.unpack(data);
         CopyCommand.run(place.settings("import", data.toString()));
 

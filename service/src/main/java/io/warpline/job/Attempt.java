@@ -5,11 +5,11 @@ import io.warpline.executor.JobControl;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.store.Database.Write;
-import io.warpline.store.Snapshot;
-import io.warpline.store.StagedBlob;
 import io.warpline.store.Storage;
-import io.warpline.store.Transaction;
+import io.warpline.store.blob.StagedBlob;
+import io.warpline.store.db.Database.Write;
+import io.warpline.store.db.Transaction;
+import io.warpline.store.tensor.Snapshot;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,7 +30,7 @@ import org.springframework.dao.DataAccessException;
  */
 final class Attempt {
     /** What attempts work with. */
-    record Tools(
+    record Context(
             JobRunner runner,
             HostMemory hostMemory,
             Storage storage,
@@ -52,14 +52,14 @@ final class Attempt {
     private static final Set<Code> BEYOND_THIS_INSTANCE =
             Set.of(Code.TOO_LARGE, Code.UNKNOWN_DEVICE, Code.UNKNOWN_OP, Code.KERNEL_REFUSED, Code.LIBRARY_MISSING);
 
-    private final Tools tools;
+    private final Context tools;
     private final JobRow row;
     private final List<String> outputNames;
     private final Snapshot tensors;
     private final JobControl control;
     private volatile @Nullable Instant startedAt;
 
-    Attempt(Tools tools, JobRow row, List<String> outputNames, Snapshot tensors) {
+    Attempt(Context tools, JobRow row, List<String> outputNames, Snapshot tensors) {
         this.outputNames = outputNames;
         this.tools = tools;
         this.row = row;

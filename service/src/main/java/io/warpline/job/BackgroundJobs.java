@@ -7,13 +7,13 @@ import io.warpline.plan.Planner;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.Chore;
-import io.warpline.store.Database;
-import io.warpline.store.Database.Write;
 import io.warpline.store.IdempotencyKeys.Claim;
-import io.warpline.store.Quota;
-import io.warpline.store.StagedBlob;
 import io.warpline.store.Storage;
-import io.warpline.store.Transaction;
+import io.warpline.store.blob.StagedBlob;
+import io.warpline.store.db.Database;
+import io.warpline.store.db.Database.Write;
+import io.warpline.store.db.Transaction;
+import io.warpline.store.tensor.Quota;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import java.time.Duration;
@@ -42,10 +42,10 @@ public final class BackgroundJobs {
      * @param retention how long one is kept after its end
      * @param grace how long those that run may go on when the service is told to stop
      */
-    public record Sizing(int workers, long mostOpen, int tenants, Duration retention, Duration grace) {
+    public record Sizing(int workers, long maxOpen, int tenants, Duration retention, Duration grace) {
         /** The places that are kept for each tenant. Together they are half of all, and the rest go to whoever comes first. */
-        long keptForEach() {
-            return Math.min(Math.max(1, mostOpen / (2L * tenants)), mostOpen / tenants);
+        long reservedPerTenant() {
+            return Math.min(Math.max(1, maxOpen / (2L * tenants)), maxOpen / tenants);
         }
     }
 
@@ -63,7 +63,7 @@ public final class BackgroundJobs {
     /** The heap that a result takes for each of its characters, as text and once it is parsed. */
     private static final int RESULT_HEAP_FACTOR = 8;
 
-    private final WaitingJobs checker;
+    private final SynchronousJobs checker;
     private final HostMemory hostMemory;
     private final Database database;
     private final Supplier<Quota> quota;
@@ -72,13 +72,13 @@ public final class BackgroundJobs {
     private final JobRecords records;
     private final JobBlobs blobs;
     private final Workers workers;
-    private final Watchers watchers = new Watchers();
+    private final LongPolls watchers = new LongPolls();
     private final List<Chore> chores = new CopyOnWriteArrayList<>();
 
     /** Requeues the jobs that the last process was running, unless other instances may be. None runs until {@link #start}. */
     public BackgroundJobs(
             JobRunner runner, HostMemory hostMemory, Storage storage, InstantSource clock, Sizing sizing) {
-        this.checker = new WaitingJobs(runner, storage);
+        this.checker = new SynchronousJobs(runner, storage);
         this.hostMemory = hostMemory;
         this.database = storage.database();
         this.quota = storage::quota;
@@ -87,7 +87,7 @@ public final class BackgroundJobs {
         this.records = new JobRecords(storage.tensors(), clock, sizing.retention, this::finished);
         this.blobs = new JobBlobs(storage.blobs());
         this.workers = new Workers(
-                new Attempt.Tools(runner, hostMemory, storage, records, blobs, clock), sizing.workers, sizing.grace);
+                new Attempt.Context(runner, hostMemory, storage, records, blobs, clock), sizing.workers, sizing.grace);
         if (!database.isShared()) {
             database.change(Write.FREEING, records::requeueAll);
         }
@@ -95,7 +95,7 @@ public final class BackgroundJobs {
 
     public void start() {
         workers.start();
-        chores.add(new Chore("upkeep of jobs", this::keepUp));
+        chores.add(new Chore("upkeep of jobs", this::maintain));
         if (database.isShared()) {
             chores.add(new Chore("watch on other instances", LOOK_AT_OTHERS, this::watchOthers));
         }
@@ -120,7 +120,7 @@ public final class BackgroundJobs {
     private Acceptance accept(
             String tenant, JobSpec spec, SequencedMap<String, HostTensor> request, HostAllocator memory, Claim claim) {
         List<String> outputNames = List.copyOf(spec.outputs().keySet());
-        try (WaitingJobs.Call call = checker.prepare(tenant, spec, memory, System.nanoTime())) {
+        try (SynchronousJobs.CheckedJob call = checker.prepare(tenant, spec, memory, System.nanoTime())) {
             call.tensors().requireDurable();
             requireHostMemory(request.values(), call.job());
             requireRoom(tenant, database.read(records::countOpen));
@@ -163,17 +163,17 @@ public final class BackgroundJobs {
 
     private void requireRoom(String tenant, Map<String, Long> open) {
         long all = open.values().stream().mapToLong(Long::longValue).sum();
-        if (all >= sizing.mostOpen) {
+        if (all >= sizing.maxOpen) {
             throw new Problem(
                     Code.QUEUE_FULL,
                     "%d background jobs are queued or running, which is the limit; retry when some have ended."
-                            .formatted(sizing.mostOpen));
+                            .formatted(sizing.maxOpen));
         }
-        long kept = sizing.keptForEach();
+        long kept = sizing.reservedPerTenant();
         long own = open.getOrDefault(tenant, 0L);
         long keptInUse =
                 open.values().stream().mapToLong(jobs -> Math.min(jobs, kept)).sum();
-        if (own >= kept && all + kept * sizing.tenants - keptInUse >= sizing.mostOpen) {
+        if (own >= kept && all + kept * sizing.tenants - keptInUse >= sizing.maxOpen) {
             throw new Problem(
                     Code.QUEUE_FULL,
                     "you have %d background jobs queued or running, and the other places are taken or kept for other tenants; retry when some have ended."
@@ -183,7 +183,7 @@ public final class BackgroundJobs {
 
     /** The job, once it has ended or {@code wait} has passed. */
     public Job await(String tenant, String id, Duration wait, HostAllocator memory) {
-        try (Watchers.Watch watch = watchers.watch(id)) {
+        try (LongPolls.Poll watch = watchers.open(id)) {
             Job job = read(tenant, id, memory);
             if (!job.status().isFinished() && wait.isPositive()) {
                 watch.await(wait);
@@ -292,8 +292,8 @@ public final class BackgroundJobs {
     }
 
     /** Fails the jobs whose time is up, wherever they are in the queue, and forgets those that have expired. */
-    void keepUp() {
-        workers.pauseIfFutile();
+    void maintain() {
+        workers.updatePause();
         while (database.read(records::needUpkeep)) {
             database.change(
                     Write.FREEING,
@@ -314,7 +314,7 @@ public final class BackgroundJobs {
 
     /** Answers the long polls for jobs that ended on other instances, with one query for them all. */
     private void watchOthers() {
-        workers.pauseIfFutile();
+        workers.updatePause();
         Set<String> ids = new HashSet<>(watchers.watchedIds());
         if (!ids.isEmpty()) {
             database.read(tx -> records.findOpen(tx, ids)).forEach(row -> ids.remove(row.id()));

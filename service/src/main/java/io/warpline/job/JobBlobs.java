@@ -8,11 +8,11 @@ import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.JobSpec.Origin;
 import io.warpline.plan.JobWriter;
-import io.warpline.store.Archive;
-import io.warpline.store.Blobs;
-import io.warpline.store.Content;
-import io.warpline.store.RecordJson;
-import io.warpline.store.StagedBlob;
+import io.warpline.store.blob.Blobs;
+import io.warpline.store.blob.Content;
+import io.warpline.store.blob.OpenBlob;
+import io.warpline.store.blob.StagedBlob;
+import io.warpline.store.db.RecordJson;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
@@ -91,7 +91,7 @@ final class JobBlobs {
                 });
     }
 
-    private static JobSpec readRequest(Archive archive, List<String> outputNames, HostAllocator memory) {
+    private static JobSpec readRequest(OpenBlob archive, List<String> outputNames, HostAllocator memory) {
         Map<String, Value> inputs = new LinkedHashMap<>();
         for (String member : archive.types().keySet()) {
             if (member.startsWith(INPUTS)) {
@@ -109,7 +109,7 @@ final class JobBlobs {
                 .withOrigin(firstRelease ? new Origin(0, List.of()) : readOrigin(archive, memory));
     }
 
-    private static Origin readOrigin(Archive archive, HostAllocator memory) {
+    private static Origin readOrigin(OpenBlob archive, HostAllocator memory) {
         byte[] text = archive.read(ORIGIN, memory).data().toArray(ValueLayout.JAVA_BYTE);
         SavedOrigin saved = RecordJson.read(new String(text, UTF_8), SavedOrigin.class);
         return new Origin(

@@ -2,10 +2,10 @@ package io.warpline.job;
 
 import io.warpline.job.Job.Status;
 import io.warpline.problem.Problem;
-import io.warpline.store.Blobs;
-import io.warpline.store.RecordJson;
-import io.warpline.store.TensorStore;
-import io.warpline.store.Transaction;
+import io.warpline.store.blob.Blobs;
+import io.warpline.store.db.RecordJson;
+import io.warpline.store.db.Transaction;
+import io.warpline.store.tensor.TensorStore;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -49,12 +49,12 @@ final class JobRecords {
 
     /** Whichever tenant's it is: the queue knows a job by its id alone. */
     Optional<JobRow> find(Transaction tx, String id) {
-        return tx.sql(BY_ID).params(id, expiryLine()).query(this::row).optional();
+        return tx.sql(BY_ID).params(id, expiryCutoff()).query(this::row).optional();
     }
 
     /** As {@link #find}, for a write that will change it. */
     Optional<JobRow> lock(Transaction tx, String id) {
-        return tx.locking(BY_ID).params(id, expiryLine()).query(this::row).optional();
+        return tx.locking(BY_ID).params(id, expiryCutoff()).query(this::row).optional();
     }
 
     /** Those of some jobs that are open. */
@@ -78,7 +78,7 @@ final class JobRecords {
                 .param("tenant", tenant)
                 .param("status", String.valueOf(status))
                 .param("before", before)
-                .param("line", expiryLine())
+                .param("line", expiryCutoff())
                 .param("limit", limit)
                 .query(this::row)
                 .list();
@@ -89,7 +89,7 @@ final class JobRecords {
         return tx.sql("""
                         select exists (select 1 from jobs where finished_at is null and deadline <= ?)
                             or exists (select 1 from jobs where finished_at <= ?)""")
-                .params(clock.millis(), expiryLine())
+                .params(clock.millis(), expiryCutoff())
                 .query(Boolean.class)
                 .single();
     }
@@ -103,7 +103,7 @@ final class JobRecords {
 
     List<JobRow> expired(Transaction tx, int limit) {
         return tx.locking(ROWS + "where finished_at <= ? limit ?")
-                .params(expiryLine(), limit)
+                .params(expiryCutoff(), limit)
                 .query(this::row)
                 .list();
     }
@@ -166,7 +166,7 @@ final class JobRecords {
     }
 
     /** Begins an attempt at an open job, which takes it from any earlier one that is still running. */
-    Optional<JobRow> claim(Transaction tx, String id) {
+    Optional<JobRow> beginAttempt(Transaction tx, String id) {
         tx.sql(
                         "update jobs set attempt = attempt + 1, status = 'queued', steps_done = 0 where id = ? and finished_at is null")
                 .param(id)
@@ -259,7 +259,7 @@ final class JobRecords {
         }
     }
 
-    private long expiryLine() {
+    private long expiryCutoff() {
         return clock.millis() - retention.toMillis();
     }
 

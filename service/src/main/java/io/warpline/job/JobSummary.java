@@ -5,7 +5,7 @@ import io.warpline.executor.KernelRun;
 import io.warpline.executor.Phase;
 import io.warpline.plan.Notes;
 import io.warpline.primitive.Dim3;
-import io.warpline.store.Receipt;
+import io.warpline.store.tensor.Receipt;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Shape;

@@ -81,11 +81,11 @@ public final class PreparedJob {
 
     /** Runs the job as a waiting call. */
     public JobResult run() {
-        return run(waitingControl("", spec));
+        return run(synchronousControl("", spec));
     }
 
     /** A job that stores goes on when its caller leaves, so that what it does never depends on the connection. */
-    static JobControl waitingControl(String tenant, JobSpec spec) {
+    static JobControl synchronousControl(String tenant, JobSpec spec) {
         return new JobControl(
                 tenant,
                 Objects.requireNonNullElse(spec.options().timeout(), WAITING_CALL_TIMEOUT),

@@ -2,8 +2,8 @@ package io.warpline.job;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.store.Database;
-import io.warpline.store.Database.Write;
+import io.warpline.store.db.Database;
+import io.warpline.store.db.Database.Write;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /** The threads that run background jobs in this process. There are fewer than lanes, so waiting calls keep some. */
 final class Workers {
-    private final Attempt.Tools tools;
+    private final Attempt.Context tools;
     private final Database database;
     private final JobQueue queue;
     private final Duration grace;
@@ -26,7 +26,7 @@ final class Workers {
     /** Shared by ordinary jobs, and held alone by one that is suspected of a device's loss. */
     private final ReadWriteLock turns = new ReentrantReadWriteLock(true);
 
-    Workers(Attempt.Tools tools, int count, Duration grace) {
+    Workers(Attempt.Context tools, int count, Duration grace) {
         this.grace = grace;
         this.tools = tools;
         this.database = tools.storage().database();
@@ -34,7 +34,7 @@ final class Workers {
     }
 
     void start() {
-        pauseIfFutile();
+        updatePause();
         queue.start();
     }
 
@@ -46,7 +46,7 @@ final class Workers {
      * No job could end well on a full disk or a lost device, so none is begun. Nor is one claimed only to wait here, when
      * another instance might run it.
      */
-    void pauseIfFutile() {
+    void updatePause() {
         queue.setPaused(tools.runner().hasLostDevice()
                 || !database.hasReserve()
                 || (database.isShared() && tools.runner().isBacklogged()));
@@ -55,7 +55,7 @@ final class Workers {
     /** Runs an attempt at a job. The queue may hand out a job again while an attempt that it takes for dead goes on. */
     void run(String id) {
         Optional<Attempt> claimed = database.write(Write.BOOKKEEPING, tx -> {
-            Optional<JobRow> row = tools.records().claim(tx, id);
+            Optional<JobRow> row = tools.records().beginAttempt(tx, id);
             if (row.isEmpty()) {
                 JobQueue.remove(tx, id);
             }
@@ -83,7 +83,7 @@ final class Workers {
                 turn.unlock();
                 attempts.remove(id, attempt);
             }
-            pauseIfFutile();
+            updatePause();
         });
     }
 

@@ -3,7 +3,7 @@ package io.warpline.oip;
 import io.warpline.executor.HostMemory;
 import io.warpline.format.Limits;
 import io.warpline.job.JobResult;
-import io.warpline.job.WaitingJobs;
+import io.warpline.job.SynchronousJobs;
 import io.warpline.op.Op;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
@@ -31,11 +31,11 @@ class InferController {
     static final String JSON_LENGTH = "Inference-Header-Content-Length";
 
     private final JobReader reader;
-    private final WaitingJobs waiting;
+    private final SynchronousJobs waiting;
     private final HostMemory hostMemory;
     private final Limits limits;
 
-    InferController(JobReader reader, WaitingJobs waiting, HostMemory hostMemory, LimitSettings limits) {
+    InferController(JobReader reader, SynchronousJobs waiting, HostMemory hostMemory, LimitSettings limits) {
         this.reader = reader;
         this.waiting = waiting;
         this.hostMemory = hostMemory;
@@ -60,7 +60,7 @@ class InferController {
                     new InferenceReader(op, query, decoder, decoder.frames(body, length, jsonLength)).read(reader));
             JobSpec spec = RequestHeaders.withConditions(inference.spec(), request);
             String key = RequestHeaders.idempotencyKey(request);
-            WaitingJobs.Done done = waiting.run(tenant, spec, key, memory, receivedAt, job -> {
+            SynchronousJobs.Completed done = waiting.run(tenant, spec, key, memory, receivedAt, job -> {
                 JobReplies.announce(job, receivedAt, response);
                 inference.requireRoom(job.outputTypes(), limits);
             });

@@ -1,6 +1,11 @@
 package io.warpline.store;
 
 import io.warpline.store.IdempotencyKeys.Claim;
+import io.warpline.store.blob.Content;
+import io.warpline.store.tensor.Precondition;
+import io.warpline.store.tensor.Receipt;
+import io.warpline.store.tensor.Retention;
+import io.warpline.store.tensor.StagedPuts;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource;
 import java.util.List;

@@ -6,7 +6,11 @@ import static java.util.stream.Collectors.toList;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.store.Database.Write;
+import io.warpline.store.db.Database;
+import io.warpline.store.db.Database.Write;
+import io.warpline.store.db.RecordJson;
+import io.warpline.store.db.Transaction;
+import io.warpline.store.tensor.Quota;
 import io.warpline.tensor.HostTensor;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;

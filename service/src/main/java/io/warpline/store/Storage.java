@@ -1,6 +1,25 @@
 package io.warpline.store;
 
 import io.warpline.problem.Problem;
+import io.warpline.store.blob.BlobFiles;
+import io.warpline.store.blob.Blobs;
+import io.warpline.store.blob.Sweeper;
+import io.warpline.store.cluster.Bucket;
+import io.warpline.store.cluster.Cluster;
+import io.warpline.store.cluster.Ownership;
+import io.warpline.store.cluster.PostgresDatabase;
+import io.warpline.store.db.Database;
+import io.warpline.store.db.UnusableStorageException;
+import io.warpline.store.folder.BlobFolder;
+import io.warpline.store.folder.DataFolder;
+import io.warpline.store.folder.DiskReserve;
+import io.warpline.store.folder.MountTable;
+import io.warpline.store.folder.PrivateFiles;
+import io.warpline.store.folder.SqliteDatabase;
+import io.warpline.store.tensor.ActiveReads;
+import io.warpline.store.tensor.Merger;
+import io.warpline.store.tensor.Quota;
+import io.warpline.store.tensor.TensorStore;
 import io.warpline.tensor.TensorSource;
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,7 +37,7 @@ import org.springframework.util.FileSystemUtils;
 
 /** The records and the blobs, open: those of a data folder, or of a cluster. */
 public final class Storage implements AutoCloseable {
-    private final Closeable claim;
+    private final Closeable folderLock;
     private final BlobFiles files;
     private final Database database;
     private final @Nullable Ownership ownership;
@@ -36,8 +55,8 @@ public final class Storage implements AutoCloseable {
             @Nullable Ownership ownership,
             InstantSource clock,
             Consumer<TensorSource.Key> onDiscard) {
-        Leases leases = new Leases();
-        this.claim = claim;
+        ActiveReads leases = new ActiveReads();
+        this.folderLock = claim;
         this.database = database;
         this.files = files;
         this.ownership = ownership;
@@ -65,18 +84,18 @@ public final class Storage implements AutoCloseable {
     }
 
     /** Opens a folder on any file system, as an import of a backup must. */
-    static Storage open(
+    public static Storage open(
             Path root, InstantSource clock, Consumer<TensorSource.Key> onDiscard, UnaryOperator<BlobFiles> around) {
         try {
             DataFolder folder = new DataFolder(root);
-            FileChannel claim = folder.claim();
+            FileChannel claim = folder.lock();
             Database database = null;
             try {
                 requireRecords(folder);
                 folder.makePrivate();
                 PrivateFiles.createIfMissing(folder.database());
                 FileSystemUtils.deleteRecursively(folder.root().resolve(DataFolder.SCRATCH));
-                database = new SqliteDatabase(folder, new Reserve(folder));
+                database = new SqliteDatabase(folder, new DiskReserve(folder));
                 Storage storage =
                         new Storage(claim, database, around.apply(new BlobFolder(folder)), null, clock, onDiscard);
                 storage.recover(folder);
@@ -120,7 +139,7 @@ public final class Storage implements AutoCloseable {
         PostgresDatabase database = null;
         try {
             database = new PostgresDatabase(cluster);
-            Ownership ownership = Ownership.claim(database, bucket);
+            Ownership ownership = Ownership.acquire(database, bucket);
             BlobFiles files = around.apply(ownership.objects());
             return new Storage(() -> {}, database, files, ownership, clock.apply(database.clock()), onDiscard);
         } catch (RuntimeException failure) {
@@ -160,11 +179,11 @@ public final class Storage implements AutoCloseable {
     }
 
     /** Starts to expire, sweep and merge in the background. */
-    public Storage withChores() {
+    public Storage withMaintenance() {
         chores.add(new Chore("sweep", this::sweep));
         chores.add(new Chore("merge", this::merge));
         if (ownership != null) {
-            chores.add(new Chore("check of the bucket's owner", ownership::keepUp));
+            chores.add(new Chore("check of the bucket's owner", ownership::renewIfDue));
         }
         return this;
     }
@@ -177,7 +196,7 @@ public final class Storage implements AutoCloseable {
         database.trimLog();
     }
 
-    void merge() {
+    public void merge() {
         boolean more = true;
         while (more) {
             more = merger.mergeOnce();
@@ -188,7 +207,7 @@ public final class Storage implements AutoCloseable {
         return database;
     }
 
-    BlobFiles files() {
+    public BlobFiles files() {
         return files;
     }
 
@@ -214,7 +233,7 @@ public final class Storage implements AutoCloseable {
         files.close();
         database.close();
         try {
-            claim.close();
+            folderLock.close();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -2,10 +2,14 @@ package io.warpline.store;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.store.Database.Write;
 import io.warpline.store.IdempotencyKeys.Claim;
-import io.warpline.store.TensorStore.Staged;
-import io.warpline.store.TensorStore.Written;
+import io.warpline.store.blob.Content;
+import io.warpline.store.db.Database.Write;
+import io.warpline.store.tensor.Precondition;
+import io.warpline.store.tensor.Receipt;
+import io.warpline.store.tensor.Retention;
+import io.warpline.store.tensor.TensorStore.Staged;
+import io.warpline.store.tensor.TensorStore.Written;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
 import java.lang.foreign.MemorySegment;

@@ -5,7 +5,7 @@ import io.warpline.format.Format;
 import io.warpline.format.Limits;
 import io.warpline.job.BackgroundJobs;
 import io.warpline.job.PreparedJob;
-import io.warpline.job.WaitingJobs;
+import io.warpline.job.SynchronousJobs;
 import io.warpline.op.Catalogue;
 import io.warpline.op.Op;
 import io.warpline.plan.JobReader;
@@ -26,7 +26,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 class JobController {
     private final JobReader reader;
-    private final WaitingJobs waiting;
+    private final SynchronousJobs waiting;
     private final BackgroundJobs background;
     private final IdempotencyKeys keys;
     private final HostMemory hostMemory;
@@ -34,7 +34,7 @@ class JobController {
 
     JobController(
             JobReader reader,
-            WaitingJobs waiting,
+            SynchronousJobs waiting,
             BackgroundJobs background,
             Storage storage,
             HostMemory hostMemory,
@@ -70,14 +70,14 @@ class JobController {
             JobSpec spec = RequestHeaders.withConditions(submission.spec(), request);
             ReplyWish wish = submission.wish();
             if (spec.options().dryRun()) {
-                try (WaitingJobs.Call call = waiting.prepare(tenant, spec, memory, receivedAt)) {
+                try (SynchronousJobs.CheckedJob call = waiting.prepare(tenant, spec, memory, receivedAt)) {
                     JobReplies.announce(call.job(), receivedAt, response);
                     answerDryRun(call.job(), wish, response);
                 }
             } else if (later) {
                 BackgroundJobReplies.accepted(background.submit(tenant, spec, memory, claim), request, response);
             } else {
-                WaitingJobs.Done done = waiting.run(tenant, spec, key, memory, receivedAt, job -> {
+                SynchronousJobs.Completed done = waiting.run(tenant, spec, key, memory, receivedAt, job -> {
                     JobReplies.announce(job, receivedAt, response);
                     wish.choose(job.outputTypes(), limits);
                 });

@@ -7,7 +7,7 @@ import io.warpline.format.JsonTensors;
 import io.warpline.job.JobResult;
 import io.warpline.job.PreparedJob;
 import io.warpline.primitive.Dim3;
-import io.warpline.store.Receipt;
+import io.warpline.store.tensor.Receipt;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.math.BigDecimal;

@@ -3,7 +3,7 @@ package io.warpline.web;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.store.Precondition;
+import io.warpline.store.tensor.Precondition;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Collections;
 import java.util.LinkedHashMap;

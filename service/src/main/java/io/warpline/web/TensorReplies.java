@@ -2,7 +2,7 @@ package io.warpline.web;
 
 import io.warpline.format.Format;
 import io.warpline.format.JsonTensors;
-import io.warpline.store.Receipt;
+import io.warpline.store.tensor.Receipt;
 import io.warpline.tensor.HostTensor;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.warpline.job;
 
-import static io.warpline.job.Site.TENANT;
-import static io.warpline.job.Site.until;
+import static io.warpline.job.JobFixture.TENANT;
+import static io.warpline.job.JobFixture.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,13 +14,13 @@ import io.warpline.op.Op;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.store.Content;
-import io.warpline.store.Database.Write;
-import io.warpline.store.Place;
-import io.warpline.store.Precondition;
-import io.warpline.store.Quota;
 import io.warpline.store.RowWrites;
+import io.warpline.store.StorageLocation;
 import io.warpline.store.TensorWrites;
+import io.warpline.store.blob.Content;
+import io.warpline.store.db.Database.Write;
+import io.warpline.store.tensor.Precondition;
+import io.warpline.store.tensor.Quota;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Shape;
@@ -50,15 +50,15 @@ abstract class BackgroundJobsTest {
 
     static final String DOUBLE_X = "{'steps': [{'id': 'y', 'op': 'multiply', 'a': 'x', 'b': 2}]}";
 
-    Place place;
-    Site site;
+    StorageLocation place;
+    JobFixture site;
 
-    abstract Place newPlace();
+    abstract StorageLocation newPlace();
 
     @BeforeEach
     void open() {
         place = newPlace();
-        site = new Site(place);
+        site = new JobFixture(place);
         site.put("x", "[1, 2]");
     }
 
@@ -69,13 +69,13 @@ abstract class BackgroundJobsTest {
         }
     }
 
-    Site restart() {
+    JobFixture restart() {
         return restart(4, 16);
     }
 
-    Site restart(int lanes, int mostWaiting) {
+    JobFixture restart(int lanes, int mostWaiting) {
         site.close();
-        site = new Site(place, lanes, mostWaiting);
+        site = new JobFixture(place, lanes, mostWaiting);
         return site;
     }
 
@@ -86,7 +86,7 @@ abstract class BackgroundJobsTest {
     }
 
     /** Nothing is held for jobs that have ended, but their outputs. */
-    static void assertSettled(Site site) {
+    static void assertSettled(JobFixture site) {
         until(() -> {
             site.storage.sweep();
             return site.count("blobs")
@@ -105,14 +105,17 @@ abstract class BackgroundJobsTest {
     void everyOpsExampleGivesInTheBackgroundWhatItGivesAtOnce() {
         site.start();
         for (Op op : Catalogue.ops()) {
-            JobSpec spec = Site.READER.readCall(
-                    op, Json.read(op.example(), Site.MEMORY).fields(), null);
+            JobSpec spec = JobFixture.READER.readCall(
+                    op, Json.read(op.example(), JobFixture.MEMORY).fields(), null);
             String id = site.submit(spec);
             var expected = site.run(spec).outputs();
             assertThat(site.finish(id).status()).as(op.name()).isEqualTo(Status.SUCCEEDED);
-            assertThat(site.jobs.result(TENANT, id, Site.MEMORY).outputTypes().keySet())
+            assertThat(site.jobs
+                            .result(TENANT, id, JobFixture.MEMORY)
+                            .outputTypes()
+                            .keySet())
                     .containsExactlyElementsOf(expected.keySet());
-            site.jobs.outputs(TENANT, id, expected.keySet(), Site.MEMORY).forEach((name, output) -> {
+            site.jobs.outputs(TENANT, id, expected.keySet(), JobFixture.MEMORY).forEach((name, output) -> {
                 assertThat(output.type()).isEqualTo(expected.get(name).type());
                 assertThat(output.data().mismatch(expected.get(name).data()))
                         .as(op.name())
@@ -136,12 +139,12 @@ abstract class BackgroundJobsTest {
     void queuedJobsReadTheVersionsThatTheyWereAcceptedWithAcrossARestart() {
         var tensors = site.storage.tensors();
         String beforeAppend = site.submit(DOUBLE_X);
-        tensors.commit(
-                tensors.stageAppend(tensors.info(Site.key("x")), Content.of(Site.tensor("[3]")), Precondition.NONE));
+        tensors.commit(tensors.stageAppend(
+                tensors.info(JobFixture.key("x")), Content.of(JobFixture.tensor("[3]")), Precondition.NONE));
         String beforePut = site.submit(DOUBLE_X);
         site.put("x", "[7]");
         String beforeDelete = site.submit(DOUBLE_X);
-        tensors.delete(Site.key("x"), Precondition.NONE);
+        tensors.delete(JobFixture.key("x"), Precondition.NONE);
         site.storage.sweep();
 
         restart().storage.sweep();
@@ -171,7 +174,7 @@ abstract class BackgroundJobsTest {
 
     @Test
     void aDrawKeepsItsSeedThroughARetry() {
-        JobSpec spec = Site.spec("{'steps': [{'id': 'y', 'op': 'random_normal', 'shape': [3]}]}");
+        JobSpec spec = JobFixture.spec("{'steps': [{'id': 'y', 'op': 'random_normal', 'shape': [3]}]}");
         site.start().stall();
         String id = site.submit(spec);
         site.awaitRunning(id);
@@ -179,10 +182,11 @@ abstract class BackgroundJobsTest {
 
         List<Double> drawn = restart().start().output(id, "y");
         long seed = spec.origin().firstSeed();
-        assertThat(site.jobs.result(TENANT, id, Site.MEMORY).notes().seeds()).containsExactly(Map.entry("y", seed));
-        JobSpec seeded =
-                Site.spec("{'steps': [{'id': 'y', 'op': 'random_normal', 'shape': [3], 'seed': %d}]}".formatted(seed));
-        assertThat(drawn).isEqualTo(Site.values(site.run(seeded).outputs().get("y")));
+        assertThat(site.jobs.result(TENANT, id, JobFixture.MEMORY).notes().seeds())
+                .containsExactly(Map.entry("y", seed));
+        JobSpec seeded = JobFixture.spec(
+                "{'steps': [{'id': 'y', 'op': 'random_normal', 'shape': [3], 'seed': %d}]}".formatted(seed));
+        assertThat(drawn).isEqualTo(JobFixture.values(site.run(seeded).outputs().get("y")));
     }
 
     @Test
@@ -199,7 +203,7 @@ abstract class BackgroundJobsTest {
         };
         site.jobs.workers().run(id);
 
-        assertThat(site.storage.tensors().info(Site.key("x")).version()).isEqualTo(later[0]);
+        assertThat(site.storage.tensors().info(JobFixture.key("x")).version()).isEqualTo(later[0]);
         assertThat(site.output(id, "y")).containsExactly(2.0, 3.0);
         assertSettled(site);
     }
@@ -266,13 +270,13 @@ abstract class BackgroundJobsTest {
     void aQueuedJobTimesOutAndExpiresADayLater() {
         String id = site.submit("{'steps': [{'id': 'y', 'op': 'abs', 'x': 'x'}], 'timeout': 60}");
         site.ahead = Duration.ofSeconds(60);
-        site.jobs.keepUp();
+        site.jobs.maintain();
         assertThat(site.job(id).problem().detail()).contains("timeout of 60.0 s");
         assertSettled(site);
 
         site.ahead = Duration.ofHours(25);
         assertRefused(Code.NOT_FOUND, () -> site.job(id));
-        site.jobs.keepUp();
+        site.jobs.maintain();
         assertThat(site.count("jobs")).isZero();
     }
 
@@ -283,7 +287,7 @@ abstract class BackgroundJobsTest {
             others.allocate(site.hostMemory.budgetBytes());
             id = site.start().submit(DOUBLE_X);
             assertThat(site.jobs
-                            .await(TENANT, id, Duration.ofMillis(300), Site.MEMORY)
+                            .await(TENANT, id, Duration.ofMillis(300), JobFixture.MEMORY)
                             .status())
                     .isEqualTo(Status.QUEUED);
         }
@@ -293,7 +297,7 @@ abstract class BackgroundJobsTest {
     @Test
     void aFullQueueOfJobsLeavesLanesToWaitingCalls() {
         site.start().stall();
-        List<String> ids = IntStream.range(0, Site.MOST_OPEN * 3 / 4)
+        List<String> ids = IntStream.range(0, JobFixture.MOST_OPEN * 3 / 4)
                 .mapToObj(_ -> site.submit(DOUBLE_X))
                 .toList();
         assertRefused(Code.QUEUE_FULL, () -> site.submit(DOUBLE_X));
@@ -301,7 +305,8 @@ abstract class BackgroundJobsTest {
         site.awaitStalled(2);
         site.device.cue = _ -> {};
 
-        assertThat(Site.values(site.run(Site.spec(DOUBLE_X)).outputs().get("y")))
+        assertThat(JobFixture.values(
+                        site.run(JobFixture.spec(DOUBLE_X)).outputs().get("y")))
                 .containsExactly(2.0, 4.0);
         assertThat(site.jobs.list(TENANT, Status.QUEUED, null, 1000)).hasSize(ids.size() - 2);
     }
@@ -338,7 +343,8 @@ abstract class BackgroundJobsTest {
         assertThat(site.read("x")).containsExactly(2.0, 3.0);
     }
 
-    private static final JobSpec ONE_PLUS_TWO = Site.spec("{'steps': [{'id': 'y', 'op': 'add', 'a': 1, 'b': 2}]}");
+    private static final JobSpec ONE_PLUS_TWO =
+            JobFixture.spec("{'steps': [{'id': 'y', 'op': 'add', 'a': 1, 'b': 2}]}");
 
     private List<String> submit(String tenant, int count) {
         return IntStream.range(0, count)
@@ -363,7 +369,7 @@ abstract class BackgroundJobsTest {
         String late = submit("b", 1).getFirst();
         release.countDown();
 
-        Job job = site.jobs.await("b", late, Duration.ofSeconds(30), Site.MEMORY);
+        Job job = site.jobs.await("b", late, Duration.ofSeconds(30), JobFixture.MEMORY);
         assertThat(backlog.stream()
                         .map(site::finish)
                         .filter(other -> other.startedAt().isBefore(job.startedAt())))
@@ -393,20 +399,20 @@ abstract class BackgroundJobsTest {
                 .change(
                         Write.BOOKKEEPING,
                         tx -> JobQueue.release(tx, delayed, Instant.now().plusSeconds(60)));
-        site.jobs.keepUp();
+        site.jobs.maintain();
         assertThat(queueOrder()).isEqualTo("aaaaab");
 
         site.ahead = Duration.ofMinutes(2);
-        site.jobs.keepUp();
+        site.jobs.maintain();
         assertThat(queueOrder()).isEqualTo("aabaaa");
     }
 
     @Test
     void noTenantTakesAllThePlacesInTheQueue() {
-        submit(TENANT, Site.MOST_OPEN * 3 / 4);
+        submit(TENANT, JobFixture.MOST_OPEN * 3 / 4);
         assertRefused(Code.QUEUE_FULL, () -> submit(TENANT, 1));
 
-        submit("b", Site.MOST_OPEN / 4);
+        submit("b", JobFixture.MOST_OPEN / 4);
         assertRefused(Code.QUEUE_FULL, () -> submit("b", 1));
     }
 
@@ -420,7 +426,7 @@ abstract class BackgroundJobsTest {
 
             String other = submit("b", 1).getFirst();
             assertThat(site.jobs
-                            .await("b", other, Duration.ofSeconds(30), Site.MEMORY)
+                            .await("b", other, Duration.ofSeconds(30), JobFixture.MEMORY)
                             .status())
                     .isEqualTo(Status.SUCCEEDED);
         }
@@ -479,14 +485,14 @@ abstract class BackgroundJobsTest {
     @Test
     void idempotencyKeysCountAgainstTheQuotaUntilTheyExpireButNeverStopADelete() {
         site.storage.withQuota(new Quota(10_000));
-        Consumer<String> increment =
-                key -> site.waiting.run(TENANT, Site.spec(INCREMENT), key, Site.MEMORY, System.nanoTime(), _ -> {});
+        Consumer<String> increment = key -> site.waiting.run(
+                TENANT, JobFixture.spec(INCREMENT), key, JobFixture.MEMORY, System.nanoTime(), _ -> {});
         assertRefused(Code.QUOTA_FULL, () -> IntStream.range(0, 50).forEach(key -> increment.accept("k" + key)));
         assertThat(site.read("x").getFirst()).isEqualTo(1.0 + site.count("idempotency_keys"));
 
         site.storage.withQuota(new Quota(1));
         try (var claim = site.storage.keys().claim(TENANT, "delete")) {
-            new TensorWrites(site.storage, Site.key("x"), Precondition.NONE, claim).delete();
+            new TensorWrites(site.storage, JobFixture.key("x"), Precondition.NONE, claim).delete();
         }
 
         site.storage.withQuota(new Quota(10_000));
@@ -500,11 +506,11 @@ abstract class BackgroundJobsTest {
     @Test
     void anUpdatesIndicesCountAgainstTheHeap() {
         HostMemory host = new HostMemory(1 << 20, 100_000);
-        HostTensor indices = HostTensor.allocate(new TensorType(DType.INT64, Shape.of(2500)), Site.MEMORY);
-        HostTensor values = HostTensor.allocate(new TensorType(DType.FLOAT64, Shape.of(2500)), Site.MEMORY);
+        HostTensor indices = HostTensor.allocate(new TensorType(DType.INT64, Shape.of(2500)), JobFixture.MEMORY);
+        HostTensor values = HostTensor.allocate(new TensorType(DType.FLOAT64, Shape.of(2500)), JobFixture.MEMORY);
         Consumer<HostMemory.Scope> update = memory -> new RowWrites(
                         site.storage,
-                        Site.key("x"),
+                        JobFixture.key("x"),
                         Precondition.NONE,
                         site.storage.keys().claim(TENANT, null),
                         memory)
@@ -521,9 +527,10 @@ abstract class BackgroundJobsTest {
     @Test
     void aJobIsItsTenantsAlone() {
         String id = site.submit(DOUBLE_X);
-        assertRefused(Code.NOT_FOUND, () -> site.jobs.await("b", id, Duration.ZERO, Site.MEMORY));
+        assertRefused(Code.NOT_FOUND, () -> site.jobs.await("b", id, Duration.ZERO, JobFixture.MEMORY));
         assertRefused(Code.NOT_FOUND, () -> site.jobs.cancel("b", id));
-        assertRefused(Code.UNKNOWN_NAME, () -> site.waiting.prepare("b", Site.spec(DOUBLE_X), Site.MEMORY, 0));
+        assertRefused(
+                Code.UNKNOWN_NAME, () -> site.waiting.prepare("b", JobFixture.spec(DOUBLE_X), JobFixture.MEMORY, 0));
         assertThat(site.jobs.list("b", null, null, 10)).isEmpty();
     }
 }

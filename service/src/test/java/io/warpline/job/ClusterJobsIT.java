@@ -1,18 +1,18 @@
 package io.warpline.job;
 
-import static io.warpline.job.Site.TENANT;
-import static io.warpline.job.Site.until;
+import static io.warpline.job.JobFixture.TENANT;
+import static io.warpline.job.JobFixture.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.executor.HostMemory;
 import io.warpline.job.Job.Status;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
-import io.warpline.store.Content;
-import io.warpline.store.Database;
-import io.warpline.store.Place;
-import io.warpline.store.Precondition;
-import io.warpline.store.SharedPlace;
+import io.warpline.store.ClusterLocation;
+import io.warpline.store.StorageLocation;
+import io.warpline.store.blob.Content;
+import io.warpline.store.db.Database;
+import io.warpline.store.tensor.Precondition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,8 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Background jobs on PostgreSQL and S3, with a second instance. */
 class ClusterJobsIT extends BackgroundJobsTest {
     @Override
-    Place newPlace() {
-        return new SharedPlace();
+    StorageLocation newPlace() {
+        return new ClusterLocation();
     }
 
     private static final String INCREMENT_FOR_A_SECOND = INCREMENT.replace("'outputs'", "'timeout': 1, 'outputs'");
@@ -40,7 +40,12 @@ class ClusterJobsIT extends BackgroundJobsTest {
             assertRefused(
                     Code.TIMEOUT,
                     () -> site.waiting.run(
-                            TENANT, Site.spec(INCREMENT_FOR_A_SECOND), "once", memory, System.nanoTime(), _ -> {}));
+                            TENANT,
+                            JobFixture.spec(INCREMENT_FOR_A_SECOND),
+                            "once",
+                            memory,
+                            System.nanoTime(),
+                            _ -> {}));
         } finally {
             resume.run();
         }
@@ -84,7 +89,7 @@ class ClusterJobsIT extends BackgroundJobsTest {
         ids.subList(0, 2).forEach(site::awaitRunning);
         assertThat(site.count("scheduled_tasks where picked")).isEqualTo(2);
 
-        try (Site other = new Site(place).start()) {
+        try (JobFixture other = new JobFixture(place).start()) {
             ids.subList(2, 6).forEach(id -> assertThat(site.output(id, "y")).containsExactly(2.0, 4.0));
             assertThat(other.jobs.list(TENANT, Status.RUNNING, null, 10)).hasSize(2);
             release.countDown();
@@ -97,13 +102,13 @@ class ClusterJobsIT extends BackgroundJobsTest {
     void anInstanceWhoseDeviceHasAQueueClaimsNothing() {
         CountDownLatch release = restart(1, 16).stall();
         List<CompletableFuture<JobResult>> calls = IntStream.range(0, 2)
-                .mapToObj(_ ->
-                        CompletableFuture.supplyAsync(() -> site.run(Site.spec(DOUBLE_X)), Thread.ofPlatform()::start))
+                .mapToObj(_ -> CompletableFuture.supplyAsync(
+                        () -> site.run(JobFixture.spec(DOUBLE_X)), Thread.ofPlatform()::start))
                 .toList();
         until(() -> site.pool.executors().getFirst().status().waitingJobs() == 1);
         String id = site.start().submit(DOUBLE_X);
 
-        site.jobs.await(TENANT, id, Duration.ofMillis(600), Site.MEMORY);
+        site.jobs.await(TENANT, id, Duration.ofMillis(600), JobFixture.MEMORY);
         assertThat(site.count("scheduled_tasks where picked")).isZero();
 
         release.countDown();
@@ -115,7 +120,7 @@ class ClusterJobsIT extends BackgroundJobsTest {
     void anInstanceWithoutTheMemoryOrTheDeviceLeavesTheJobToOthers() {
         String needsMemory = site.submit(DOUBLE_X);
         String needsDevice = site.submit("{'steps': [{'id': 'y', 'op': 'negative', 'x': 'x'}], 'device': 'cpu'}");
-        try (Site other = new Site(place, 4, 16, "cpu:1")) {
+        try (JobFixture other = new JobFixture(place, 4, 16, "cpu:1")) {
             other.jobs.workers().run(needsDevice);
             try (HostMemory.Scope taken = other.hostMemory.openScope(TENANT)) {
                 taken.allocate(other.hostMemory.budgetBytes());
@@ -135,9 +140,9 @@ class ClusterJobsIT extends BackgroundJobsTest {
         String id = site.submit("""
                 {'steps': [{'id': 'r', 'op': 'reshape', 'x': 'x', 'shape': [2, 1]}, {'id': 'y', 'op': 'abs', 'x': 'r'}]}""");
         site.awaitRunning(id);
-        CompletableFuture<Job> poll =
-                CompletableFuture.supplyAsync(() -> site.jobs.await(TENANT, id, Duration.ofHours(1), Site.MEMORY));
-        try (Site other = new Site(place)) {
+        CompletableFuture<Job> poll = CompletableFuture.supplyAsync(
+                () -> site.jobs.await(TENANT, id, Duration.ofHours(1), JobFixture.MEMORY));
+        try (JobFixture other = new JobFixture(place)) {
             until(() -> other.job(id).stepsDone() == 1);
 
             other.jobs.cancel(TENANT, id);
@@ -151,7 +156,7 @@ class ClusterJobsIT extends BackgroundJobsTest {
     @Test
     void aPinHoldsAVersionAgainstEveryInstancesSweep() {
         String id = site.submit(DOUBLE_X);
-        try (Site other = new Site(place)) {
+        try (JobFixture other = new JobFixture(place)) {
             other.put("x", "[7]");
             other.storage.sweep();
             assertThat(other.start().output(id, "y")).containsExactly(2.0, 4.0);
@@ -160,31 +165,31 @@ class ClusterJobsIT extends BackgroundJobsTest {
 
     @Test
     void aDevicesCopyGivesWayToWhatAnotherInstanceWrote() {
-        JobSpec twice = Site.spec(DOUBLE_X);
+        JobSpec twice = JobFixture.spec(DOUBLE_X);
         site.run(twice);
-        try (Site other = new Site(place)) {
+        try (JobFixture other = new JobFixture(place)) {
             var tensors = other.storage.tensors();
             tensors.commit(tensors.stageAppend(
-                    tensors.info(Site.key("x")), Content.of(Site.tensor("[3]")), Precondition.NONE));
-            assertThat(Site.values(site.run(twice).outputs().get("y"))).containsExactly(2.0, 4.0, 6.0);
-            tensors.delete(Site.key("x"), Precondition.NONE);
+                    tensors.info(JobFixture.key("x")), Content.of(JobFixture.tensor("[3]")), Precondition.NONE));
+            assertThat(JobFixture.values(site.run(twice).outputs().get("y"))).containsExactly(2.0, 4.0, 6.0);
+            tensors.delete(JobFixture.key("x"), Precondition.NONE);
             assertRefused(Code.UNKNOWN_NAME, () -> site.run(twice));
             other.put("x", "[5, 6, 7]");
-            assertThat(Site.values(site.run(twice).outputs().get("y"))).containsExactly(10.0, 12.0, 14.0);
+            assertThat(JobFixture.values(site.run(twice).outputs().get("y"))).containsExactly(10.0, 12.0, 14.0);
         }
     }
 
     @Test
     void oneKeySentToTwoInstancesMakesOneJob() {
-        Function<Site, String> submit = through -> {
+        Function<JobFixture, String> submit = through -> {
             try (var claim = through.storage.keys().claim(TENANT, "key")) {
                 return through.jobs
-                        .submit(TENANT, Site.spec(INCREMENT), Site.MEMORY, claim)
+                        .submit(TENANT, JobFixture.spec(INCREMENT), JobFixture.MEMORY, claim)
                         .id();
             }
         };
         List<String> retried = new ArrayList<>();
-        try (Site other = new Site(place)) {
+        try (JobFixture other = new JobFixture(place)) {
             site.observer = step -> {
                 if (step.equals("synced")) {
                     retried.add(submit.apply(other));

@@ -1,15 +1,15 @@
 package io.warpline.job;
 
-import static io.warpline.job.Site.TENANT;
-import static io.warpline.job.Site.until;
+import static io.warpline.job.JobFixture.TENANT;
+import static io.warpline.job.JobFixture.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.job.Job.Status;
-import io.warpline.store.Content;
-import io.warpline.store.Database.Write;
-import io.warpline.store.Place;
-import io.warpline.store.StagedBlob;
+import io.warpline.store.StorageLocation;
+import io.warpline.store.blob.Content;
+import io.warpline.store.blob.StagedBlob;
+import io.warpline.store.db.Database.Write;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Shape;
@@ -33,8 +33,8 @@ class FolderJobsTest extends BackgroundJobsTest {
     Path folder;
 
     @Override
-    Place newPlace() {
-        return new Place.Folder(folder.resolve("data"));
+    StorageLocation newPlace() {
+        return new StorageLocation.Folder(folder.resolve("data"));
     }
 
     /** The files as they are at a step are what {@code kill -9} would leave there. */
@@ -54,7 +54,7 @@ class FolderJobsTest extends BackgroundJobsTest {
 
         assertThat(crashes).hasSize(5 + 1 + 2 * 5 + 1 + 2);
         for (Path crash : crashes) {
-            try (Site restarted = new Site(new Place.Folder(crash)).start()) {
+            try (JobFixture restarted = new JobFixture(new StorageLocation.Folder(crash)).start()) {
                 if (crashes.indexOf(crash) < unaccepted) {
                     assertThat(restarted.count("jobs")).isZero();
                     assertThat(restarted.read("x")).containsExactly(1.0, 2.0);
@@ -73,7 +73,8 @@ class FolderJobsTest extends BackgroundJobsTest {
         byte[] text = """
                 {"steps":[{"id":"i","op":"arange","stop":2.0,"dtype":"int64"},{"id":"y","op":"add","a":"i","b":2.0}],
                  "outputs":["y"],"device":"auto","defaultDtype":"float64"}""".getBytes(UTF_8);
-        HostTensor document = HostTensor.allocate(new TensorType(DType.UINT8, Shape.of(text.length)), Site.MEMORY);
+        HostTensor document =
+                HostTensor.allocate(new TensorType(DType.UINT8, Shape.of(text.length)), JobFixture.MEMORY);
         document.data().copyFrom(MemorySegment.ofArray(text));
         String id = site.submit(DOUBLE_X);
         var members = new LinkedHashMap<>(Map.of("job.json", Content.of(document)));
@@ -89,7 +90,7 @@ class FolderJobsTest extends BackgroundJobsTest {
 
         assertThat(site.start().output(id, "y")).containsExactly(2.0, 3.0);
         assertThat(site.jobs
-                        .result(TENANT, id, Site.MEMORY)
+                        .result(TENANT, id, JobFixture.MEMORY)
                         .outputTypes()
                         .get("y")
                         .dtype())
@@ -120,16 +121,16 @@ class FolderJobsTest extends BackgroundJobsTest {
         CountDownLatch release = restart(1, 1).start().stall();
         String running = site.submit(DOUBLE_X);
         site.awaitRunning(running);
-        var call = CompletableFuture.supplyAsync(() -> site.run(Site.spec(DOUBLE_X)));
+        var call = CompletableFuture.supplyAsync(() -> site.run(JobFixture.spec(DOUBLE_X)));
         until(() -> site.pool.executors().getFirst().status().waitingJobs() == 1);
         String refused = site.submit(DOUBLE_X);
         assertThat(site.jobs
-                        .await(TENANT, refused, Duration.ofMillis(300), Site.MEMORY)
+                        .await(TENANT, refused, Duration.ofMillis(300), JobFixture.MEMORY)
                         .status())
                 .isEqualTo(Status.QUEUED);
 
         release.countDown();
         assertThat(site.output(refused, "y"))
-                .isEqualTo(Site.values(call.join().outputs().get("y")));
+                .isEqualTo(JobFixture.values(call.join().outputs().get("y")));
     }
 }

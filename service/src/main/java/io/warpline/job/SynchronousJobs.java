@@ -1,0 +1,149 @@
+package io.warpline.job;
+
+import io.warpline.executor.JobControl;
+import io.warpline.plan.JobSpec;
+import io.warpline.plan.Planner;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.IdempotencyKeys.Claim;
+import io.warpline.store.Storage;
+import io.warpline.store.db.Transaction;
+import io.warpline.store.tensor.Receipt;
+import io.warpline.store.tensor.Snapshot;
+import io.warpline.tensor.HostAllocator;
+import io.warpline.tensor.HostTensor;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Jobs that a client waits for. They read stored tensors, and leave nothing on disk but what they store. */
+public final class SynchronousJobs {
+    /** What a job gave, and the tensors that it stored. */
+    public record Completed(JobResult result, List<Receipt> stored) {}
+
+    private final JobRunner runner;
+    private final Storage storage;
+
+    public SynchronousJobs(JobRunner runner, Storage storage) {
+        this.runner = runner;
+        this.storage = storage;
+    }
+
+    /**
+     * Runs a job, unless its idempotency key shows that it has already stored: then it gives the first answer. A job
+     * that stores nothing can run any number of times, so its key is passed over.
+     *
+     * @param check sees the job once it is planned, and may refuse it before it runs
+     */
+    public Completed run(
+            String tenant,
+            JobSpec spec,
+            @Nullable String idempotencyKey,
+            HostAllocator memory,
+            long receivedAt,
+            Consumer<PreparedJob> check) {
+        String key = spec.store().isEmpty() ? null : idempotencyKey;
+        JobControl control = PreparedJob.synchronousControl(tenant, spec);
+        StorageCalls calls =
+                new StorageCalls(control, memory, storage.database().isShared());
+        try (Claim claim = storage.keys().claim(tenant, key)) {
+            if (key != null) {
+                String request = "waiting job " + List.copyOf(spec.outputs().keySet());
+                Map<String, HostTensor> sent = JobBlobs.request(spec, memory);
+                Optional<SavedAnswer> first = calls.call(() -> claim.firstAnswer(request, sent, SavedAnswer.class));
+                if (first.isPresent()) {
+                    return first.get().toCompleted(memory);
+                }
+            }
+            try (CheckedJob call = prepare(tenant, spec, memory, receivedAt, calls)) {
+                check.accept(call.job());
+                return call.run(control, calls, (tx, done) -> {
+                    if (key != null) {
+                        claim.record(tx, SavedAnswer.of(done.result(), done.stored()));
+                    }
+                });
+            } catch (Problem refusal) {
+                if (key == null || refusal.code() == Code.STORAGE_UNAVAILABLE) {
+                    throw refusal;
+                }
+                return calls.call(() -> claim.answerIfOvertaken(refusal, SavedAnswer.class))
+                        .toCompleted(memory);
+            }
+        }
+    }
+
+    /** As {@link JobRunner#prepare}, with the tenant's tensors as they are now. Its timeout has not begun. */
+    public CheckedJob prepare(String tenant, JobSpec spec, HostAllocator memory, long receivedAt) {
+        StorageCalls direct = new StorageCalls(PreparedJob.synchronousControl(tenant, spec), memory, false);
+        return prepare(tenant, spec, memory, receivedAt, direct);
+    }
+
+    private CheckedJob prepare(String tenant, JobSpec spec, HostAllocator memory, long receivedAt, StorageCalls calls) {
+        Set<String> names = Planner.storedNames(spec);
+        Supplier<Snapshot> snapshot = () -> storage.tensors().snapshot(tenant, names);
+        Snapshot tensors = names.isEmpty() ? snapshot.get() : calls.call(snapshot, Snapshot::close);
+        try {
+            PreparedJob job = runner.prepare(spec, tensors::source, memory, receivedAt);
+            if (!spec.store().isEmpty()) {
+                calls.run(() -> StoreClauses.require(storage.tensors(), tenant, spec));
+            }
+            return new CheckedJob(tenant, spec, job, tensors);
+        } catch (RuntimeException failure) {
+            tensors.close();
+            throw failure;
+        }
+    }
+
+    /** A checked job. The stored tensors that it reads are kept for it until it is closed. */
+    public final class CheckedJob implements AutoCloseable {
+        private final String tenant;
+        private final JobSpec spec;
+        private final PreparedJob job;
+        private final Snapshot tensors;
+
+        private CheckedJob(String tenant, JobSpec spec, PreparedJob job, Snapshot tensors) {
+            this.tenant = tenant;
+            this.spec = spec;
+            this.job = job;
+            this.tensors = tensors;
+        }
+
+        public PreparedJob job() {
+            return job;
+        }
+
+        Snapshot tensors() {
+            return tensors;
+        }
+
+        /** @param onStore runs in the transaction that stores the job's values, if it has any */
+        private Completed run(JobControl control, StorageCalls calls, BiConsumer<Transaction, Completed> onStore) {
+            JobResult result = job.run(control);
+            tensors.close();
+            return spec.store().isEmpty()
+                    ? new Completed(result, List.of())
+                    : calls.call(() -> store(result, calls, onStore));
+        }
+
+        private Completed store(JobResult result, StorageCalls calls, BiConsumer<Transaction, Completed> onStore) {
+            try (StoreClauses stores = StoreClauses.stage(storage.tensors(), tenant, spec, result)) {
+                return storage.database().write(stores.kind(), tx -> {
+                    Completed done = new Completed(result, stores.commit(tx));
+                    onStore.accept(tx, done);
+                    calls.beforeCommit();
+                    return done;
+                });
+            }
+        }
+
+        @Override
+        public void close() {
+            tensors.close();
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.warpline.store.blob;
+
+import io.warpline.store.folder.DataFolder;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.UUID;
+import java.util.zip.CRC32C;
+
+/** The record of a finished blob. It has a checksum for each block, so that a few rows can be read and trusted. */
+public final class Blob {
+    public static final String COLUMNS = "path, bytes, block_bytes, checksums";
+
+    private static final int SMALLEST_BLOCK = 64 << 10;
+    private static final int LARGEST_BLOCK = 4 << 20;
+    private static final int USUAL_MOST_BLOCKS = 4096;
+
+    private final String path;
+    private final long bytes;
+    private final int blockBytes;
+    private final ByteBuffer checksums;
+
+    Blob(String path, long bytes, int blockBytes, byte[] checksums) {
+        this.path = path;
+        this.bytes = bytes;
+        this.blockBytes = blockBytes;
+        this.checksums = ByteBuffer.wrap(checksums);
+    }
+
+    public static Blob from(ResultSet row) throws SQLException {
+        return new Blob(
+                row.getString("path"), row.getLong("bytes"), row.getInt("block_bytes"), row.getBytes("checksums"));
+    }
+
+    static String newPath(boolean durable) {
+        String id = UUID.randomUUID().toString();
+        return (durable ? DataFolder.BLOBS + "/" + id.substring(0, 2) : DataFolder.SCRATCH) + "/" + id + ".safetensors";
+    }
+
+    public static boolean isScratch(String path) {
+        return path.startsWith(DataFolder.SCRATCH);
+    }
+
+    /** A power of two: small enough that reading one row is cheap, large enough to keep the record small. */
+    static int blockBytesFor(long bytes) {
+        return Math.clamp(2 * Long.highestOneBit(bytes / USUAL_MOST_BLOCKS), SMALLEST_BLOCK, LARGEST_BLOCK);
+    }
+
+    static int checksum(MemorySegment block) {
+        CRC32C crc = new CRC32C();
+        crc.update(block.asByteBuffer());
+        return (int) crc.getValue();
+    }
+
+    public String path() {
+        return path;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    int blockBytes() {
+        return blockBytes;
+    }
+
+    byte[] checksums() {
+        return checksums.array();
+    }
+
+    boolean matches(long block, MemorySegment content) {
+        return checksums.getInt(Math.toIntExact(block * Integer.BYTES)) == checksum(content);
+    }
+}

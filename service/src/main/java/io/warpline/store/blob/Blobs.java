@@ -1,0 +1,221 @@
+package io.warpline.store.blob;
+
+import io.warpline.format.Safetensors;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.cluster.Bucket;
+import io.warpline.store.db.Database;
+import io.warpline.store.db.Database.Write;
+import io.warpline.store.db.Transaction;
+import io.warpline.store.folder.DataFolder;
+import io.warpline.store.tensor.Quota;
+import io.warpline.tensor.TensorType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Immutable safetensors files. A blob's intent is recorded, then it is written and synced, then its owner makes it live.
+ * So a crash at any point leaves either a whole blob that a record names, or a pending one that is swept.
+ */
+public final class Blobs {
+    private final Database database;
+    private final BlobFiles files;
+    private final Sweeper sweeper;
+    private final InstantSource clock;
+    private volatile Quota quota = Quota.NONE;
+
+    public Blobs(Database database, BlobFiles files, Sweeper sweeper, InstantSource clock) {
+        this.database = database;
+        this.files = files;
+        this.sweeper = sweeper;
+        this.clock = clock;
+    }
+
+    public Quota quota() {
+        return quota;
+    }
+
+    public void limit(Quota each) {
+        quota = each;
+    }
+
+    /**
+     * Writes a blob.
+     *
+     * @param labels what it belongs to, for a person who has only the file
+     * @throws Problem if the disk or the tenant's quota is full
+     */
+    public StagedBlob stage(
+            String tenant, boolean durable, Map<String, String> labels, SequencedMap<String, Content> members) {
+        return stage(tenant, durable, labels, members, withinQuota(tenant));
+    }
+
+    /** The memory that the write of a blob of some size holds while it runs. */
+    public long bufferBytesFor(long bytes) {
+        return BlobWriter.bufferBytesFor(bytes) + (database.isShared() ? Bucket.partBytes(bytes) : 0);
+    }
+
+    /** Passes or refuses a blob of some size, in the transaction that records it. */
+    @FunctionalInterface
+    public interface Admission {
+        /** For what the service rewrites of its own accord. */
+        Admission ALWAYS = (_, _) -> {};
+
+        void check(Transaction tx, long bytes);
+    }
+
+    public Admission withinQuota(String tenant) {
+        return (tx, bytes) -> quota.require(tx, tenant, bytes, null, 0);
+    }
+
+    /** For blobs that will together replace some tensors whole. The room of several is added up once, and not for each. */
+    public Admission withinQuotaReplacing(String tenant, Set<String> names) {
+        if (names.size() == 1) {
+            return (tx, bytes) ->
+                    quota.require(tx, tenant, bytes, names.iterator().next(), 0);
+        }
+        long credit =
+                names.isEmpty() || quota.equals(Quota.NONE) ? 0 : database.read(tx -> Quota.roomOf(tx, tenant, names));
+        return (tx, bytes) -> quota.require(tx, tenant, bytes, null, credit);
+    }
+
+    public StagedBlob stage(
+            String tenant,
+            boolean durable,
+            Map<String, String> labels,
+            SequencedMap<String, Content> members,
+            Admission admission) {
+        SequencedMap<String, TensorType> types = new LinkedHashMap<>();
+        members.forEach((name, content) -> types.put(name, content.type()));
+        Map<String, String> metadata = new LinkedHashMap<>(labels);
+        metadata.put("tenant", tenant);
+        byte[] header = Safetensors.header(types, metadata);
+        long bytes = header.length
+                + types.values().stream().mapToLong(TensorType::bytes).sum();
+
+        requireRoom(bytes);
+        String path = Blob.newPath(durable);
+        recordIntent(durable ? Write.ADDING : Write.SCRATCH, tx -> {
+            admission.check(tx, bytes);
+            tx.sql("""
+                        insert into blobs (path, tenant, state, bytes, block_bytes, staged_at)
+                        values (?, ?, 'pending', ?, ?, ?)""")
+                    .params(path, tenant, bytes, Blob.blockBytesFor(bytes), clock.millis())
+                    .update();
+        });
+        try {
+            return new StagedBlob(write(path, bytes, header, members), sweeper);
+        } catch (IOException failure) {
+            RuntimeException told = files.isDiskFull(failure) ? DataFolder.full() : new UncheckedIOException(failure);
+            giveUp(path, told);
+            throw told;
+        } catch (RuntimeException | Error failure) {
+            giveUp(path, failure);
+            throw failure;
+        }
+    }
+
+    /** What a tenant has deleted counts against it until the sweep, so it is swept before the tenant is refused. */
+    private void recordIntent(Write kind, Consumer<Transaction> intent) {
+        try {
+            database.change(kind, intent);
+        } catch (Problem refusal) {
+            if (refusal.code() != Code.QUOTA_FULL) {
+                throw refusal;
+            }
+            sweeper.sweep();
+            database.change(kind, intent);
+        }
+    }
+
+    private void requireRoom(long bytes) {
+        if (hasRoom(bytes)) {
+            return;
+        }
+        sweeper.sweep();
+        if (!hasRoom(bytes)) {
+            throw new Problem(
+                    Code.STORAGE_FULL,
+                    "this needs %s of the service's disk, which has %s free; delete tensors or jobs, or make room, and retry."
+                            .formatted(Problem.bytes(bytes), Problem.bytes(files.freeBytes())));
+        }
+    }
+
+    private boolean hasRoom(long bytes) {
+        return database.hasReserve() && bytes <= files.freeBytes();
+    }
+
+    private Blob write(String path, long bytes, byte[] header, SequencedMap<String, Content> members)
+            throws IOException {
+        try (BlobFiles.Output output = files.create(path, bytes);
+                BlobWriter writer = new BlobWriter(path, bytes, output)) {
+            MemorySegment opening = MemorySegment.ofArray(header);
+            writer.write(header.length, (at, into) -> MemorySegment.copy(opening, at, into, 0, into.byteSize()));
+            for (String name : Safetensors.members(header).keySet()) {
+                Content member = Objects.requireNonNull(members.get(name));
+                writer.write(member.type().bytes(), member.bytes());
+            }
+            Blob blob = writer.finish();
+            if (!Blob.isScratch(path)) {
+                output.sync();
+            }
+            return blob;
+        }
+    }
+
+    /** No commit can have named this file, so its room is given back at once. */
+    private void giveUp(String path, Throwable cause) {
+        sweeper.abandon(path);
+        try {
+            files.remove(List.of(path));
+        } catch (IOException | Problem leftToTheSweep) {
+            cause.addSuppressed(leftToTheSweep);
+        }
+    }
+
+    /**
+     * Opens a blob, if it is still live.
+     *
+     * @param owner what users know the data as, for the message if it is damaged
+     */
+    public Optional<OpenBlob> open(String path, String owner) {
+        try {
+            return findLive(path).map(blob -> new OpenBlob(files, blob, owner));
+        } catch (Problem damaged) {
+            if (damaged.code() == Code.DATA_DAMAGED && findLive(path).isEmpty()) {
+                return Optional.empty();
+            }
+            throw damaged;
+        }
+    }
+
+    private Optional<Blob> findLive(String path) {
+        return database.read(tx -> tx.sql("select " + Blob.COLUMNS + " from blobs where path = ? and state = 'live'")
+                .param(path)
+                .query((row, number) -> Blob.from(row))
+                .optional());
+    }
+
+    /** Hands a blob to the sweep, in the transaction that removes the record that names it. */
+    public static void release(Transaction tx, String path) {
+        tx.sql("update blobs set state = 'dead' where path = ?").param(path).update();
+    }
+
+    /** At the start of the only process, when no write is under way. */
+    public void recover() {
+        database.change(
+                Write.FREEING,
+                tx -> tx.sql("update blobs set state = 'dead' where state <> 'live' and state = 'pending'")
+                        .update());
+    }
+}

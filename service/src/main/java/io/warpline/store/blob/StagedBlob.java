@@ -1,0 +1,43 @@
+package io.warpline.store.blob;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.db.Transaction;
+
+/** A blob that is whole on the disk, but that no record names yet. Closing it gives it up, unless it went live. */
+public final class StagedBlob implements AutoCloseable {
+    private final Blob blob;
+    private final Sweeper sweeper;
+    private boolean settled;
+
+    StagedBlob(Blob blob, Sweeper sweeper) {
+        this.blob = blob;
+        this.sweeper = sweeper;
+    }
+
+    /** Makes it live, in the transaction that writes the record that names it. Returns that name. */
+    public String makeLive(Transaction tx) {
+        return live(tx).path();
+    }
+
+    public Blob live(Transaction tx) {
+        int changed = tx.sql("update blobs set state = 'live', checksums = ? where path = ? and state = 'pending'")
+                .params(blob.checksums(), blob.path())
+                .update();
+        if (changed != 1) {
+            throw new Problem(
+                    Code.STORAGE_UNAVAILABLE, "the write took so long that it was taken for abandoned; retry.");
+        }
+        tx.afterCommit(() -> settled = true);
+        return blob;
+    }
+
+    /** A commit that reported failure may have reached the disk, so the records decide whether the file goes. */
+    @Override
+    public void close() {
+        if (!settled) {
+            settled = true;
+            sweeper.abandon(blob.path());
+        }
+    }
+}

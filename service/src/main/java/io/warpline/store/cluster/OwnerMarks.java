@@ -1,0 +1,35 @@
+package io.warpline.store.cluster;
+
+import java.util.List;
+
+/**
+ * The numbered objects by which a bucket remembers how far the database of a cluster has come. Each has a key of its
+ * own, so a request that arrives late cannot hide a newer mark.
+ */
+public record OwnerMarks(Bucket bucket, String clusterId) {
+    private static final String FIRST_RELEASE_FOLDER = "clusters/";
+
+    /** The ids of the clusters that version 0.1.0 ran on this bucket. Their objects' keys have no prefix. */
+    public static List<String> firstReleaseClusters(Bucket bucket) {
+        return bucket.list(FIRST_RELEASE_FOLDER);
+    }
+
+    public List<Long> list() {
+        return bucket.list(folder()).stream()
+                .filter(name -> name.matches("\\d{1,18}"))
+                .map(Long::valueOf)
+                .toList();
+    }
+
+    public void put(long mark) {
+        bucket.put(folder() + mark, "Warpline needs this object to tell its database from a copy.\n");
+    }
+
+    void remove(List<Long> marks) {
+        bucket.remove(marks.stream().map(mark -> folder() + mark).toList());
+    }
+
+    private String folder() {
+        return "owners/" + clusterId + "/";
+    }
+}

@@ -1,0 +1,290 @@
+package io.warpline.store.cluster;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.db.Database;
+import io.warpline.store.db.Database.Write;
+import io.warpline.store.db.IoAction;
+import io.warpline.store.db.Schema;
+import io.warpline.store.db.Transaction;
+import io.warpline.store.db.UnusableStorageException;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.flywaydb.core.api.FlywayException;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+
+/**
+ * The records of a cluster. Writes run side by side, and take row locks on what they count on. Every setting is made in
+ * the transaction that needs it, since behind a pooler a session's settings reach other clients.
+ */
+public final class PostgresDatabase extends Database {
+    /** An advisory lock, which backups share. The number spells "warpline". */
+    private static final long BACKUP_LOCK = 0x776172706c696e65L;
+
+    private static final int READERS = 6;
+    private static final int WRITERS = 6;
+    private static final int QUEUE_CONNECTIONS = 3;
+    private static final Duration WAIT_FOR_CONNECTION = Duration.ofSeconds(5);
+    private static final int MOST_TRIES = 10;
+
+    private static final String DEADLOCK = "40P01";
+    private static final String NUL_IN_TEXT = "22021";
+
+    /**
+     * SQLSTATEs for: no connection, no resources, a shutdown, a failed disk, a standby, the two timeouts set here, and
+     * a table that a restore has dropped.
+     */
+    private static final List<String> OUTAGES = List.of("08", "53", "57", "58", "25006", "25P03", "55P03", "42P01");
+
+    private static final String READ = "begin isolation level repeatable read read only";
+
+    /** Each statement sees all that was committed before it, so one that follows a lock sees its last holder's work. */
+    private static final String WRITE = "begin isolation level read committed";
+
+    private static final String SYNCED = "set local synchronous_commit = on";
+    private static final String UNSYNCED = "set local synchronous_commit = off";
+
+    private final Cluster cluster;
+    private final OutageReporter outage = new OutageReporter("database");
+    private final DatabaseClock clock = new DatabaseClock();
+
+    /** An instance that stalls in a transaction loses it, and its locks, before those who wait for them give up. */
+    private final String timeouts;
+
+    private volatile @Nullable String servedId;
+    private volatile boolean metCopy;
+
+    // Apart, so that writes which wait for a lock hold up neither reads nor heartbeats.
+    private final HikariDataSource readers;
+    private final HikariDataSource writers;
+    private final HikariDataSource queue;
+
+    /** It refuses every read and write until {@link Ownership} has told it to {@link #serve}. */
+    public PostgresDatabase(Cluster cluster) {
+        this.cluster = cluster;
+        migrate(cluster.database());
+        long lease = cluster.lease().toMillis();
+        timeouts = "set local idle_in_transaction_session_timeout = " + lease / 3 + "; set local lock_timeout = "
+                + 2 * lease / 3;
+        readers = pool("records-readers", READERS);
+        writers = pool("records-writers", WRITERS);
+        queue = pool("records-queue", QUEUE_CONNECTIONS);
+    }
+
+    public static void migrate(Cluster.Postgres database) {
+        try {
+            Schema.POSTGRESQL.migrate(source(database), "database " + database);
+        } catch (DataAccessException | FlywayException failure) {
+            throw new UnusableStorageException(
+                    "The database %s cannot be used (%s).".formatted(database, OutageReporter.describe(failure)),
+                    "Check warpline.cluster.database.*: Warpline needs a database, or a schema, that its user owns.");
+        }
+    }
+
+    public static PGSimpleDataSource source(Cluster.Postgres database) {
+        PGSimpleDataSource source = new PGSimpleDataSource();
+        source.setApplicationName("warpline");
+        source.setTcpKeepAlive(true);
+        source.setUrl(database.url());
+        if (database.user() != null) {
+            source.setUser(database.user());
+        }
+        source.setPassword(database.password());
+        return source;
+    }
+
+    /** A connection for a command, in a synced transaction that may stay open for as long as objects take to copy. */
+    public static Connection beginLong(Cluster.Postgres database) throws SQLException {
+        return begin(source(database).getConnection(), "set local idle_in_transaction_session_timeout = 0; " + SYNCED);
+    }
+
+    private static Connection begin(Connection connection, String settings) throws SQLException {
+        try {
+            connection.setAutoCommit(false);
+            execute(connection, settings);
+            return connection;
+        } catch (SQLException failure) {
+            connection.close();
+            throw failure;
+        }
+    }
+
+    private HikariDataSource pool(String name, int size) {
+        long lease = cluster.lease().toMillis();
+        PGSimpleDataSource source = source(cluster.database());
+        source.setSocketTimeout(Math.toIntExact(Math.ceilDiv(lease, 1000)));
+        HikariConfig config = new HikariConfig();
+        config.setPoolName(name);
+        config.setDataSource(source);
+        config.setMaximumPoolSize(size);
+        config.setMinimumIdle(1);
+        config.setInitializationFailTimeout(-1);
+        config.setConnectionTimeout(WAIT_FOR_CONNECTION.toMillis());
+        return new HikariDataSource(config);
+    }
+
+    @Override
+    public Optional<Cluster> cluster() {
+        return Optional.of(cluster);
+    }
+
+    @Override
+    public OptionalLong generation() {
+        return OptionalLong.empty();
+    }
+
+    @Override
+    public InstantSource clock() {
+        return clock;
+    }
+
+    @Override
+    public DataSource dataSource() {
+        return new DelegatingDataSource(queue) {
+            @Override
+            public Connection getConnection() throws SQLException {
+                return begin(queue.getConnection(), timeouts + "; " + UNSYNCED);
+            }
+        };
+    }
+
+    /** Lets reads and writes through for as long as the database is the original of this cluster. Null lets none. */
+    void serve(@Nullable String clusterId) {
+        servedId = clusterId;
+        metCopy = false;
+    }
+
+    /** Whether a read or write has been refused since the last call of {@link #serve}. */
+    boolean hasMetCopy() {
+        return metCopy;
+    }
+
+    @Override
+    public <T> T read(Function<Transaction, T> work) {
+        return runIfServed(readers, READ, work);
+    }
+
+    @Override
+    public <T> T write(Write kind, Function<Transaction, T> work) {
+        return runIfServed(writers, WRITE + "; " + (kind.isSynced() ? SYNCED : UNSYNCED), work);
+    }
+
+    /** A synced write that runs whether or not the database is served, for finding that out. */
+    <T> T unchecked(Function<Transaction, T> work) {
+        return run(writers, connection -> open(connection, WRITE + "; " + SYNCED), work);
+    }
+
+    private <T> T runIfServed(DataSource pool, String begin, Function<Transaction, T> work) {
+        T result = run(pool, connection -> requireServed(open(connection, begin)), work);
+        outage.succeeded();
+        return result;
+    }
+
+    /** Begins a transaction and reads the clock, in one round trip. Gives the cluster's id, or null in a copy. */
+    private @Nullable String open(Connection connection, String begin) throws SQLException {
+        try (PreparedStatement statements = connection.prepareStatement(
+                begin + "; " + timeouts + "; select clock_timestamp(), " + OwnerRecord.ID_IF_ORIGINAL)) {
+            boolean hasRows = statements.execute();
+            while (!hasRows) {
+                hasRows = statements.getMoreResults();
+            }
+            ResultSet row = statements.getResultSet();
+            row.next();
+            clock.set(row.getObject(1, OffsetDateTime.class).toInstant());
+            return row.getString(2);
+        }
+    }
+
+    private void requireServed(@Nullable String foundId) {
+        if (foundId == null || !foundId.equals(servedId)) {
+            metCopy = true;
+            throw outage.failed(new IllegalStateException("it does not own the bucket's objects"));
+        }
+    }
+
+    private <T> T run(DataSource pool, Begin begin, Function<Transaction, T> work) {
+        for (int tries = 1; ; tries++) {
+            try {
+                return runOnce(pool, begin, work);
+            } catch (DataAccessException failure) {
+                String state =
+                        failure.getCause() instanceof SQLException cause ? String.valueOf(cause.getSQLState()) : "";
+                if (state.equals(NUL_IN_TEXT)) {
+                    throw new Problem(Code.MALFORMED_PARAMETER, "a name or a cursor holds a NUL character; remove it.");
+                }
+                if (OUTAGES.stream().anyMatch(state::startsWith)
+                        || failure.getCause() instanceof SQLTransientConnectionException) {
+                    throw outage.failed(failure);
+                }
+                if (!state.equals(DEADLOCK) || tries == MOST_TRIES) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    private <T> T runOnce(DataSource pool, Begin begin, Function<Transaction, T> work) {
+        Transaction transaction;
+        T result;
+        try (Connection connection = pool.getConnection()) {
+            transaction = new Transaction(connection, true);
+            result = inTransaction(connection, begin, transaction, work);
+        } catch (SQLException failure) {
+            throw new UncategorizedSQLException("using the records", null, failure);
+        }
+        transaction.committed();
+        return result;
+    }
+
+    /** Holds off the removal of blobs until the connection's transaction ends. */
+    public static void lockAgainstRemoval(Connection connection) throws SQLException {
+        execute(connection, "select pg_advisory_xact_lock_shared(" + BACKUP_LOCK + ")");
+    }
+
+    /** The lock need not be kept: a backup that takes it from now on finds these blobs dead, and leaves them. */
+    @Override
+    public boolean unlessBackingUp(IoAction removal) throws IOException {
+        boolean free = read(tx -> tx.sql("select pg_try_advisory_xact_lock(?)")
+                .param(BACKUP_LOCK)
+                .query(Boolean.class)
+                .single());
+        if (free) {
+            removal.run();
+        }
+        return free;
+    }
+
+    @Override
+    public boolean hasReserve() {
+        return true;
+    }
+
+    /** The server sees to that. */
+    @Override
+    public void trimLog() {}
+
+    @Override
+    public void close() {
+        queue.close();
+        writers.close();
+        readers.close();
+    }
+}

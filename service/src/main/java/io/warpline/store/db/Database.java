@@ -1,0 +1,112 @@
+package io.warpline.store.db;
+
+import io.warpline.store.cluster.Cluster;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import javax.sql.DataSource;
+
+/** The records: in SQLite for one process, or in PostgreSQL for a cluster. Both take the same statements. */
+public abstract class Database implements AutoCloseable {
+    /** What a write asks of the disk. */
+    public enum Write {
+        /** Takes in something new: synced, and refused while the disk is full. */
+        ADDING,
+        /** As {@link #ADDING}, but a loss of power may undo it. */
+        SCRATCH,
+        /** Ends or removes something: synced, and on a full disk paid for from the reserve. */
+        FREEING,
+        /** As {@link #FREEING}, but a loss of power may undo it. */
+        BOOKKEEPING;
+
+        public boolean isSynced() {
+            return this == ADDING || this == FREEING;
+        }
+    }
+
+    /** Begins a transaction. */
+    @FunctionalInterface
+    public interface Begin {
+        void on(Connection connection) throws SQLException;
+    }
+
+    /** The cluster whose instances share these records, if they are not this process's alone. */
+    public abstract Optional<Cluster> cluster();
+
+    public final boolean isShared() {
+        return cluster().isPresent();
+    }
+
+    /** The clock for every time that is recorded, or compared with one. A cluster's is the database server's. */
+    public abstract InstantSource clock();
+
+    /** For a library that runs its own statements, and commits if auto-commit is off. A loss of power may undo them. */
+    public abstract DataSource dataSource();
+
+    /** Runs {@code work} on the records as they are at one moment. */
+    public abstract <T> T read(Function<Transaction, T> work);
+
+    /** A number that changes with every {@link #write}. There is none during one, or if other processes write too. */
+    public abstract OptionalLong generation();
+
+    /**
+     * Runs {@code work}, perhaps more than once, until one run commits. It must start no other write, and must
+     * {@linkplain Transaction#lockTenant lock} what it reads and then counts on.
+     */
+    public abstract <T> T write(Write kind, Function<Transaction, T> work);
+
+    /** As {@link #write}, for work with no result. */
+    public final void change(Write kind, Consumer<Transaction> work) {
+        write(kind, transaction -> {
+            work.accept(transaction);
+            return transaction;
+        });
+    }
+
+    /** Whether new data may be taken in. */
+    public abstract boolean hasReserve();
+
+    /** Removes blobs that have been seen to be dead, unless a backup may be copying them. Says whether it did. */
+    public abstract boolean unlessBackingUp(IoAction removal) throws IOException;
+
+    /** Keeps the database's log short. */
+    public abstract void trimLog();
+
+    @Override
+    public abstract void close();
+
+    /**
+     * Transactions are begun and ended in SQL. On a full disk SQLite rolls back by itself, after which the driver's own
+     * {@code rollback} fails and leaves it wrong about the connection's state.
+     */
+    public static <T> T inTransaction(
+            Connection connection, Begin begin, Transaction transaction, Function<Transaction, T> work)
+            throws SQLException {
+        try {
+            begin.on(connection);
+            T result = work.apply(transaction);
+            execute(connection, "commit");
+            return result;
+        } catch (SQLException | RuntimeException | Error failure) {
+            try {
+                execute(connection, "rollback");
+            } catch (SQLException alreadyRolledBack) {
+                failure.addSuppressed(alreadyRolledBack);
+            }
+            transaction.rolledBack();
+            throw failure;
+        }
+    }
+
+    public static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+}

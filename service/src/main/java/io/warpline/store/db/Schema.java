@@ -1,0 +1,50 @@
+package io.warpline.store.db;
+
+import javax.sql.DataSource;
+import org.flywaydb.core.Flyway;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** Brings the records up to this release's schema, and keeps away from those of a later one. */
+public enum Schema {
+    SQLITE("classpath:db/sqlite", "select count(*) from sqlite_master where name = 'flyway_schema_history'"),
+    POSTGRESQL("classpath:db/postgresql", "select to_regclass('flyway_schema_history') is not null");
+
+    /** The number of the last migration, which is the same for both. */
+    public static final int VERSION = 3;
+
+    private final String migrations;
+    private final String hasHistory;
+
+    Schema(String migrations, String hasHistory) {
+        this.migrations = migrations;
+        this.hasHistory = hasHistory;
+    }
+
+    /** @param place where the records are, for a message */
+    public void migrate(DataSource source, String place) {
+        if (requireKnown(JdbcClient.create(source), place) < VERSION) {
+            Flyway.configure()
+                    .dataSource(source)
+                    .locations(migrations)
+                    .failOnMissingLocations(true)
+                    .load()
+                    .migrate();
+        }
+    }
+
+    /** The schema's version, which is 0 before the first migration. */
+    public int requireKnown(JdbcClient sql, String place) {
+        int found = sql.sql(hasHistory).query(Boolean.class).single()
+                ? sql.sql("select coalesce(max(cast(version as integer)), 0) from flyway_schema_history where success")
+                        .query(Integer.class)
+                        .single()
+                : 0;
+        if (found > VERSION) {
+            throw new UnusableStorageException(
+                    "The %s was written by a newer Warpline: its schema is version %d, and this release knows up to %d."
+                            .formatted(place, found, VERSION),
+                    "Use the newer release, or a backup from before the upgrade.");
+        }
+        return found;
+    }
+}

@@ -1,0 +1,68 @@
+package io.warpline.store.db;
+
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+
+/** Statements that see one state of the records, and take effect together or not at all. */
+public final class Transaction {
+    private final JdbcClient client;
+    private final boolean shared;
+    private final Set<String> lockedTenants = new HashSet<>();
+    private final List<Runnable> afterCommit = new ArrayList<>();
+    private final List<Runnable> afterRollback = new ArrayList<>();
+
+    public Transaction(Connection connection, boolean shared) {
+        this.shared = shared;
+        client = JdbcClient.create(new SingleConnectionDataSource(connection, true));
+    }
+
+    public JdbcClient.StatementSpec sql(String statement) {
+        return client.sql(statement);
+    }
+
+    /** Whether other processes use these records. If not, writes take turns, and need no locks. */
+    public boolean isShared() {
+        return shared;
+    }
+
+    /**
+     * Waits for the other writes to a tenant's tensors, pins and counts, and holds off later ones until this one ends.
+     * Lock jobs before their tenants, and several tenants in the order of their names.
+     */
+    public void lockTenant(String tenant) {
+        if (shared && lockedTenants.add(tenant)) {
+            // The condition is never met, so a row that exists is locked and not written.
+            sql("""
+                    insert into tenants (tenant, last_tick, open_jobs) values (?, 0, 0)
+                    on conflict (tenant) do update set last_tick = 0 where false""").param(tenant).update();
+        }
+    }
+
+    /** A query whose rows nobody else can change until this write ends. */
+    public JdbcClient.StatementSpec locking(String query) {
+        return sql(shared ? query + " for update" : query);
+    }
+
+    /** A transaction may be tried again or rolled back, so any effect outside the records goes here. */
+    public void afterCommit(Runnable effect) {
+        afterCommit.add(effect);
+    }
+
+    /** Undoes what the transaction took outside the records. */
+    public void afterRollback(Runnable undo) {
+        afterRollback.add(undo);
+    }
+
+    void rolledBack() {
+        afterRollback.forEach(Runnable::run);
+    }
+
+    public void committed() {
+        afterCommit.forEach(Runnable::run);
+    }
+}

@@ -1,0 +1,137 @@
+package io.warpline.store.folder;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.warpline.store.blob.Blob;
+import io.warpline.store.blob.BlobFiles;
+import io.warpline.store.blob.Errand;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Blobs as files in the data folder. */
+public final class BlobFolder implements BlobFiles {
+    /** How much is written between flushes that run beside the writing, so that the disk works while data arrives. */
+    private static final long FLUSH_BYTES = 16 << 20;
+
+    private final DataFolder folder;
+    private final Set<Path> syncedFolders = ConcurrentHashMap.newKeySet();
+
+    public BlobFolder(DataFolder folder) {
+        this.folder = folder;
+    }
+
+    @Override
+    public Output create(String path, long bytes) throws IOException {
+        Path file = folder.root().resolve(path);
+        PrivateFiles.createFolders(parent(file));
+        return new FileOutput(file, !Blob.isScratch(path));
+    }
+
+    @Override
+    public Input open(String path) throws IOException {
+        return new FileInput(FileChannel.open(folder.root().resolve(path), READ));
+    }
+
+    @Override
+    public void remove(List<String> paths) throws IOException {
+        Set<Path> changed = new HashSet<>();
+        for (String path : paths) {
+            Path file = folder.root().resolve(path);
+            if (Files.deleteIfExists(file) && !Blob.isScratch(path)) {
+                changed.add(parent(file));
+            }
+        }
+        for (Path parent : changed) {
+            DataFolder.sync(parent);
+        }
+    }
+
+    @Override
+    public long freeBytes() {
+        return folder.freeBytes();
+    }
+
+    @Override
+    public boolean isDiskFull(IOException failure) {
+        return folder.isDiskFull(failure);
+    }
+
+    private static Path parent(Path path) {
+        return Objects.requireNonNull(path.getParent());
+    }
+
+    /** Syncs a folder's own name, and those above it, the first time that this process writes there. */
+    private void syncName(Path subfolder) throws IOException {
+        if (!subfolder.equals(folder.root()) && !syncedFolders.contains(subfolder)) {
+            syncName(parent(subfolder));
+            DataFolder.sync(parent(subfolder));
+            syncedFolders.add(subfolder);
+        }
+    }
+
+    private record FileInput(FileChannel channel) implements Input {
+        @Override
+        public void read(long position, ByteBuffer into) throws IOException {
+            long start = position - into.position();
+            while (into.hasRemaining()) {
+                if (channel.read(into, start + into.position()) < 0) {
+                    throw new EOFException();
+                }
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
+        }
+    }
+
+    private final class FileOutput implements Output {
+        private final Path file;
+        private final boolean flushing;
+        private final FileChannel channel;
+        private final Errand flush = new Errand("blob-flush");
+        private long unflushed;
+
+        FileOutput(Path file, boolean flushing) throws IOException {
+            this.file = file;
+            this.flushing = flushing;
+            this.channel = PrivateFiles.open(file, CREATE_NEW, WRITE);
+        }
+
+        @Override
+        public void write(ByteBuffer bytes) throws IOException {
+            while (bytes.hasRemaining()) {
+                unflushed += channel.write(bytes);
+            }
+            if (flushing && unflushed >= FLUSH_BYTES && flush.isIdle()) {
+                unflushed = 0;
+                flush.start(() -> channel.force(false));
+            }
+        }
+
+        @Override
+        public void sync() throws IOException {
+            flush.await(); // the system reports a failed write to one sync only, so no flush's outcome may be dropped
+            channel.force(true);
+            DataFolder.sync(parent(file));
+            syncName(parent(file));
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
+        }
+    }
+}

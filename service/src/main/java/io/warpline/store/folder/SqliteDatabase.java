@@ -1,0 +1,183 @@
+package io.warpline.store.folder;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.warpline.store.cluster.Cluster;
+import io.warpline.store.db.Database;
+import io.warpline.store.db.Database.Write;
+import io.warpline.store.db.IoAction;
+import io.warpline.store.db.Schema;
+import io.warpline.store.db.Transaction;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteDataSource;
+import org.sqlite.SQLiteErrorCode;
+
+/** The records in the data folder. Writes take turns on one connection, so each sees all that came before it; reads run beside them. */
+public final class SqliteDatabase extends Database {
+    private static final int READERS = 8;
+    private static final long LONGEST_LOG = 64 << 20;
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final DataFolder folder;
+    private final DiskReserve reserve;
+    private final HikariDataSource writer;
+    private final HikariDataSource readers;
+    /** Counts the start and the end of each write, so it is odd during one. */
+    private final AtomicLong generation = new AtomicLong();
+
+    public SqliteDatabase(DataFolder folder, DiskReserve reserve) {
+        this.folder = folder;
+        this.reserve = reserve;
+        Schema.SQLITE.migrate(source(folder.database()), folder.toString());
+        this.writer = pool("records-writer", 1);
+        this.readers = pool("records-readers", READERS);
+    }
+
+    public static DataSource source(Path file) {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setJournalMode(SQLiteConfig.JournalMode.WAL);
+        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        config.setTempStore(SQLiteConfig.TempStore.MEMORY);
+        config.setBusyTimeout((int) PATIENCE.toMillis());
+        config.setGetGeneratedKeys(false);
+        config.enforceForeignKeys(true);
+        SQLiteDataSource source = new SQLiteDataSource(config);
+        // As a URI, so that a '?' in the folder's name is not read as the start of the options.
+        source.setUrl("jdbc:sqlite:" + file.toUri());
+        return source;
+    }
+
+    private HikariDataSource pool(String name, int size) {
+        HikariConfig config = new HikariConfig();
+        config.setPoolName(name);
+        config.setDataSource(source(folder.database()));
+        config.setMaximumPoolSize(size);
+        config.setConnectionTimeout(PATIENCE.toMillis());
+        // When its last connection closes, SQLite removes its log and index, and may find no room to make them again.
+        config.setMaxLifetime(0);
+        return new HikariDataSource(config);
+    }
+
+    @Override
+    public Optional<Cluster> cluster() {
+        return Optional.empty();
+    }
+
+    @Override
+    public InstantSource clock() {
+        return InstantSource.system();
+    }
+
+    @Override
+    public DataSource dataSource() {
+        return writer;
+    }
+
+    @Override
+    public <T> T read(Function<Transaction, T> work) {
+        try (Connection connection = readers.getConnection()) {
+            return inTransaction(connection, on -> execute(on, "begin"), new Transaction(connection, false), work);
+        } catch (SQLException failure) {
+            throw new UncategorizedSQLException("reading the records", null, failure);
+        }
+    }
+
+    @Override
+    public OptionalLong generation() {
+        long now = generation.get();
+        return now % 2 == 0 ? OptionalLong.of(now) : OptionalLong.empty();
+    }
+
+    @Override
+    public <T> T write(Write kind, Function<Transaction, T> work) {
+        boolean adding = kind == Write.ADDING || kind == Write.SCRATCH;
+        if (adding && !reserve.refill()) {
+            throw DataFolder.full();
+        }
+        while (true) {
+            try {
+                return commit(kind.isSynced(), work);
+            } catch (RuntimeException failure) {
+                if (!isDiskFull(failure)) {
+                    throw failure;
+                }
+                if (adding || !reserve.release()) {
+                    throw DataFolder.full();
+                }
+            }
+        }
+    }
+
+    private <T> T commit(boolean synced, Function<Transaction, T> work) {
+        Transaction transaction;
+        T result;
+        try (Connection connection = writer.getConnection()) {
+            transaction = new Transaction(connection, false);
+            execute(connection, synced ? "pragma synchronous = full" : "pragma synchronous = normal");
+            generation.incrementAndGet();
+            try {
+                result = inTransaction(connection, on -> execute(on, "begin immediate"), transaction, work);
+            } finally {
+                generation.incrementAndGet();
+            }
+        } catch (SQLException failure) {
+            throw new UncategorizedSQLException("writing the records", null, failure);
+        }
+        transaction.committed();
+        return result;
+    }
+
+    private boolean isDiskFull(RuntimeException failure) {
+        return NestedExceptionUtils.getRootCause(failure) instanceof SQLException cause
+                && (cause.getErrorCode() == SQLiteErrorCode.SQLITE_FULL.code
+                        || (cause.getErrorCode() == SQLiteErrorCode.SQLITE_IOERR.code && folder.isNearlyFull()));
+    }
+
+    /** SQLite reuses its log only at a moment with no readers. On a busy service there may be none, so one is made. */
+    @Override
+    public void trimLog() {
+        if (folder.log().toFile().length() > LONGEST_LOG) {
+            try (Connection connection = writer.getConnection()) {
+                execute(connection, "pragma wal_checkpoint(truncate)");
+            } catch (SQLException failure) {
+                throw new UncategorizedSQLException("trimming the records' log", null, failure);
+            }
+        }
+    }
+
+    @Override
+    public boolean unlessBackingUp(IoAction removal) throws IOException {
+        Optional<FileChannel> lock = folder.tryLockForRemoval();
+        if (lock.isPresent()) {
+            try (FileChannel _ = lock.get()) {
+                removal.run();
+            }
+        }
+        return lock.isPresent();
+    }
+
+    @Override
+    public boolean hasReserve() {
+        return reserve.refill();
+    }
+
+    @Override
+    public void close() {
+        readers.close();
+        writer.close();
+    }
+}

@@ -1,0 +1,116 @@
+package io.warpline.store.tensor;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.db.Transaction;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The most that one tenant may keep on the disk: its tensors, its jobs' requests and outputs, the old versions that its
+ * jobs still read, its writes under way, and the records of its jobs and idempotency keys.
+ */
+public record Quota(long bytes) {
+    public static final Quota NONE = new Quota(Long.MAX_VALUE);
+
+    /** About what the rows that name a blob take, with their indexes. */
+    private static final int BLOB_RECORD_BYTES = 512;
+
+    private static final String SUM = "select coalesce(sum(bytes + " + BLOB_RECORD_BYTES + "), 0)";
+
+    /** Adds to the bytes of a tenant's records, or takes from them. They are counted even where there is no quota. */
+    public static void countRecords(Transaction tx, String tenant, long change) {
+        tx.sql("""
+                        insert into tenants (tenant, last_tick, open_jobs, record_bytes) values (?, 0, 0, ?)
+                        on conflict (tenant) do update set record_bytes = tenants.record_bytes + excluded.record_bytes""").params(tenant, change).update();
+    }
+
+    /**
+     * Refuses a new blob that would not fit. Call it in the transaction that records the blob, so that writes which
+     * come together are counted together.
+     *
+     * @param replaced the tensor that the blob will replace whole, whose room it may count on
+     * @param credit the room of further tensors that will be replaced with it
+     */
+    public void require(Transaction tx, String tenant, long blobBytes, @Nullable String replaced, long credit) {
+        if (equals(NONE)) {
+            return;
+        }
+        tx.lockTenant(tenant);
+        long held =
+                sum(tx, "from blobs where tenant = ? and state <> 'dead'", tenant) + recordBytes(tx, tenant) - credit;
+        if (replaced != null) {
+            held -= roomOf(tx, tenant, Set.of(replaced));
+        }
+        if (tx.isShared()) {
+            held -= awaitingSweep(tx, tenant);
+        }
+        long more = blobBytes + BLOB_RECORD_BYTES;
+        if (more > bytes - held) {
+            throw full(
+                    tx,
+                    tenant,
+                    "this needs %s beside the %s that you hold".formatted(Problem.bytes(more), Problem.bytes(held)));
+        }
+    }
+
+    /** Refuses a transaction that has added records, if what it leaves would not fit. Call it after all its changes. */
+    public void requireRoomForRecords(Transaction tx, String tenant) {
+        if (equals(NONE)) {
+            return;
+        }
+        tx.lockTenant(tenant);
+        // The first condition on the state is that of the index.
+        long kept = sum(tx, "from blobs where tenant = ? and state <> 'dead' and state = 'live'", tenant)
+                - awaitingSweep(tx, tenant)
+                + recordBytes(tx, tenant);
+        if (kept > bytes) {
+            throw full(tx, tenant, "with this you would hold " + Problem.bytes(kept));
+        }
+    }
+
+    /** What the current versions of some of a tenant's tensors count for. */
+    public static long roomOf(Transaction tx, String tenant, Set<String> names) {
+        return tx.sql(SUM + " from pieces join blobs on path = blob"
+                        + " where pieces.tenant = :tenant and name in (:names) and retired is null")
+                .param("tenant", tenant)
+                .param("names", names)
+                .query(Long.class)
+                .single();
+    }
+
+    private Problem full(Transaction tx, String tenant, String fault) {
+        long records = recordBytes(tx, tenant);
+        return new Problem(
+                Code.QUOTA_FULL,
+                "%s, and your quota is %s; delete tensors or jobs, and retry.%s"
+                        .formatted(
+                                fault,
+                                Problem.bytes(bytes),
+                                records == 0
+                                        ? ""
+                                        : " Records of jobs and of idempotency keys, which last a day, take %s of that."
+                                                .formatted(Problem.bytes(records))));
+    }
+
+    private static long recordBytes(Transaction tx, String tenant) {
+        return tx.sql("select record_bytes from tenants where tenant = ?")
+                .param(tenant)
+                .query(Long.class)
+                .optional()
+                .orElse(0L);
+    }
+
+    /** Old versions that no job needs. A cluster keeps them for a while in case they are being read. */
+    private static long awaitingSweep(Transaction tx, String tenant) {
+        return sum(
+                tx,
+                "from pieces join blobs on path = blob where pieces.tenant = ? and retired is not null and "
+                        + TensorRecords.UNPINNED,
+                tenant);
+    }
+
+    private static long sum(Transaction tx, String blobs, String tenant) {
+        return tx.sql(SUM + " " + blobs).param(tenant).query(Long.class).single();
+    }
+}

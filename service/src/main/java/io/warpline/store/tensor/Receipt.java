@@ -1,0 +1,33 @@
+package io.warpline.store.tensor;
+
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a client is told of a version, in the form in which a kept answer holds it. Times are in milliseconds. */
+public record Receipt(
+        String name,
+        String dtype,
+        List<Long> shape,
+        long version,
+        boolean durable,
+        long updatedAt,
+        @Nullable Long expiresAt) {
+
+    public static Receipt of(TensorInfo info) {
+        return new Receipt(
+                info.key().name(),
+                info.type().dtype().toString(),
+                info.type().shape().toList(),
+                info.version(),
+                info.durable(),
+                info.updatedAt().toEpochMilli(),
+                info.expiresAt() == null ? null : info.expiresAt().toEpochMilli());
+    }
+
+    public TensorType type() {
+        return new TensorType(DType.named(dtype), Shape.of(shape));
+    }
+}

@@ -1,0 +1,61 @@
+package io.warpline.store.tensor;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.db.Transaction;
+import io.warpline.tensor.TensorSource;
+import java.util.Map;
+import java.util.Optional;
+
+/** Some of a tenant's tensors as they were at one moment. They stay readable until it is closed. */
+public final class Snapshot implements AutoCloseable {
+    /** What most jobs get, without a look at the records. */
+    static final Snapshot EMPTY = new Snapshot(Map.of(), Map.of(), () -> {});
+
+    private final Map<String, StoredTensor> tensors;
+    private final Map<String, TensorInfo> infos;
+    private final Runnable release;
+
+    Snapshot(Map<String, StoredTensor> tensors, Map<String, TensorInfo> infos, Runnable release) {
+        this.tensors = tensors;
+        this.infos = infos;
+        this.release = release;
+    }
+
+    public Optional<StoredTensor> find(String name) {
+        return Optional.ofNullable(tensors.get(name));
+    }
+
+    /** As {@link #find}, in the form that the planner asks for. */
+    public Optional<TensorSource> source(String name) {
+        return Optional.ofNullable(tensors.get(name));
+    }
+
+    /** A tensor's record. Pins keep none, so a snapshot that was opened from them has none. */
+    public Optional<TensorInfo> info(String name) {
+        return Optional.ofNullable(infos.get(name));
+    }
+
+    /** Refuses scratch tensors, which a job that outlasts the process cannot count on. */
+    public void requireDurable() {
+        infos.forEach((name, info) -> {
+            if (!info.durable()) {
+                throw new Problem(
+                        Code.INVALID_ARGUMENT,
+                        ("the tensor %s was stored with durable=false, so a background job cannot read it; store it"
+                                        + " durably, or wait for the job.")
+                                .formatted(Problem.quote(name)));
+            }
+        });
+    }
+
+    /** Keeps these versions for a job, across restarts, until {@link TensorStore#unpin}. */
+    public void pin(Transaction tx, String job) {
+        tensors.values().forEach(tensor -> tensor.pin(tx, job));
+    }
+
+    @Override
+    public void close() {
+        release.run();
+    }
+}

@@ -1,0 +1,357 @@
+package io.warpline.store.tensor;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.blob.BlobFiles;
+import io.warpline.store.blob.Blobs;
+import io.warpline.store.blob.Content;
+import io.warpline.store.blob.StagedBlob;
+import io.warpline.store.db.Database;
+import io.warpline.store.db.Database.Write;
+import io.warpline.store.db.Transaction;
+import io.warpline.store.tensor.TensorRecords.Version;
+import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Names;
+import io.warpline.tensor.TensorSource;
+import io.warpline.tensor.TensorType;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * Stored tensors. A write has two halves: it is staged, which takes the time and changes nothing that a reader sees,
+ * and then committed, alone or in one transaction with others.
+ */
+public final class TensorStore {
+    /**
+     * What a write did.
+     *
+     * @param created whether the name was free
+     * @param start the first of the rows that it added, which run to the tensor's end
+     */
+    public record Written(TensorInfo info, boolean created, long start) {}
+
+    /** A write whose data is on the disk. Closing it gives it up, unless it was committed. */
+    public static final class Staged implements AutoCloseable {
+        private final StagedBlob blob;
+        private final boolean durable;
+        private final Function<Transaction, Written> commit;
+
+        private Staged(StagedBlob blob, boolean durable, Function<Transaction, Written> commit) {
+            this.blob = blob;
+            this.durable = durable;
+            this.commit = commit;
+        }
+
+        /** The kind of transaction that it needs. */
+        public Write kind() {
+            return durable ? Write.ADDING : Write.SCRATCH;
+        }
+
+        /** Applies it, or throws a {@link Problem} if the tensor has changed in a way that it does not allow. */
+        public Written commit(Transaction tx) {
+            return commit.apply(tx);
+        }
+
+        @Override
+        public void close() {
+            blob.close();
+        }
+    }
+
+    private static final int EXPIRY_BATCH = 256;
+
+    private final Database database;
+    private final Blobs blobs;
+    private final BlobFiles files;
+    private final ActiveReads leases;
+    private final TensorInfoCache lookups;
+    private final InstantSource clock;
+    private final Consumer<TensorSource.Key> onDiscard;
+    private final Set<TensorSource.Key> fragmented = ConcurrentHashMap.newKeySet();
+
+    /** @param onDiscard told when a tensor is deleted, expires or is replaced whole, so that caches can let it go */
+    public TensorStore(
+            Database database,
+            Blobs blobs,
+            BlobFiles files,
+            ActiveReads leases,
+            InstantSource clock,
+            Consumer<TensorSource.Key> onDiscard) {
+        this.database = database;
+        this.blobs = blobs;
+        this.files = files;
+        this.leases = leases;
+        this.lookups = new TensorInfoCache(database);
+        this.clock = clock;
+        this.onDiscard = onDiscard;
+    }
+
+    public static Problem notFound(String name) {
+        return new Problem(
+                Code.NOT_FOUND, "there is no stored tensor " + Problem.quote(name) + "; GET /v1/tensors lists them.");
+    }
+
+    public Optional<TensorInfo> find(TensorSource.Key key) {
+        return database.read(tx -> TensorRecords.find(tx, key, clock.instant()));
+    }
+
+    public TensorInfo info(TensorSource.Key key) {
+        return find(key).orElseThrow(() -> notFound(key.name()));
+    }
+
+    /** Up to {@code limit} tensors in the order of their names, from the first after {@code after}. */
+    public List<TensorInfo> list(String tenant, String after, int limit) {
+        return database.read(tx -> TensorRecords.list(tx, tenant, after, limit, clock.instant()));
+    }
+
+    /** Those of {@code names} that exist, as they are now. */
+    public Snapshot snapshot(String tenant, Set<String> names) {
+        if (names.isEmpty()) {
+            return Snapshot.EMPTY;
+        }
+        ActiveReads.Read lease = leases.begin(tenant, names);
+        try {
+            TensorInfoCache.Result found = lookups.find(tenant, names);
+            Instant now = clock.instant();
+            Map<String, StoredTensor> tensors = new HashMap<>();
+            Map<String, TensorInfo> infos = new HashMap<>();
+            for (TensorInfo info : found.infos()) {
+                if (!info.hasExpired(now)) {
+                    Version version =
+                            new Version(info.key(), info.type(), info.version(), info.baseVersion(), found.tick());
+                    infos.put(info.key().name(), info);
+                    tensors.put(info.key().name(), open(version));
+                }
+            }
+            lease.narrowTo(found.tick());
+            return new Snapshot(tensors, infos, lease::close);
+        } catch (RuntimeException failure) {
+            lease.close();
+            throw failure;
+        }
+    }
+
+    /** The versions that a job pinned. Opened in a write, so that neither the pins nor the sweep can move meanwhile. */
+    public Snapshot openPinned(Transaction tx, String tenant, String job) {
+        List<Version> pins = TensorRecords.pinned(tx, tenant, job);
+        ActiveReads.Read lease =
+                leases.begin(tenant, pins.stream().map(pin -> pin.key().name()).collect(toSet()));
+        tx.afterRollback(lease::close);
+        Map<String, StoredTensor> tensors = new HashMap<>();
+        for (Version pin : pins) {
+            lease.narrowTo(pin.tick());
+            tensors.put(pin.key().name(), open(pin));
+        }
+        return new Snapshot(tensors, Map.of(), lease::close);
+    }
+
+    public void unpin(Transaction tx, String job) {
+        TensorRecords.unpin(tx, job);
+    }
+
+    private StoredTensor open(Version version) {
+        return new StoredTensor(version, database, files);
+    }
+
+    /** Checks a condition ahead of the work that depends on it. The commit checks it again. */
+    public void require(TensorSource.Key key, Precondition condition) {
+        if (!condition.equals(Precondition.NONE)) {
+            condition.require(key.name(), find(key));
+        }
+    }
+
+    /** Refuses a scratch tensor in a cluster, where there is no one process for it to end with. */
+    public void requireOffered(boolean durable) {
+        if (!durable && database.isShared()) {
+            throw new Problem(
+                            Code.INVALID_ARGUMENT,
+                            "durable=false is not offered by a cluster, whose instances share every tensor; leave it out, and give a ttl.")
+                    .inField("durable");
+        }
+    }
+
+    /** Commits a write on its own, and closes it. */
+    public Written commit(Staged write) {
+        try (write) {
+            return database.write(write.kind(), write::commit);
+        }
+    }
+
+    public Staged stagePut(TensorSource.Key key, Content content, Retention retention, Precondition condition) {
+        return stagePut(key, content, retention, condition, replacing(key.tenant(), Set.of(key.name())));
+    }
+
+    /** The quota's check of blobs that will together replace these tensors. */
+    Blobs.Admission replacing(String tenant, Set<String> names) {
+        return blobs.withinQuotaReplacing(tenant, names);
+    }
+
+    Staged stagePut(
+            TensorSource.Key key,
+            Content content,
+            Retention retention,
+            Precondition condition,
+            Blobs.Admission admission) {
+        Names.require(key.name());
+        requireOffered(retention.durable());
+        StagedBlob blob = stage(key, retention.durable(), new LinkedHashMap<>(Map.of(Piece.ROWS, content)), admission);
+        return new Staged(blob, retention.durable(), tx -> {
+            tx.lockTenant(key.tenant());
+            Instant now = now();
+            long version = TensorRecords.tick(tx, key.tenant(), clock.instant());
+            Optional<TensorInfo> found = TensorRecords.find(tx, key, now);
+            condition.require(key.name(), found);
+            discard(tx, key, version);
+            Instant expiry = retention.ttl() == null ? null : now.plus(retention.ttl());
+            TensorInfo info = new TensorInfo(key, content.type(), version, version, retention.durable(), now, expiry);
+            TensorRecords.save(tx, info);
+            TensorRecords.add(tx, key, new Piece(version, 0, version, 0, info.rows(), 0, blob.live(tx)));
+            return new Written(info, found.isEmpty(), 0);
+        });
+    }
+
+    /** Adds rows to the tensor that the caller has {@code seen}. Other appends and updates may come first. */
+    public Staged stageAppend(TensorInfo seen, Content rows, Precondition condition) {
+        long count = Rows.countIn(rows.type(), seen);
+        Content added = new Content(Rows.resized(seen.type(), count), rows.bytes());
+        StagedBlob blob = stageAddition(seen, new LinkedHashMap<>(Map.of(Piece.ROWS, added)));
+        return new Staged(blob, seen.durable(), tx -> extend(tx, requireAlike(tx, seen, condition), count, 0, blob));
+    }
+
+    /** Replaces the rows at {@code indices}, as NumPy's {@code tensor[indices] = values} does. */
+    public Staged stageUpdate(TensorInfo seen, HostTensor indices, HostTensor values, Precondition condition) {
+        RowUpdate update = new RowUpdate(seen, indices, values);
+        StagedBlob blob = stageAddition(seen, update.members());
+        return new Staged(blob, seen.durable(), tx -> {
+            TensorInfo found = requireAlike(tx, seen, condition);
+            if (!update.appliesTo(found)) {
+                throw overtaken(seen);
+            }
+            return extend(tx, found, 0, update.rows(), blob);
+        });
+    }
+
+    private StagedBlob stageAddition(TensorInfo seen, SequencedMap<String, Content> members) {
+        return stage(
+                seen.key(),
+                seen.durable(),
+                members,
+                blobs.withinQuota(seen.key().tenant()));
+    }
+
+    StagedBlob stage(
+            TensorSource.Key key, boolean durable, SequencedMap<String, Content> members, Blobs.Admission admission) {
+        return blobs.stage(key.tenant(), durable, Map.of("tensor", key.name()), members, admission);
+    }
+
+    private TensorInfo requireAlike(Transaction tx, TensorInfo seen, Precondition condition) {
+        tx.lockTenant(seen.key().tenant());
+        Optional<TensorInfo> current = TensorRecords.find(tx, seen.key(), clock.instant());
+        condition.require(seen.key().name(), current);
+        TensorInfo found = current.orElseThrow(() -> notFound(seen.key().name()));
+        if (found.durable() != seen.durable() || !Rows.resized(found.type(), 0).equals(Rows.resized(seen.type(), 0))) {
+            throw overtaken(seen);
+        }
+        return found;
+    }
+
+    private static Problem overtaken(TensorInfo seen) {
+        return new Problem(
+                Code.CONFLICT,
+                "the tensor %s changed while these rows were being written, and they were not applied; retry."
+                        .formatted(Problem.quote(seen.key().name())));
+    }
+
+    private Written extend(Transaction tx, TensorInfo found, long addedRows, long updatedRows, StagedBlob blob) {
+        TensorSource.Key key = found.key();
+        long version = TensorRecords.tick(tx, key.tenant(), clock.instant());
+        TensorType type = Rows.resized(found.type(), found.rows() + addedRows);
+        TensorInfo info = found.changed(type, version, now());
+        TensorRecords.save(tx, info);
+        TensorRecords.add(
+                tx,
+                key,
+                new Piece(version, found.version(), version, found.rows(), info.rows(), updatedRows, blob.live(tx)));
+        tx.afterCommit(() -> markFragmented(key));
+        return new Written(info, false, found.rows());
+    }
+
+    public void delete(TensorSource.Key key, Precondition condition) {
+        database.change(Write.FREEING, tx -> delete(tx, key, condition));
+    }
+
+    public void delete(Transaction tx, TensorSource.Key key, Precondition condition) {
+        tx.lockTenant(key.tenant());
+        Optional<TensorInfo> found = TensorRecords.find(tx, key, clock.instant());
+        condition.require(key.name(), found);
+        if (found.isEmpty()) {
+            throw notFound(key.name());
+        }
+        remove(tx, key);
+    }
+
+    /** Readers stop seeing a tensor when its time is up; this lets its room go. */
+    public void expire() {
+        while (!database.read(tx -> TensorRecords.expired(tx, clock.instant(), 1))
+                .isEmpty()) {
+            database.change(
+                    Write.FREEING,
+                    tx -> TensorRecords.expired(tx, clock.instant(), EXPIRY_BATCH).stream()
+                            .sorted(Comparator.comparing(TensorSource.Key::tenant))
+                            .forEach(key -> removeIfExpired(tx, key)));
+        }
+    }
+
+    private void removeIfExpired(Transaction tx, TensorSource.Key key) {
+        tx.lockTenant(key.tenant());
+        if (TensorRecords.find(tx, key, clock.instant()).isEmpty()) {
+            remove(tx, key);
+        }
+    }
+
+    /** At start-up, since a scratch tensor's files were never synced. */
+    public void dropScratch() {
+        database.change(Write.FREEING, tx -> TensorRecords.scratch(tx).forEach(key -> remove(tx, key)));
+    }
+
+    private void remove(Transaction tx, TensorSource.Key key) {
+        discard(tx, key, TensorRecords.tick(tx, key.tenant(), clock.instant()));
+        TensorRecords.delete(tx, key);
+    }
+
+    private void discard(Transaction tx, TensorSource.Key key, long tick) {
+        if (TensorRecords.retire(tx, key, 0, tick, tick) > 0) {
+            tx.afterCommit(() -> onDiscard.accept(key));
+        }
+    }
+
+    void markFragmented(TensorSource.Key key) {
+        fragmented.add(key);
+    }
+
+    /** The tensors that have gained pieces since the last call. */
+    List<TensorSource.Key> takeFragmented() {
+        List<TensorSource.Key> keys = List.copyOf(fragmented);
+        keys.forEach(fragmented::remove);
+        return keys;
+    }
+
+    /** As precise as the records are. */
+    private Instant now() {
+        return clock.instant().truncatedTo(ChronoUnit.MILLIS);
+    }
+}

@@ -5,7 +5,7 @@ import pytest
 
 from conformance.dtypes import sample, small
 from conformance.expected import exactly, within
-from conformance.reference import OPS
+from conformance.factorizations import assert_eigh, assert_svd, positive_definite, with_singular_values
 from conformance.reference.linear_algebra import STABLE
 
 # From the data set's description: of the covariance of 1,797 handwritten digits, to 12 digits.
@@ -28,50 +28,20 @@ SHAPES = (
 SOLVERS = ("cholesky", "solve", "lstsq", "eigh", "svd")
 
 
-def positive_definite(rng, *shape):
-    x = rng.standard_normal((*shape, shape[-1]))
-    return x @ x.mT + shape[-1] * np.eye(shape[-1])
-
-
-def with_singular_values(rng, rows, s):
-    u, v = (np.linalg.qr(rng.standard_normal((side, len(s)))).Q for side in (rows, len(s)))
-    return u * s @ v.T
-
-
 def collinear(rng, rows):
     """Of rank 3, with a copied column, a combined one and a column of zeros."""
     x = rng.standard_normal((rows, 2))
     return np.column_stack([np.ones(rows), x, x[:, 0], 3 - x[:, 0] + 0.1 * x[:, 1], np.zeros(rows)])
 
 
-def assert_orthonormal(columns):
-    within("float64", np.broadcast_to(np.eye(columns.shape[-1]), (columns.mT @ columns).shape), STABLE).check(
-        columns.mT @ columns
-    )
-
-
-def assert_svd(service, a):
-    reply = service.op("svd", a=a)
-    u, s, vh = (reply.output(name) for name in ("u", "s", "vh"))
-    OPS["svd"](a=a)["s"].check(s)
-    assert_orthonormal(u)
-    assert_orthonormal(vh.mT)
-    within("float64", a, STABLE * s.max()).check(u * s[..., None, :] @ vh)
-
-
-@pytest.mark.parametrize("shape", [(1,), (5,), (130,), (2, 3, 33)])
+@pytest.mark.parametrize("shape", [(1,), (5,), (130,), (600,), (2, 3, 33)])
 def test_square_matrices(job, rng, shape):
     a, n = positive_definite(rng, *shape), shape[-1]
     job.check("cholesky", a=a)
     for b in (rng.standard_normal(n), rng.standard_normal((n, 3)), rng.standard_normal((4, 1, 1, n, 2))):
         job.check("solve", a=rng.standard_normal(a.shape), b=b)
     job.run()
-
-    reply = job.service.op("eigh", a=a)
-    values, vectors = reply.output("eigenvalues"), reply.output("eigenvectors")
-    OPS["eigh"](a=a)["eigenvalues"].check(values)
-    assert_orthonormal(vectors)
-    within("float64", a, STABLE * values.max()).check(vectors * values[..., None, :] @ vectors.mT)
+    assert_eigh(job.service, a)
 
 
 @pytest.mark.parametrize("dtype", ["bool", "int32", "float16", "bfloat16", "float32"])
@@ -127,6 +97,46 @@ def test_values_near_the_ends_of_the_range(job, rng, scale):
     job.run()
 
 
+@pytest.mark.parametrize("op", ["solve", "lstsq"])
+@pytest.mark.parametrize("scale", [4e307, 1e-308, 2.0**-1070])
+def test_equations_near_the_ends_of_the_range(service, op, scale, solve_kernel):
+    a, b = scale * np.array([[2, 1], [1, 3]]), scale * np.array([3, 4])
+    within("float64", [1, 1], STABLE).check(service.op(op, a=a, b=b, kernel=solve_kernel).output())
+
+
+def test_elimination_that_would_overflow(service, solve_kernel):
+    a = 1.5e308 * np.array([[1, 1], [1, -1]])
+    exactly([0.5, 0.5]).check(service.op("solve", a=a, b=a[0] * [1, 0], kernel=solve_kernel).output())
+
+
+@pytest.mark.parametrize(("op", "rows"), [("solve", 4), ("lstsq", 6), ("lstsq", TALL)])
+@pytest.mark.parametrize("exponent", [-1000, 0, 1000])
+def test_each_right_hand_side_has_its_own_range(service, rng, op, rows, exponent):
+    a = rng.integers(-2, 3, (rows, 4)) + 12.0 * np.eye(rows, 4)
+    sizes = np.clip(exponent + np.array([-1000, 0, 1000]), -1060, 1018)
+    x = service.op(op, a=np.ldexp(a, exponent), b=np.ldexp(a.sum(1, keepdims=True), sizes)).output()
+    within("float64", np.ones((4, 3)), STABLE).check(np.ldexp(x, exponent - sizes))
+
+
+def test_a_solution_may_span_the_whole_range(service, solve_kernel):
+    wide = np.array([1e300, 1e-300])
+    exactly(wide).check(service.op("solve", a=np.eye(2), b=wide, kernel=solve_kernel).output())
+    within("float64", [1, 1], STABLE).check(service.op("solve", a=np.diag(wide), b=wide, kernel=solve_kernel).output())
+
+
+def test_cholesky_near_the_ends_of_the_range(service, cholesky_kernel):
+    a = np.array([[3, 1, 1], [1, 3, 1], [1, 1, 3]])
+    for exponents in ([-535] * 3, [511] * 3, [-535, 0, 511]):
+        rows = np.array(exponents)[:, None]
+        lower = service.op("cholesky", a=np.ldexp(a, rows + rows.T), kernel=cholesky_kernel).output()
+        within("float64", np.linalg.cholesky(a), STABLE).check(np.ldexp(lower, -rows))
+
+
+def test_the_upper_triangle_does_not_set_the_scale(service, eigh_kernel):
+    reply = service.op("eigh", a=[[2e-300, 1e300], [1e-300, 2e-300]], kernel=eigh_kernel)
+    within("float64", [1e-300, 3e-300], 3e-300 * STABLE).check(reply.output("eigenvalues"))
+
+
 def test_the_eigenvalues_of_the_digits(service, fixtures):
     pixels = np.load(fixtures / "digits" / "pixels.npy")
     steps = [
@@ -151,8 +161,51 @@ def test_singular_matrices_are_refused_whatever_the_roundings(service, rng):
     service.op("solve", a=x.T @ x, b=np.ones(5)).problem(422, "a")
 
 
-def test_a_badly_scaled_matrix_is_not_singular(service):
-    exactly([1.0, 2.0]).check(service.op("solve", a=[[2.0**-200, 2.0**-200], [1, 2]], b=[3 * 2.0**-200, 5]).output())
+def test_singular_matrices_whose_pivots_do_not_round_to_zero(service, solve_kernel):
+    a = [[10, -8, -1], [-16, 13, 3], [18, -14, 1]]
+    assert "singular" in service.op("solve", a=a, b=[1, 0, 0], kernel=solve_kernel).problem(422, "a")["detail"]
+    problem = service.op("cholesky", a=[[2, 2], [2, 2]], kernel=solve_kernel).problem(422, "a")
+    assert "positive definite" in problem["detail"]
+
+
+@pytest.mark.parametrize("n", [3, 5, 16, 40, 300])
+def test_exactly_singular_matrices_are_refused_at_any_scale(service, rng, n, solve_kernel):
+    """A test of the pivots alone passes about one in six of these."""
+    for _ in range(12 if n < 100 else 1):
+        x, y = rng.integers(-20, 21, (2, n, n - 1))
+        weights = np.triu(rng.integers(1, 4, (n, n)), 1)
+        laplacian = np.diag((weights + weights.T).sum(1)) - weights - weights.T
+        rows, columns = rng.integers(-200, 200, (2, n))
+        for a in (x @ y.T, laplacian, np.ldexp(x @ y.T, rows[:, None] + columns)):
+            service.op("solve", a=a, b=np.ones(n), kernel=solve_kernel).problem(422, "a")
+        for a in (x @ x.T, laplacian, np.ldexp(x @ x.T, rows[:, None] + rows)):
+            service.op("cholesky", a=a, kernel=solve_kernel).problem(422, "a")
+
+
+@pytest.mark.parametrize("n", [2, 10, 100, 300])
+def test_ill_conditioned_matrices_are_not_singular(service, rng, n, solve_kernel):
+    points = np.linspace(0, 1, n)
+    gaussian = np.exp(-((points - points[:, None]) ** 2)) + 1e-12 * np.eye(n)
+    lower = service.op("cholesky", a=gaussian, kernel=solve_kernel).output()
+    within("float64", gaussian, STABLE).check(lower @ lower.T)
+    for a in (with_singular_values(rng, n, np.logspace(0, -13, n)), gaussian + 1e-10 * np.eye(n)):
+        b = a.sum(1)
+        x = service.op("solve", a=a, b=b, kernel=solve_kernel).output()
+        within("float64", b, STABLE * (abs(a) @ abs(x))).check(a @ x)
+
+
+def test_a_badly_scaled_matrix_is_not_singular(service, rng, solve_kernel):
+    reply = service.op("solve", a=[[2.0**-200, 2.0**-200], [1, 2]], b=[3 * 2.0**-200, 5], kernel=solve_kernel)
+    exactly([1.0, 2.0]).check(reply.output())
+    # No one pass over the columns and the rows evens out the second or the third.
+    for a, rows, columns in (
+        (rng.integers(1, 3, (6, 6)) + 12 * np.eye(6), *rng.integers(-400, 400, (2, 6))),
+        (np.array([[1, 1, 0], [1, 2, 1], [1, 3, 5]]), np.array([70, 0, 0]), np.zeros(3, int)),
+        (np.eye(4) + np.eye(4, k=1), -70 * np.arange(4), 70 * np.arange(4)),
+    ):
+        scaled = np.ldexp(a, rows[:, None] + columns)
+        x = service.op("solve", a=scaled, b=np.ldexp(a.sum(1), rows), kernel=solve_kernel).output()
+        within("float64", np.ones(len(a)), STABLE).check(np.ldexp(x, columns))
 
 
 def test_an_indefinite_matrix_is_refused_by_its_place_in_the_batch(service, rng):

@@ -2,6 +2,7 @@ package io.warpline.op;
 
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Factor;
+import io.warpline.primitive.Factor.Status;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Operator;
@@ -16,9 +17,11 @@ import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
 
 /**
- * Factors and products of float64 matrices, each term a stack of them, [batch, m, n]. What a routine fails on is refused
+ * Factors and products of float matrices, each term a stack of them, [batch, m, n]. What a routine fails on is refused
  * by a guard, and so only after the job's last launch.
  *
  * @param batch the shape that the stack was flattened from
@@ -26,15 +29,16 @@ import java.util.Optional;
 record Factoring(Emitter program, Shape batch) {
     static final double EPSILON = Math.ulp(1.0);
 
-    /** Matrices whose largest element is this far from 1 are scaled, so that no iteration overflows or underflows. */
-    private static final double EXTREME = 0x1p100;
+    /** Values whose largest is this far from 1 are scaled before they are squared or divided by one another. */
+    private static final double EXTREME = 0x1p300;
 
-    /** Finite matrices, and for each one what to divide it by before an iterative routine sees it, [batch, 1, 1]. */
-    record Checked(Term values, Term unit) {
-        Term scaled() {
-            return values.apply(Operator.DIVIDE, unit);
-        }
-    }
+    /** Dividing or multiplying by this brings any extreme value within 2^400 of 1. */
+    private static final double UNIT = 0x1p700;
+
+    private static final String SVD_COMPLAINT = "has singular values that did not converge; scale it more evenly.";
+
+    /** Float64 values of moderate size, and the powers of four that they were divided by, which broadcast to them. */
+    record Scaled(Term values, Term unit) {}
 
     /** Eigenvalues as rows, [batch, 1, n], and eigenvectors as columns. */
     record Eigen(Term values, Term vectors) {}
@@ -42,77 +46,65 @@ record Factoring(Emitter program, Shape batch) {
     /** With singular values as rows, [batch, 1, k]. */
     record Svd(Term u, Term s, Term vh) {}
 
-    /** Refuses NaN and infinity. A solver need not end on those, so meanwhile it is given zeros. */
-    Checked check(OperandField field, Term stack) {
+    /** Scales each matrix for work by products, and refuses NaN and infinity. */
+    Scaled scaleMatrices(OperandField field, Term stack) {
+        return scale(field, stack, new int[] {1, 2}, Shape.of(batch.size(), 1, 1));
+    }
+
+    /** The same, with a unit for each column. */
+    Scaled scaleColumns(OperandField field, Term stack) {
+        return scale(field, stack, new int[] {1}, stack.shape().with(1, 1));
+    }
+
+    private Scaled scale(OperandField field, Term stack, int[] axes, Shape units) {
         Term x = stack.reusable().cast(DType.FLOAT64);
-        Term peak = x.apply(Operator.ABS).fold(Fold.MAX, new int[] {1, 2}, Shape.of(batch.size(), 1, 1));
-        Term finite = peak.apply(Operator.LESS, Double.POSITIVE_INFINITY).computed();
-        refuseWhere(finite.apply(Operator.NOT), field, "holds NaN or infinity; give finite numbers.");
-        Term tiny = peak.apply(Operator.LESS, 1 / EXTREME).apply(Operator.AND, peak.apply(Operator.NOT_EQUAL, 0));
-        Term huge = peak.filled(EXTREME).apply(Operator.LESS, peak).apply(Operator.AND, finite);
-        Term unit = tiny.apply(Operator.OR, huge).apply(Operator.SELECT, peak, peak.filled(1));
-        return new Checked(finite.apply(Operator.SELECT, x, x.filled(0)), unit);
+        Term peak = x.apply(Operator.ABS).fold(Fold.MAX, axes, units);
+        Term notFinite = peak.apply(Operator.LESS, Double.POSITIVE_INFINITY).apply(Operator.NOT);
+        refuseUnlessZero(notFinite, (_, number) -> notFinite(field, number));
+        if (stack.dtype() != DType.FLOAT64) {
+            return new Scaled(x, peak.filled(1)); // no narrower type reaches the extremes
+        }
+        Term small =
+                peak.apply(Operator.LESS, 1 / EXTREME).apply(Operator.SELECT, peak.filled(1 / UNIT), peak.filled(1));
+        Term unit = peak.apply(Operator.LESS, EXTREME).apply(Operator.SELECT, small, peak.filled(UNIT));
+        return new Scaled(x.apply(Operator.DIVIDE, unit), unit);
     }
 
     Term cholesky(Term a) {
-        View factors = byColumns(a);
-        run(
-                Factor.Kind.CHOLESKY,
-                factors,
-                List.of(),
-                "is not positive definite; add a small multiple of the identity, or use eigh.");
-        Term lower = Term.of(program, factors);
-        return columnLessRow(a.shape()).apply(Operator.LESS_EQUAL, 0).apply(Operator.SELECT, lower, lower.filled(0));
+        String complaint = "is not positive definite; add a small multiple of the identity, or use eigh.";
+        return run(Factor.Kind.CHOLESKY, List.of(a), complaint, a.shape()).getFirst();
     }
 
-    /**
-     * Whether a singular matrix leaves a pivot of exactly 0 depends on the order of the roundings, and so on the device.
-     * A pivot counts as 0 if it is within the rounding error of the terms that cancelled to give it; unlike a condition
-     * number, that passes a matrix which is only badly scaled.
-     */
+    /** Of two stacks of one type. */
     Term solve(Term a, Term b) {
-        String complaint = "is singular; use lstsq for the least-squares solution.";
-        long n = a.shape().extent(2);
-        View factors = byColumns(a);
-        View sides = byColumns(b);
-        run(Factor.Kind.SOLVE, factors, List.of(sides), complaint);
+        String complaint = "is singular to working precision; use lstsq for the least-squares solution.";
+        return run(Factor.Kind.SOLVE, List.of(a, b), complaint, b.shape()).getFirst();
+    }
 
-        Term lu = Term.of(program, factors);
-        Term terms = lu.apply(Operator.MULTIPLY, transposed(lu)).apply(Operator.ABS);
-        Shape diagonal = Shape.of(batch.size(), n);
-        Term cancelled = columnLessRow(a.shape())
-                .apply(Operator.LESS, 0)
-                .apply(Operator.SELECT, terms, terms.filled(0))
-                .fold(Fold.SUM, new int[] {2}, diagonal);
-        Term pivots = Term.of(program, factors.with(new Layout(diagonal, new long[] {n * n, n + 1}, 0)));
-        Term noise = cancelled.apply(Operator.MULTIPLY, (double) n * EPSILON);
-        refuseWhere(pivots.apply(Operator.ABS).apply(Operator.LESS, noise), OperandField.A, complaint);
-        return Term.of(program, sides);
+    /** Of two stacks of one type, within the limits of {@link Factor.Kind#LSTSQ}. */
+    Term leastSquares(Term a, Term b) {
+        Shape solution = b.shape().with(1, a.shape().extent(2));
+        return run(Factor.Kind.LSTSQ, List.of(a, b), SVD_COMPLAINT, solution).getFirst();
     }
 
     Eigen eigh(Term a) {
-        View vectors = byColumns(a);
-        View values = allocate(a.shape().with(1, 1));
-        run(Factor.Kind.EIGH, vectors, List.of(values), "has eigenvalues that did not converge; scale it more evenly.");
-        return new Eigen(Term.of(program, values), Term.of(program, vectors));
+        String complaint = "has eigenvalues that did not converge; scale it more evenly.";
+        List<Term> results =
+                run(Factor.Kind.EIGH, List.of(a), complaint, a.shape().with(1, 1), a.shape());
+        return new Eigen(results.get(0), results.get(1));
     }
 
-    /** Of matrices with no more columns than rows. */
     Svd svd(Term a) {
-        long n = a.shape().extent(2);
-
-        View u = allocateByColumns(a.shape());
-        View s = allocate(a.shape().with(1, 1));
-        View vh = allocateByColumns(a.shape().with(1, n));
-        run(
-                Factor.Kind.SVD,
-                byColumns(a),
-                List.of(u, s, vh),
-                "has singular values that did not converge; scale it more evenly.");
-        return new Svd(Term.of(program, u), Term.of(program, s), Term.of(program, vh));
+        Shape shape = a.shape();
+        if (shape.extent(1) < shape.extent(2)) {
+            return transposed(svd(transposed(a)));
+        }
+        List<Term> results = run(
+                Factor.Kind.SVD, List.of(a), SVD_COMPLAINT, shape, shape.with(1, 1), shape.with(1, shape.extent(2)));
+        return new Svd(results.get(0), results.get(1), results.get(2));
     }
 
-    /** The product of two stacks of the same height. */
+    /** The product of two float64 stacks of the same height. */
     Term product(Term a, Term b) {
         Shape stack = a.shape().axes(0, 1);
         View output = allocate(a.shape().with(2, b.shape().extent(2)));
@@ -132,55 +124,64 @@ record Factoring(Emitter program, Shape batch) {
         return stack.rearrange(layout -> layout.permute(0, 2, 1));
     }
 
+    /** The decomposition of the transposed matrices. */
+    static Svd transposed(Svd svd) {
+        return new Svd(transposed(svd.vh), svd.s, transposed(svd.u));
+    }
+
     View allocate(Shape shape) {
         return program.allocate(new TensorType(DType.FLOAT64, shape));
     }
 
-    private View allocateByColumns(Shape shape) {
-        View turned = allocate(Shape.of(shape.extent(0), shape.extent(2), shape.extent(1)));
-        return turned.with(turned.layout().permute(0, 2, 1));
-    }
-
-    /** A copy for a routine to overwrite. */
-    private View byColumns(Term stack) {
-        View copy = allocateByColumns(stack.shape());
-        stack.writeTo(copy);
-        return copy;
-    }
-
-    private Term columnLessRow(Shape shape) {
-        return Term.of(program, new Expr.Position(new Layout(shape, new long[] {0, -1, 1}, 0)), shape);
-    }
-
-    private void run(Factor.Kind kind, View matrices, List<View> results, String complaint) {
+    private List<Term> run(Factor.Kind kind, List<Term> operands, String complaint, Shape... resultShapes) {
+        DType type = operands.getFirst().dtype();
+        List<View> results = Stream.of(resultShapes)
+                .map(shape -> program.allocate(new TensorType(type, shape)))
+                .toList();
         View status = program.allocate(new TensorType(DType.INT32, Shape.of(batch.size())));
-        program.emit(new Factor(kind, matrices, results, status), program.currentSteps());
-        refuseWhere(Term.of(program, status).cast(DType.BOOL), OperandField.A, complaint);
+        program.emit(
+                new Factor(kind, operands.stream().map(Term::view).toList(), results, status), program.currentSteps());
+        refuseUnlessZero(Term.of(program, status), (fault, number) -> switch (Status.of(fault)) {
+            case A_NOT_FINITE -> notFinite(OperandField.A, number);
+            case B_NOT_FINITE -> notFinite(OperandField.B, number);
+            case OK, FAILED -> refusal(OperandField.A, number, complaint);
+        });
+        return results.stream().map(result -> Term.of(program, result)).toList();
     }
 
-    /** Refuses the job in the name of the first matrix that has a true among its {@code faults}, [batch, ...]. */
-    private void refuseWhere(Term faults, OperandField field, String complaint) {
+    private interface Refusal {
+        Problem of(int fault, long matrix);
+    }
+
+    /** Refuses the job for the highest of {@code faults}, [batch, ...], in the name of the first matrix that has it. */
+    private void refuseUnlessZero(Term faults, Refusal refusal) {
         Shape shape = faults.shape();
+        long count = batch.size();
         long[] strides = new long[shape.rank()];
-        strides[0] = 1;
-        Term number = Term.of(program, new Expr.Position(new Layout(shape, strides, 0)), shape);
-        Term first = faults.apply(Operator.SELECT, number, number.filled((double) batch.size()))
-                .fold(Fold.MIN, Shapes.allAxes(shape), Shape.SCALAR);
-        program.guard(
-                first.view(),
-                found -> found == batch.size()
-                        ? Optional.empty()
-                        : Optional.of(new Problem(Code.INVALID_DATA, describe(field, found) + " " + complaint)
-                                .inField(field.name())));
+        strides[0] = -1;
+        Term fromLast = Term.of(program, new Expr.Position(new Layout(shape, strides, count - 1)), shape);
+        Term worst = faults.cast(DType.INT64)
+                .apply(Operator.MULTIPLY, (double) count)
+                .apply(Operator.ADD, fromLast)
+                .fold(Fold.MAX, Shapes.allAxes(shape), Shape.SCALAR);
+        LongFunction<Optional<Problem>> check = found -> found < count
+                ? Optional.empty()
+                : Optional.of(refusal.of((int) (found / count), count - 1 - found % count));
+        program.guard(worst.view(), check);
     }
 
-    private String describe(OperandField field, long number) {
+    private Problem notFinite(OperandField field, long number) {
+        return refusal(field, number, "holds NaN or infinity; give finite numbers.");
+    }
+
+    private Problem refusal(OperandField field, long number, String complaint) {
         List<Long> coordinates = new ArrayList<>();
         long rest = number;
         for (int axis = batch.rank() - 1; axis >= 0; axis--) {
             coordinates.addFirst(rest % batch.extent(axis));
             rest /= batch.extent(axis);
         }
-        return coordinates.isEmpty() ? field.name() : field.name() + ", at " + coordinates + " of the batch,";
+        String matrix = coordinates.isEmpty() ? field.name() : field.name() + ", at " + coordinates + " of the batch,";
+        return new Problem(Code.INVALID_DATA, matrix + " " + complaint).inField(field.name());
     }
 }

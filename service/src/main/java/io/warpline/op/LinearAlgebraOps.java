@@ -4,7 +4,7 @@ import static io.warpline.op.Factoring.transposed;
 import static io.warpline.op.OperandField.A;
 import static io.warpline.op.OperandField.B;
 
-import io.warpline.op.Factoring.Checked;
+import io.warpline.op.Factoring.Scaled;
 import io.warpline.op.Factoring.Svd;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Factor;
@@ -65,17 +65,22 @@ final class LinearAlgebraOps {
             return a.shape().size() == 0 || factoring.batch().size() == 0;
         }
 
-        Checked checked(OperandField field, Term matrices) {
+        /** An operand over the whole batch, in the results' type. */
+        Term typed(Term matrices) {
+            return stack(matrices.cast(type).computed());
+        }
+
+        /** An operand over the whole batch. */
+        Term stack(Term matrices) {
             long rows = matrices.shape().extent(-2);
             long columns = matrices.shape().extent(-1);
             Shape batch = factoring.batch();
-            return factoring.check(
-                    field,
-                    matrices.broadcast(batch.followedBy(rows, columns)).reshape(Shape.of(batch.size(), rows, columns)));
+            return matrices.broadcast(batch.followedBy(rows, columns)).reshape(Shape.of(batch.size(), rows, columns));
         }
 
         Term result(Term stack, long... extents) {
-            return stack.cast(type).reshape(factoring.batch().followedBy(extents));
+            Term shaped = stack.cast(type).reshape(factoring.batch().followedBy(extents));
+            return Term.of(factoring.program(), shaped.view()); // none of this step's work is left for a later kernel
         }
 
         Term zeros(long... extents) {
@@ -147,8 +152,7 @@ final class LinearAlgebraOps {
         Operands given = requireSquare(single(call), "give a symmetric matrix");
         return given.isEmpty()
                 ? given.zeros(given.n, given.n)
-                : given.result(
-                        given.factoring.cholesky(given.checked(A, given.a).values()), given.n, given.n);
+                : given.result(given.factoring.cholesky(given.typed(given.a)), given.n, given.n);
     }
 
     private static List<Term> eigh(Call call) {
@@ -157,11 +161,8 @@ final class LinearAlgebraOps {
         if (given.isEmpty()) {
             return List.of(given.zeros(n), given.zeros(n, n));
         }
-        Checked a = given.checked(A, given.a);
-        Factoring.Eigen eigen = given.factoring.eigh(a.scaled());
-        return List.of(
-                given.result(eigen.values().apply(Operator.MULTIPLY, a.unit()), n),
-                given.result(eigen.vectors(), n, n));
+        Factoring.Eigen eigen = given.factoring.eigh(given.typed(given.a));
+        return List.of(given.result(eigen.values(), n), given.result(eigen.vectors(), n, n));
     }
 
     private static List<Term> svd(Call call) {
@@ -172,20 +173,23 @@ final class LinearAlgebraOps {
         if (given.isEmpty()) {
             return List.of(given.zeros(m, k), given.zeros(k), given.zeros(k, n));
         }
-        Checked a = given.checked(A, given.a);
-        Svd svd = decompose(given.factoring, a.scaled());
-        return List.of(
-                given.result(svd.u(), m, k),
-                given.result(svd.s().apply(Operator.MULTIPLY, a.unit()), k),
-                given.result(svd.vh(), k, n));
+        Svd svd;
+        if (TallQr.suits(Math.max(m, n), k)) {
+            Scaled scaled = given.factoring.scaleMatrices(A, given.stack(given.a));
+            Svd ofScaled = decompose(given.factoring, scaled.values());
+            svd = new Svd(ofScaled.u(), ofScaled.s().apply(Operator.MULTIPLY, scaled.unit()), ofScaled.vh());
+        } else {
+            svd = given.factoring.svd(given.typed(given.a));
+        }
+        return List.of(given.result(svd.u(), m, k), given.result(svd.s(), k), given.result(svd.vh(), k, n));
     }
 
+    /** Of scaled matrices. */
     private static Svd decompose(Factoring factoring, Term a) {
         long m = a.shape().extent(1);
         long n = a.shape().extent(2);
-        if (m < n) {
-            Svd turned = decompose(factoring, transposed(a));
-            return new Svd(transposed(turned.vh()), turned.s(), transposed(turned.u()));
+        if (TallQr.suits(n, m)) {
+            return transposed(decompose(factoring, transposed(a)));
         }
         if (!TallQr.suits(m, n)) {
             return factoring.svd(a);
@@ -201,9 +205,7 @@ final class LinearAlgebraOps {
         if (equations.isEmpty()) {
             return given.zeros(equations.solution.toArray());
         }
-        Term x = given.factoring.solve(
-                given.checked(A, given.a).values(),
-                given.checked(B, equations.b).values());
+        Term x = given.factoring.solve(given.typed(given.a), given.typed(equations.b));
         return given.result(x, equations.solution.toArray());
     }
 
@@ -214,10 +216,22 @@ final class LinearAlgebraOps {
         if (equations.isEmpty()) {
             return given.zeros(equations.solution.toArray());
         }
+        boolean direct = given.m >= given.n
+                && !TallQr.suits(given.m, given.n)
+                && equations.b.shape().extent(-1) <= Factor.MAX_LSTSQ_SIDES;
+        Term x = direct
+                ? given.factoring.leastSquares(given.typed(given.a), given.typed(equations.b))
+                : leastSquaresByProducts(equations);
+        return given.result(x, equations.solution.toArray());
+    }
+
+    private static Term leastSquaresByProducts(Equations equations) {
+        Operands given = equations.operands;
         Factoring factoring = given.factoring;
-        Checked checked = given.checked(A, given.a);
-        Term a = checked.scaled();
-        Term b = given.checked(B, equations.b).values();
+        Scaled scaledA = factoring.scaleMatrices(A, given.stack(given.a));
+        Scaled scaledB = factoring.scaleColumns(B, given.stack(equations.b));
+        Term a = scaledA.values();
+        Term b = scaledB.values();
         if (TallQr.suits(given.m, given.n)) {
             TallQr qr = new TallQr(factoring, a);
             a = qr.r();
@@ -229,7 +243,13 @@ final class LinearAlgebraOps {
                 .apply(Operator.MULTIPLY, Factoring.EPSILON * (double) Math.max(given.m, given.n));
         Term along = factoring.product(transposed(svd.u()), b).apply(Operator.DIVIDE, s);
         Term kept = cutOff.apply(Operator.LESS, s).apply(Operator.SELECT, along, along.filled(0));
-        Term x = factoring.product(transposed(svd.vh()), kept).apply(Operator.DIVIDE, checked.unit());
-        return given.result(x, equations.solution.toArray());
+        // The ratio of the units may not fit, but its root does.
+        Term root = scaledB.unit()
+                .apply(Operator.SQRT)
+                .apply(Operator.DIVIDE, scaledA.unit().apply(Operator.SQRT));
+        return factoring
+                .product(transposed(svd.vh()), kept)
+                .apply(Operator.MULTIPLY, root)
+                .apply(Operator.MULTIPLY, root);
     }
 }

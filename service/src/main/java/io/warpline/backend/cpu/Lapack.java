@@ -2,6 +2,7 @@ package io.warpline.backend.cpu;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import java.lang.foreign.FunctionDescriptor;
@@ -10,25 +11,52 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 
 /**
- * The float64 routines of OpenBLAS's LAPACK that we use, on matrices packed by columns. Each runs on the calling thread,
- * allocates nothing, and returns 0 unless the matrix defeats it.
+ * The float64 routines of OpenBLAS's LAPACK and BLAS that the factorizations use. Each runs on the calling thread and
+ * allocates nothing. Those that return a status give 0 unless the matrix defeats them.
  */
 final class Lapack {
-    // From lapacke.h.
+    /** Which triangle of a matrix a routine reads. L of an LU factorization has ones in place of its diagonal. */
+    enum Triangle {
+        LOWER,
+        UNIT_LOWER,
+        UPPER
+    }
+
+    // From lapacke.h and cblas.h.
     private static final int COLUMN_MAJOR = 102;
     private static final byte LOWER = 'L';
     private static final byte VECTORS = 'V';
     private static final byte REDUCED = 'S';
+    private static final byte AS_IT_IS = 'N';
+    private static final int NO_TRANSPOSE = 111;
+    private static final int TRANSPOSE = 112;
+    private static final int BLAS_UPPER = 121;
+    private static final int BLAS_LOWER = 122;
+    private static final int NON_UNIT = 131;
+    private static final int UNIT = 132;
+    private static final int LEFT = 141;
+    private static final int RIGHT = 142;
 
     private record Routine(String name, MethodHandle spread) {
-        static Routine bind(SymbolLookup library, String name, MemoryLayout... parameters) {
+        static Routine lapack(SymbolLookup library, String name, MemoryLayout... parameters) {
             MethodHandle handle = Linker.nativeLinker()
                     .downcallHandle(
                             library.findOrThrow("LAPACKE_" + name + "_work"),
                             FunctionDescriptor.of(JAVA_INT, JAVA_INT).appendArgumentLayouts(parameters));
             return new Routine(name, handle.asSpreader(Object[].class, parameters.length));
+        }
+
+        /** BLAS returns nothing, so its status is always 0. */
+        static Routine blas(SymbolLookup library, String name, MemoryLayout... parameters) {
+            MethodHandle handle = Linker.nativeLinker()
+                    .downcallHandle(
+                            library.findOrThrow("cblas_" + name),
+                            FunctionDescriptor.ofVoid(JAVA_INT).appendArgumentLayouts(parameters));
+            MethodHandle withStatus = MethodHandles.filterReturnValue(handle, MethodHandles.zero(int.class));
+            return new Routine(name, withStatus.asSpreader(Object[].class, parameters.length));
         }
 
         int call(Object... arguments) {
@@ -46,53 +74,146 @@ final class Lapack {
     }
 
     private final Routine potrf;
-    private final Routine gesv;
+    private final Routine getrf;
+    private final Routine getrs;
+    private final Routine laswp;
     private final Routine syevd;
     private final Routine gesdd;
+    private final Routine gelsd;
+    private final Routine trsm;
+    private final Routine gemm;
 
     Lapack(SymbolLookup library) {
         MemoryLayout flag = JAVA_BYTE;
+        MemoryLayout option = JAVA_INT;
         MemoryLayout size = JAVA_INT;
+        MemoryLayout real = JAVA_DOUBLE;
         MemoryLayout array = ADDRESS;
-        potrf = Routine.bind(library, "dpotrf", flag, size, array, size);
-        gesv = Routine.bind(library, "dgesv", size, size, array, size, array, array, size);
-        syevd = Routine.bind(library, "dsyevd", flag, flag, size, array, size, array, array, size, array, size);
-        gesdd = Routine.bind(
+        potrf = Routine.lapack(library, "dpotrf", flag, size, array, size);
+        getrf = Routine.lapack(library, "dgetrf", size, size, array, size, array);
+        getrs = Routine.lapack(library, "dgetrs", flag, size, size, array, size, array, array, size);
+        laswp = Routine.lapack(library, "dlaswp", size, array, size, size, size, array, size);
+        syevd = Routine.lapack(library, "dsyevd", flag, flag, size, array, size, array, array, size, array, size);
+        gesdd = Routine.lapack(
                 library, "dgesdd", flag, size, size, array, size, array, array, size, array, size, array, size, array);
+        gelsd = Routine.lapack(
+                library, "dgelsd", size, size, size, array, size, array, size, array, real, array, array, size, array);
+        trsm = Routine.blas(
+                library, "dtrsm", option, option, option, option, size, size, real, array, size, array, size);
+        gemm = Routine.blas(
+                library, "dgemm", option, option, size, size, size, real, array, size, array, size, real, array, size);
     }
 
-    int cholesky(int n, MemorySegment a) {
-        return potrf.call(LOWER, n, a, n);
+    int cholesky(ColumnMajor a) {
+        return potrf.call(LOWER, a.rows(), a.memory(), a.leading());
     }
 
-    int solve(int n, int sides, MemorySegment a, MemorySegment b, MemorySegment pivots) {
-        return gesv.call(n, sides, a, n, pivots, b, n);
+    /** The pivots are rows of {@code a}, counted from 1. */
+    int lu(ColumnMajor a, MemorySegment pivots) {
+        return getrf.call(a.rows(), a.columns(), a.memory(), a.leading(), pivots);
     }
 
-    int eigh(int n, MemorySegment a, MemorySegment values, MemorySegment reals, MemorySegment wholes) {
+    void solve(ColumnMajor lu, MemorySegment pivots, ColumnMajor b) {
+        getrs.call(AS_IT_IS, lu.rows(), b.columns(), lu.memory(), lu.leading(), pivots, b.memory(), b.leading());
+    }
+
+    /** Swaps each of the rows from {@code first} up to {@code end} with its pivot. */
+    void swapRows(ColumnMajor a, int first, int end, MemorySegment pivots) {
+        laswp.call(a.columns(), a.memory(), a.leading(), first + 1, end, pivots, 1);
+    }
+
+    /** Overwrites b with t^-1 b, or with t'^-1 b. */
+    void substitute(ColumnMajor t, Triangle triangle, boolean transposed, ColumnMajor b) {
+        trsm(LEFT, t, triangle, transposed, b);
+    }
+
+    /** Overwrites b with b lower'^-1. */
+    void substituteFromRight(ColumnMajor lower, ColumnMajor b) {
+        trsm(RIGHT, lower, Triangle.LOWER, true, b);
+    }
+
+    private void trsm(int side, ColumnMajor t, Triangle triangle, boolean transposed, ColumnMajor b) {
+        trsm.call(
+                side,
+                triangle == Triangle.UPPER ? BLAS_UPPER : BLAS_LOWER,
+                transposed ? TRANSPOSE : NO_TRANSPOSE,
+                triangle == Triangle.UNIT_LOWER ? UNIT : NON_UNIT,
+                b.rows(),
+                b.columns(),
+                1.0,
+                t.memory(),
+                t.leading(),
+                b.memory(),
+                b.leading());
+    }
+
+    /** Subtracts a b, or a b', from c. */
+    void subtractProduct(ColumnMajor c, ColumnMajor a, ColumnMajor b, boolean transposeB) {
+        gemm.call(
+                NO_TRANSPOSE,
+                transposeB ? TRANSPOSE : NO_TRANSPOSE,
+                c.rows(),
+                c.columns(),
+                a.columns(),
+                -1.0,
+                a.memory(),
+                a.leading(),
+                b.memory(),
+                b.leading(),
+                1.0,
+                c.memory(),
+                c.leading());
+    }
+
+    int eigh(ColumnMajor a, ColumnMajor values, MemorySegment reals, MemorySegment wholes) {
         return syevd.call(
                 VECTORS,
                 LOWER,
-                n,
-                a,
-                n,
-                values,
+                a.rows(),
+                a.memory(),
+                a.leading(),
+                values.memory(),
                 reals,
                 count(reals, Double.BYTES),
                 wholes,
                 count(wholes, Integer.BYTES));
     }
 
-    int svd(
-            int m,
-            int n,
-            MemorySegment a,
-            MemorySegment u,
-            MemorySegment s,
-            MemorySegment vh,
-            MemorySegment reals,
-            MemorySegment wholes) {
-        return gesdd.call(REDUCED, m, n, a, m, s, u, m, vh, n, reals, count(reals, Double.BYTES), wholes);
+    int svd(ColumnMajor a, ColumnMajor u, ColumnMajor s, ColumnMajor vh, MemorySegment reals, MemorySegment wholes) {
+        return gesdd.call(
+                REDUCED,
+                a.rows(),
+                a.columns(),
+                a.memory(),
+                a.leading(),
+                s.memory(),
+                u.memory(),
+                u.leading(),
+                vh.memory(),
+                vh.leading(),
+                reals,
+                count(reals, Double.BYTES),
+                wholes);
+    }
+
+    /** Leaves the solutions in b's first rows. Singular values up to {@code cutOff} times the largest count as 0. */
+    int leastSquares(
+            ColumnMajor a, ColumnMajor b, ColumnMajor s, double cutOff, MemorySegment reals, MemorySegment wholes) {
+        MemorySegment rank = wholes;
+        return gelsd.call(
+                a.rows(),
+                a.columns(),
+                b.columns(),
+                a.memory(),
+                a.leading(),
+                b.memory(),
+                b.leading(),
+                s.memory(),
+                cutOff,
+                rank,
+                reals,
+                count(reals, Double.BYTES),
+                wholes.asSlice(Integer.BYTES));
     }
 
     private static int count(MemorySegment array, int elementBytes) {

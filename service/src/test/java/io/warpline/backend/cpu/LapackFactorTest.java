@@ -29,8 +29,8 @@ class LapackFactorTest {
     }
 
     private static Factor cholesky(long n) {
-        View matrix = View.dense(0, new TensorType(DType.FLOAT64, Shape.of(1, n, n)));
-        return new Factor(
-                Factor.Kind.CHOLESKY, matrix, List.of(), View.dense(1, new TensorType(DType.INT32, Shape.of(1))));
+        TensorType matrix = new TensorType(DType.FLOAT64, Shape.of(1, n, n));
+        View status = View.dense(2, new TensorType(DType.INT32, Shape.of(1)));
+        return new Factor(Factor.Kind.CHOLESKY, List.of(View.dense(0, matrix)), List.of(View.dense(1, matrix)), status);
     }
 }

@@ -2,6 +2,7 @@ package io.warpline.backend.cuda.driver;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -11,6 +12,7 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongToIntFunction;
 import java.util.stream.Stream;
 import jcuda.cudaDataType;
 import jcuda.jcublas.cublasFillMode;
@@ -21,7 +23,9 @@ public final class Cusolver {
     // From cusolver_common.h.
     private static final int SUCCESS = 0;
     private static final int ALLOC_FAILED = 2;
+    private static final int EXECUTION_FAILED = 6;
     private static final int WITH_VECTORS = 1;
+    private static final int ECONOMY = 1;
 
     private static final int REAL = cudaDataType.CUDA_R_64F;
     private static final int LOWER = cublasFillMode.CUBLAS_FILL_MODE_LOWER;
@@ -31,6 +35,9 @@ public final class Cusolver {
     private static final MemoryLayout ENUM = JAVA_INT;
     private static final MemoryLayout SIZE = JAVA_LONG;
     private static final MemoryLayout POINTER = JAVA_LONG;
+
+    /** What follows a routine's operands: the type to compute in, the device's scratch, the host's, and the status. */
+    private static final List<MemoryLayout> WORK = List.of(ENUM, POINTER, SIZE, ADDRESS, SIZE, POINTER);
 
     /** A routine, and the function that says how much scratch it needs on the device and on the host. */
     private record Routine(Library.Function sizes, Library.Function work) {}
@@ -46,6 +53,9 @@ public final class Cusolver {
     private final Library.Function getrs;
     private final Routine syevd;
     private final Routine gesvd;
+    private final Routine gesvdp;
+    private final Routine geqrf;
+    private final Routine orgqr;
 
     /**
      * Loads the newest one that the driver can run.
@@ -76,6 +86,33 @@ public final class Cusolver {
         getrs = bind("Xgetrs", joined(List.of(ENUM, SIZE, SIZE), matrix, List.of(POINTER), matrix, List.of(POINTER)));
         syevd = routine("Xsyevd", joined(List.of(ENUM, ENUM, SIZE), matrix, vector));
         gesvd = routine("Xgesvd", joined(List.of(JAVA_BYTE, JAVA_BYTE, SIZE, SIZE), matrix, vector, matrix, matrix));
+        List<MemoryLayout> polar = joined(List.of(ENUM, ENUM, SIZE, SIZE), matrix, vector, matrix, matrix);
+        gesvdp = new Routine(sizesOf("Xgesvdp", polar), bind("Xgesvdp", joined(polar, WORK, List.of(ADDRESS))));
+        geqrf = routine("Xgeqrf", joined(List.of(SIZE, SIZE), matrix, vector));
+        // This one is only in the older interface, which takes no params and counts in 32 bits.
+        orgqr = new Routine(
+                library.bind(
+                        "cusolverDnDorgqr_bufferSize",
+                        POINTER,
+                        JAVA_INT,
+                        JAVA_INT,
+                        JAVA_INT,
+                        POINTER,
+                        JAVA_INT,
+                        POINTER,
+                        ADDRESS),
+                library.bind(
+                        "cusolverDnDorgqr",
+                        POINTER,
+                        JAVA_INT,
+                        JAVA_INT,
+                        JAVA_INT,
+                        POINTER,
+                        JAVA_INT,
+                        POINTER,
+                        POINTER,
+                        JAVA_INT,
+                        POINTER));
     }
 
     private Routine routine(String name, List<MemoryLayout> operands) {
@@ -87,7 +124,7 @@ public final class Cusolver {
     }
 
     private Library.Function workOf(String name, List<MemoryLayout> operands) {
-        return bind(name, joined(operands, List.of(ENUM, POINTER, SIZE, ADDRESS, SIZE, POINTER)));
+        return bind(name, joined(operands, WORK));
     }
 
     private Library.Function bind(String name, List<MemoryLayout> parameters) {
@@ -135,28 +172,14 @@ public final class Cusolver {
             run(potrf, operands, operands, scratch, status);
         }
 
-        /** The scratch must hold n + 1 longs at least. */
-        public void solve(long n, long sides, long a, long b, DeviceMemory scratch, long status) {
-            long taken = Math.ceilDiv((n + 1) * Long.BYTES, 256) * 256;
-            long pivots = scratch.address();
-            long unusedStatus = pivots + n * Long.BYTES;
-            DeviceMemory rest = scratch.slice(taken, scratch.bytes() - taken);
-            run(getrf, List.of(n, n, REAL, a, n), List.of(n, n, REAL, a, n, pivots), rest, status);
-            call(
-                    getrs,
-                    handle,
-                    params,
-                    cublasOperation.CUBLAS_OP_N,
-                    n,
-                    sides,
-                    REAL,
-                    a,
-                    n,
-                    pivots,
-                    REAL,
-                    b,
-                    n,
-                    unusedStatus);
+        /** Leaves L and U in a, and n int64 pivots. */
+        public void lu(long n, long a, long pivots, DeviceMemory scratch, long status) {
+            run(getrf, List.of(n, n, REAL, a, n), List.of(n, n, REAL, a, n, pivots), scratch, status);
+        }
+
+        /** Overwrites b with the solutions, from what {@link #lu} left. Its status is always 0. */
+        public void solve(long n, long sides, long lu, long pivots, long b, long status) {
+            call(getrs, handle, params, cublasOperation.CUBLAS_OP_N, n, sides, REAL, lu, n, pivots, REAL, b, n, status);
         }
 
         public void eigh(long n, long a, long values, DeviceMemory scratch, long status) {
@@ -164,31 +187,85 @@ public final class Cusolver {
             run(syevd, operands, operands, scratch, status);
         }
 
+        /**
+         * The SVD by way of the polar decomposition, which is several times as fast as {@link #svd}, and gives v, not vh.
+         * It perturbs a matrix that is nearly singular, by as much as 1e-6 of its norm, and fails on some singular ones.
+         *
+         * @return whether it reports neither
+         */
+        public boolean polarSvd(long m, long n, long a, long u, long s, long v, DeviceMemory scratch, long status) {
+            List<Object> operands = List.of(WITH_VECTORS, ECONOMY, m, n, REAL, a, m, REAL, s, REAL, u, m, REAL, v, n);
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment perturbation = arena.allocate(JAVA_DOUBLE);
+                int outcome = attempt(gesvdp, operands, operands, scratch, status, perturbation);
+                stream.synchronize();
+                if (outcome == EXECUTION_FAILED) {
+                    return false;
+                }
+                check(gesvdp.work, outcome);
+                return perturbation.get(JAVA_DOUBLE, 0) == 0;
+            }
+        }
+
         public void svd(long m, long n, long a, long u, long s, long vh, DeviceMemory scratch, long status) {
             List<Object> operands = List.of(REDUCED, REDUCED, m, n, REAL, a, m, REAL, s, REAL, u, m, REAL, vh, n);
             run(gesvd, operands, operands, scratch, status);
         }
 
+        /** Leaves r in the upper triangle, and q as reflectors below it and in {@code taus}. */
+        public void qr(long m, long n, long a, long leading, long taus, DeviceMemory scratch, long status) {
+            List<Object> operands = List.of(m, n, REAL, a, leading, REAL, taus);
+            run(geqrf, operands, operands, scratch, status);
+        }
+
+        /** Overwrites what {@link #qr} left with the n columns of q. */
+        public void formQ(int m, int n, long a, int leading, long taus, DeviceMemory scratch, long status) {
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment size = arena.allocate(JAVA_INT);
+                call(orgqr.sizes, handle, m, n, n, a, leading, taus, size);
+                int words = size.get(JAVA_INT, 0);
+                int outcome = inScratch(
+                        (long) words * Double.BYTES,
+                        scratch,
+                        address -> orgqr.work.call(handle, m, n, n, a, leading, taus, address, words, status));
+                check(orgqr.work, outcome);
+            }
+        }
+
         private void run(
                 Routine routine, List<Object> forSizes, List<Object> forWork, DeviceMemory scratch, long status) {
+            check(routine.work, attempt(routine, forSizes, forWork, scratch, status));
+        }
+
+        /** Runs a routine, and gives the library's status. */
+        private int attempt(
+                Routine routine, List<Object> forSizes, List<Object> forWork, DeviceMemory scratch, Object... outputs) {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment sizes = arena.allocate(JAVA_LONG, 2);
                 call(routine.sizes, around(forSizes, sizes, sizes.asSlice(Long.BYTES)));
                 long deviceBytes = sizes.getAtIndex(JAVA_LONG, 0);
                 long hostBytes = sizes.getAtIndex(JAVA_LONG, 1);
-                boolean fits = deviceBytes <= scratch.bytes();
                 MemorySegment host = arena.allocate(hostBytes, 64);
-                DeviceMemory device = fits ? scratch : stream.allocate(deviceBytes);
-                try {
-                    call(routine.work, around(forWork, device.address(), deviceBytes, host, hostBytes, status));
-                    if (hostBytes > 0) {
-                        stream.synchronize(); // the stream may still be copying to or from the host's scratch
-                    }
-                } finally {
-                    if (!fits) {
-                        stream.free(device);
-                    }
+                int outcome = inScratch(deviceBytes, scratch, address -> {
+                    List<Object> rest = joined(List.of(address, deviceBytes, host, hostBytes), List.of(outputs));
+                    return routine.work.call(around(forWork, rest.toArray()));
+                });
+                if (hostBytes > 0) {
+                    stream.synchronize(); // the stream may still be copying to or from the host's scratch
                 }
+                return outcome;
+            }
+        }
+
+        private int inScratch(long bytes, DeviceMemory scratch, LongToIntFunction work) {
+            if (bytes <= scratch.bytes()) {
+                return work.applyAsInt(scratch.address());
+            }
+            DeviceMemory larger = stream.allocate(bytes);
+            try {
+                return work.applyAsInt(larger.address());
+            } finally {
+                stream.free(larger);
             }
         }
 
@@ -200,7 +277,10 @@ public final class Cusolver {
         }
 
         private void call(Library.Function function, Object... arguments) {
-            int status = function.call(arguments);
+            check(function, function.call(arguments));
+        }
+
+        private void check(Library.Function function, int status) {
             if (status == SUCCESS) {
                 return;
             }

@@ -34,7 +34,7 @@ public final class Kernels {
             SegmentSum.class,
             List.of(SegmentKernel.NAME),
             Factor.class,
-            List.of(CusolverFactor.NAME),
+            FactorKernels.NAMES,
             Matmul.class,
             MatmulKernels.NAMES,
             Search.class,
@@ -67,7 +67,7 @@ public final class Kernels {
             case Sort sort -> SortKernels.select(sort, hints, target);
             case Gather gather -> new GatherKernel(gather, hints);
             case SegmentSum sum -> new SegmentKernel(sum, hints);
-            case Factor factor -> new CusolverFactor(factor, hints);
+            case Factor factor -> FactorKernels.select(factor, hints, target);
             case Matmul matmul -> MatmulKernels.select(matmul, hints, target);
             case Search search -> new SearchKernel(search, hints, target);
             case Probe probe -> new ProbeKernel(probe);

@@ -1,0 +1,147 @@
+package io.warpline.backend.cuda.kernel;
+
+import io.warpline.backend.Bindings;
+import io.warpline.backend.Kernel;
+import io.warpline.backend.cuda.compile.Defines;
+import io.warpline.backend.cuda.compile.Program;
+import io.warpline.primitive.Factor;
+import io.warpline.tensor.DType;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Launches factor/batched_*.cu, which give each matrix of a batch a team of threads. */
+final class BatchedFactor implements CudaKernel {
+    static final String NAME = "batched";
+
+    // Within these limits one matrix takes a multiprocessor about a second at most, even where float64 is slow.
+    private static final long MAX_COLUMNS = 1024;
+    private static final double MAX_MULTIPLY_ADDS = 0x1p30;
+    private static final long MAX_ROWS = 1 << 16;
+
+    private static final int WARP = 32;
+    private static final int MAX_LANES = 512;
+
+    /** An H100 takes some tens of milliseconds over this many. */
+    private static final double MULTIPLY_ADDS_PER_LAUNCH = 0x1p35;
+
+    /** Loading, scaling and storing a matrix cost about this many multiply-adds an element. */
+    private static final int ELEMENT_COST = 64;
+
+    /** More slabs than this would wait for a multiprocessor, and only take memory. */
+    private static final int SLABS_PER_MULTIPROCESSOR = 4;
+
+    /** The struct Slab of factor/batched.cuh: one team's memory, in float64 words. */
+    private record Slab(long leading, long matrixWords, long realWords, long vectorWords) {
+        static Slab of(Factor factor) {
+            long n = factor.n();
+            long leading = factor.m() | 1;
+            long matrixWords = switch (factor.kind()) {
+                case CHOLESKY -> leading * n;
+                case SOLVE -> leading * (n + 1 + factor.sides());
+                case EIGH -> leading * (n + 1);
+                case SVD, LSTSQ -> leading * (n + factor.sides()) + (n | 1) * n;
+            };
+            long realWords = switch (factor.kind()) {
+                case CHOLESKY, SOLVE -> 2 * n;
+                case EIGH -> 4 * n;
+                case SVD, LSTSQ -> 6 * n;
+            };
+            return new Slab(
+                    leading, matrixWords, realWords, realWords + Math.ceilDiv(FactorKernels.integers(factor), 2));
+        }
+
+        long bytes() {
+            return (matrixWords + vectorWords) * Double.BYTES;
+        }
+    }
+
+    private final Factor factor;
+    private final Slab slab;
+    private final Pieces pieces;
+    private final long workspaceBytes;
+
+    static boolean serves(Factor factor) {
+        return Math.max(factor.n(), factor.sides()) <= MAX_COLUMNS
+                && factor.m() <= MAX_ROWS
+                && factor.multiplyAdds() <= MAX_MULTIPLY_ADDS;
+    }
+
+    BatchedFactor(Factor factor, Target target) {
+        if (!serves(factor)) {
+            throw Refusals.kernel("the kernel %s is for smaller matrices than these; use auto or %s."
+                    .formatted(NAME, CusolverFactor.NAME));
+        }
+        this.factor = factor;
+        slab = Slab.of(factor);
+        boolean inShared = slab.bytes() <= target.maxSharedBytes();
+        int lanes = inShared ? lanes(factor) : MAX_LANES;
+        int teams = Math.max(1, WARP / lanes);
+        Defines defines = new Defines(Map.of(
+                "KIND",
+                factor.kind().name(),
+                "T",
+                factor.dtype(),
+                "INDEX",
+                DType.INT32,
+                "LANES",
+                lanes,
+                "IN_SHARED",
+                inShared));
+        long sharedBytes = inShared ? teams * slab.bytes() : slab.vectorWords * Double.BYTES;
+        String function = NAME + "_" + factor.kind().name().toLowerCase(Locale.ROOT);
+        Program program = new Program("factor", function, defines, teams * lanes, (int) sharedBytes);
+
+        double blockCost = teams * (factor.multiplyAdds() + (double) (ELEMENT_COST * slab.matrixWords));
+        long waves = (long) (MULTIPLY_ADDS_PER_LAUNCH * target.relativeSpeed(DType.FLOAT64) / blockCost)
+                / target.multiprocessors();
+        long blocksPerLaunch = (long) target.multiprocessors()
+                * Math.clamp(waves, 1, inShared ? Integer.MAX_VALUE : SLABS_PER_MULTIPROCESSOR);
+        long blocks = Math.ceilDiv(factor.batch(), teams);
+        pieces = new Pieces(program, blocks, blocksPerLaunch);
+        workspaceBytes = inShared ? 0 : Math.min(blocks, blocksPerLaunch) * slab.matrixWords * Double.BYTES;
+    }
+
+    /** A thread a row up to a warp. Larger matrices leave room for few teams, so each gets more threads. */
+    private static int lanes(Factor factor) {
+        long elements = factor.m() * (factor.n() + factor.sides());
+        long side = Math.max(factor.m(), factor.sides());
+        if (side <= WARP) {
+            return side <= 4 ? 4 : side <= 8 ? 8 : side <= 16 ? 16 : WARP;
+        }
+        return elements <= 2048 ? 64 : elements <= 5120 ? 128 : elements <= 12_288 ? 256 : MAX_LANES;
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Optional<Kernel.Geometry> geometry() {
+        return pieces.geometry();
+    }
+
+    @Override
+    public long workspaceBytes() {
+        return workspaceBytes;
+    }
+
+    @Override
+    public List<Program> programs() {
+        return List.of(pieces.program());
+    }
+
+    @Override
+    public CudaKernel run(Launcher launcher, Bindings bindings) {
+        pieces.run(
+                launcher,
+                bindings,
+                it -> it.struct(FactorKernels.struct(factor, bindings))
+                        .struct(slab.leading, slab.matrixWords, slab.realWords, slab.vectorWords)
+                        .int64(bindings.workspace().address())
+                        .int64(factor.batch()));
+        return this;
+    }
+}

@@ -43,6 +43,13 @@ def test_short_rows_and_long_ones(job, rng, dtype):
     job.run()
 
 
+@pytest.mark.parametrize("dtype", [pytest.param("float32", marks=pytest.mark.sanitizer), "uint8", "float16", "float64"])
+def test_rows_that_fill_a_tile_or_just_pass_it(job, rng, dtype):
+    for length in (513, 4096, 4097, 8192, 8193, 49_152):
+        job.check("argsort", x=awkward(rng, dtype, 3, length))
+    job.run()
+
+
 def test_each_kernel_serves_any_row_that_it_takes(job, rng, sort_kernel):
     for shape in ((1, 1), (67, 33), (3, 1000), (2, 4096)):
         job.check("topk", x=awkward(rng, "float32", *shape), k=min(shape[1], 1000), kernel=sort_kernel)
@@ -91,7 +98,7 @@ def test_rows_that_are_sorted_or_all_equal(job):
 
 
 def test_a_row_of_millions(service, rng):
-    """Long enough that a block of the radix sort takes several tiles, and that topk takes three rounds."""
+    """The radix sort has more tiles than run at once, and topk takes three rounds."""
     x = rng.integers(-(2**15), 2**15, 7_000_003, "int16")
     steps = [
         {"id": "order", "op": "argsort", "x": "x"},

@@ -97,3 +97,21 @@ def test_empty_tensors(job):
 )
 def test_refusals(service, ids, count, field):
     service.op("segment_sum", x=[1, 2], ids=ids, count=count).problem(422, field)
+
+
+@pytest.mark.parametrize("dtype", [pytest.param("float32", marks=pytest.mark.sanitizer), "float16", "int32"])
+def test_running_sums_of_long_lines(job, rng, dtype):
+    """On a GPU their tiles pass sums on to each other, in two levels."""
+    for shape in ((300_007,), (3, 20_000), (2, 70_001)):
+        job.check("cumsum", x=sample(rng, dtype, *shape))
+    job.run()
+
+
+def test_a_long_running_sum_repeats_bit_for_bit(service):
+    steps = [
+        {"id": "x", "op": "random_normal", "shape": [5_000_011], "seed": 1, "dtype": "float64"},
+        {"id": "running", "op": "cumsum", "x": "x"},
+        {"id": "some", "op": "slice", "x": "running", "step": 1009},
+    ]
+    replies = [service.post_json("/v1/jobs", {"steps": steps, "outputs": ["some"]}) for _ in range(3)]
+    assert len({reply.output("some").tobytes() for reply in replies}) == 1

@@ -38,7 +38,7 @@ def _sorts(bench: Bench) -> Iterator[Row]:
     short: list[Json] = [{"op": "reshape", "x": "x", "shape": [-1, 256]}, {"op": "sort", "x": PREVIOUS}]
     cases = [
         _case(bench, "`sort` of 2^26", 0.5, x, [{"op": "sort", "x": "x"}], _sorted),
-        _case(bench, "`argsort` of 2^26", None, x, [{"op": "argsort", "x": "x"}], lambda x: x.argsort(stable=True)),
+        _case(bench, "`argsort` of 2^26", 0.95, x, [{"op": "argsort", "x": "x"}], lambda x: x.argsort(stable=True)),
         _case(bench, "`sort` of 2^18 rows of 256", None, x, short, lambda x: _sorted(x.reshape(-1, 256))),
     ]
     yield from bench.measure({"x": x}, cases, repeats=4)

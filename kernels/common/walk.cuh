@@ -20,13 +20,15 @@ template <int AXES, int N> struct Walk {
 
     DEVICE const Offsets<N>& inner_stride() const { return stride[AXES - 1]; }
 
-    // Where the walk is after `index` elements. A walk of one axis divides nothing.
-    DEVICE Offsets<N> at(u64 index) const {
+    // Where the walk is after `index` elements. A walk of one axis divides nothing, and one that has fewer than
+    // 2^32 elements may divide in 32 bits.
+    template <class Count = u64> DEVICE Offsets<N> at(u64 position) const {
+        Count index = position;
         Offsets<N> offsets = {};
 #pragma unroll
         for (int axis = AXES - 1; axis > 0; axis--) {
-            const u64 outer = index / extent[axis];
-            offsets = offsets.plus(stride[axis], index - outer * extent[axis]);
+            const Count outer = index / Count(extent[axis]);
+            offsets = offsets.plus(stride[axis], index - outer * Count(extent[axis]));
             index = outer;
         }
         return offsets.plus(stride[0], index);

@@ -1,120 +1,121 @@
-// radix_scatter: moves each element to its place in its row's stable order by one digit.
-// Idea:    warps rank a tile's elements by voting on the digit's bits. The tile is put in order in shared memory, so
-//          that elements with the same digit leave side by side.
-// Launch:  block THREADS; one block for each span.
-// Needs:   `counts` from radix_count, summed up along the spans. Rows of the outputs hold the first k elements. With
-//          INDEXED, indices move too: from `indices_in`, or else each element's own, to `indices_out` or else `result`.
-//          `values` may be null. INDEX holds n.
+// radix_scatter: moves each element to its place in its row's stable order by one digit, and reads it only once.
+// Idea:    a block puts a tile in order in shared memory, so that elements with the same digit leave side by side. It
+//          learns where they go by looking back over the counts that earlier tiles publish (the Onesweep method).
+// Launch:  block THREADS, with TILE values and, if INDEXED, TILE indices of dynamic shared memory; one block a tile.
+// Needs:   `totals` from radix_count. `tickets` and `progress` are 0 before the first pass. Rows of the outputs hold
+//          the first k elements. With INDEXED, indices move too: from `indices_in`, or else each element's own, to
+//          `indices_out` or else `result`. `values` may be null. INDEX holds n.
+#include "common/chain.cuh"
 #include "order/radix.cuh"
 
-constexpr int WARPS = THREADS / 32;
+// A block's tile: its number among all of them, its row, its index in that row, and how many elements it has.
+struct Tile {
+    u32 number, row, index, length;
 
-// The sum of `value` over the block's earlier threads. A barrier must lie between two calls.
-template <class N> DEVICE N sum_before(N value) {
-    __shared__ N totals[WARPS];
-    const u32 lane = threadIdx.x % 32, warp = threadIdx.x / 32;
-    N sum = value;
-#pragma unroll
-    for (int distance = 1; distance < 32; distance *= 2) {
-        const N earlier = __shfl_up_sync(~0U, sum, distance);
-        if (lane >= distance) sum += earlier;
+    static DEVICE Tile of(u32 number, u32 tiles, u64 n) {
+        const u32 index = number % tiles;
+        return {number, number / tiles, index, u32(min(n - u64(index) * TILE, u64(TILE)))};
     }
-    if (lane == 31) totals[warp] = sum;
-    __syncthreads();
-#pragma unroll
-    for (int other = 0; other < WARPS; other++) sum += other < warp ? totals[other] : 0;
-    return sum - value;
-}
 
-// The lanes that have this digit too.
-DEVICE u32 peers_of(u32 digit) {
-    u32 peers = ~0U;
+    DEVICE u64 start() const { return u64(index) * TILE; }
+};
+
+// What a tile has published of one digit: a count above a tag. Tags rise from pass to pass, so nothing is cleared.
+struct Progress {
+    static constexpr int TAG_BITS = 8, BATCH = 4;
+
+    u64* word;
+    u32 pass;
+
+    DEVICE Progress(u64* words, const Tile& tile, u32 pass)
+        : word(words + u64(tile.number) * DIGITS + threadIdx.x), pass(pass) {}
+
+    DEVICE void publish_count(u64 count) const { publish(word, count << TAG_BITS | (2 * pass + 1)); }
+    DEVICE void publish_end(u64 end) const { publish(word, end << TAG_BITS | (2 * pass + 2)); }
+
+    // Where in the row this tile's elements start: an earlier tile's end, plus the counts of the tiles between. A row's
+    // first tile publishes only its end, so the search stops there at the latest.
+    DEVICE u64 look_back(u32 tile) const {
+        u64 start = 0;
+        for (u32 back = 1;; back += BATCH) {
+            u64 seen[BATCH];
 #pragma unroll
-    for (int bit = 0; bit < DIGIT_BITS; bit++) {
-        const bool set = digit & 1 << bit;
-        const u32 votes = __ballot_sync(~0U, set);
-        peers &= set ? votes : ~votes;
+            for (int i = 0; i < BATCH; i++) seen[i] = peek(word - u64(min(back + i, tile)) * DIGITS);
+#pragma unroll
+            for (int i = 0; i < BATCH; i++) {
+                while (u8(seen[i]) <= 2 * pass) seen[i] = peek(word - u64(back + i) * DIGITS);
+                start += seen[i] >> TAG_BITS;
+                if (seen[i] % 2 == 0) return start;
+            }
+        }
     }
-    return peers;
-}
+};
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
-radix_scatter(const Bits* __restrict__ input, const INDEX* __restrict__ indices_in, const u64* __restrict__ counts,
-              Bits* __restrict__ values, INDEX* __restrict__ indices_out, i64* __restrict__ result, const u64 k,
-              const Pass pass) {
-    __shared__ Bits ordered[TILE];
-    __shared__ INDEX ordered_indices[INDEXED ? TILE : 1];
-    // How many of each digit a warp has; then where in the tile its first one goes.
-    __shared__ u32 by_warp[WARPS][DIGITS];
+radix_scatter(const Bits* __restrict__ input, const INDEX* __restrict__ indices_in, const u64* __restrict__ totals,
+              u32* tickets, u64* progress, Bits* __restrict__ values, INDEX* __restrict__ indices_out,
+              i64* __restrict__ result, const u64 n, const u64 k, const u32 tiles, const u32 pass, const u64 flip) {
+    extern __shared__ __align__(16) Bits ordered[];
+    INDEX* const ordered_indices = reinterpret_cast<INDEX*>(ordered + TILE);
     // From a place in the tile to a place in the row, by digit. It may wrap.
     __shared__ INDEX to_row[DIGITS];
 
-    const u32 lane = threadIdx.x % 32, warp = threadIdx.x / 32, length = pass.length();
-    const u64 from = pass.row() * pass.n + pass.start(), to = pass.row() * k;
+    // Shared memory keeps the tile's place while the registers are full of items.
+    __shared__ Tile known;
 
-    // Where in the row the next element with this thread's digit goes.
-    const u64* const column = counts + pass.row() * pass.spans * DIGITS + threadIdx.x;
-    INDEX next = sum_before<INDEX>(column[(pass.spans - 1) * DIGITS]);
-    if (pass.span() > 0) next += column[(pass.span() - 1) * DIGITS];
+    Bits items[ITEMS];
+    u32 places[ITEMS];
+    Bucket bucket;
+    {
+        const Tile tile = Tile::of(take_ticket(tickets + pass), tiles, n);
+        if (threadIdx.x == 0) known = tile;
+        const Bits* const source = input + tile.row * n + tile.start() + place_of(0);
+#pragma unroll
+        for (int i = 0; i < ITEMS; i++) items[i] = is_within(i, tile.length) ? source[32 * i] : 0;
+        bucket = rank_tile(items, tile.length, flip, pass, places, [&](u32 count) {
+            if (known.index > 0) Progress(progress, known, pass).publish_count(count);
+        });
+    }
+    const Tile tile = known;
+#pragma unroll
+    for (int i = 0; i < ITEMS; i++) ordered[places[i]] = items[i];
 
-    for (u32 start = 0; start < length; start += TILE) {
-        const u32 first = start + warp * (32 * ITEMS) + lane;
-        Bits items[ITEMS];
-#pragma unroll
-        for (int i = 0; i < ITEMS; i++) items[i] = input[from + min(first + 32 * i, length - 1)];
-#pragma unroll
-        for (int digit = 0; digit < DIGITS; digit += 32) by_warp[warp][digit + lane] = 0;
-        __syncwarp();
-
-        // The rank among the warp's elements with the same digit, and that digit. Places past the end sort last.
-        u32 ranked[ITEMS];
-#pragma unroll
-        for (int i = 0; i < ITEMS; i++) {
-            const u32 digit = first + 32 * i < length ? pass.digit(items[i]) : DIGITS - 1;
-            const u32 peers = peers_of(digit);
-            const u32 rank = by_warp[warp][digit] + __popc(peers & ((1U << lane) - 1));
-            __syncwarp();
-            if (peers >> lane == 1) by_warp[warp][digit] = rank + 1;
-            __syncwarp();
-            ranked[i] = rank << DIGIT_BITS | digit;
-        }
-        __syncthreads();
-
-        u32 total = 0;
-#pragma unroll
-        for (int other = 0; other < WARPS; other++) total += by_warp[other][threadIdx.x];
-        u32 place = sum_before(total);
-        to_row[threadIdx.x] = next - place;
-        next += total;
-#pragma unroll
-        for (int other = 0; other < WARPS; other++) {
-            const u32 count = by_warp[other][threadIdx.x];
-            by_warp[other][threadIdx.x] = place;
-            place += count;
-        }
-        __syncthreads();
-
+    // The indices are on their way while the block looks back.
+    INDEX indices[ITEMS];
+    if constexpr (INDEXED) {
 #pragma unroll
         for (int i = 0; i < ITEMS; i++) {
-            const u32 slot = by_warp[warp][ranked[i] % DIGITS] + ranked[i] / DIGITS;
-            ordered[slot] = items[i];
-            if constexpr (INDEXED) {
-                const u32 position = min(first + 32 * i, length - 1);
-                ordered_indices[slot] = indices_in ? indices_in[from + position] : INDEX(pass.start() + position);
-            }
+            const u64 column = tile.start() + place_of(0) + 32 * i;
+            indices[i] = indices_in && is_within(i, tile.length) ? indices_in[tile.row * n + column] : INDEX(column);
         }
-        __syncthreads();
+    }
+    INDEX first = 0;
+    if (tile.index == 0) {
+        first = sum_before<INDEX>(totals[(u64(tile.row) * PASSES + pass) * DIGITS + threadIdx.x % DIGITS]);
+    }
+    if (threadIdx.x < DIGITS) {
+        const Progress own(progress, tile, pass);
+        if (tile.index > 0) first = own.look_back(tile.index);
+        own.publish_end(u64(first) + bucket.count);
+        to_row[threadIdx.x] = first - bucket.start;
+    }
+    if constexpr (INDEXED) {
+#pragma unroll
+        for (int i = 0; i < ITEMS; i++) ordered_indices[places[i]] = indices[i];
+    }
+    __syncthreads();
 
-#pragma unroll 4
-        for (u32 slot = threadIdx.x; slot < min(length - start, u32(TILE)); slot += THREADS) {
-            const Bits item = ordered[slot];
-            const INDEX rank = to_row[pass.digit(item)] + slot;
-            if (rank >= k) continue;
-            if (values) values[to + rank] = item;
-            if constexpr (INDEXED) {
-                if (indices_out) indices_out[to + rank] = ordered_indices[slot];
-                else result[to + rank] = ordered_indices[slot];
-            }
+    const u64 to = tile.row * k;
+#pragma unroll
+    for (int i = 0; i < ITEMS; i++) {
+        const u32 place = i * THREADS + threadIdx.x;
+        const Bits item = ordered[place];
+        const INDEX rank = to_row[digit_of(item, flip, pass)] + place;
+        if (place >= tile.length || rank >= INDEX(k)) continue;
+        if (values) (values + to)[rank] = item;
+        if constexpr (INDEXED) {
+            if (indices_out) (indices_out + to)[rank] = ordered_indices[place];
+            else (result + to)[rank] = ordered_indices[place];
         }
     }
 }

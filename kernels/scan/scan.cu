@@ -9,7 +9,6 @@
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 scan(const T* input, const Total* __restrict__ totals, OUT* output, const Lines lines) {
     const Span span(lines);
-    const u32 lane = threadIdx.x % LANES;
     Total carry = span.is_first || span.length == 0 ? nothing() : totals[span.number - lines.inner];
 
     // Every lane takes every turn, since the spans in a warp shuffle together.
@@ -18,27 +17,7 @@ scan(const T* input, const Total* __restrict__ totals, OUT* output, const Lines 
         span.fetch(input, done, packs);
 #pragma unroll
         for (int turn = 0; turn < UNROLL; turn++) {
-            Total sums[WIDTH];
-            Total sum = nothing();
-#pragma unroll
-            for (int i = 0; i < WIDTH; i++) sums[i] = sum += cast<Total>(packs[turn].at[i]);
-
-            Total before = carry;
-            if constexpr (LANES > 1) {
-#pragma unroll
-                for (int distance = 1; distance < LANES; distance *= 2) {
-                    const Total earlier = __shfl_up_sync(~0U, sum, distance, LANES);
-                    if (lane >= distance) sum += earlier;
-                }
-                const Total earlier = __shfl_up_sync(~0U, sum, 1, LANES);
-                if (lane > 0) before += earlier;
-                sum = __shfl_sync(~0U, sum, LANES - 1, LANES);
-            }
-            carry += sum;
-
-            Pack<OUT, WIDTH> results;
-#pragma unroll
-            for (int i = 0; i < WIDTH; i++) results.at[i] = cast<OUT>(before + sums[i]);
+            const Pack<OUT, WIDTH> results = running_sums(packs[turn], carry);
             const u64 at = Span::position(done, turn);
             if (at < span.length) results.store(output + span.start + at * span.stride);
         }

@@ -1,18 +1,10 @@
-// What the kernels of a running sum share. The tensor is [outer, n, inner], and each line along n is cut into spans.
+// What scan and scan_totals share. The tensor is [outer, n, inner], and each line along n is cut into spans.
 // LANES neighbouring threads own one span, and take it in packs of WIDTH, UNROLL of them in flight for each thread.
 #pragma once
-#include "common/pack.cuh"
-#include "variant.cuh"
-
-using Total = Choose<is_float<T>, f64, u64>;
-
-constexpr int STEP = LANES * WIDTH;
+#include "scan/turn.cuh"
 
 // SpanScan.java counts on this many threads at once, so that a grid of long spans runs in a single wave.
 constexpr int BLOCKS_PER_SM = 1024 / THREADS;
-
-// For floats it is -0, which alone changes nothing that it is added to.
-DEVICE Total nothing() { return Total(-0.0); }
 
 struct Lines {
     u64 n, inner, spans, span_length, count;

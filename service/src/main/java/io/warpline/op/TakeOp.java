@@ -5,6 +5,7 @@ import static io.warpline.op.OperandField.X;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Gather;
+import io.warpline.primitive.Layout;
 import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce.Fold;
 import io.warpline.primitive.View;
@@ -105,7 +106,7 @@ final class TakeOp {
                 .emit(
                         new Gather(x.view(), positions, axis, output, check),
                         call.program().currentSteps());
-        return Term.of(call.program(), output).reshape(result);
+        return Term.of(call.program(), output.with(Layout.dense(result)));
     }
 
     private static Gather.Check check(Call call, Range range) {

@@ -36,7 +36,11 @@ public record Source(String file, String text, SortedMap<String, String> headers
         collectIncludes(text, headers);
         // No multiply and add are fused unless the source asks, so that fusing steps changes no bit.
         List<String> options = List.of(
-                "--gpu-architecture=" + architecture, "--std=c++17", "--fmad=false", "-DTHREADS=" + program.threads());
+                "--gpu-architecture=" + architecture,
+                "--std=c++17",
+                "--device-as-default-execution-space",
+                "--fmad=false",
+                "-DTHREADS=" + program.threads());
         return new Source(program.file(), text, headers, options);
     }
 

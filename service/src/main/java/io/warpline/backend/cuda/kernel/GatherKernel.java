@@ -7,6 +7,7 @@ import io.warpline.backend.cuda.compile.Program;
 import io.warpline.primitive.Gather;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Layout;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.Map;
@@ -38,12 +39,23 @@ final class GatherKernel implements CudaKernel {
             width /= 2;
         }
         int threads = Refusals.anyBlock(NAME, hints, THREADS);
-        Defines defines = new Defines(Map.of("ELEMENT_BYTES", elementBytes, "RANK", walk.rank(), "WIDTH", width));
+        int unroll = width * elementBytes < Long.BYTES ? 8 : 4;
+        Defines defines = new Defines(Map.of(
+                "ELEMENT_BYTES",
+                elementBytes,
+                "RANK",
+                walk.rank(),
+                "WIDTH",
+                width,
+                "UNROLL",
+                unroll,
+                "COUNT",
+                shape.size() < 1L << Integer.SIZE ? DType.UINT32 : DType.UINT64));
         packs = shape.size() / width;
         pieces = Pieces.of(
                 new Program("gather", NAME, defines, threads),
-                Math.ceilDiv(packs, threads),
-                (long) threads * width,
+                Math.ceilDiv(packs, threads * unroll),
+                (long) threads * unroll * width,
                 Pieces.ELEMENTS_PER_LAUNCH);
     }
 

@@ -63,7 +63,8 @@ public final class Kernels {
         return switch (primitive) {
             case Elementwise elementwise -> ElementwiseKernel.select(elementwise, hints);
             case Reduce reduce -> new ReduceKernel(reduce, hints, target);
-            case Scan scan -> new ScanKernel(scan, hints, target);
+            case Scan scan ->
+                ChainedScan.suits(scan, target) ? new ChainedScan(scan, hints) : new ScanKernel(scan, hints, target);
             case Sort sort -> SortKernels.select(sort, hints, target);
             case Gather gather -> new GatherKernel(gather, hints);
             case SegmentSum sum -> new SegmentKernel(sum, hints);

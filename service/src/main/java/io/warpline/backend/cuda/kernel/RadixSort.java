@@ -9,39 +9,41 @@ import io.warpline.backend.cuda.compile.Program;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Sort;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** Sorts rows of any length by one byte of the key after another: each pass counts, sums the counts, and scatters. */
+/** Sorts long rows by one byte of the key after another. One launch counts every byte, and one for each byte scatters. */
 final class RadixSort implements CudaKernel {
     static final String NAME = "radix";
 
     private static final int DIGITS = 256;
-    private static final int THREADS = DIGITS;
-    /** What a thread of radix_scatter holds of values and indices; with more, a tile outgrows shared memory. */
+    private static final int COUNT_THREADS = 256;
+    private static final int COUNT_ITEMS = 16;
+    private static final int COUNT_BLOCKS_PER_SM = 8;
+    private static final long MAX_SPAN = 1 << 30;
+
+    /** What a thread of radix_scatter holds of values and indices. It must fit 64 registers. */
     private static final int BYTES_PER_THREAD = 128;
 
     private static final int MAX_ITEMS = 16;
-    private static final int BLOCKS_PER_SM = 3;
-    /** Several blocks in turn for each place on an SM, so that the last to finish keep the others waiting little. */
-    private static final int WAVES = 4;
-
-    private static final long MAX_SPAN = 1 << 30;
+    private static final int THREADS_PER_SM = 1024;
+    /** With this much, a tile can be twice as long, so that it writes longer runs and has fewer tiles to look back over. */
+    private static final int LARGE_SHARED_BYTES = 96 << 10;
 
     private final Sort sort;
     private final int passes;
     private final long spans;
     private final long spanLength;
+    private final long tiles;
     private final Grid count;
     private final Grid scatter;
-    private final Optional<SpanScan> sums;
-
     private final Scratch scratch = new Scratch();
-    private final long counts;
-    private final long summedCounts;
+    private final long tickets;
+    private final long totals;
+    private final long progress;
+    /** Those three come first in the workspace, and start as zeros. */
+    private final long zeroedBytes;
     /** Passes before the last write to these in turn. */
     private final long[] values = new long[2];
 
@@ -53,28 +55,38 @@ final class RadixSort implements CudaKernel {
         DType index = sort.n() < 1L << Integer.SIZE ? DType.UINT32 : DType.UINT64;
         boolean indexed = sort.indices().isPresent();
         int indexBytes = indexed ? index.bytes() : 0;
-        int items = Math.min(MAX_ITEMS, Integer.highestOneBit(BYTES_PER_THREAD / (type.bytes() + indexBytes)));
         passes = type.bytes();
 
-        long tile = (long) THREADS * items;
-        long wanted = Math.ceilDiv((long) WAVES * BLOCKS_PER_SM * target.multiprocessors(), sort.rows());
-        spanLength = Math.min(Math.ceilDiv(sort.n(), wanted * tile) * tile, MAX_SPAN);
+        long countTile = COUNT_THREADS * COUNT_ITEMS;
+        long wanted = Math.ceilDiv((long) COUNT_BLOCKS_PER_SM * target.multiprocessors(), sort.rows());
+        spanLength = Math.min(Math.ceilDiv(sort.n(), wanted * countTile) * countTile, MAX_SPAN);
         spans = Math.ceilDiv(sort.n(), spanLength);
-        Defines counting = new Defines(Map.of("T", type, "ITEMS", MAX_ITEMS));
-        // Only 32-bit values with no indices fit the registers that a third block leaves them.
-        int resident = indexed || type.bytes() != Integer.BYTES ? BLOCKS_PER_SM - 1 : BLOCKS_PER_SM;
-        Defines scattering = new Defines(
-                Map.of("T", type, "ITEMS", items, "INDEX", index, "INDEXED", indexed, "BLOCKS_PER_SM", resident));
-        count = new Grid(new Program("order", "radix_count", counting, THREADS), sort.rows() * spans);
-        scatter = new Grid(new Program("order", "radix_scatter", scattering, THREADS), count.blocks());
+        Defines counting = new Defines(Map.of("T", type, "ITEMS", COUNT_ITEMS));
+        count = new Grid(new Program("order", "radix_count", counting, COUNT_THREADS), sort.rows() * spans);
+
+        int threads = target.maxSharedBytes() >= LARGE_SHARED_BYTES ? 2 * DIGITS : DIGITS;
+        int items = Math.min(MAX_ITEMS, BYTES_PER_THREAD / (Math.max(type.bytes(), Integer.BYTES) + indexBytes));
+        tiles = Math.ceilDiv(sort.n(), threads * items);
+        Defines scattering = new Defines(Map.of(
+                "T",
+                type,
+                "ITEMS",
+                items,
+                "INDEX",
+                index,
+                "INDEXED",
+                indexed,
+                "BLOCKS_PER_SM",
+                THREADS_PER_SM / threads));
+        int sharedBytes = threads * items * (type.bytes() + indexBytes);
+        scatter =
+                new Grid(new Program("order", "radix_scatter", scattering, threads, sharedBytes), sort.rows() * tiles);
         scatter.requireBlock(NAME, hints);
 
-        Shape table = Shape.of(sort.rows(), spans, DIGITS);
-        counts = scratch.take(table.size() * Long.BYTES);
-        summedCounts = spans == 1 ? counts : scratch.take(table.size() * Long.BYTES);
-        sums = spans == 1
-                ? Optional.empty()
-                : Optional.of(new SpanScan(table, DType.UINT64, DType.UINT64, 0, target, scratch));
+        tickets = scratch.take((long) passes * Integer.BYTES);
+        totals = scratch.take(sort.rows() * passes * DIGITS * Long.BYTES);
+        progress = scratch.take(scatter.blocks() * DIGITS * Long.BYTES);
+        zeroedBytes = scratch.bytes();
         for (int turn = 0; turn < Math.min(passes - 1, 2); turn++) {
             values[turn] = scratch.take(sort.input().type().bytes());
             indices[turn] = scratch.take(sort.input().shape().size() * indexBytes);
@@ -98,10 +110,7 @@ final class RadixSort implements CudaKernel {
 
     @Override
     public List<Program> programs() {
-        return Stream.concat(
-                        Stream.of(count.program(), scatter.program()),
-                        sums.stream().flatMap(SpanScan::programs))
-                .toList();
+        return List.of(count.program(), scatter.program());
     }
 
     @Override
@@ -109,29 +118,36 @@ final class RadixSort implements CudaKernel {
         long workspace = bindings.workspace().address();
         long valuesIn = bindings.address(sort.input());
         long indicesIn = 0;
+        launcher.zero(bindings.workspace().slice(0, zeroedBytes));
+        count.launch(
+                launcher,
+                launcher.arguments()
+                        .int64(valuesIn)
+                        .int64(workspace + totals)
+                        .int64(sort.n())
+                        .int32((int) spans)
+                        .int64(spanLength)
+                        .int64(SortKernels.flip(sort)));
         for (int pass = 0; pass < passes; pass++) {
             boolean last = pass == passes - 1;
             long valuesOut = last ? address(sort.values(), bindings) : workspace + values[pass % 2];
             long indicesOut = last ? 0 : workspace + indices[pass % 2];
-            long[] shape = {sort.n(), spans, spanLength, (long) pass * Byte.SIZE, SortKernels.flip(sort)};
-            count.launch(
-                    launcher,
-                    launcher.arguments()
-                            .int64(valuesIn)
-                            .int64(workspace + counts)
-                            .struct(shape));
-            sums.ifPresent(it -> it.run(launcher, workspace + counts, workspace + summedCounts, workspace));
             scatter.launch(
                     launcher,
                     launcher.arguments()
                             .int64(valuesIn)
                             .int64(indicesIn)
-                            .int64(workspace + summedCounts)
+                            .int64(workspace + totals)
+                            .int64(workspace + tickets)
+                            .int64(workspace + progress)
                             .int64(valuesOut)
                             .int64(indicesOut)
                             .int64(address(sort.indices(), bindings))
+                            .int64(sort.n())
                             .int64(last ? sort.k() : sort.n())
-                            .struct(shape));
+                            .int32((int) tiles)
+                            .int32(pass)
+                            .int64(SortKernels.flip(sort)));
             valuesIn = valuesOut;
             indicesIn = indicesOut;
         }

@@ -17,13 +17,19 @@ final class SortKernels {
 
     private static final int THREADS = 256;
 
+    /** On an H100, the radix sort is faster on longer rows. */
+    private static final int MAX_BITONIC_LENGTH = 256;
+
     private SortKernels() {}
 
     static CudaKernel select(Sort sort, Hints hints, Target target) {
         return switch (hints.kernel() == null ? best(sort) : hints.kernel()) {
             case BitonicSort.NAME -> new BitonicSort(sort, hints);
             case ThresholdSelect.NAME -> new ThresholdSelect(sort, hints, target);
-            default -> new RadixSort(sort, hints, target);
+            default ->
+                sort.n() <= RadixTileSort.maxLength(sort.input().dtype())
+                        ? new RadixTileSort(sort, hints)
+                        : new RadixSort(sort, hints, target);
         };
     }
 
@@ -32,7 +38,7 @@ final class SortKernels {
                 && sort.k() <= ThresholdSelect.maxK(sort.input().dtype())) {
             return ThresholdSelect.NAME;
         }
-        return sort.n() <= maxTile(sort.input().dtype()) ? BitonicSort.NAME : RadixSort.NAME;
+        return sort.n() <= MAX_BITONIC_LENGTH ? BitonicSort.NAME : RadixSort.NAME;
     }
 
     /** The most items that the network sorts in 48 KiB of shared memory. */

@@ -35,9 +35,10 @@ class OrderAndSumKernelsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "FLOAT32, 2048, 1, bitonic",
+        "FLOAT32, 256, 1, bitonic",
+        "FLOAT32, 2048, 1, radix",
         "FLOAT32, 2049, 1024, threshold",
-        "FLOAT32, 4096, 1025, bitonic",
+        "FLOAT32, 4096, 1025, radix",
         "FLOAT32, 4097, 1025, radix",
         "FLOAT64, 2049, 512, threshold",
         "FLOAT64, 2049, 513, radix"
@@ -65,8 +66,9 @@ class OrderAndSumKernelsTest {
         long n = 1L << 33;
         for (Primitive work :
                 List.of(topk(DType.INT8, 1, n, 1000), sort(DType.INT8, 1, n), scan(DType.INT8, 1, n, 1))) {
-            assertThat(select(work).geometry().orElseThrow().grid().x()).isBetween(4 * 132, 16 * 132);
-            assertThat(select(work).workspaceBytes()).isLessThan(16 << 20);
+            assertThat(select(work).geometry().orElseThrow().grid().x()).isGreaterThanOrEqualTo(4 * 132);
+            assertThat(select(work).workspaceBytes())
+                    .isLessThan(work instanceof Sort sort && sort.k() == n ? n / 3 : 64 << 20);
         }
         assertThat(RecordingLauncher.of(select(topk(DType.INT8, 1, n, 1000))).events)
                 .hasSize(3);
@@ -74,8 +76,21 @@ class OrderAndSumKernelsTest {
 
     @Test
     void aRadixSortTakesAPassForEachByte() {
-        assertThat(RecordingLauncher.of(select(sort(DType.FLOAT16, 2000, 5000))).events)
-                .containsExactly("radix_count", "radix_scatter", "radix_count", "radix_scatter");
+        assertThat(RecordingLauncher.of(select(sort(DType.FLOAT16, 2000, 50_000))).events)
+                .containsExactly("zero", "radix_count", "radix_scatter", "radix_scatter");
+    }
+
+    @Test
+    void aRowThatFitsATileIsSortedInOneLaunch() {
+        CudaKernel kernel = select(sort(DType.FLOAT32, 2000, 8192));
+        assertThat(RecordingLauncher.of(kernel).events).containsExactly("radix_tile");
+        assertThat(kernel.workspaceBytes()).isZero();
+    }
+
+    @Test
+    void aLongVectorIsReadOnceForItsRunningSum() {
+        assertThat(RecordingLauncher.of(select(scan(DType.FLOAT32, 1, 1_000_003, 1))).events)
+                .containsExactly("zero", "scan_chained");
     }
 
     @Test
@@ -117,8 +132,8 @@ class OrderAndSumKernelsTest {
     @TestFactory
     Stream<DynamicTest> theTightestCompileForEveryArchitecture() {
         List<Program> programs = programs(Stream.of(
-                sort(DType.INT16, 2000, 5000),
-                sort(DType.INT32, 2000, 5000),
+                sort(DType.INT16, 2000, 50_000),
+                sort(DType.INT32, 2000, 50_000),
                 topk(DType.INT64, 2000, 5000, 10),
                 scan(DType.FLOAT16, 4096, 4096, 1)));
         return ARCHITECTURES.stream().flatMap(on -> programs.stream().map(it -> compiles(it, on)));
@@ -127,7 +142,8 @@ class OrderAndSumKernelsTest {
     private static List<Primitive> everyPath(DType type) {
         List<Primitive> work = new ArrayList<>(List.of(
                 sort(type, 9, 33),
-                sort(type, 2000, 5000),
+                sort(type, 2000, 50_000),
+                topk(type, 2000, 50_000, 50_000),
                 topk(type, 2000, 5000, 10),
                 topk(type, 2000, 5000, 5000),
                 scan(type, 1, 4096, 1),
@@ -135,6 +151,7 @@ class OrderAndSumKernelsTest {
         if (type == DType.FLOAT32) {
             work.addAll(List.of(
                     sort(type, 9, 4096),
+                    scan(type, 2, 100_003, 1),
                     topk(type, 2000, 5000, 1000),
                     scan(type, 1, 4096, 64),
                     scan(type, 4096, 7, 1),

@@ -14,6 +14,11 @@ WARM_UPS = 2
 PREVIOUS = "$previous"
 
 
+def result_of(index: int) -> str:
+    """Among a step's operands, the result of one of the case's earlier steps, counted from 0."""
+    return f"${index}"
+
+
 @dataclass
 class Case:
     row: Row
@@ -39,7 +44,8 @@ class _Job:
         """Appends a copy of the steps, and gives their ids."""
         ids = [f"{prefix}-{index}" for index in range(len(steps))]
         for index, step in enumerate(steps):
-            linked = {key: ids[index - 1] if value == PREVIOUS else value for key, value in step.items()}
+            links = {PREVIOUS: ids[index - 1], **{result_of(earlier): ids[earlier] for earlier in range(index)}}
+            linked = {key: links.get(value, value) if isinstance(value, str) else value for key, value in step.items()}
             self.steps.append({"id": ids[index], **linked})
         return ids
 

@@ -177,8 +177,8 @@ def test_halves_accumulate_in_a_wider_type(job, dtype):
 
 def test_variance_does_not_cancel_far_from_the_origin(service, rng):
     x = (1000 + rng.standard_normal((1, 4099))).astype("float32")
-    # The mean is off by a few of its last places, 6e-5 each, and that enters squared. One pass would be off by 0.06.
-    computed("float32", x.astype("float64").var(1), 200).check(service.op("var", x=x, axis=1).output())
+    # The mean of the squares less the square of the mean would be off by 0.06.
+    computed("float32", x.astype("float64").var(1), 1).check(service.op("var", x=x, axis=1).output())
 
 
 def test_softmax_of_large_values_and_normalize_of_a_zero_vector(job):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from bench.measure import Bench
 from bench.results import Row
-from bench.suites import examples, linear_algebra, matmul, order, search, serving, start, vector
+from bench.suites import examples, linear_algebra, matmul, order, rows, search, serving, start, vector
 
 SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "float32": matmul.float32,
@@ -17,6 +17,7 @@ SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "search": search.search,
     "search_values": search.search_values,
     "order": order.order,
+    "rows": rows.rows,
     "linear-algebra": linear_algebra.linear_algebra,
     "examples": examples.examples,
     "serving": serving.serving,

@@ -3,11 +3,9 @@
 //          keeps the bins b with b % CLUSTER == r, and the others add to them across the cluster.
 // Launch:  clusters of CLUSTER blocks, each block with 4 * ceil(bins / CLUSTER) bytes of dynamic shared memory.
 // Needs:   compute capability 9.0.
+#include "common/cluster.cuh"
 #include "lab/histogram.cuh"
 #include "variant.cuh"
-
-// It also makes each block's earlier writes visible to the others.
-DEVICE void sync_cluster() { asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory"); }
 
 // Adds 1 at the place of `counter` in the shared memory of the block `rank`.
 DEVICE void count_in_block(u32* counter, u32 rank) {

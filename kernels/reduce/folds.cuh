@@ -1,9 +1,15 @@
-// The folds of Reduce.java, and how the threads of a block join their states.
+// The folds of Reduce.java. Each has a State, and these functions:
 //
-// A fold lifts each element to a Run, combines a few dozen of those at most, and combines that into a State. The order
-// is fixed by the launch shape and nothing is atomic, so a result repeats bit for bit.
+//   identity()              the state of no elements
+//   add(state, run)         takes in a run of 1 to 128 elements. run(visit) calls visit(value, index) for each of them,
+//                           and may be called several times
+//   combine(a, b)           the state of the elements of both
+//   finish(state, divisor)  the result, before it is rounded to the output's type
+//
+// The order of these calls is fixed by the launch shape and nothing is atomic, so a result repeats bit for bit.
 #pragma once
 #include "common/operators.cuh"
+#include "reduce/moments.cuh"
 
 // The value that nothing ranks below (or above, if HIGH).
 template <class T, bool HIGH> DEVICE T bound() {
@@ -12,46 +18,107 @@ template <class T, bool HIGH> DEVICE T bound() {
     else return T(HIGH ? ~0ULL : 0);
 }
 
-// A float32 sum keeps its State in float64, so it cannot stall. Short float32 runs spare cards with slow float64 units.
+// A sum of integers, or of floats narrower than float64. The latter keep their state in float64, so they cannot stall
+// or overflow. Their runs add up in float32, which spares cards with slow float64 units.
 template <class T> struct Sum {
-    using Run = T;
-    using State = Choose<is_same<T, f32>, f64, T>;
-    using Output = T;
+    using State = Choose<is_float<T>, f64, T>;
 
-    static DEVICE Run identity() { return 0; }
-    static DEVICE Run lift(T value, i64) { return value; }
-    template <class S> static DEVICE S combine(S a, S b) { return op::add(a, b); }
-    static DEVICE Output finish(State state) { return T(state); }
+    static DEVICE State identity() { return 0; }
+    static DEVICE State combine(State a, State b) { return op::add(a, b); }
+    static DEVICE State finish(State state, f64) { return state; }
+
+    template <class Run> static DEVICE void add(State& state, Run run) {
+        // `scaled` is the same sum over 256, which no run can overflow. It loses bits only of tiny float32 values.
+        Wide<T> sum = 0;
+        f32 scaled = 0;
+        run([&](T value, i64) {
+            sum = op::add(sum, widen(value));
+            scaled = fmaf(widen(value), 0x1p-8f, scaled);
+        });
+        if constexpr (is_same<T, bf16>) state += f64(scaled) * 0x1p8;
+        else if constexpr (is_same<T, f32>) state += f64(isfinite(sum) ? sum : scaled) * (isfinite(sum) ? 1 : 0x1p8);
+        else state = combine(state, sum);
+    }
+};
+
+// A float64 sum is kept twice: as it is, and scaled down so far that it cannot overflow. The second serves only when
+// the first has overflowed, so what it loses of tiny values does not matter.
+template <> struct Sum<f64> {
+    struct State {
+        f64 sum, scaled;
+    };
+
+    static DEVICE State identity() { return {}; }
+    static DEVICE State combine(State a, State b) { return {a.sum + b.sum, a.scaled + b.scaled}; }
+    static DEVICE f64 finish(State state, f64) { return isfinite(state.sum) ? state.sum : state.scaled * 0x1p64; }
+
+    template <class Run> static DEVICE void add(State& state, Run run) {
+        State part = {};
+        run([&](f64 value, i64) { part = {part.sum + value, fma(value, 0x1p-64, part.scaled)}; });
+        state = combine(state, part);
+    }
+};
+
+template <class T> struct Mean : Sum<T> {
+    using State = typename Sum<T>::State;
+
+    // float32 values go straight into float64, so that the mean of equal values is that value.
+    template <class Run> static DEVICE void add(State& state, Run run) {
+        if constexpr (is_same<T, f32>) run([&](f32 value, i64) { state += value; });
+        else Sum<T>::add(state, run);
+    }
+
+    static DEVICE f64 finish(State state, f64 count) {
+        if constexpr (is_same<T, f64>) {
+            const bool fits = isfinite(state.sum);
+            return (fits ? state.sum : state.scaled) / count * (fits ? 1 : 0x1p64);
+        } else {
+            return state / count;
+        }
+    }
 };
 
 template <class T, bool LARGEST> struct Extreme {
-    using Run = Wide<T>;
-    using State = Run;
-    using Output = T;
+    using State = Wide<T>;
 
-    static DEVICE Run identity() { return bound<Run, !LARGEST>(); }
-    static DEVICE Run lift(T value, i64) { return widen(value); }
-    static DEVICE Run combine(Run a, Run b) { return LARGEST ? op::maximum(a, b) : op::minimum(a, b); }
-    static DEVICE Output finish(State state) { return narrow<T>(state); }
+    static DEVICE State identity() { return bound<State, !LARGEST>(); }
+    static DEVICE State finish(State state, f64) { return state; }
+
+    static DEVICE State combine(State a, State b) {
+#if __CUDA_ARCH__ >= 800
+        // One instruction does what op::maximum does in five, though it drops a NaN's payload.
+        if constexpr (is_same<State, f32>) {
+            if constexpr (LARGEST) asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+            else asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+            return a;
+        } else
+#endif
+            return LARGEST ? op::maximum(a, b) : op::minimum(a, b);
+    }
+
+    template <class Run> static DEVICE void add(State& state, Run run) {
+        run([&](T value, i64) { state = combine(state, widen(value)); });
+    }
 };
 
 template <class T, bool LARGEST> struct ArgExtreme {
-    struct Run {
+    struct State {
         Wide<T> value;
         i64 index;
     };
-    using State = Run;
-    using Output = i64;
 
-    static DEVICE Run identity() { return {bound<Wide<T>, !LARGEST>(), bound<i64, true>()}; }
-    static DEVICE Run lift(T value, i64 index) { return {widen(value), index}; }
-    static DEVICE Output finish(State state) { return state.index; }
+    static DEVICE State identity() { return {bound<Wide<T>, !LARGEST>(), bound<i64, true>()}; }
+    static DEVICE i64 finish(State state, f64) { return state.index; }
 
-    static DEVICE Run combine(Run a, Run b) {
+    static DEVICE State combine(State a, State b) {
         const bool a_nan = op::is_nan(a.value), b_nan = op::is_nan(b.value);
         const bool tie = a.value == b.value || (a_nan && b_nan);
         const bool a_wins = tie ? a.index < b.index : a_nan || (LARGEST ? a.value > b.value : a.value < b.value);
         return {a_wins ? a.value : b.value, a_wins ? a.index : b.index};
+    }
+
+    template <class Run> static DEVICE void add(State& state, Run run) {
+        run([&](T value, i64 index) { state = combine(state, {widen(value), index}); });
     }
 };
 
@@ -59,28 +126,3 @@ template <class T> using Min = Extreme<T, false>;
 template <class T> using Max = Extreme<T, true>;
 template <class T> using ArgMin = ArgExtreme<T, false>;
 template <class T> using ArgMax = ArgExtreme<T, true>;
-
-// Combines the states of the threads that lie `spacing` apart within each aligned group of `span`; both are powers of
-// two. Every thread of the block must call it.
-template <class Fold, int BLOCK>
-DEVICE typename Fold::State join(typename Fold::State state, int spacing, int span) {
-    using State = typename Fold::State;
-    static_assert(sizeof(State) <= 16, "ReduceKernel.java sizes the workspace for this");
-    __shared__ State shared[BLOCK];
-
-    int distance = span / 2;
-    for (; distance >= max(spacing, 32); distance /= 2) {
-        shared[threadIdx.x] = state;
-        __syncthreads();
-        state = Fold::combine(state, shared[threadIdx.x ^ distance]);
-        __syncthreads();
-    }
-    for (; distance >= spacing; distance /= 2) {
-        u32 words[(sizeof(State) + 3) / 4] = {};
-        memcpy(words, &state, sizeof(State));
-#pragma unroll
-        for (u32& word : words) word = __shfl_xor_sync(~0U, word, distance);
-        state = Fold::combine(state, from_bits<State>(words));
-    }
-    return state;
-}

@@ -33,14 +33,13 @@ reduce_columns(const Operands operands, const Walk<KEPT_RANK, SLOTS> kept, const
             }
 #pragma unroll
             for (int i = 0; i < WIDTH; i++) {
-                Run run = Fold::identity();
+                Fold::add(states[i], [&](auto visit) {
 #pragma unroll
-                for (int u = 0; u < UNROLL; u++) {
-                    if (first + u * lanes < deal.length) {
-                        run = Fold::combine(run, Fold::lift(inputs[u].evaluate(operands, i), index[u]));
+                    for (int u = 0; u < UNROLL; u++) {
+                        if (u > 0 && first + u * lanes >= deal.length) return;
+                        visit(inputs[u].evaluate(operands, i), index[u]);
                     }
-                }
-                states[i] = Fold::combine(states[i], State(run));
+                });
             }
         }
     }

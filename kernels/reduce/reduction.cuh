@@ -3,10 +3,11 @@
 #pragma once
 #include "common/fused.cuh"
 #include "reduce/folds.cuh"
+#include "reduce/join.cuh"
 
 using Fold = FOLD<Result>;
-using Run = Fold::Run;
 using State = Fold::State;
+static_assert(sizeof(State) <= STATE_BYTES, "ReduceKernel.java sizes the workspace by STATE_BYTES");
 
 // How the work is dealt out; ReduceShape.java fills it in. Block b serves group b % groups, and split b / groups.
 struct Deal {
@@ -15,9 +16,10 @@ struct Deal {
     u64 lanes;    // threads of a block that share an output; a power of two
     u64 groups;   // blocks that cover the outputs once
     u64 splits;   // blocks that share an output; if more than one, reduce_partials finishes
+    f64 divisor;  // see Reduce.java
 };
 
 DEVICE void deliver(const Operands& operands, const Deal& deal, State* partials, i64 output, u64 split, State state) {
-    if (deal.splits == 1) operands.pointer<Fold::Output>(OWN_SLOT)[output] = Fold::finish(state);
+    if (deal.splits == 1) operands.pointer<OUTPUT>(OWN_SLOT)[output] = cast<OUTPUT>(Fold::finish(state, deal.divisor));
     else partials[output * deal.splits + split] = state;
 }

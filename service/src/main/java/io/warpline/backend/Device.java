@@ -2,6 +2,7 @@ package io.warpline.backend;
 
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
+import io.warpline.primitive.Rows;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,11 @@ public interface Device extends AutoCloseable {
      * @throws io.warpline.problem.Problem if the hints ask for what cannot serve it
      */
     Kernel select(Primitive primitive, Hints hints);
+
+    /** Whether {@link #select} has a kernel for these stages together. If not, they run one by one. */
+    default boolean fuses(Rows rows) {
+        return false;
+    }
 
     /** Keeps whole pages of host memory pinned, if the device knows such a thing, for as long as {@code work} runs. */
     default void whilePinned(MemorySegment pages, Runnable work) {

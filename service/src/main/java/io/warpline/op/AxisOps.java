@@ -41,18 +41,50 @@ final class AxisOps {
 
     /** Takes the largest value off first, so that no exponential overflows. */
     private static Term softmax(Call call) {
-        Term x = call.term(X);
+        Term x = call.term(X).reusable();
         Folding over = along(call, x);
-        Term values = ReductionOps.wideFloat(x).reusable();
+        DType type = Promotion.fractional(x.dtype());
+        Term values = x.cast(Promotion.accumulator(type));
         Term weights =
                 values.apply(Operator.SUBTRACT, over.fold(Fold.MAX, values)).apply(Operator.EXP);
-        return ReductionOps.likeMean(x, weights.apply(Operator.DIVIDE, over.sum(weights)));
+        return divide(weights, over.sum(weights), type);
     }
 
+    /** Scales x by a power of two first, where its norm would be too large or too small for the type that it divides in. */
     private static Term normalize(Call call) {
         Term x = call.term(X).reusable();
-        Term norm = along(call, x).norm(x, ReductionOps.ord(call));
-        Term divisor = norm.apply(Operator.EQUAL, 0).apply(Operator.SELECT, norm.filled(1), norm);
-        return ReductionOps.likeMean(x, x.cast(DType.FLOAT64).apply(Operator.DIVIDE, divisor));
+        Folding over = along(call, x);
+        double ord = ReductionOps.ord(call);
+        DType type = Promotion.fractional(x.dtype());
+        DType working = Promotion.accumulator(type);
+        Term values = x.cast(working);
+        Term norm;
+        if (x.dtype() == DType.FLOAT64 && ord >= 1) {
+            values = values.apply(Operator.MULTIPLY, towardOne(over.fold(Fold.MAX, x.apply(Operator.ABS)), 0x1p512));
+            norm = over.norm(values, ord, working);
+        } else if (working == DType.FLOAT32 && type != DType.FLOAT16) {
+            Term wide = over.norm(x, ord, DType.FLOAT64).reusable();
+            Term scale = towardOne(wide, 0x1p64);
+            values = values.apply(Operator.MULTIPLY, scale.cast(working));
+            norm = wide.apply(Operator.MULTIPLY, scale).cast(working);
+        } else {
+            norm = over.norm(x, ord, working);
+        }
+        return divide(values, norm.apply(Operator.EQUAL, 0).apply(Operator.SELECT, norm.filled(1), norm), type);
+    }
+
+    /** The inverse of {@code limit} for a size above it, {@code limit} for a size below its inverse, and otherwise 1. */
+    private static Term towardOne(Term size, double limit) {
+        Term otherwise =
+                size.apply(Operator.LESS, 1 / limit).apply(Operator.SELECT, size.filled(limit), size.filled(1));
+        return size.filled(limit).apply(Operator.LESS, size).apply(Operator.SELECT, size.filled(1 / limit), otherwise);
+    }
+
+    /** A quotient, in {@code type}. For a half type it multiplies by the inverse, whose error the last rounding hides. */
+    private static Term divide(Term values, Term divisor, DType type) {
+        Term quotient = type.isHalf()
+                ? values.apply(Operator.MULTIPLY, divisor.filled(1).apply(Operator.DIVIDE, divisor))
+                : values.apply(Operator.DIVIDE, divisor);
+        return quotient.cast(type);
     }
 }

@@ -4,12 +4,16 @@ import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce.Fold;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /** A choice of axes to fold, and the reductions over them that ops are composed of. */
 final class Folding {
+    /** A sum of powers fits float64 if each lies between 2 to the minus this and 2 to this. */
+    private static final int MAX_POWER_EXPONENT = 960;
+
     private final Shape shape;
     private final int[] axes;
     private final Shape resultShape;
@@ -25,11 +29,6 @@ final class Folding {
             }
         }
         this.resultShape = Shape.of(extents);
-    }
-
-    /** The same axes, with results that broadcast against the operand. */
-    Folding keepingDims() {
-        return new Folding(shape, axes, true);
     }
 
     /** How many elements go into each result. */
@@ -58,26 +57,52 @@ final class Folding {
         return fold(Fold.SUM, x.cast(Promotion.accumulator(x.dtype())));
     }
 
-    /** The mean of floats, in the accumulator's type. */
+    /** The mean, in the type of a quotient. */
     Term mean(Term x) {
-        return sum(x).apply(Operator.DIVIDE, (double) length());
+        return statistic(Fold.MEAN, x, 0);
     }
 
-    /** The vector norm of order {@code ord}, in float64, where the powers of narrower types do not overflow. */
-    Term norm(Term x, double ord) {
-        Term wide = x.cast(DType.FLOAT64);
+    /** A mean, variance or standard deviation, in the type of a quotient. It is NaN for no elements. */
+    Term statistic(Fold fold, Term x, double correction) {
+        DType type = Promotion.fractional(x.dtype());
+        Term result = x.cast(type).fold(fold, axes, correction, new TensorType(type, resultShape));
+        return length() == 0 ? result.filled(Double.NaN) : result;
+    }
+
+    /** The vector norm of order {@code ord}, as a float of the given type. */
+    Term norm(Term x, double ord, DType type) {
         if (ord == 2) {
-            return sum(wide.apply(Operator.MULTIPLY, wide)).apply(Operator.SQRT);
+            return x.cast(Promotion.fractional(x.dtype())).fold(Fold.NORM, axes, 0, new TensorType(type, resultShape));
         }
         if (ord == 0) {
-            return sum(x.cast(DType.BOOL)).cast(DType.FLOAT64);
+            return sum(x.cast(DType.BOOL)).cast(DType.FLOAT64).cast(type);
         }
-        Term magnitude = wide.apply(Operator.ABS);
         if (Double.isInfinite(ord)) {
-            return ord > 0 ? fold(Fold.MAX, magnitude) : extreme(Fold.MIN, magnitude);
+            return (ord > 0 ? fold(Fold.MAX, magnitude(x)) : extreme(Fold.MIN, magnitude(x))).cast(type);
         }
-        return ord == 1
-                ? sum(magnitude)
-                : sum(magnitude.apply(Operator.POW, ord)).apply(Operator.POW, 1 / ord);
+        if (ord == 1) {
+            return sum(magnitude(x)).cast(type);
+        }
+        int tiniestExponent = x.dtype() == DType.FLOAT64 ? 1074 : 149;
+        boolean powersFit = Math.abs(ord) * tiniestExponent <= MAX_POWER_EXPONENT;
+        return (powersFit ? rootOfPowers(magnitude(x), ord) : scaledNorm(x.reusable(), ord)).cast(type);
+    }
+
+    /** Divides by the element with the largest power first, so that the powers lie between 0 and 1. */
+    private Term scaledNorm(Term x, double ord) {
+        Term peak = new Folding(shape, axes, true).fold(ord > 0 ? Fold.MAX : Fold.MIN, magnitude(x));
+        Term usable = peak.apply(Operator.NOT_EQUAL, 0)
+                .apply(Operator.AND, peak.apply(Operator.LESS, Double.POSITIVE_INFINITY));
+        Term scale = usable.apply(Operator.SELECT, peak, peak.filled(1)).computed();
+        return rootOfPowers(magnitude(x).apply(Operator.DIVIDE, scale), ord)
+                .apply(Operator.MULTIPLY, scale.reshape(resultShape));
+    }
+
+    private Term rootOfPowers(Term magnitude, double ord) {
+        return sum(magnitude.apply(Operator.POW, ord)).apply(Operator.POW, 1 / ord);
+    }
+
+    private static Term magnitude(Term x) {
+        return x.cast(DType.FLOAT64).apply(Operator.ABS);
     }
 }

@@ -4,7 +4,6 @@ import static io.warpline.op.OperandField.A;
 import static io.warpline.op.OperandField.B;
 import static io.warpline.op.OperandField.X;
 
-import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce;
 import io.warpline.primitive.Reduce.Fold;
 import io.warpline.tensor.BareValues;
@@ -28,24 +27,19 @@ final class ReductionOps {
 
     static final List<Op> ALL = List.of(
             reduction("sum", "The sum; integers and bools add up in 64 bits").lowersTo(folding(ReductionOps::sum)),
-            reduction("mean", "The arithmetic mean").lowersTo(folding(ReductionOps::mean)),
+            reduction("mean", "The arithmetic mean").lowersTo(folding((_, over, x) -> over.mean(x))),
             extreme("min", "The smallest element", Fold.MIN),
             extreme("max", "The largest element", Fold.MAX),
             extreme("argmin", "The index of the first smallest element, or of the first NaN", Fold.ARGMIN),
             extreme("argmax", "The index of the first largest element, or of the first NaN", Fold.ARGMAX),
-            reduction("var", "The variance")
-                    .options(AXIS, KEEPDIMS, CORRECTION)
-                    .lowersTo(folding((call, over, x) -> likeMean(x, variance(call, over, x)))),
-            reduction("std", "The standard deviation")
-                    .options(AXIS, KEEPDIMS, CORRECTION)
-                    .lowersTo(folding((call, over, x) ->
-                            likeMean(x, variance(call, over, x).apply(Operator.SQRT)))),
+            spread("var", "The variance", Fold.VARIANCE),
+            spread("std", "The standard deviation", Fold.STANDARD_DEVIATION),
             reduction("any", "Whether any element is other than 0")
                     .lowersTo(folding((_, over, x) -> over.fold(Fold.MAX, x.cast(DType.BOOL)))),
             reduction("all", "Whether no element is 0").lowersTo(folding(ReductionOps::all)),
             reduction("norm", "The vector norm")
                     .options(AXIS, KEEPDIMS, ORD)
-                    .lowersTo(folding((call, over, x) -> likeMean(x, over.norm(x, ord(call))))),
+                    .lowersTo(folding((call, over, x) -> over.norm(x, ord(call), Promotion.fractional(x.dtype())))),
             REDUCTION
                     .op("dot", "The sum of a * b along the last axis; the other axes broadcast")
                     .operands(A, B)
@@ -68,6 +62,12 @@ final class ReductionOps {
 
     private static Op extreme(String name, String summary, Fold fold) {
         return reduction(name, summary).lowersTo(folding((_, over, x) -> over.extreme(fold, x)));
+    }
+
+    private static Op spread(String name, String summary, Fold fold) {
+        return reduction(name, summary)
+                .options(AXIS, KEEPDIMS, CORRECTION)
+                .lowersTo(folding((call, over, x) -> over.statistic(fold, x, number(call, CORRECTION, 0))));
     }
 
     private static Function<Call, Term> folding(Formula formula) {
@@ -93,35 +93,13 @@ final class ReductionOps {
         return value;
     }
 
-    /** {@code result} in the type that a mean of {@code x} has. */
-    static Term likeMean(Term x, Term result) {
-        return result.cast(Promotion.fractional(x.dtype()));
-    }
-
-    /** {@code x} in the type that its mean is worked out in. */
-    static Term wideFloat(Term x) {
-        return x.cast(Promotion.accumulator(Promotion.fractional(x.dtype())));
-    }
-
     private static Term sum(Call call, Folding over, Term x) {
         return x.dtype().isFloat() ? over.sum(x).cast(x.dtype()) : over.sum(x);
-    }
-
-    private static Term mean(Call call, Folding over, Term x) {
-        return likeMean(x, over.mean(wideFloat(x)));
     }
 
     private static Term all(Call call, Folding over, Term x) {
         Term least = over.fold(Fold.MIN, x.cast(DType.BOOL));
         return over.length() == 0 ? least.filled(1) : least;
-    }
-
-    /** In two passes, since the mean of the squares less the square of the mean cancels. */
-    private static Term variance(Call call, Folding over, Term x) {
-        Term values = wideFloat(x).reusable();
-        Term deviation = values.apply(Operator.SUBTRACT, over.keepingDims().mean(values));
-        double freedom = Math.max(0, (double) over.length() - number(call, CORRECTION, 0));
-        return over.sum(deviation.apply(Operator.MULTIPLY, deviation)).apply(Operator.DIVIDE, freedom);
     }
 
     private static Term dot(Call call) {

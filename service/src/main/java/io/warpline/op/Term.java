@@ -167,7 +167,13 @@ public final class Term implements Argument {
      */
     Term fold(Reduce.Fold fold, int[] axes, Shape resultShape) {
         boolean givesIndex = fold == Reduce.Fold.ARGMIN || fold == Reduce.Fold.ARGMAX;
-        DType type = givesIndex ? DType.INT64 : dtype();
+        return fold(fold, axes, 0, new TensorType(givesIndex ? DType.INT64 : dtype(), resultShape));
+    }
+
+    /** The same, with a variance's {@link Reduce#correction} and a result of any type that the fold allows. */
+    Term fold(Reduce.Fold fold, int[] axes, double correction, TensorType result) {
+        DType type = result.dtype();
+        Shape resultShape = result.shape();
         if (shape.size() == 0) {
             return of(program, new Expr.Constant(Scalar.of(type, 0)), resultShape);
         }
@@ -178,7 +184,7 @@ public final class Term implements Argument {
         Shape ordered = Layout.dense(shape).permute(order).shape();
         Term source = derived(formula.mapLayouts(it -> it.permute(order)), ordered, List.of(this));
         View output = program.allocate(new TensorType(type, ordered.axes(0, kept.length)));
-        program.emit(new Reduce(fold, source.formula, ordered, kept.length, output), source.steps);
+        program.emit(new Reduce(fold, source.formula, ordered, kept.length, correction, output), source.steps);
         return of(program, output.with(Layout.dense(resultShape)));
     }
 

@@ -39,12 +39,13 @@ public record Plan(Program program, List<Launch> launches, long workingBytes) {
         Set<Buffer> readLater = new HashSet<>(program.stored().keySet());
         program.results().values().forEach(view -> readLater.add(view.buffer()));
         program.guards().forEach(guard -> readLater.add(guard.scalar().buffer()));
-        List<Kernel> kernels = program.instructions().stream()
+        List<Instruction> instructions = RowFusion.apply(program.instructions(), readLater, device);
+        List<Kernel> kernels = instructions.stream()
                 .map(instruction -> select(program, instruction, device))
                 .toList();
         List<Launch> launches = new ArrayList<>();
         for (int i = kernels.size() - 1; i >= 0; i--) {
-            Instruction instruction = program.instructions().get(i);
+            Instruction instruction = instructions.get(i);
             Primitive primitive = instruction.primitive();
             List<Buffer> lastUses = new ArrayList<>(notYetIn(readLater, primitive.outputs()));
             lastUses.addAll(notYetIn(readLater, primitive.inputs()));

@@ -96,6 +96,19 @@ public sealed interface Expr {
         }
     }
 
+    /** The same formula with every load's view changed. */
+    default Expr mapViews(UnaryOperator<View> change) {
+        return switch (this) {
+            case Load(View view) -> new Load(change.apply(view));
+            case Apply(Operator operator, DType dtype, List<Expr> arguments) ->
+                new Apply(
+                        operator,
+                        dtype,
+                        arguments.stream().map(it -> it.mapViews(change)).toList());
+            default -> this;
+        };
+    }
+
     /** The same formula with every layout changed. */
     default Expr mapLayouts(UnaryOperator<Layout> change) {
         return switch (this) {

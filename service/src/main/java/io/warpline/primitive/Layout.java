@@ -86,6 +86,17 @@ public final class Layout {
         return offset;
     }
 
+    public Layout withOffset(long other) {
+        return new Layout(shape, strides, other);
+    }
+
+    /** Whether each of this layout's coordinates maps to the same element in another, of the same rank. */
+    public boolean walksLike(Layout other) {
+        return offset == other.offset
+                && IntStream.range(0, strides.length)
+                        .allMatch(axis -> shape.extent(axis) == 1 || strides[axis] == other.strides[axis]);
+    }
+
     /** Whether the elements follow each other in C order, from any offset. */
     public boolean isContiguous() {
         Layout walk = coalesce(List.of(this)).getFirst();

@@ -4,18 +4,7 @@ import java.util.List;
 
 /** One piece of work for a device. No view in it is empty, and no output overlaps another view. */
 public sealed interface Primitive
-        permits Elementwise,
-                Reduce,
-                Scan,
-                Sort,
-                Gather,
-                SegmentSum,
-                Matmul,
-                Search,
-                Factor,
-                ThreadMap,
-                Probe,
-                Transfer {
+        permits Rows.Stage, Rows, Scan, Sort, Gather, SegmentSum, Matmul, Search, Factor, ThreadMap, Probe, Transfer {
     List<View> inputs();
 
     /** The result, or the first of several. */

@@ -5,14 +5,22 @@ import java.lang.foreign.MemorySegment;
 
 /** A row of slots, each holding a fold of the elements that it has been given. */
 interface Accumulators {
-    /** The most that one slot takes when it is saved. */
-    int SLOT_BYTES = 16;
-
     static Accumulators of(Reduce work, int slots) {
-        if (work.fold() != Reduce.Fold.SUM) {
-            return new Extremes(work.fold(), slots);
-        }
-        return work.value().dtype().isFloat() ? new RealSums(slots) : new WholeSums(slots);
+        return switch (work.fold()) {
+            case SUM -> work.value().dtype().isFloat() ? new RealSums(work, slots) : new WholeSums(slots);
+            case MEAN -> new RealSums(work, slots);
+            case VARIANCE, STANDARD_DEVIATION, NORM -> new Moments(work, slots);
+            case MIN, MAX, ARGMIN, ARGMAX -> new Extremes(work.fold(), slots);
+        };
+    }
+
+    /** The most that one slot takes when it is saved. */
+    static int slotBytes(Reduce.Fold fold) {
+        return switch (fold) {
+            case SUM, MEAN -> RealSums.SLOT_BYTES;
+            case VARIANCE, STANDARD_DEVIATION, NORM -> Moments.SLOT_BYTES;
+            case MIN, MAX, ARGMIN, ARGMAX -> 2 * Long.BYTES;
+        };
     }
 
     void clear(int count);

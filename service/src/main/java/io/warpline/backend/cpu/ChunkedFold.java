@@ -75,7 +75,7 @@ final class ChunkedFold implements CpuKernel {
 
     @Override
     public long workspaceBytes() {
-        return parts == 1 ? 0 : parts * outputs * Accumulators.SLOT_BYTES;
+        return parts == 1 ? 0 : parts * outputs * Accumulators.slotBytes(work.fold());
     }
 
     @Override
@@ -149,7 +149,7 @@ final class ChunkedFold implements CpuKernel {
 
         private MemorySegment partial(long part, long firstOutput) {
             return Elements.segment(bindings.workspace())
-                    .asSlice((part * outputs + firstOutput) * Accumulators.SLOT_BYTES);
+                    .asSlice((part * outputs + firstOutput) * Accumulators.slotBytes(work.fold()));
         }
 
         private void finish(long firstOutput, int width) {

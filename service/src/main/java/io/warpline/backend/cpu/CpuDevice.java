@@ -12,6 +12,7 @@ import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Primitive;
 import io.warpline.primitive.Probe;
 import io.warpline.primitive.Reduce;
+import io.warpline.primitive.Rows;
 import io.warpline.primitive.Scan;
 import io.warpline.primitive.Search;
 import io.warpline.primitive.SegmentSum;
@@ -115,6 +116,7 @@ final class CpuDevice implements Device {
         return switch (primitive) {
             case Elementwise elementwise -> new ChunkedMap(elementwise);
             case Reduce reduce -> new ChunkedFold(reduce);
+            case Rows rows -> new TiledRows(rows);
             case Scan scan -> new RunningSum(scan);
             case Sort sort -> new RowSort(sort);
             case Gather gather -> new SliceCopy(gather);
@@ -125,6 +127,11 @@ final class CpuDevice implements Device {
             case ThreadMap threadMap -> new ThreadLoop(threadMap);
             case Matmul matmul -> selectMatmul(matmul, asked);
         };
+    }
+
+    @Override
+    public boolean fuses(Rows rows) {
+        return TiledRows.serves(rows);
     }
 
     private Kernel selectMatmul(Matmul matmul, @Nullable String asked) {

@@ -1,59 +1,72 @@
 package io.warpline.backend.cpu;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-
+import io.warpline.primitive.Reduce;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 
-/** Float sums in float64, each with what its roundings lost kept beside it (Knuth's two-sum), so that none stalls. */
+/** Sums and means of floats, in float64. Values so large that their sum could overflow are added up apart, scaled down. */
 final class RealSums implements Accumulators {
-    private final double[] sums;
-    private final double[] losses;
+    static final int SLOT_BYTES = 2 * CompensatedSums.SLOT_BYTES;
 
-    RealSums(int slots) {
-        sums = new double[slots];
-        losses = new double[slots];
+    /** No tensor has enough elements for values below this to overflow. */
+    private static final double LARGE = 0x1p960;
+
+    private static final double SCALE = 0x1p-64;
+
+    private final CompensatedSums sums;
+    private final CompensatedSums largeSums;
+    private final double divisor;
+    /** Until this is set, {@link #largeSums} holds only zeros and is left alone. */
+    private boolean anyLarge;
+
+    RealSums(Reduce work, int slots) {
+        sums = new CompensatedSums(slots);
+        largeSums = new CompensatedSums(slots);
+        divisor = work.fold() == Reduce.Fold.MEAN ? work.divisor() : 1;
     }
 
     @Override
     public void clear(int count) {
-        Arrays.fill(sums, 0, count, 0);
-        Arrays.fill(losses, 0, count, 0);
+        sums.clear(count);
+        if (anyLarge) {
+            largeSums.clear(count);
+        }
     }
 
     @Override
     public void add(Chunk values, int count, long row, int width) {
-        for (int i = 0; i < count; i++) add(i, values.reals[i], 0);
-    }
-
-    private void add(int slot, double value, double loss) {
-        double before = sums[slot];
-        double after = before + value;
-        double arrived = after - before;
-        sums[slot] = after;
-        losses[slot] += (before - (after - arrived)) + (value - arrived) + loss;
+        for (int i = 0; i < count; i++) {
+            double value = values.reals[i];
+            if (Math.abs(value) >= LARGE) {
+                anyLarge = true;
+                largeSums.add(i, value * SCALE);
+            } else {
+                sums.add(i, value);
+            }
+        }
     }
 
     @Override
     public void merge(int from, int count) {
-        for (int i = 0; i < count; i++) add(i, sums[from + i], losses[from + i]);
+        for (int i = 0; i < count; i++) sums.merge(i, from + i);
+        for (int i = 0; anyLarge && i < count; i++) largeSums.merge(i, from + i);
     }
 
     @Override
     public void save(MemorySegment to, int count) {
-        MemorySegment.copy(sums, 0, to, JAVA_DOUBLE_UNALIGNED, 0, count);
-        MemorySegment.copy(losses, 0, to, JAVA_DOUBLE_UNALIGNED, (long) count * Double.BYTES, count);
+        largeSums.save(sums.save(to, count), count);
     }
 
     @Override
     public void restore(MemorySegment from, int at, int count) {
-        MemorySegment.copy(from, JAVA_DOUBLE_UNALIGNED, 0, sums, at, count);
-        MemorySegment.copy(from, JAVA_DOUBLE_UNALIGNED, (long) count * Double.BYTES, losses, at, count);
+        anyLarge = true;
+        largeSums.restore(sums.restore(from, at, count), at, count);
     }
 
     @Override
     public void finish(Chunk results, int count) {
-        // An infinite sum leaves NaN as its loss.
-        for (int i = 0; i < count; i++) results.reals[i] = Double.isFinite(losses[i]) ? sums[i] + losses[i] : sums[i];
+        for (int i = 0; i < count; i++) {
+            double large = largeSums.get(i);
+            results.reals[i] = large == 0 ? sums.get(i) / divisor : (large + sums.get(i) * SCALE) / divisor / SCALE;
+        }
     }
 }

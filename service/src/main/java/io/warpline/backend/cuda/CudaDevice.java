@@ -18,6 +18,7 @@ import io.warpline.backend.cuda.kernel.Target;
 import io.warpline.primitive.Factor;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
+import io.warpline.primitive.Rows;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
@@ -128,6 +129,11 @@ final class CudaDevice implements Device {
                     "linear algebra on a GPU needs cuSOLVER, which this server lacks; set device to cpu, or install it.");
         }
         return new SelectedKernel(Kernels.select(primitive, hints, target), modules);
+    }
+
+    @Override
+    public boolean fuses(Rows rows) {
+        return Kernels.fuses(rows, target);
     }
 
     @Override

@@ -3,16 +3,23 @@ package io.warpline.backend.cuda.kernel;
 import static io.warpline.backend.cuda.compile.Defines.typeName;
 
 import io.warpline.primitive.Operator;
+import io.warpline.primitive.Reduce;
 import io.warpline.tensor.DType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 
 /** What an expression's source depends on: its operators and types, each value once, arguments first, the result last. */
 record Formula(List<Node> nodes) {
     sealed interface Node {
         DType dtype();
+
+        /** The places of the earlier nodes that it reads. */
+        default List<Integer> arguments() {
+            return List.of();
+        }
     }
 
     record Operand(DType dtype, int slot) implements Node {}
@@ -21,6 +28,14 @@ record Formula(List<Node> nodes) {
 
     /** @param arguments the places of earlier nodes */
     record Step(DType dtype, Operator operator, List<Integer> arguments) implements Node {}
+
+    /** A reduction along a row, which only {@link RowsVariant} prints. */
+    record Fold(DType dtype, Reduce.Fold fold, int value, int divisor) implements Node {
+        @Override
+        public List<Integer> arguments() {
+            return List.of(value, divisor);
+        }
+    }
 
     /** Roughly how many times more code a division or a library function takes than an add. */
     private static final int LONG_OPERATOR = 16;
@@ -58,14 +73,17 @@ record Formula(List<Node> nodes) {
                 case Constant constant ->
                     body.append(
                             "    " + declaration + " = from_bits<" + type + ">(constants[" + constant.index + "]);\n");
-                case Step step -> body.append("    " + declaration + " = " + print(step, type) + ";\n");
+                case Step step -> body.append("    " + declaration + " = " + print(step, it -> "v" + it) + ";\n");
+                case Fold _ -> throw new IllegalStateException("a fold has no value at one element");
             }
         }
         return "DEVICE Result formula(" + parameters + ") {\n" + body + "    return v" + (nodes.size() - 1) + ";\n}\n";
     }
 
-    private static String print(Step step, String type) {
-        List<String> values = step.arguments.stream().map(place -> "v" + place).toList();
+    /** A step as a C++ expression, given the expression for the value at each place. */
+    static String print(Step step, IntFunction<String> valueAt) {
+        String type = typeName(step.dtype);
+        List<String> values = step.arguments.stream().map(valueAt::apply).toList();
         String widened = values.stream().map(it -> "widen(" + it + ")").collect(Collectors.joining(", "));
         return switch (step.operator) {
             case CAST -> "cast<%s>(%s)".formatted(type, values.getFirst());
@@ -83,6 +101,8 @@ record Formula(List<Node> nodes) {
         for (Node node : nodes) {
             if (node instanceof Step step) {
                 operators.add(name(step.operator));
+            } else if (node instanceof Fold fold) {
+                operators.add(fold.fold.name().toLowerCase(Locale.ROOT));
             } else if (node instanceof Operand) {
                 operands.add(node.dtype().toString());
             }

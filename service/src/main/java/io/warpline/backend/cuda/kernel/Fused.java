@@ -1,12 +1,19 @@
 package io.warpline.backend.cuda.kernel;
 
 import io.warpline.backend.Bindings;
+import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Layout;
+import io.warpline.primitive.Reduce;
+import io.warpline.primitive.Rows;
 import io.warpline.primitive.View;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntPredicate;
 
 /** An expression taken apart into the formula that is compiled, and the operands and constants that are passed. */
@@ -26,6 +33,9 @@ final class Fused {
     /** Constants and flags, by their place among the kernel's arguments. */
     private final List<Expr> constants = new ArrayList<>();
 
+    /** The place of each stage's result, by the buffer that later stages load it from. */
+    private final Map<Buffer, Integer> results = new HashMap<>();
+
     private final Formula formula;
 
     Fused(Expr value) {
@@ -33,7 +43,27 @@ final class Fused {
         formula = new Formula(List.copyOf(nodes));
     }
 
+    Fused(Rows rows) {
+        for (Rows.Stage stage : rows.stages()) {
+            int place = place(stage.value());
+            if (stage instanceof Reduce reduce) {
+                int divisor = place(new Expr.Constant(Scalar.of(DType.FLOAT64, reduce.divisor())));
+                place = intern(nodes, new Formula.Fold(reduce.output().dtype(), reduce.fold(), place, divisor));
+            }
+            results.put(stage.output().buffer(), place);
+        }
+        formula = new Formula(List.copyOf(nodes));
+    }
+
+    /** The place among the formula's nodes of a stage's output. */
+    int placeOf(View output) {
+        return Objects.requireNonNull(results.get(output.buffer()));
+    }
+
     private int place(Expr expr) {
+        if (expr instanceof Expr.Load(View view) && results.containsKey(view.buffer())) {
+            return placeOf(view);
+        }
         Formula.Node node = switch (expr) {
             case Expr.Load _, Expr.Position _ -> new Formula.Operand(expr.dtype(), intern(operands, expr));
             case Expr.Constant _, Expr.Flag _ -> new Formula.Constant(expr.dtype(), constantIndex(expr));
@@ -78,6 +108,11 @@ final class Fused {
 
     boolean isLoad(int slot) {
         return slot < operands.size() && operands.get(slot) instanceof Expr.Load;
+    }
+
+    /** The size of an operand's elements. */
+    int bytes(int slot) {
+        return operands.get(slot).dtype().bytes();
     }
 
     /** A list that the caller may change, by slot. */

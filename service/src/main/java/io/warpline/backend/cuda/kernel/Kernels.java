@@ -8,6 +8,7 @@ import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Primitive;
 import io.warpline.primitive.Probe;
 import io.warpline.primitive.Reduce;
+import io.warpline.primitive.Rows;
 import io.warpline.primitive.Scan;
 import io.warpline.primitive.Search;
 import io.warpline.primitive.SegmentSum;
@@ -48,6 +49,10 @@ public final class Kernels {
         return NAMES.getOrDefault(kind, List.of());
     }
 
+    public static boolean fuses(Rows rows, Target target) {
+        return RowsKernel.of(rows, target).isPresent();
+    }
+
     /**
      * Chooses the kernel and its launch shape.
      *
@@ -63,6 +68,7 @@ public final class Kernels {
         return switch (primitive) {
             case Elementwise elementwise -> ElementwiseKernel.select(elementwise, hints);
             case Reduce reduce -> new ReduceKernel(reduce, hints, target);
+            case Rows rows -> RowsKernel.of(rows, target).orElseThrow();
             case Scan scan ->
                 ChainedScan.suits(scan, target) ? new ChainedScan(scan, hints) : new ScanKernel(scan, hints, target);
             case Sort sort -> SortKernels.select(sort, hints, target);

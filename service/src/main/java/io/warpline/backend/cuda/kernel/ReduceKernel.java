@@ -11,6 +11,7 @@ import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * Launches reduce/reduce_rows.cu or reduce_columns.cu, whichever reads the largest operand as it lies in memory, and
@@ -23,10 +24,13 @@ final class ReduceKernel implements CudaKernel {
     private static final int THREADS = 256;
     private static final List<Integer> BLOCK_SIZES = List.of(32, 64, 128, 256, 512, 1024);
     private static final int BYTES_IN_FLIGHT = 128;
+    /** More of one operand cost registers, and on an H100 were no faster. */
+    private static final int OPERAND_BYTES_IN_FLIGHT = 64;
     /** Each column of a pack takes a state in registers. */
     private static final int MAX_COLUMNS_PER_THREAD = 4;
-    /** The largest state in reduce/folds.cuh. */
-    private static final int STATE_BYTES = 16;
+
+    /** In a shorter row, too many elements would lie outside whole packs. */
+    private static final int MIN_RAGGED_LENGTH = 128;
 
     private final Reduce reduce;
     private final Fused fused;
@@ -51,26 +55,40 @@ final class ReduceKernel implements CudaKernel {
         Walk inner = rows ? folded : kept;
         Walk outer = rows ? kept : folded;
         boolean takesTail = rows && inner.rank() == 1;
-        int width = fused.width(
+        int aligned = fused.width(
                 rows ? Fused.PACK_BYTES : MAX_COLUMNS_PER_THREAD,
                 it -> packs(inner, outer, lead, it)
                         && (takesTail || inner.shape().extent(-1) % it == 0));
-        List<Access> access = fused.access(inner, width, slot -> packs(inner, outer, slot, width));
+        int width = takesTail && mayBeRagged(lead) ? fused.width(Fused.PACK_BYTES, _ -> true) : aligned;
+        boolean ragged = width > aligned;
+        List<Access> access =
+                fused.access(inner, width, slot -> ragged ? slot == lead : packs(inner, outer, slot, width));
         long packs = inner.shape().size() / width;
+        int mostPacks = OPERAND_BYTES_IN_FLIGHT / (fused.isLoad(lead) ? width * fused.bytes(lead) : 1);
         // Unrolling past the end of a short fold would only take registers.
         int unroll = ReduceShape.powerOfTwo(
-                rows ? packs : outer.shape().size(), fused.unroll(width, access, BYTES_IN_FLIGHT));
+                rows ? packs : outer.shape().size(), Math.min(fused.unroll(width, access, BYTES_IN_FLIGHT), mostPacks));
 
         shape = rows
                 ? ReduceShape.alongRows(outer.shape().size(), packs, threads, unroll, target)
                 : ReduceShape.downColumns(packs, outer.shape().size(), threads, unroll, target);
         Defines defines = new Defines(Map.of(
                 "FOLD",
-                foldName(),
+                foldName(reduce.fold()),
+                "OUTPUT",
+                reduce.output().dtype(),
+                "STATE_BYTES",
+                stateBytes(),
                 "KEPT_RANK",
                 kept.rank(),
                 "FOLDED_RANK",
                 folded.rank(),
+                "RAGGED",
+                ragged,
+                "LEAD",
+                ragged ? lead : 0,
+                "LEAD_BYTES",
+                ragged ? fused.bytes(lead) : 1,
                 "WIDTH",
                 width,
                 "UNROLL",
@@ -91,13 +109,34 @@ final class ReduceKernel implements CudaKernel {
         return Walk.following(lead, layouts);
     }
 
+    /** Whether rows that are not aligned can still be read in packs: they are long, and one operand alone moves along them. */
+    private boolean mayBeRagged(int lead) {
+        return fused.isLoad(lead)
+                && folded.shape().size() >= MIN_RAGGED_LENGTH
+                && IntStream.range(0, fused.ownSlot())
+                        .allMatch(slot -> !fused.isLoad(slot) || folded.stride(slot, -1) == (slot == lead ? 1 : 0));
+    }
+
     private static boolean packs(Walk inner, Walk outer, int slot, int width) {
         return inner.packs(slot, width) && outer.aligns(slot, width, outer.rank());
     }
 
-    private String foldName() {
+    /** The most that the fold's state in reduce/folds.cuh takes. */
+    private int stateBytes() {
         return switch (reduce.fold()) {
+            case VARIANCE, STANDARD_DEVIATION -> 40;
+            default -> 16;
+        };
+    }
+
+    /** The fold's name in reduce/folds.cuh. */
+    static String foldName(Reduce.Fold fold) {
+        return switch (fold) {
             case SUM -> "Sum";
+            case MEAN -> "Mean";
+            case VARIANCE -> "Variance";
+            case STANDARD_DEVIATION -> "StandardDeviation";
+            case NORM -> "Norm";
             case MIN -> "Min";
             case MAX -> "Max";
             case ARGMIN -> "ArgMin";
@@ -106,8 +145,13 @@ final class ReduceKernel implements CudaKernel {
     }
 
     private Program partials() {
-        Defines defines =
-                new Defines(Map.of("FOLD", foldName(), "ELEMENT", reduce.value().dtype()));
+        Defines defines = new Defines(Map.of(
+                "FOLD",
+                foldName(reduce.fold()),
+                "ELEMENT",
+                reduce.value().dtype(),
+                "OUTPUT",
+                reduce.output().dtype()));
         return new Program("reduce", "reduce_partials", defines, THREADS);
     }
 
@@ -127,7 +171,7 @@ final class ReduceKernel implements CudaKernel {
 
     @Override
     public long workspaceBytes() {
-        return shape.splits() == 1 ? 0 : kept.shape().size() * shape.splits() * STATE_BYTES;
+        return shape.splits() == 1 ? 0 : kept.shape().size() * shape.splits() * stateBytes();
     }
 
     @Override
@@ -144,7 +188,7 @@ final class ReduceKernel implements CudaKernel {
                 it -> it.struct(fused.struct(bindings, reduce.output()))
                         .struct(kept.struct())
                         .struct(folded.struct())
-                        .struct(shape.struct())
+                        .struct(shape.struct(reduce.divisor()))
                         .int64(partials));
         if (shape.splits() > 1) {
             long outputs = kept.shape().size();
@@ -157,7 +201,8 @@ final class ReduceKernel implements CudaKernel {
                             .int64(bindings.address(reduce.output()))
                             .int64(outputs)
                             .int64(shape.splits())
-                            .int32(lanes));
+                            .int32(lanes)
+                            .int64(Double.doubleToRawLongBits(reduce.divisor())));
         }
         return this;
     }

@@ -14,13 +14,15 @@ record ReduceShape(long outputs, long length, int lanes, long groups, long split
     private static final int BLOCKS_PER_MULTIPROCESSOR = 8;
     /** A thread should go round its loop this often to pay for joining with other warps or blocks. */
     private static final int MIN_ROUNDS = 4;
+    /** This many neighbours read a whole cache line. More on a short row spend their time joining. */
+    private static final int MIN_LANES = 8;
     /** Keeps a block short, and a float64 sum a tree. */
     private static final int MAX_ROUNDS = 1 << 13;
 
     static ReduceShape alongRows(long rows, long packs, int threads, int unroll, Target target) {
         long rounds = Math.ceilDiv(packs, unroll);
         boolean rowsFillTheGpu = rows * WARP >= (long) threads * BLOCKS_PER_MULTIPROCESSOR * target.multiprocessors();
-        long lanes = rounds > WARP && rowsFillTheGpu ? Math.max(rounds / MIN_ROUNDS, WARP) : rounds;
+        long lanes = rowsFillTheGpu ? Math.min(rounds, Math.max(rounds / MIN_ROUNDS, MIN_LANES)) : rounds;
         return deal(rows, packs, powerOfTwo(lanes, threads), threads, unroll, target);
     }
 
@@ -47,7 +49,7 @@ record ReduceShape(long outputs, long length, int lanes, long groups, long split
         return groups * splits;
     }
 
-    long[] struct() {
-        return new long[] {outputs, length, lanes, groups, splits};
+    long[] struct(double divisor) {
+        return new long[] {outputs, length, lanes, groups, splits, Double.doubleToRawLongBits(divisor)};
     }
 }

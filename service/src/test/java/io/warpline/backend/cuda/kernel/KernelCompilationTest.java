@@ -105,6 +105,12 @@ class KernelCompilationTest {
             add(reduce(extremes.get(turn++ % 4), load(1, type, N, N), 1));
             add(reduce(extremes.get(turn % 4), columns, 1));
         }
+        List<Fold> moments = List.of(Fold.MEAN, Fold.VARIANCE, Fold.NORM, Fold.STANDARD_DEVIATION);
+        for (DType type : List.of(DType.BFLOAT16, DType.FLOAT32, DType.FLOAT64)) {
+            add(reduce(moments.get(turn++ % 4), load(1, type, N, N + 1), 1));
+            add(reduce(moments.get(turn++ % 4), load(1, type, N, N), 0));
+            add(reduce(Fold.VARIANCE, new Expr.Load(permuted(dense(1, type, N, N), 1, 0)), 1));
+        }
         add(reduce(Fold.SUM, cast(DType.INT64, load(1, DType.INT8, N, N)), 0));
         add(reduce(Fold.SUM, cast(DType.UINT64, load(1, DType.UINT16, N, 3)), 1));
         add(reduce(Fold.SUM, apply(Operator.EXP, load(1, DType.FLOAT64, N, N)), 1));

@@ -1,0 +1,116 @@
+package io.warpline.plan;
+
+import io.warpline.backend.Device;
+import io.warpline.plan.Program.Instruction;
+import io.warpline.primitive.Buffer;
+import io.warpline.primitive.Hints;
+import io.warpline.primitive.Reduce;
+import io.warpline.primitive.Rows;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Replaces each run of elementwise steps and reductions over the same rows with one {@link Rows} primitive, if the
+ * device has a kernel for it. Softmax, a layer norm and the like are all such runs; none is recognised by its steps.
+ */
+final class RowFusion {
+    /** How far a run may reach. It bounds the time to plan, and the size of a kernel. */
+    private static final int MAX_INSTRUCTIONS = 16;
+
+    private final List<Instruction> instructions;
+    private final Device device;
+    /** For each buffer, the index of the last instruction that reads it. */
+    private final Map<Buffer, Integer> lastReaders = new HashMap<>();
+
+    private final List<Instruction> fused = new ArrayList<>();
+
+    private RowFusion(List<Instruction> instructions, Set<Buffer> readAtEnd, Device device) {
+        this.instructions = instructions;
+        this.device = device;
+        for (int index = 0; index < instructions.size(); index++) {
+            for (var view : instructions.get(index).primitive().inputs()) {
+                lastReaders.put(view.buffer(), index);
+            }
+        }
+        readAtEnd.forEach(buffer -> lastReaders.put(buffer, instructions.size()));
+    }
+
+    /** @param readAtEnd the buffers that are read after the last instruction */
+    static List<Instruction> apply(List<Instruction> instructions, Set<Buffer> readAtEnd, Device device) {
+        if (instructions.size() < 2) {
+            return instructions;
+        }
+        RowFusion fusion = new RowFusion(instructions, readAtEnd, device);
+        for (int next = 0; next < instructions.size(); ) {
+            next = fusion.takeFrom(next);
+        }
+        return fusion.fused;
+    }
+
+    /** Takes the run that starts at an instruction, or else that instruction alone, and gives the index after it. */
+    private int takeFrom(int start) {
+        List<Instruction> ahead = instructions.subList(start, Math.min(start + MAX_INSTRUCTIONS, instructions.size()));
+        Optional<RowChain> found = ahead.stream()
+                .takeWhile(RowFusion::mayFuse)
+                .map(Instruction::primitive)
+                .filter(Reduce.class::isInstance)
+                .findFirst()
+                .map(reduce -> new RowChain((Reduce) reduce));
+        if (found.isPresent()) {
+            RowChain chain = found.get();
+            List<Instruction> run = grow(chain, ahead);
+            int end = start + run.size();
+            if (chain.savesARead()) {
+                Rows rows = chain.toRows(buffer -> lastReaders.getOrDefault(buffer, end) >= end);
+                if (device.fuses(rows)) {
+                    replace(run, rows);
+                    return end;
+                }
+            }
+        }
+        fused.add(ahead.getFirst());
+        return start + 1;
+    }
+
+    /** Adds what it can to a chain, and gives the instructions up to the last that it added. */
+    private static List<Instruction> grow(RowChain chain, List<Instruction> ahead) {
+        int length = 0;
+        for (int index = 0; index < ahead.size() && mayFuse(ahead.get(index)); index++) {
+            Rows.Stage stage = (Rows.Stage) ahead.get(index).primitive();
+            if (chain.add(stage)) {
+                length = index + 1;
+            } else if (index == 0 || !chain.mayRunFirst(stage)) {
+                break;
+            }
+        }
+        return ahead.subList(0, length);
+    }
+
+    private static boolean mayFuse(Instruction instruction) {
+        return instruction.primitive() instanceof Rows.Stage
+                && instruction.hints().equals(Hints.NONE);
+    }
+
+    /** The run's instructions that are not among the stages go first. */
+    private void replace(List<Instruction> run, Rows rows) {
+        List<Buffer> written =
+                rows.stages().stream().map(it -> it.output().buffer()).toList();
+        List<String> stepIds = new ArrayList<>();
+        for (Instruction instruction : run) {
+            if (written.contains(instruction.primitive().output().buffer())) {
+                stepIds.addAll(instruction.stepIds());
+            } else {
+                fused.add(instruction);
+            }
+        }
+        fused.add(new Instruction(
+                rows,
+                Hints.NONE,
+                stepIds.stream().distinct().toList(),
+                run.getLast().position()));
+    }
+}

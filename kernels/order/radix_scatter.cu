@@ -51,7 +51,10 @@ struct Progress {
     }
 };
 
-extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
+// From compute capability 10.0, narrow values with indices need more registers than BLOCKS_PER_SM blocks leave them.
+constexpr bool IS_CRAMPED = __CUDA_ARCH__ >= 1000 && INDEXED && sizeof(T) < 4;
+
+extern "C" __global__ void __launch_bounds__(THREADS, IS_CRAMPED ? BLOCKS_PER_SM / 2 : BLOCKS_PER_SM)
 radix_scatter(const Bits* __restrict__ input, const INDEX* __restrict__ indices_in, const u64* __restrict__ totals,
               u32* tickets, u64* progress, Bits* __restrict__ values, INDEX* __restrict__ indices_out,
               i64* __restrict__ result, const u64 n, const u64 k, const u32 tiles, const u32 pass, const u64 flip) {

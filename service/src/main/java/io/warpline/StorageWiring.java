@@ -9,7 +9,7 @@ import io.warpline.store.Storage;
 import io.warpline.store.cluster.Cluster;
 import io.warpline.store.db.UnusableStorageException;
 import io.warpline.store.tensor.Quota;
-import io.warpline.web.Keys;
+import io.warpline.web.access.ApiKeys;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Objects;
@@ -77,7 +77,7 @@ class StorageWiring {
             ExecutorPool pool,
             Settings settings,
             JobSettings jobs,
-            Keys keys) {
+            ApiKeys keys) {
         // Of each device's lanes, the half for small jobs and one other are left to waiting calls.
         int usualWorkers = pool.serving().size() * Math.max(1, Math.ceilDiv(settings.lanes(), 2) - 1);
         var sizing = new BackgroundJobs.Sizing(

@@ -2,6 +2,21 @@ package io.warpline.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warpline.format.binary.ForeignFiles;
+import io.warpline.format.binary.Npy;
+import io.warpline.format.binary.Npz;
+import io.warpline.format.binary.Raw;
+import io.warpline.format.binary.Safetensors;
+import io.warpline.format.binary.TensorStream;
+import io.warpline.format.io.BinaryInput;
+import io.warpline.format.io.BodyBudget;
+import io.warpline.format.io.Limits;
+import io.warpline.format.io.MeteredStream;
+import io.warpline.format.io.MultipartReader;
+import io.warpline.format.json.JsonReader;
+import io.warpline.format.value.TextValue;
+import io.warpline.format.value.UnsupportedArray;
+import io.warpline.format.value.Value;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
@@ -24,7 +39,7 @@ public final class Decoder {
 
     private static final String MULTIPART = "multipart/form-data";
     /** What clients send when they were told nothing of the content. */
-    private static final Set<String> UNTELLING =
+    private static final Set<String> GENERIC_TYPES =
             Set.of("", "application/octet-stream", "application/x-www-form-urlencoded", "text/plain");
 
     private static final int MAX_TEXT = 1 << 16;
@@ -33,14 +48,14 @@ public final class Decoder {
     private static final int TABLE_START = 1 << 10;
 
     /** About the heap of the buffers that a large body passes through. */
-    private static final int BUFFER_BYTES = 4 * Input.BLOCK;
+    private static final int BUFFER_BYTES = 4 * BinaryInput.BLOCK;
 
-    private final Budget budget;
+    private final BodyBudget budget;
     private final JsonReader json;
     private long received;
 
     public Decoder(Limits limits, HostAllocator allocator) {
-        this.budget = new Budget(limits, allocator);
+        this.budget = new BodyBudget(limits, allocator);
         this.json = new JsonReader(budget);
     }
 
@@ -73,7 +88,7 @@ public final class Decoder {
         Limits limits = budget.limits();
         String mediaType = mediaType(headers);
         Format declared = declared(mediaType, headers);
-        if (declared == null && !mediaType.equals(MULTIPART) && !UNTELLING.contains(mediaType)) {
+        if (declared == null && !mediaType.equals(MULTIPART) && !GENERIC_TYPES.contains(mediaType)) {
             throw new Problem(
                     Code.UNSUPPORTED_FORMAT,
                     "the Content-Type %s is not read; use one of %s, or %s."
@@ -82,7 +97,7 @@ public final class Decoder {
         if (declared == Format.JSON) {
             limits.requireJsonSize(length);
         }
-        Input in = metered(body, length);
+        BinaryInput in = metered(body, length);
         if (mediaType.equals(MULTIPART)) {
             return form(in, String.valueOf(headers.get("Content-Type")));
         }
@@ -108,30 +123,30 @@ public final class Decoder {
      *
      * @param jsonLength the document's bytes, or a negative number if it is the whole body
      */
-    public Frames frames(InputStream body, long length, long jsonLength) throws IOException {
+    public FramedBody frames(InputStream body, long length, long jsonLength) throws IOException {
         budget.limits().requireJsonSize(jsonLength < 0 ? length : jsonLength);
-        Input in = metered(body, length);
-        return new Frames(json.read(jsonLength < 0 ? in : in.next(jsonLength, "the JSON")), in, budget);
+        BinaryInput in = metered(body, length);
+        return new FramedBody(json.read(jsonLength < 0 ? in : in.next(jsonLength, "the JSON")), in, budget);
     }
 
-    private Input metered(InputStream body, long length) {
+    private BinaryInput metered(InputStream body, long length) {
         Limits limits = budget.limits();
         limits.requireBodySize(length);
         budget.allocator().useHeap(length < 0 ? BUFFER_BYTES : Math.min(length, BUFFER_BYTES));
-        InputStream metered = new Metered(body, count -> {
+        InputStream metered = new MeteredStream(body, count -> {
             received += count;
             limits.requireBodySize(received);
         });
-        return new Input(metered, length < 0 ? Input.UNBOUNDED : length);
+        return new BinaryInput(metered, length < 0 ? BinaryInput.UNBOUNDED : length);
     }
 
-    private Payload read(Format format, Input in, Headers headers) throws IOException {
+    private Payload read(Format format, BinaryInput in, Headers headers) throws IOException {
         return switch (format) {
             case JSON -> new Payload.Single(json.read(in));
             case NPY -> {
                 Value array = Npy.read(in, budget);
                 // A lone array of an unsupported type has no other use, so it is refused before its data is read.
-                if (array instanceof Unsupported) {
+                if (array instanceof UnsupportedArray) {
                     array.operand();
                 }
                 yield new Payload.Single(array);
@@ -143,15 +158,15 @@ public final class Decoder {
         };
     }
 
-    private Payload form(Input in, String contentType) throws IOException {
-        long bound = in.bound();
+    private Payload form(BinaryInput in, String contentType) throws IOException {
+        long bound = in.maxRemaining();
         List<Payload.Part> parts = new ArrayList<>();
         MultipartReader reader = new MultipartReader(in, contentType);
         for (MultipartReader.Part part = reader.next(); part != null; part = reader.next()) {
             String name = part.name();
             budget.spendEntry(name);
             try {
-                parts.add(new Payload.Part(name, part(new Input(part, bound), part::header)));
+                parts.add(new Payload.Part(name, part(new BinaryInput(part, bound), part::header)));
             } catch (Problem problem) {
                 throw problem.inField(name);
             }
@@ -160,7 +175,7 @@ public final class Decoder {
     }
 
     /** Clients guess a part's type from its file name, so one that is not ours is passed over. */
-    private Payload part(Input in, Headers headers) throws IOException {
+    private Payload part(BinaryInput in, Headers headers) throws IOException {
         Format format = Sniffer.choose(declared(mediaType(headers), headers), in.peek(Sniffer.LENGTH));
         if (format != null) {
             return read(format, in, headers);
@@ -187,7 +202,7 @@ public final class Decoder {
     }
 
     private static @Nullable Format declared(String mediaType, Headers headers) {
-        if (UNTELLING.contains(mediaType)) {
+        if (GENERIC_TYPES.contains(mediaType)) {
             return headers.get(Raw.DTYPE_HEADER) != null || headers.get(Raw.SHAPE_HEADER) != null ? Format.RAW : null;
         }
         return mediaType.equals("application/zip")

@@ -1,5 +1,12 @@
 package io.warpline.format;
 
+import io.warpline.format.binary.Npy;
+import io.warpline.format.binary.Npz;
+import io.warpline.format.binary.Safetensors;
+import io.warpline.format.io.Elements;
+import io.warpline.format.io.Limits;
+import io.warpline.format.json.Json;
+import io.warpline.format.json.JsonTensorWriter;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -60,7 +67,7 @@ public enum Format {
     /** Why this format can't carry these tensors, if it can't. */
     public Optional<Problem> refusal(Map<String, TensorType> types, Limits limits) {
         if (this == JSON) {
-            return JsonTensors.refusal(types.values(), limits);
+            return JsonTensorWriter.refusal(types.values(), limits);
         }
         if ((this == NPY || this == RAW) && types.size() != 1) {
             return refuse("%s carries exactly one tensor and the reply has %d; use json, npz or safetensors."
@@ -98,12 +105,15 @@ public enum Format {
         switch (this) {
             case JSON -> {
                 try (JsonGenerator json = Json.generator(out)) {
-                    JsonTensors.writeAll(tensors, JsonTensors.Encoding.NUMBERS, json);
+                    JsonTensorWriter.writeAll(tensors, JsonTensorWriter.Encoding.NUMBERS, json);
                 }
             }
             case NPY -> Npy.write(only(tensors), out);
             case NPZ -> Npz.write(tensors, out);
-            case SAFETENSORS -> Safetensors.write(tensors, out);
+            case SAFETENSORS -> {
+                out.write(Safetensors.header(typesOf(tensors)));
+                Safetensors.writeElements(tensors, out);
+            }
             case RAW -> Elements.write(only(tensors).data(), out);
         }
     }

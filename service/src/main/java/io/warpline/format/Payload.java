@@ -1,6 +1,8 @@
 package io.warpline.format;
 
+import io.warpline.format.value.Value;
 import java.util.List;
+import java.util.Optional;
 import java.util.SequencedMap;
 
 /** What a body, or one part of it, turned out to hold. */
@@ -20,5 +22,12 @@ public sealed interface Payload {
     /** A multipart body. Each part is {@link Single}, {@link Text} or {@link Archive}. */
     record Form(List<Part> parts) implements Payload {}
 
-    record Part(String name, Payload content) {}
+    record Part(String name, Payload content) {
+        /** The array in a part that {@code np.savez(f, x)} wrote. It has no name, so it takes the part's. */
+        public Optional<Value> loneUnnamedMember() {
+            return content instanceof Archive(var members) && members.size() == 1
+                    ? Optional.ofNullable(members.get("arr_0"))
+                    : Optional.empty();
+        }
+    }
 }

@@ -1,5 +1,10 @@
 package io.warpline.format;
 
+import io.warpline.format.binary.ForeignFiles;
+import io.warpline.format.binary.Npy;
+import io.warpline.format.binary.Raw;
+import io.warpline.format.binary.ZipReader;
+import io.warpline.format.io.BinaryInput;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.nio.ByteBuffer;
@@ -32,7 +37,7 @@ final class Sniffer {
         if (foreign.isPresent()) {
             throw foreign.get();
         }
-        if (Input.startsWith(start, GZIP) && shown == null) {
+        if (BinaryInput.startsWith(start, GZIP) && shown == null) {
             throw new Problem(
                     Code.MALFORMED_BODY,
                     "the data is gzipped; unpack it, or send it as the whole body with Content-Encoding: gzip.");
@@ -48,7 +53,7 @@ final class Sniffer {
 
     private static @Nullable Format shown(byte[] start) {
         ByteBuffer bytes = ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN);
-        if (Input.startsWith(start, Npy.MAGIC)) {
+        if (BinaryInput.startsWith(start, Npy.MAGIC)) {
             return Format.NPY;
         }
         if (start.length >= 4

@@ -1,4 +1,4 @@
-/** Streaming codecs between the wire's formats and tensors off the heap. */
+/** Reads request bodies into values, and writes tensors in the formats that clients ask for. */
 @NullMarked
 package io.warpline.format;
 

@@ -2,8 +2,8 @@ package io.warpline.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.warpline.format.JsonDocuments;
-import io.warpline.format.Value;
+import io.warpline.format.json.JsonDocuments;
+import io.warpline.format.value.Value;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.JobSpec.Origin;

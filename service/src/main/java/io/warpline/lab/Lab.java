@@ -4,7 +4,7 @@ import io.warpline.executor.DeviceExecutor;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobControl;
 import io.warpline.executor.Peer;
-import io.warpline.format.Value;
+import io.warpline.format.value.Value;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
 import io.warpline.plan.Program;

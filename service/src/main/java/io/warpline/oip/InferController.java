@@ -1,7 +1,7 @@
 package io.warpline.oip;
 
 import io.warpline.executor.HostMemory;
-import io.warpline.format.Limits;
+import io.warpline.format.io.Limits;
 import io.warpline.job.JobResult;
 import io.warpline.job.SynchronousJobs;
 import io.warpline.op.Op;
@@ -9,13 +9,13 @@ import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.web.Incoming;
-import io.warpline.web.JobReplies;
-import io.warpline.web.LimitSettings;
-import io.warpline.web.NamedValues;
-import io.warpline.web.NoteReplies;
-import io.warpline.web.RequestHeaders;
-import io.warpline.web.Tenants;
+import io.warpline.web.http.LimitSettings;
+import io.warpline.web.http.NamedValues;
+import io.warpline.web.http.RequestDecoder;
+import io.warpline.web.http.RequestHeaders;
+import io.warpline.web.http.Tenants;
+import io.warpline.web.jobs.JobReplies;
+import io.warpline.web.jobs.NoteReplies;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -54,15 +54,15 @@ class InferController {
         long jsonLength = jsonLength(request.getHeader(JSON_LENGTH));
         String tenant = Tenants.of(request);
         try (HostMemory.Scope memory = hostMemory.openScope(tenant)) {
-            Incoming incoming = new Incoming(request, limits, memory);
+            RequestDecoder incoming = new RequestDecoder(request, limits, memory);
             NamedValues query = incoming.query();
             Inference inference = incoming.body((decoder, body, length) ->
                     new InferenceReader(op, query, decoder, decoder.frames(body, length, jsonLength)).read(reader));
             JobSpec spec = RequestHeaders.withConditions(inference.spec(), request);
             String key = RequestHeaders.idempotencyKey(request);
             SynchronousJobs.Completed done = waiting.run(tenant, spec, key, memory, receivedAt, job -> {
-                JobReplies.announce(job, receivedAt, response);
-                inference.requireRoom(job.outputTypes(), limits);
+                JobReplies.setPlannedHeaders(job, receivedAt, response);
+                inference.requireJsonFits(job.outputTypes(), limits);
             });
             JobResult result = done.result();
             JobReplies.setHeaders(result.id(), result.device(), result.kernels(), result.nanos(), response);

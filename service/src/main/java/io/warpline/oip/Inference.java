@@ -1,9 +1,9 @@
 package io.warpline.oip;
 
 import io.warpline.format.Format;
-import io.warpline.format.Json;
-import io.warpline.format.JsonTensors;
-import io.warpline.format.Limits;
+import io.warpline.format.io.Limits;
+import io.warpline.format.json.Json;
+import io.warpline.format.json.JsonTensorWriter;
 import io.warpline.job.JobResult;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
@@ -31,7 +31,7 @@ import tools.jackson.core.exc.JacksonIOException;
  */
 record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
     /** Refuses, before the job runs, a reply that is too large for JSON. */
-    void requireRoom(Map<String, TensorType> outputs, Limits limits) {
+    void requireJsonFits(Map<String, TensorType> outputs, Limits limits) {
         Map<String, TensorType> listed = new HashMap<>(outputs);
         listed.keySet().removeAll(binary);
         if (Format.JSON.refusal(listed, limits).isPresent()) {
@@ -108,7 +108,8 @@ record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
         } else {
             TensorType flat =
                     new TensorType(tensor.dtype(), Shape.of(tensor.shape().size()));
-            JsonTensors.writeElements(new HostTensor(flat, tensor.data()), JsonTensors.Encoding.NUMBERS, json);
+            JsonTensorWriter.writeElements(
+                    new HostTensor(flat, tensor.data()), JsonTensorWriter.Encoding.NUMBERS, json);
         }
         json.writeEndObject();
     }

@@ -1,8 +1,8 @@
 package io.warpline.oip;
 
 import io.warpline.format.Decoder;
-import io.warpline.format.Frames;
-import io.warpline.format.Value;
+import io.warpline.format.FramedBody;
+import io.warpline.format.value.Value;
 import io.warpline.op.Op;
 import io.warpline.op.OperandField;
 import io.warpline.op.OptionType;
@@ -12,7 +12,7 @@ import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorType;
-import io.warpline.web.NamedValues;
+import io.warpline.web.http.NamedValues;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,11 +40,11 @@ final class InferenceReader {
     private final Op op;
     private final NamedValues call;
     private final Decoder decoder;
-    private final Frames body;
+    private final FramedBody body;
     private final Map<String, List<Value>> lists = new HashMap<>();
     private final List<Value> unnamed = new ArrayList<>();
 
-    InferenceReader(Op op, NamedValues query, Decoder decoder, Frames body) {
+    InferenceReader(Op op, NamedValues query, Decoder decoder, FramedBody body) {
         this.op = op;
         this.call = query;
         this.decoder = decoder;

@@ -1,8 +1,8 @@
 package io.warpline.oip;
 
-import io.warpline.format.Json;
-import io.warpline.format.Limits;
-import io.warpline.format.Value;
+import io.warpline.format.io.Limits;
+import io.warpline.format.json.Json;
+import io.warpline.format.value.Value;
 import io.warpline.op.Catalogue;
 import io.warpline.op.Op;
 import io.warpline.op.OperandField;

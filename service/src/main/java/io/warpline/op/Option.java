@@ -1,6 +1,6 @@
 package io.warpline.op;
 
-import io.warpline.format.Value;
+import io.warpline.format.value.Value;
 import io.warpline.problem.Problem;
 
 /** A field of an op that takes a setting, known when the job is planned. The description says what its absence means. */

@@ -1,6 +1,6 @@
 package io.warpline.op;
 
-import io.warpline.format.Value;
+import io.warpline.format.value.Value;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;

@@ -1,6 +1,6 @@
 package io.warpline.op;
 
-import io.warpline.format.Value;
+import io.warpline.format.value.Value;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Search;

@@ -1,6 +1,6 @@
 package io.warpline.plan;
 
-import io.warpline.format.Value;
+import io.warpline.format.value.Value;
 import io.warpline.op.OptionType;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;

@@ -1,6 +1,6 @@
 package io.warpline.plan;
 
-import io.warpline.format.JsonDocuments;
+import io.warpline.format.json.JsonDocuments;
 import io.warpline.op.OperandField;
 import io.warpline.plan.JobSpec.Step;
 import io.warpline.tensor.BareValues;

@@ -1,6 +1,6 @@
 package io.warpline.store;
 
-import io.warpline.format.JsonDocuments;
+import io.warpline.format.json.JsonDocuments;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys.Claim;

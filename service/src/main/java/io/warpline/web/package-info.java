@@ -1,4 +1,4 @@
-/** The HTTP API: routes, the decoding of requests, replies, problem documents and access. */
+/** The HTTP API. It has a package for each resource, and {@code http}, {@code access} and {@code tomcat} under them. */
 @NullMarked
 package io.warpline.web;
 

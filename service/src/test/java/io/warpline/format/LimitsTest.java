@@ -1,17 +1,19 @@
 package io.warpline.format;
 
-import static io.warpline.format.Wire.MEMORY;
-import static io.warpline.format.Wire.NO_MEMORY;
-import static io.warpline.format.Wire.assertRefused;
-import static io.warpline.format.Wire.decode;
-import static io.warpline.format.Wire.endless;
-import static io.warpline.format.Wire.npy;
-import static io.warpline.format.Wire.safetensors;
-import static io.warpline.format.Wire.single;
-import static io.warpline.format.Wire.tensor;
+import static io.warpline.format.CodecFixture.MEMORY;
+import static io.warpline.format.CodecFixture.NO_MEMORY;
+import static io.warpline.format.CodecFixture.assertRefused;
+import static io.warpline.format.CodecFixture.decode;
+import static io.warpline.format.CodecFixture.endless;
+import static io.warpline.format.CodecFixture.npy;
+import static io.warpline.format.CodecFixture.safetensors;
+import static io.warpline.format.CodecFixture.single;
+import static io.warpline.format.CodecFixture.tensor;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.format.io.BinaryInput;
+import io.warpline.format.io.Limits;
 import io.warpline.problem.Code;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -82,8 +84,8 @@ class LimitsTest {
     void aTensorPast2GiBGoesInAndOut() throws IOException {
         long size = (1L << 31) + 7;
         String header = new String(npy("'|u1'", false, "(" + size + ",)"), ISO_8859_1);
-        InputStream body =
-                new Input(endless(header, "\1\2\3\4\5\6\7"), Input.UNBOUNDED).next(header.length() + size, "");
+        InputStream body = new BinaryInput(endless(header, "\1\2\3\4\5\6\7"), BinaryInput.UNBOUNDED)
+                .next(header.length() + size, "");
         try (var arena = Arena.ofConfined()) {
             var tensor = tensor(single(decode(new Decoder(Limits.DEFAULT, arena::allocate), body, -1, Map.of())));
             assertThat(tensor.get(size - 1).bits()).isEqualTo((size - 1) % 7 + 1);

@@ -1,19 +1,25 @@
 package io.warpline.format;
 
-import static io.warpline.format.Wire.MEMORY;
-import static io.warpline.format.Wire.assertRefused;
-import static io.warpline.format.Wire.bytes;
-import static io.warpline.format.Wire.decode;
-import static io.warpline.format.Wire.encode;
-import static io.warpline.format.Wire.members;
-import static io.warpline.format.Wire.single;
-import static io.warpline.format.Wire.tensor;
-import static io.warpline.format.Wire.trickle;
-import static io.warpline.format.Wire.typed;
+import static io.warpline.format.CodecFixture.MEMORY;
+import static io.warpline.format.CodecFixture.assertRefused;
+import static io.warpline.format.CodecFixture.bytes;
+import static io.warpline.format.CodecFixture.decode;
+import static io.warpline.format.CodecFixture.encode;
+import static io.warpline.format.CodecFixture.members;
+import static io.warpline.format.CodecFixture.single;
+import static io.warpline.format.CodecFixture.tensor;
+import static io.warpline.format.CodecFixture.trickle;
+import static io.warpline.format.CodecFixture.typed;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.format.binary.Raw;
+import io.warpline.format.binary.SavedByNumpy;
+import io.warpline.format.io.Limits;
+import io.warpline.format.json.Json;
+import io.warpline.format.json.JsonTensorWriter;
+import io.warpline.format.value.Value;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -102,7 +108,7 @@ class RoundTripTest {
         var tensor = random(DType.UINT8, Shape.of(size), size);
         var out = new ByteArrayOutputStream();
         try (var json = Json.generator(out)) {
-            JsonTensors.writeAll(Map.of("x", tensor), JsonTensors.Encoding.BASE64, json);
+            JsonTensorWriter.writeAll(Map.of("x", tensor), JsonTensorWriter.Encoding.BASE64, json);
         }
         assertSame(single(decode(out.toByteArray())).fields().get("x"), tensor);
     }

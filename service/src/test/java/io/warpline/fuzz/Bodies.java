@@ -4,9 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.warpline.executor.HostMemory;
 import io.warpline.format.Decoder;
-import io.warpline.format.Limits;
 import io.warpline.format.Payload;
-import io.warpline.format.Value;
+import io.warpline.format.io.Limits;
+import io.warpline.format.value.Value;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;

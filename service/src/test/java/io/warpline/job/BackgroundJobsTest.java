@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.warpline.backend.DeviceLostException;
 import io.warpline.executor.HostMemory;
-import io.warpline.format.Json;
+import io.warpline.format.json.Json;
 import io.warpline.job.Job.Status;
 import io.warpline.op.Catalogue;
 import io.warpline.op.Op;

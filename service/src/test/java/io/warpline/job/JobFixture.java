@@ -6,7 +6,7 @@ import io.warpline.executor.CuedDevice;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.HostMemory;
 import io.warpline.executor.JobListener;
-import io.warpline.format.Json;
+import io.warpline.format.json.Json;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.store.ObservedBlobFiles;

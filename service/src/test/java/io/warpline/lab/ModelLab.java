@@ -5,7 +5,7 @@ import io.warpline.backend.cpu.CpuDevices;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.HostMemory;
 import io.warpline.executor.JobListener;
-import io.warpline.format.Json;
+import io.warpline.format.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -5,7 +5,7 @@ import io.warpline.backend.cpu.CpuDevices;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.HostMemory;
 import io.warpline.executor.JobListener;
-import io.warpline.format.Json;
+import io.warpline.format.json.Json;
 import io.warpline.job.JobRunner;
 import io.warpline.op.Catalogue;
 import io.warpline.plan.JobReader;

@@ -1,12 +1,12 @@
 package io.warpline.oip;
 
 import io.warpline.format.Decoder;
-import io.warpline.format.Frames;
-import io.warpline.format.Limits;
+import io.warpline.format.FramedBody;
+import io.warpline.format.io.Limits;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.tensor.HostAllocator;
-import io.warpline.web.NamedValues;
+import io.warpline.web.http.NamedValues;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 
@@ -17,7 +17,7 @@ public final class Inferences {
     public static JobSpec read(String model, byte[] body, long jsonLength, JobReader reader, HostAllocator memory)
             throws IOException {
         Decoder decoder = new Decoder(Limits.DEFAULT, memory);
-        Frames frames = decoder.frames(new ByteArrayInputStream(body), body.length, jsonLength);
+        FramedBody frames = decoder.frames(new ByteArrayInputStream(body), body.length, jsonLength);
         return new InferenceReader(Models.named(model, null), new NamedValues(), decoder, frames)
                 .read(reader)
                 .spec();

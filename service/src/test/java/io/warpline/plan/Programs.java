@@ -1,6 +1,6 @@
 package io.warpline.plan;
 
-import io.warpline.format.Json;
+import io.warpline.format.json.Json;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
 import java.lang.foreign.Arena;

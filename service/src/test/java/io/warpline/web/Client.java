@@ -3,7 +3,7 @@ package io.warpline.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.format.Format;
-import io.warpline.format.Json;
+import io.warpline.format.json.Json;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import java.io.ByteArrayOutputStream;

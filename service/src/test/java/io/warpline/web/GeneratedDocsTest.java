@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.warpline.op.Catalogue;
 import io.warpline.problem.Code;
+import io.warpline.web.http.ProblemDocument;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -10,9 +10,9 @@ import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
 
 /** A method and a path pattern that the service answers. */
-record Route(String method, String pattern) {
+public record Route(String method, String pattern) {
     /** From Spring's own tables, so that no route can be left out of a test by being new. */
-    static List<Route> allOf(ListableBeanFactory beans) {
+    public static List<Route> allOf(ListableBeanFactory beans) {
         return beans.getBeansOfType(HandlerMapping.class).values().stream()
                 .flatMap(Route::of)
                 .distinct()
@@ -40,12 +40,12 @@ record Route(String method, String pattern) {
                 .flatMap(pattern -> methods.stream().map(it -> new Route(it, pattern)));
     }
 
-    boolean isUnder(String prefix) {
+    public boolean isUnder(String prefix) {
         return pattern.startsWith(prefix);
     }
 
     /** The path, with {@code subject} for its first variable, a model's one version, and {@code result} for any other. */
-    String path(String subject) {
+    public String path(String subject) {
         return pattern.replace("{version}", "1")
                 .replaceFirst("\\{[^}]+}|\\*\\*", subject)
                 .replaceAll("\\{[^}]+}", "result");

@@ -63,7 +63,7 @@ public final class Service implements AutoCloseable {
         return new Client(this::port);
     }
 
-    ListableBeanFactory beans() {
+    public ListableBeanFactory beans() {
         return context;
     }
 

@@ -1,6 +1,6 @@
 package io.warpline.store.blob;
 
-import io.warpline.format.Safetensors;
+import io.warpline.format.binary.Safetensors;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.cluster.Bucket;

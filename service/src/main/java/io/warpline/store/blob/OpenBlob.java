@@ -1,7 +1,7 @@
 package io.warpline.store.blob;
 
-import io.warpline.format.Safetensors;
-import io.warpline.format.Safetensors.Member;
+import io.warpline.format.binary.Safetensors;
+import io.warpline.format.binary.Safetensors.Member;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource.Sink;

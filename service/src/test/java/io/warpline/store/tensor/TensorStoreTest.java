@@ -6,7 +6,7 @@ import static io.warpline.store.StoreFixture.matrix;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.warpline.format.Safetensors;
+import io.warpline.format.binary.Safetensors;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys;

@@ -1,0 +1,111 @@
+package io.warpline.format.binary;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.warpline.format.value.UnsupportedArray;
+import io.warpline.format.value.Value;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Recognises the files that people send by mistake, so that a refusal can say what a file is and what to send. */
+public final class ForeignFiles {
+    /** A kind of file, known by how its first bytes, or the name of one of its zip members, begin. */
+    private record Kind(Pattern start, String name, String remedy) {
+        Kind(String start, String name, String remedy) {
+            this(Pattern.compile(start, Pattern.DOTALL), name, remedy);
+        }
+
+        boolean matches(String text) {
+            return start.matcher(text).lookingAt();
+        }
+
+        Problem refusal() {
+            return new Problem(Code.MALFORMED_BODY, "the data is %s, which is not read; %s.".formatted(name, remedy));
+        }
+    }
+
+    private static final String FROM_TORCH =
+            "save the tensors with safetensors.torch.save_file, or one with numpy.save(f, t.numpy())";
+    private static final String FROM_TABLE = "load it, as with pandas, and send numpy.save(f, frame.to_numpy())";
+    private static final String FROM_ARRAYS = "load its arrays, and send them as numpy.save or numpy.savez writes them";
+    private static final String FROM_SPARSE = "send the dense array, as numpy.save(f, matrix.toarray()) writes it";
+
+    /** None of these can be the start of a name or a number, since the text of a part is looked up here too. */
+    private static final List<Kind> BY_FIRST_BYTES = List.of(
+            new Kind("\\x80\\x02\\x8A\\x0A\\x6C\\xFC", "a torch.save file", FROM_TORCH),
+            new Kind("\\x80[\\x02-\\x05]", "a Python pickle", FROM_ARRAYS),
+            new Kind("\\x89HDF", "an HDF5 file", FROM_ARRAYS),
+            new Kind("CDF[\\x01\\x02\\x05]", "a NetCDF file", FROM_ARRAYS),
+            new Kind("MATLAB \\d", "a MATLAB file", FROM_ARRAYS),
+            new Kind("GGUF.\\x00", "a GGUF file", "send the model's safetensors"),
+            new Kind("(RD[XA][23]\\n)?X\\n\\x00\\x00", "an R data file", "send jsonlite::toJSON(x, digits = NA)"),
+            new Kind("PAR1\\x15", "a Parquet file", FROM_TABLE),
+            new Kind("ARROW1\\x00", "an Arrow or Feather file", FROM_TABLE),
+            new Kind("\\xD0\\xCF\\x11\\xE0", "an Excel workbook (.xls), or another Office file", FROM_TABLE),
+            new Kind("%%MatrixMarket", "a Matrix Market file", FROM_SPARSE),
+            new Kind(
+                    "\\x89PNG|\\xFF\\xD8\\xFF", "an image", "decode it, and send its pixels as numpy.save writes them"),
+            new Kind("BZh\\d1AY&|\\xFD7zXZ|\\x28\\xB5\\x2F\\xFD", "a bzip2, xz or zstd file", "unpack it"),
+            new Kind("version https://", "a Git LFS pointer", "fetch the file itself with git lfs pull"),
+            new Kind("(?i)\\s*<(!doctype|html)", "a web page", "download the file itself, and send that"));
+
+    private static final List<Kind> BY_ZIP_MEMBER = List.of(
+            new Kind("[^/]*/data\\.pkl$", "a torch.save file", FROM_TORCH),
+            new Kind("xl/workbook\\.", "an Excel workbook (.xlsx)", FROM_TABLE),
+            new Kind("content\\.xml$", "an OpenDocument file, such as .ods", FROM_TABLE),
+            new Kind("model\\.weights\\.h5$", "a Keras model", "send numpy.savez(f, *model.get_weights())"));
+
+    private static final Kind SPARSE = new Kind("", "a SciPy sparse matrix", FROM_SPARSE);
+
+    private static final Kind TEXT_TABLE = new Kind("", "a text table, such as CSV", FROM_TABLE);
+
+    private static final Pattern SEVERAL_VALUES = Pattern.compile("[\\w\"][,;\\s]++[\\w\".+-]");
+    private static final Pattern BRACKET = Pattern.compile("[\\[{]");
+
+    /** What {@code scipy.sparse.save_npz} writes for every layout, besides that layout's indices. */
+    private static final Set<String> SPARSE_MEMBERS = Set.of("format", "shape", "data");
+
+    private ForeignFiles() {}
+
+    /** The refusal of a file that opens with these bytes, if it is of a known kind. */
+    public static Optional<Problem> byFirstBytes(byte[] start) {
+        String text = new String(start, ISO_8859_1);
+        return BY_FIRST_BYTES.stream()
+                .filter(kind -> kind.matches(text))
+                .findFirst()
+                .map(Kind::refusal);
+    }
+
+    /** Refuses text that should be JSON if it starts as several values with no list or object around them. */
+    public static void requireNoTable(String start) {
+        if (!BRACKET.matcher(start).find() && SEVERAL_VALUES.matcher(start).find()) {
+            throw TEXT_TABLE.refusal();
+        }
+    }
+
+    /** The refusal of a zip archive that holds these files, none of which is an array. */
+    static Problem zipWithNoArrays(Set<String> files) {
+        return BY_ZIP_MEMBER.stream()
+                .filter(kind -> files.stream().anyMatch(kind::matches))
+                .findFirst()
+                .map(Kind::refusal)
+                .orElseGet(() -> new Problem(
+                        Code.MALFORMED_BODY,
+                        "the zip archive holds %s and no .npy file; send one as numpy.savez writes it."
+                                .formatted(Problem.quote(files.iterator().next()))));
+    }
+
+    /** Refuses a sparse matrix, whose member {@code data} could be taken for the matrix, but lacks its zeros. */
+    static void requireDense(Map<String, Value> members) {
+        if (members.keySet().containsAll(SPARSE_MEMBERS)
+                && members.get("format") instanceof UnsupportedArray
+                && Set.of("indptr", "row", "coords", "offsets").stream().anyMatch(members::containsKey)) {
+            throw SPARSE.refusal();
+        }
+    }
+}

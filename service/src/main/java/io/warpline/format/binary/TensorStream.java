@@ -1,0 +1,57 @@
+package io.warpline.format.binary;
+
+import io.warpline.format.io.BinaryInput;
+import io.warpline.format.io.BodyBudget;
+import io.warpline.format.value.AbstractValue;
+import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Operand;
+import io.warpline.tensor.TensorType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
+
+/** A tensor whose elements are still in the body, for a reader that passes them on as they come. It is read once. */
+public final class TensorStream implements AbstractValue {
+    private final TensorType type;
+    private final BinaryInput in;
+    private final BodyBudget budget;
+    private final String what;
+    private long done;
+
+    /** @param what the name of all that the body should hold, for a message about bytes that follow it */
+    TensorStream(TensorType type, BinaryInput in, BodyBudget budget, String what) {
+        this.type = type;
+        this.in = in;
+        this.budget = budget;
+        this.what = what;
+    }
+
+    public TensorType type() {
+        return type;
+    }
+
+    /** Fills {@code into} with the next elements. The call that takes the last of them also checks the body's end. */
+    public void read(MemorySegment into) throws IOException {
+        in.elements(type, done, into);
+        done += into.byteSize();
+        if (done == type.bytes()) {
+            in.requireEnd(what);
+        }
+    }
+
+    @Override
+    public String description() {
+        return "a tensor of " + type;
+    }
+
+    @Override
+    public Operand operand() {
+        HostTensor tensor = HostTensor.allocate(type, budget.allocator());
+        try {
+            read(tensor.data());
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        return tensor;
+    }
+}

@@ -1,0 +1,68 @@
+package io.warpline.format.io;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.HostAllocator;
+
+/** What one request has used of its limits, over all of its parts and members. */
+public final class BodyBudget {
+    /** Names and short texts are all that a body puts on the heap, so these two bound it. */
+    public static final int MAX_ENTRIES = 1 << 16;
+
+    private static final int MAX_CHARACTERS = 4 << 20;
+
+    /** About what an entry takes of the heap: itself, its place in a map or two, and its value. */
+    private static final int ENTRY_BYTES = 256;
+
+    /** A name is kept as a string, and as bytes in the parser's table. */
+    private static final int CHARACTER_BYTES = 5;
+
+    private final Limits limits;
+    private final HostAllocator allocator;
+    private long contentBytes;
+    private long jsonBytes;
+    private int entries;
+    private int characters;
+
+    public BodyBudget(Limits limits, HostAllocator allocator) {
+        this.limits = limits;
+        this.allocator = allocator;
+    }
+
+    public Limits limits() {
+        return limits;
+    }
+
+    public HostAllocator allocator() {
+        return allocator;
+    }
+
+    /** Counts binary content, which an archive may have inflated. */
+    public void spendContent(long bytes) {
+        contentBytes += bytes;
+        limits.requireBodySize(contentBytes);
+    }
+
+    public void spendJson(long bytes) {
+        jsonBytes += bytes;
+        limits.requireJsonSize(jsonBytes);
+    }
+
+    /** Counts a field, string, part or member that stays on the heap. */
+    public void spendEntry(String text) {
+        characters += text.length();
+        if (++entries > MAX_ENTRIES) {
+            throw new Problem(
+                    Code.TOO_LARGE,
+                    "the body has more fields, strings, parts and members than the limit of %d; send fewer."
+                            .formatted(MAX_ENTRIES));
+        }
+        if (characters > MAX_CHARACTERS) {
+            throw new Problem(
+                    Code.TOO_LARGE,
+                    "the body's names and texts have more characters than the limit of %d; shorten them."
+                            .formatted(MAX_CHARACTERS));
+        }
+        allocator.useHeap(ENTRY_BYTES + (long) CHARACTER_BYTES * text.length());
+    }
+}

@@ -1,0 +1,148 @@
+package io.warpline.format.io;
+
+import io.warpline.tensor.HostAllocator;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bytes whose number is not known beforehand. The last page is on the heap and all before it are off it, so a small
+ * request allocates nothing and a large one is never copied to grow. A write spoils the readers that are open.
+ */
+public final class Spool {
+    private static final int PAGE = 1 << 16;
+    private static final int SEGMENT = 1 << 20;
+    private static final int WINDOW = 1 << 12;
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private final HostAllocator allocator;
+    private final List<MemorySegment> segments = new ArrayList<>();
+    private long spilled;
+    private byte[] page = new byte[0];
+    private int used;
+
+    public Spool(HostAllocator allocator) {
+        this.allocator = allocator;
+    }
+
+    public long size() {
+        return spilled + used;
+    }
+
+    public void write(int oneByte) {
+        if (used == page.length) {
+            makeRoom();
+        }
+        page[used++] = (byte) oneByte;
+    }
+
+    public void writeLong(long value) {
+        if (page.length - used >= Long.BYTES) {
+            LONGS.set(page, used, value);
+            used += Long.BYTES;
+            return;
+        }
+        for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
+            write((int) (value >>> shift));
+        }
+    }
+
+    private void makeRoom() {
+        if (page.length < PAGE) {
+            page = Arrays.copyOf(page, Math.max(256, 4 * page.length));
+            return;
+        }
+        if (spilled % SEGMENT == 0) {
+            segments.add(allocator.allocate(SEGMENT));
+        }
+        MemorySegment.copy(page, 0, segments.getLast(), ValueLayout.JAVA_BYTE, spilled % SEGMENT, PAGE);
+        spilled += PAGE;
+        used = 0;
+    }
+
+    public Reader readFrom(long position) {
+        return new Reader(position);
+    }
+
+    /** Reads what was written. The caller knows where that ends. */
+    public final class Reader {
+        private byte[] window = page;
+        private byte @Nullable [] copy;
+        private long windowStart;
+        private int next;
+        private int end;
+
+        private Reader(long position) {
+            seek(position);
+        }
+
+        public long position() {
+            return windowStart + next;
+        }
+
+        public void seek(long position) {
+            windowStart = position;
+            next = 0;
+            end = 0;
+        }
+
+        public byte read() {
+            if (next == end) {
+                slide();
+            }
+            return window[next++];
+        }
+
+        public long readLong() {
+            if (end - next >= Long.BYTES) {
+                next += Long.BYTES;
+                return (long) LONGS.get(window, next - Long.BYTES);
+            }
+            long value = 0;
+            for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
+                value |= (read() & 0xFFL) << shift;
+            }
+            return value;
+        }
+
+        public byte[] readBytes(int count) {
+            byte[] bytes = new byte[count];
+            for (int done = 0; done < count; ) {
+                if (next == end) {
+                    slide();
+                }
+                int step = Math.min(count - done, end - next);
+                System.arraycopy(window, next, bytes, done, step);
+                next += step;
+                done += step;
+            }
+            return bytes;
+        }
+
+        private void slide() {
+            long position = position();
+            if (position >= size()) {
+                throw new IllegalStateException("read past the end of a spool");
+            }
+            if (position >= spilled) {
+                window = page;
+                windowStart = spilled;
+                end = used;
+            } else {
+                copy = copy == null ? new byte[WINDOW] : copy;
+                window = copy;
+                windowStart = position - position % WINDOW;
+                end = WINDOW;
+                MemorySegment chunk = segments.get((int) (windowStart / SEGMENT));
+                MemorySegment.copy(chunk, ValueLayout.JAVA_BYTE, windowStart % SEGMENT, window, 0, WINDOW);
+            }
+            next = (int) (position - windowStart);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.warpline.format.json;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.warpline.format.io.Limits;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Floats;
+import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorType;
+import java.lang.foreign.MemorySegment;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.core.JsonGenerator;
+
+/** Writes tensors as the typed JSON objects that the service also reads. */
+public final class JsonTensorWriter {
+    public enum Encoding {
+        /** Nested lists under {@code data}. */
+        NUMBERS,
+        BASE64
+    }
+
+    /** A multiple of three, so that only the last block is padded. */
+    private static final int BASE64_BLOCK = 3 << 14;
+
+    /** A float32 whose shortest digits, 7.038531e-26, give its neighbour to a client that reads them as a double. */
+    private static final float DOUBLE_ROUNDS = Float.intBitsToFloat(0x15AE43FD);
+
+    private JsonTensorWriter() {}
+
+    public static Optional<Problem> refusal(Collection<TensorType> types, Limits limits) {
+        long elements = 0;
+        for (TensorType type : types) {
+            elements += leaves(type.shape());
+        }
+        if (elements <= limits.jsonReplyElements()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Problem(
+                Code.TOO_LARGE,
+                "the reply has %d elements and the limit for JSON is %d; ask for format=npy, npz, safetensors or raw."
+                        .formatted(elements, limits.jsonReplyElements())));
+    }
+
+    /** The numbers that are written, or for an empty tensor the empty lists, of which there can be as many. */
+    private static long leaves(Shape shape) {
+        long count = 1;
+        for (int axis = 0; axis < shape.rank() && shape.extent(axis) > 0; axis++) {
+            count *= shape.extent(axis);
+        }
+        return count;
+    }
+
+    /** Writes an object with each tensor under its name. */
+    public static void writeAll(Map<String, HostTensor> tensors, Encoding encoding, JsonGenerator json) {
+        json.writeStartObject();
+        tensors.forEach((name, tensor) -> {
+            json.writeObjectPropertyStart(name);
+            writeType(tensor.type(), json);
+            writeElements(tensor, encoding, json);
+            json.writeEndObject();
+        });
+        json.writeEndObject();
+    }
+
+    /** Adds the members "dtype" and "shape" to an open object. */
+    public static void writeType(TensorType type, JsonGenerator json) {
+        json.writeStringProperty("dtype", type.dtype().toString());
+        json.writeName("shape")
+                .writeArray(type.shape().toArray(), 0, type.shape().rank());
+    }
+
+    /** Adds {@code data} or {@code base64} to an open object. */
+    public static void writeElements(HostTensor tensor, Encoding encoding, JsonGenerator json) {
+        if (encoding == Encoding.BASE64) {
+            writeBase64(tensor.data(), json.writeName("base64"));
+        } else {
+            writeAxis(tensor, 0, 0, json.writeName("data"));
+        }
+    }
+
+    private static void writeBase64(MemorySegment data, JsonGenerator json) {
+        json.writeRawValue("\"");
+        for (long done = 0; done < data.byteSize(); done += BASE64_BLOCK) {
+            byte[] block = data.asSlice(done, Math.min(BASE64_BLOCK, data.byteSize() - done))
+                    .toArray(JAVA_BYTE);
+            json.writeRaw(Base64.getEncoder().encodeToString(block));
+        }
+        json.writeRaw('"');
+    }
+
+    /** Writes the part of the tensor that starts at the flat index {@code first}, and gives the index after it. */
+    private static long writeAxis(HostTensor tensor, int axis, long first, JsonGenerator json) {
+        if (axis == tensor.shape().rank()) {
+            writeNumber(tensor.dtype(), tensor.dtype().load(tensor.data(), first), json);
+            return first + 1;
+        }
+        long next = first;
+        json.writeStartArray();
+        for (long i = tensor.shape().extent(axis); i > 0; i--) {
+            next = writeAxis(tensor, axis + 1, next, json);
+        }
+        json.writeEndArray();
+        return next;
+    }
+
+    /** Jackson writes the shortest digits that give the same bits, and non-finite values as strings. */
+    private static void writeNumber(DType dtype, long bits, JsonGenerator json) {
+        if (dtype == DType.BOOL) {
+            json.writeBoolean(bits != 0);
+        } else if (dtype == DType.UINT64 && bits < 0) {
+            json.writeNumber(Long.toUnsignedString(bits));
+        } else if (dtype.isInteger()) {
+            json.writeNumber(bits);
+        } else {
+            double value = Floats.decode(dtype, bits);
+            if (dtype == DType.FLOAT32 && Math.abs(value) != DOUBLE_ROUNDS) {
+                json.writeNumber((float) value);
+            } else {
+                json.writeNumber(value);
+            }
+        }
+    }
+}

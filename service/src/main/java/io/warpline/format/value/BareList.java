@@ -1,0 +1,138 @@
+package io.warpline.format.value;
+
+import io.warpline.problem.Problem;
+import io.warpline.tensor.BareValues;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.HostAllocator;
+import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Saturation;
+import io.warpline.tensor.Scalar;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorType;
+import java.lang.foreign.MemorySegment;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Nested lists that {@link ListScanner} found to be a tensor. They read in order, so {@link #get} is for short ones. */
+public final class BareList implements BareValues {
+    /** What holds for all the values, or for {@code hasLongDigits}, for any. */
+    record Traits(boolean isBool, boolean isWhole, boolean isSpelledAsIntegers, boolean hasLongDigits) {}
+
+    private record Range(DType type, Saturation saturation) {}
+
+    private final JsonArrayValue list;
+    private final Shape shape;
+    private final Traits kind;
+    private final @Nullable String unbracketedText;
+
+    // Each answer takes a pass over the values, and every step that reads them may ask again.
+    private final Map<DType, Boolean> fitting = new EnumMap<>(DType.class);
+    private final Map<DType, Optional<String>> rounded = new EnumMap<>(DType.class);
+    private final Map<Range, Optional<Problem>> overflows = new HashMap<>();
+
+    BareList(JsonArrayValue list, Shape shape, Traits kind, @Nullable String unbracketedText) {
+        this.list = list;
+        this.shape = shape;
+        this.kind = kind;
+        this.unbracketedText = unbracketedText;
+    }
+
+    /** The same values, known to have been written as this text, with no brackets. */
+    BareList writtenAs(String text) {
+        return new BareList(list, shape, kind, text);
+    }
+
+    @Override
+    public Shape shape() {
+        return shape;
+    }
+
+    @Override
+    public boolean isBool() {
+        return kind.isBool;
+    }
+
+    @Override
+    public boolean isWhole() {
+        return kind.isWhole;
+    }
+
+    @Override
+    public boolean isSpelledAsIntegers() {
+        return kind.isSpelledAsIntegers;
+    }
+
+    @Override
+    public Optional<String> unbracketedText() {
+        return Optional.ofNullable(unbracketedText);
+    }
+
+    @Override
+    public Optional<Problem> overflow(DType type, Saturation saturation) {
+        if (type == DType.FLOAT64) {
+            return Optional.empty();
+        }
+        return overflows.computeIfAbsent(
+                new Range(type, saturation),
+                _ -> first(numeral -> numeral.overflows(type, saturation)).map(numeral -> numeral.overflowOf(type)));
+    }
+
+    @Override
+    public boolean fits(DType type) {
+        return kind.isWhole
+                && fitting.computeIfAbsent(
+                        type, _ -> first(numeral -> !numeral.fits(type)).isEmpty());
+    }
+
+    @Override
+    public Optional<String> digitsRoundedBy(DType type) {
+        if (!kind.hasLongDigits || !type.isFloat()) {
+            return Optional.empty();
+        }
+        return rounded.computeIfAbsent(
+                type,
+                _ -> first(numeral -> numeral.isLongDigits() && numeral.isRoundedBy(type))
+                        .map(Numeral::toString));
+    }
+
+    @Override
+    public Scalar get(long index, DType type, Saturation saturation) {
+        Objects.checkIndex(index, shape.size());
+        Tape.Cursor cursor = cursor();
+        for (long i = 0; i < index; i++) {
+            cursor.nextNumeral();
+        }
+        return new Scalar(type, cursor.nextNumeral().bitsAs(type, saturation));
+    }
+
+    @Override
+    public HostTensor toTensor(DType type, Saturation saturation, HostAllocator allocator) {
+        HostTensor tensor = HostTensor.allocate(new TensorType(type, shape), allocator);
+        MemorySegment data = tensor.data();
+        Tape.Cursor cursor = cursor();
+        for (long i = 0; i < shape.size(); i++) {
+            type.store(data, i, cursor.nextNumeral().bitsAs(type, saturation));
+        }
+        return tensor;
+    }
+
+    private Optional<Numeral> first(Predicate<Numeral> wanted) {
+        Tape.Cursor cursor = cursor();
+        for (long i = 0; i < shape.size(); i++) {
+            Numeral numeral = cursor.nextNumeral();
+            if (wanted.test(numeral)) {
+                return Optional.of(numeral);
+            }
+        }
+        return Optional.empty();
+    }
+
+    public Tape.Cursor cursor() {
+        return list.tape().readFrom(list.start());
+    }
+}

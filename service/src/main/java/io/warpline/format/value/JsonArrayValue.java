@@ -1,0 +1,80 @@
+package io.warpline.format.value;
+
+import io.warpline.format.io.BodyBudget;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.Operand;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A JSON array, whose opening bracket is at {@code start}. Only its reader knows if it is one tensor or several things. */
+public record JsonArrayValue(Tape tape, long start) implements AbstractValue {
+    private static final int ITEM_BYTES = 64;
+
+    @Override
+    public String description() {
+        return "a list";
+    }
+
+    @Override
+    public List<Value> items() {
+        List<Value> items = new ArrayList<>();
+        Tape.Cursor cursor = tape.readFrom(start);
+        cursor.next();
+        while (true) {
+            long position = cursor.position();
+            switch (cursor.next()) {
+                case CLOSE -> {
+                    return items;
+                }
+                case OPEN -> {
+                    items.add(new JsonArrayValue(tape, position));
+                    cursor.skipList();
+                }
+                case NUMBER -> items.add(cursor.item());
+                case NULL -> items.add(NullValue.INSTANCE);
+                case OTHER -> items.add(cursor.other());
+            }
+            requireItemCount(items.size());
+            tape.budget().allocator().useHeap(ITEM_BYTES);
+        }
+    }
+
+    static void requireItemCount(long count) {
+        if (count > BodyBudget.MAX_ENTRIES) {
+            throw new Problem(
+                    Code.TOO_LARGE,
+                    "the list has more items than the limit of %d; give fewer.".formatted(BodyBudget.MAX_ENTRIES));
+        }
+    }
+
+    @Override
+    public Value unboxed() {
+        Tape.Cursor cursor = tape.readFrom(start);
+        cursor.next();
+        Value first = switch (cursor.next()) {
+            case NUMBER -> cursor.item();
+            case OTHER -> cursor.other();
+            case OPEN, CLOSE, NULL -> null;
+        };
+        return first != null && !first.hasFields() && cursor.next() == Tape.Token.CLOSE ? first : this;
+    }
+
+    @Override
+    public boolean isText() {
+        return unboxed() instanceof StringValue;
+    }
+
+    @Override
+    public String text() {
+        if (unboxed() instanceof StringValue string) {
+            return string.text();
+        }
+        throw isNot("a string");
+    }
+
+    @Override
+    public Operand operand() {
+        return unboxed() instanceof StringValue name ? name.operand() : new ListScanner(this, false).run();
+    }
+}

@@ -1,0 +1,53 @@
+package io.warpline.format.value;
+
+import io.warpline.format.io.BodyBudget;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.Operand;
+import java.util.Collections;
+import java.util.SequencedMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A JSON object. As an operand it is a typed tensor, which is built once. */
+public final class JsonObjectValue implements AbstractValue {
+    private final SequencedMap<String, Value> fields;
+    private final BodyBudget budget;
+    private @Nullable TensorValue tensor;
+
+    public JsonObjectValue(SequencedMap<String, Value> fields, BodyBudget budget) {
+        this.fields = Collections.unmodifiableSequencedMap(fields);
+        this.budget = budget;
+    }
+
+    @Override
+    public String description() {
+        return "an object";
+    }
+
+    @Override
+    public boolean hasFields() {
+        return true;
+    }
+
+    @Override
+    public SequencedMap<String, Value> fields() {
+        return fields;
+    }
+
+    @Override
+    public Operand operand() {
+        return tensor().operand();
+    }
+
+    @Override
+    public Operand operand(Consumer<Problem> onOverflow) {
+        return tensor().operand(onOverflow);
+    }
+
+    private TensorValue tensor() {
+        if (tensor == null) {
+            tensor = JsonTensorReader.read(fields, budget);
+        }
+        return tensor;
+    }
+}

@@ -1,0 +1,16 @@
+package io.warpline.format.value;
+
+/** JSON's {@code null}. */
+public enum NullValue implements AbstractValue {
+    INSTANCE;
+
+    @Override
+    public String description() {
+        return "null";
+    }
+
+    @Override
+    public boolean isNull() {
+        return true;
+    }
+}

@@ -1,0 +1,23 @@
+package io.warpline.format.value;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Operand;
+import java.util.Arrays;
+
+/** An array of a type that the service lacks. It is refused when it is used, so the rest of its archive can serve. */
+public record UnsupportedArray(String type) implements AbstractValue {
+    @Override
+    public String description() {
+        return "an array of the unsupported type " + type;
+    }
+
+    @Override
+    public Operand operand() {
+        throw new Problem(
+                Code.INVALID_DTYPE,
+                "the array's type is %s, which is not supported; convert it to one of %s."
+                        .formatted(type, Arrays.toString(DType.values())));
+    }
+}

@@ -1,0 +1,63 @@
+package io.warpline.web.access;
+
+import java.net.InetAddress;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.core.env.Environment;
+import org.springframework.stereotype.Component;
+
+/** Where the service can be reached. With no keys, it starts beyond loopback only when told that this is meant. */
+@Component
+class BindAddressCheck {
+    private static final Pattern LOOPBACK_NAME =
+            Pattern.compile("(?i)([a-z0-9.-]+\\.)?localhost\\.?|127(\\.\\d{1,3}){3}|\\[::1]|\\[(0:){7}1]");
+
+    private final boolean loopback;
+    private final List<String> hosts;
+    private final boolean anyHost;
+
+    BindAddressCheck(Environment environment, ApiKeys keys) {
+        Binder binder = Binder.get(environment);
+        boolean guarded = keys.hasTenants()
+                || binder.bind("warpline.auth.open", Boolean.class).orElse(false);
+        loopback = check("server.address", binder, guarded);
+        if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT) {
+            check("management.server.address", binder, guarded);
+        }
+        hosts = binder.bind("warpline.auth.hosts", Bindable.listOf(String.class))
+                .orElseGet(List::of);
+        // A page that points its own name at the service still has no key to send.
+        anyHost = keys.hasTenants() || (!loopback && hosts.isEmpty());
+    }
+
+    boolean isLoopback() {
+        return loopback;
+    }
+
+    /** Whether a request may call the service by this name. */
+    boolean answersTo(String host) {
+        return anyHost
+                || host.equals("127.0.0.1")
+                || host.equals("localhost")
+                || LOOPBACK_NAME.matcher(host).matches()
+                || hosts.stream().anyMatch(host::equalsIgnoreCase);
+    }
+
+    /** Gives whether an address is loopback. One that is not set stands for every address. */
+    private static boolean check(String setting, Binder binder, boolean guarded) {
+        InetAddress address = binder.bind(setting, InetAddress.class).orElse(null);
+        boolean loopback = address != null && address.isLoopbackAddress();
+        if (!loopback && !guarded) {
+            throw new InvalidConfigurationPropertyValueException(
+                    setting,
+                    address == null ? "" : address.getHostAddress(),
+                    "With no keys, anyone who can reach this address could use the service. Set it to 127.0.0.1, set"
+                            + " warpline.auth.keys.TENANT=KEY, or set warpline.auth.open=true if something else guards it.");
+        }
+        return loopback;
+    }
+}

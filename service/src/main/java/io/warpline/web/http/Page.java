@@ -1,0 +1,56 @@
+package io.warpline.web.http;
+
+import io.warpline.op.OptionType;
+import io.warpline.plan.Fields;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+
+/**
+ * The part of a list that a client asks for.
+ *
+ * @param cursor the key of the last item that it has seen
+ */
+public record Page(int limit, @Nullable String cursor) {
+    public static final int MAX_SIZE = 1000;
+
+    private static final int ITEM_HEAP_BYTES = 1 << 10;
+
+    public static Page take(Fields query, int usualLimit) {
+        long limit = query.take("limit", OptionType.INTEGER).orElse((long) usualLimit);
+        if (limit < 1 || limit > MAX_SIZE) {
+            throw new Problem(Code.INVALID_ARGUMENT, "limit is %d; use 1 to %d.".formatted(limit, MAX_SIZE))
+                    .inField("limit");
+        }
+        return new Page((int) limit, query.take("cursor", OptionType.TEXT).orElse(null));
+    }
+
+    /** About what the items take of the heap until the client has read them. */
+    public long heapBytes() {
+        return (long) ITEM_HEAP_BYTES * itemsToFetch();
+    }
+
+    /** One more than the page holds, which shows whether another follows. */
+    public int itemsToFetch() {
+        return limit + 1;
+    }
+
+    /** Writes the items as objects, and {@code nextCursor} if there are more. */
+    public <T> void write(
+            String name, List<T> fetched, Function<T, String> key, Consumer<T> members, JsonGenerator json) {
+        json.writeArrayPropertyStart(name);
+        for (T item : fetched.subList(0, Math.min(limit, fetched.size()))) {
+            json.writeStartObject();
+            members.accept(item);
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        if (fetched.size() > limit) {
+            json.writeStringProperty("nextCursor", key.apply(fetched.get(limit - 1)));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.warpline.web.http;
+
+import io.warpline.format.json.Json;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import tools.jackson.core.JsonGenerator;
+
+/** A problem as RFC 9457 writes it, with our {@code code}, {@code step} and {@code field}. */
+public record ProblemDocument(int status, Problem problem) {
+    /** The request attribute under which a route leaves a document for Tomcat to send in its place. */
+    public static final String ATTRIBUTE = ProblemDocument.class.getName();
+
+    private static final String RETRY_SECONDS = "1";
+
+    public static ProblemDocument of(Problem problem) {
+        return new ProblemDocument(status(problem.code()), problem);
+    }
+
+    /** For a refusal by Tomcat or Spring, which comes as a status and perhaps a reason. */
+    public static ProblemDocument ofStatus(int status, @Nullable String reason) {
+        String why = reason == null || reason.isBlank() ? "" : " (" + Problem.quote(reason) + ")";
+        Problem problem = switch (status) {
+            case 404 -> new Problem(Code.NOT_FOUND, "there is no such route; /docs lists them.");
+            case 405 -> new Problem(Code.METHOD_NOT_ALLOWED, "this route does not take that method; use one in Allow.");
+            case 406 -> new Problem(Code.NOT_ACCEPTABLE, "this route can't give what Accept asks for; drop it.");
+            case 415 -> new Problem(Code.UNSUPPORTED_FORMAT, "this route can't read that Content-Type; see /docs.");
+            case 500 -> new Problem(Code.INTERNAL, "the service failed, and its log says how; please report it.");
+            case 503 -> new Problem(Code.SHUTTING_DOWN, "the service is not taking requests; retry shortly.");
+            default ->
+                new Problem(
+                        Code.MALFORMED_PARAMETER,
+                        "the request can't be read" + why + "; check its URL, its parameters and its headers.");
+        };
+        return new ProblemDocument(status, problem);
+    }
+
+    public static int status(Code code) {
+        return switch (code) {
+            case MALFORMED_BODY, MALFORMED_PARAMETER -> 400;
+            case UNAUTHORIZED -> 401;
+            case FORBIDDEN -> 403;
+            case NOT_FOUND -> 404;
+            case METHOD_NOT_ALLOWED -> 405;
+            case NOT_ACCEPTABLE -> 406;
+            case BODY_TIMEOUT -> 408;
+            case CONFLICT, CANCELLED -> 409;
+            case OUTPUTS_NOT_KEPT -> 410;
+            case PRECONDITION_FAILED -> 412;
+            case TOO_LARGE -> 413;
+            case UNSUPPORTED_FORMAT -> 415;
+            case INVALID_ARGUMENT,
+                    SHAPE_MISMATCH,
+                    INVALID_DTYPE,
+                    INVALID_DATA,
+                    UNKNOWN_NAME,
+                    UNKNOWN_OP,
+                    UNKNOWN_DEVICE,
+                    KERNEL_REFUSED,
+                    IDEMPOTENCY_KEY_REUSED,
+                    LIBRARY_MISSING -> 422;
+            case QUEUE_FULL, MEMORY_FULL -> 429;
+            case INTERNAL, DATA_DAMAGED -> 500;
+            case DEVICE_LOST, SHUTTING_DOWN, STORAGE_UNAVAILABLE -> 503;
+            case TIMEOUT -> 504;
+            case STORAGE_FULL, QUOTA_FULL -> 507;
+        };
+    }
+
+    /** Writes the document as the next value. */
+    public void write(JsonGenerator json) {
+        json.writeStartObject();
+        writeMembers(json);
+        json.writeEndObject();
+    }
+
+    private void writeMembers(JsonGenerator json) {
+        HttpStatus known = HttpStatus.resolve(status);
+        json.writeStringProperty("type", "about:blank");
+        json.writeStringProperty("title", known == null ? "Error" : known.getReasonPhrase());
+        json.writeNumberProperty("status", status);
+        json.writeStringProperty("code", problem.code().wireName());
+        json.writeStringProperty("detail", problem.detail());
+        if (problem.step() != null) {
+            json.writeStringProperty("step", problem.step());
+        }
+        if (problem.field() != null) {
+            json.writeStringProperty("field", problem.field());
+        }
+    }
+
+    /** Makes this the reply, at once: a client that is still sending can read it before the rest is swallowed. */
+    public void send(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        // Clients of the Open Inference Protocol read the message from "error", and pass over the rest.
+        boolean inference = (request.getRequestURI() + "/").startsWith(request.getContextPath() + "/v2/");
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        try (JsonGenerator json = Json.generator(body)) {
+            json.writeStartObject();
+            if (inference) {
+                json.writeStringProperty("error", problem.detail());
+            }
+            writeMembers(json);
+            json.writeEndObject();
+        }
+        response.resetBuffer();
+        response.setStatus(status);
+        response.setContentType(
+                inference ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        response.setContentLength(body.size());
+        if (status == 429 || status == 503) {
+            response.setHeader(HttpHeaders.RETRY_AFTER, RETRY_SECONDS);
+        }
+        body.writeTo(response.getOutputStream());
+        response.flushBuffer();
+    }
+}

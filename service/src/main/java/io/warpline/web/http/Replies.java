@@ -1,0 +1,59 @@
+package io.warpline.web.http;
+
+import io.warpline.format.Format;
+import io.warpline.format.binary.Raw;
+import io.warpline.format.binary.Safetensors;
+import io.warpline.format.json.Json;
+import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.TensorType;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.function.Consumer;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.exc.JacksonIOException;
+
+/** Streams bodies to the client. The tensors' memory must stay open until these return. */
+public final class Replies {
+    private Replies() {}
+
+    /** Sends tensors as a file of a format that can carry them. */
+    public static void file(Format format, SequencedMap<String, HostTensor> tensors, HttpServletResponse response)
+            throws IOException {
+        SequencedMap<String, TensorType> types = Format.typesOf(tensors);
+        response.setContentType(format.mediaType());
+        format.length(types).ifPresent(response::setContentLengthLong);
+        if (format == Format.RAW) {
+            TensorType type = types.firstEntry().getValue();
+            response.setHeader(Raw.DTYPE_HEADER, type.dtype().toString());
+            response.setHeader(Raw.SHAPE_HEADER, Raw.shapeHeader(type.shape()));
+        }
+        format.write(tensors, response.getOutputStream());
+    }
+
+    /** Sends tensors as a safetensors file that has metadata. */
+    public static void safetensors(
+            Map<String, HostTensor> tensors, Map<String, String> metadata, HttpServletResponse response)
+            throws IOException {
+        SequencedMap<String, TensorType> types = Format.typesOf(tensors);
+        byte[] header = Safetensors.header(types, metadata);
+        response.setContentType(Format.SAFETENSORS.mediaType());
+        response.setContentLengthLong(header.length
+                + types.values().stream().mapToLong(TensorType::bytes).sum());
+        response.getOutputStream().write(header);
+        Safetensors.writeElements(tensors, response.getOutputStream());
+    }
+
+    /** Sends a JSON object with the members that {@code members} writes. */
+    public static void json(HttpServletResponse response, Consumer<JsonGenerator> members) throws IOException {
+        response.setContentType(Format.JSON.mediaType());
+        try (JsonGenerator json = Json.generator(response.getOutputStream())) {
+            json.writeStartObject();
+            members.accept(json);
+            json.writeEndObject();
+        } catch (JacksonIOException e) {
+            throw e.getCause();
+        }
+    }
+}

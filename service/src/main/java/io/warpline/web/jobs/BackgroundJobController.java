@@ -1,0 +1,198 @@
+package io.warpline.web.jobs;
+
+import io.warpline.executor.HostMemory;
+import io.warpline.format.Format;
+import io.warpline.format.io.Limits;
+import io.warpline.format.json.JsonTensorWriter.Encoding;
+import io.warpline.job.BackgroundJobs;
+import io.warpline.job.Job;
+import io.warpline.job.JobSummary;
+import io.warpline.op.OptionType;
+import io.warpline.plan.Fields;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.IdempotencyKeys;
+import io.warpline.store.IdempotencyKeys.Claim;
+import io.warpline.store.Storage;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.HostAllocator;
+import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.TensorType;
+import io.warpline.web.http.LimitSettings;
+import io.warpline.web.http.NamedValues;
+import io.warpline.web.http.Page;
+import io.warpline.web.http.Replies;
+import io.warpline.web.http.ReplyFormat;
+import io.warpline.web.http.RequestDecoder;
+import io.warpline.web.http.RequestHeaders;
+import io.warpline.web.http.Tenants;
+import io.warpline.web.tensors.TensorReplies;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Lists, watches, cancels and forgets background jobs, and sends their outputs. {@link JobController} accepts them. */
+@RestController
+class BackgroundJobController {
+    private static final int DEFAULT_PAGE_SIZE = 100;
+    private static final int MAX_WAIT_SECONDS = 60;
+
+    /** An output of up to 1,024 elements is shown in its job's document. */
+    private static final Limits INLINE_OUTPUT_LIMITS = new Limits(0, 0, 1024, 0);
+
+    private final BackgroundJobs jobs;
+    private final IdempotencyKeys keys;
+    private final HostMemory hostMemory;
+    private final Limits limits;
+
+    BackgroundJobController(BackgroundJobs jobs, Storage storage, HostMemory hostMemory, LimitSettings limits) {
+        this.jobs = jobs;
+        this.keys = storage.keys();
+        this.hostMemory = hostMemory;
+        this.limits = limits.toLimits();
+    }
+
+    @GetMapping("/v1/jobs")
+    void list(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
+            Fields query = new RequestDecoder(request, limits, memory).queryFields();
+            Job.Status status =
+                    query.take("status", OptionType.choice(Job.Status.class)).orElse(null);
+            Page page = Page.take(query, DEFAULT_PAGE_SIZE);
+            query.requireNoOthers();
+            memory.useHeap(page.heapBytes());
+            List<Job> found = jobs.list(Tenants.of(request), status, page.cursor(), page.itemsToFetch());
+            Replies.json(
+                    response,
+                    json -> page.write(
+                            "jobs", found, Job::id, job -> BackgroundJobReplies.writeState(job, json), json));
+        }
+    }
+
+    @GetMapping("/v1/jobs/{id}")
+    void get(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
+            Fields query = new RequestDecoder(request, limits, memory).queryFields();
+            Duration wait = takeWait(query);
+            Encoding encoding =
+                    query.take("encoding", OptionType.choice(Encoding.class)).orElse(Encoding.NUMBERS);
+            query.requireNoOthers();
+            String tenant = Tenants.of(request);
+            Job job = jobs.await(tenant, id, wait, memory);
+            BackgroundJobReplies.send(job, smallOutputs(tenant, job, memory), encoding, request, response);
+        }
+    }
+
+    /** A longer wait is cut, and not refused: the client asks again if the job has not ended. */
+    private static Duration takeWait(Fields query) {
+        double seconds = query.take("wait", OptionType.NUMBER)
+                .map(number -> number.get(0, DType.FLOAT64).asDouble())
+                .orElse(0.0);
+        if (!(seconds >= 0)) {
+            throw new Problem(
+                            Code.INVALID_ARGUMENT,
+                            "wait must be a number of seconds from 0 to " + MAX_WAIT_SECONDS + ".")
+                    .inField("wait");
+        }
+        return Duration.ofMillis((long) (Math.min(seconds, MAX_WAIT_SECONDS) * 1000));
+    }
+
+    private Map<String, HostTensor> smallOutputs(String tenant, Job job, HostAllocator memory) {
+        if (job.result() == null) {
+            return Map.of();
+        }
+        List<String> small = job.result().outputTypes().entrySet().stream()
+                .filter(output -> Format.JSON
+                        .refusal(Map.ofEntries(output), INLINE_OUTPUT_LIMITS)
+                        .isEmpty())
+                .map(Map.Entry::getKey)
+                .toList();
+        try {
+            return jobs.outputs(tenant, job.id(), small, memory);
+        } catch (Problem problem) {
+            if (problem.code() == Code.DATA_DAMAGED) {
+                return Map.of(); // The job's state can still be told, and each href tells of the damage.
+            }
+            throw problem;
+        }
+    }
+
+    @GetMapping("/v1/jobs/{id}/outputs")
+    void outputs(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
+            ReplyFormat wish = wish(request, memory);
+            String tenant = Tenants.of(request);
+            JobSummary result = jobs.result(tenant, id, memory);
+            SequencedMap<String, TensorType> types = result.outputTypes();
+            Format format = wish.choose(types, limits);
+            var outputs = jobs.outputs(tenant, id, types.keySet(), memory);
+            JobReplies.result(result.toResult(id, outputs), result.stored(), format, wish.encoding(), response);
+        }
+    }
+
+    @GetMapping("/v1/jobs/{id}/outputs/{name}")
+    void output(
+            @PathVariable String id,
+            @PathVariable String name,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
+            ReplyFormat wish = wish(request, memory);
+            String tenant = Tenants.of(request);
+            JobSummary result = jobs.result(tenant, id, memory);
+            TensorType type = result.outputTypes().get(name);
+            if (type == null) {
+                throw new Problem(
+                        Code.NOT_FOUND,
+                        "the job has no output %s; GET /v1/jobs/%s lists them.".formatted(Problem.quote(name), id));
+            }
+            Format format = wish.choose(Map.of(name, type), limits);
+            HostTensor output =
+                    jobs.outputs(tenant, id, List.of(name), memory).firstEntry().getValue();
+            JobReplies.setHeaders(id, result.device(), result.kernelRuns(), result.phases(), response);
+            NoteReplies.setHeaders(result.notes(), response);
+            TensorReplies.send(name, output, format, wish.encoding(), response);
+        }
+    }
+
+    private ReplyFormat wish(HttpServletRequest request, HostAllocator memory) {
+        RequestDecoder incoming = new RequestDecoder(request, limits, memory);
+        NamedValues query = incoming.query();
+        ReplyFormat wish = ReplyFormat.take(query, incoming.accept());
+        new Fields(query.rest()).requireNoOthers();
+        return wish;
+    }
+
+    @PostMapping("/v1/jobs/{id}/cancel")
+    void cancel(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        requireBare(request);
+        BackgroundJobReplies.send(jobs.cancel(Tenants.of(request), id), Map.of(), Encoding.NUMBERS, request, response);
+    }
+
+    @DeleteMapping("/v1/jobs/{id}")
+    void delete(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) {
+        requireBare(request);
+        try (Claim claim = keys.claim(Tenants.of(request), RequestHeaders.idempotencyKey(request))) {
+            jobs.delete(Tenants.of(request), id, claim);
+        }
+        response.setStatus(HttpServletResponse.SC_NO_CONTENT);
+    }
+
+    /** Refuses a request that has a query, a body or a condition. */
+    private void requireBare(HttpServletRequest request) {
+        RequestHeaders.requireNoCondition(request);
+        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
+            new RequestDecoder(request, limits, memory).requireNoFields();
+        }
+    }
+}

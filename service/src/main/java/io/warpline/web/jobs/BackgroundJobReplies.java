@@ -1,0 +1,98 @@
+package io.warpline.web.jobs;
+
+import io.warpline.format.json.JsonTensorWriter;
+import io.warpline.job.Job;
+import io.warpline.job.JobSummary;
+import io.warpline.tensor.HostTensor;
+import io.warpline.web.http.PathPrefix;
+import io.warpline.web.http.ProblemDocument;
+import io.warpline.web.http.Replies;
+import io.warpline.web.http.RequestHeaders;
+import io.warpline.web.tensors.TensorReplies;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import tools.jackson.core.JsonGenerator;
+
+/** A background job's document. */
+final class BackgroundJobReplies {
+    private BackgroundJobReplies() {}
+
+    static void accepted(Job job, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        response.setStatus(HttpServletResponse.SC_ACCEPTED);
+        response.setHeader(HttpHeaders.LOCATION, path(job, request));
+        response.setHeader("Preference-Applied", RequestHeaders.RESPOND_ASYNC);
+        send(job, Map.of(), JsonTensorWriter.Encoding.NUMBERS, request, response);
+    }
+
+    /** @param shown the outputs whose elements go in the document */
+    static void send(
+            Job job,
+            Map<String, HostTensor> shown,
+            JsonTensorWriter.Encoding encoding,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        JobSummary result = job.result();
+        response.setHeader("Warpline-Job", job.id());
+        if (result != null) {
+            JobReplies.setHeaders(job.id(), result.device(), result.kernelRuns(), result.phases(), response);
+            NoteReplies.setHeaders(result.notes(), response);
+        }
+        Replies.json(response, json -> {
+            writeState(job, json);
+            if (result != null) {
+                json.writeObjectPropertyStart("outputs");
+                result.outputTypes().forEach((name, type) -> {
+                    json.writeObjectPropertyStart(name);
+                    JsonTensorWriter.writeType(type, json);
+                    json.writeStringProperty("href", path(job, request) + "/outputs/" + name);
+                    HostTensor elements = shown.get(name);
+                    if (elements != null) {
+                        JsonTensorWriter.writeElements(elements, encoding, json);
+                    }
+                    json.writeEndObject();
+                });
+                json.writeEndObject();
+                TensorReplies.writeStored(result.stored(), json);
+                NoteReplies.write(result.notes(), json);
+                JobReplies.writeKernels(result.kernelRuns(), json);
+                JobReplies.writeTimings(result.phases(), json);
+            }
+        });
+    }
+
+    /** Adds all that a list says of a job to an open object. */
+    static void writeState(Job job, JsonGenerator json) {
+        json.writeStringProperty("id", job.id());
+        json.writeStringProperty("status", job.status().toString());
+        if (job.device() != null) {
+            json.writeStringProperty("device", job.device());
+        }
+        json.writeObjectPropertyStart("progress");
+        json.writeNumberProperty("done", job.stepsDone());
+        json.writeNumberProperty("total", job.steps());
+        json.writeEndObject();
+        writeTime("createdAt", job.createdAt(), json);
+        writeTime("startedAt", job.startedAt(), json);
+        writeTime("finishedAt", job.finishedAt(), json);
+        writeTime("expiresAt", job.expiresAt(), json);
+        if (job.problem() != null) {
+            ProblemDocument.of(job.problem()).write(json.writeName(job.status().isFinished() ? "error" : "waitingFor"));
+        }
+    }
+
+    private static void writeTime(String name, @Nullable Instant time, JsonGenerator json) {
+        if (time != null) {
+            json.writeStringProperty(name, time.toString());
+        }
+    }
+
+    private static String path(Job job, HttpServletRequest request) {
+        return PathPrefix.of(request) + "/v1/jobs/" + job.id();
+    }
+}

@@ -1,0 +1,128 @@
+package io.warpline.web.jobs;
+
+import io.warpline.executor.KernelRun;
+import io.warpline.executor.Phase;
+import io.warpline.format.Format;
+import io.warpline.format.json.JsonTensorWriter;
+import io.warpline.job.JobResult;
+import io.warpline.job.PreparedJob;
+import io.warpline.primitive.Dim3;
+import io.warpline.store.tensor.Receipt;
+import io.warpline.web.http.Replies;
+import io.warpline.web.tensors.TensorReplies;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import tools.jackson.core.JsonGenerator;
+
+/** What a reply says about a job, in its headers and in JSON. */
+public final class JobReplies {
+    private JobReplies() {}
+
+    /** Sets the headers of a job that has not run, so that they are there if it fails. */
+    public static void setPlannedHeaders(PreparedJob job, long receivedAt, HttpServletResponse response) {
+        setHeaders(
+                job.id(), job.device(), job.kernels(), Map.of(Phase.DECODE, System.nanoTime() - receivedAt), response);
+    }
+
+    static void dryRun(PreparedJob job, HttpServletResponse response) throws IOException {
+        Replies.json(response, json -> {
+            writeIdentity(job.id(), "planned", job.device(), json);
+            json.writeObjectPropertyStart("outputs");
+            job.outputTypes().forEach((name, type) -> {
+                json.writeObjectPropertyStart(name);
+                JsonTensorWriter.writeType(type, json);
+                json.writeEndObject();
+            });
+            json.writeEndObject();
+            writeKernels(job.kernels(), json);
+            json.writeNumberProperty("peakBytes", job.peakBytes());
+        });
+    }
+
+    static void result(
+            JobResult result,
+            List<Receipt> stored,
+            Format format,
+            JsonTensorWriter.Encoding encoding,
+            HttpServletResponse response)
+            throws IOException {
+        setHeaders(result.id(), result.device(), result.kernels(), result.nanos(), response);
+        NoteReplies.setHeaders(result.notes(), response);
+        if (format == Format.SAFETENSORS) {
+            Replies.safetensors(result.outputs(), NoteReplies.metadata(result.notes()), response);
+            return;
+        }
+        if (format != Format.JSON) {
+            Replies.file(format, result.outputs(), response);
+            return;
+        }
+        Replies.json(response, json -> {
+            writeIdentity(result.id(), "succeeded", result.device(), json);
+            JsonTensorWriter.writeAll(result.outputs(), encoding, json.writeName("outputs"));
+            TensorReplies.writeStored(stored, json);
+            NoteReplies.write(result.notes(), json);
+            writeKernels(result.kernels(), json);
+            writeTimings(result.nanos(), json);
+        });
+    }
+
+    public static void setHeaders(
+            String id, String device, List<KernelRun> kernels, Map<Phase, Long> nanos, HttpServletResponse response) {
+        StringJoiner timing = new StringJoiner(", ");
+        nanos.forEach((phase, time) -> timing.add(phase.wireName() + ";dur=" + millis(time)));
+        response.setHeader("Warpline-Job", id);
+        response.setHeader("Warpline-Device", device);
+        response.setHeader(
+                "Warpline-Kernels",
+                kernels.stream().map(KernelRun::name).distinct().collect(Collectors.joining(",")));
+        response.setHeader("Server-Timing", timing.toString());
+    }
+
+    private static void writeIdentity(String id, String status, String device, JsonGenerator json) {
+        json.writeStringProperty("id", id);
+        json.writeStringProperty("status", status);
+        json.writeStringProperty("device", device);
+    }
+
+    static void writeKernels(List<KernelRun> kernels, JsonGenerator json) {
+        json.writeArrayPropertyStart("kernels");
+        for (KernelRun kernel : kernels) {
+            json.writeStartObject();
+            json.writeStringProperty("name", kernel.name());
+            json.writeArrayPropertyStart("steps");
+            kernel.steps().forEach(json::writeString);
+            json.writeEndArray();
+            kernel.geometry().ifPresent(geometry -> {
+                writeExtents("grid", geometry.grid(), json);
+                writeExtents("block", geometry.block(), json);
+            });
+            if (kernel.nanos() > 0) { // not in a dry run; and not rounded, since a kernel may take only microseconds
+                json.writeNumberProperty("ms", BigDecimal.valueOf(kernel.nanos(), 6));
+            }
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+
+    private static void writeExtents(String name, Dim3 extents, JsonGenerator json) {
+        json.writeName(name).writeArray(new int[] {extents.x(), extents.y(), extents.z()}, 0, 3);
+    }
+
+    static void writeTimings(Map<Phase, Long> nanos, JsonGenerator json) {
+        json.writeObjectPropertyStart("timings");
+        for (Phase phase : Phase.values()) {
+            json.writeNumberProperty(phase.wireName() + "Ms", millis(nanos.getOrDefault(phase, 0L)));
+        }
+        json.writeEndObject();
+    }
+
+    /** To the microsecond, below which Java would write an exponent. */
+    private static double millis(long nanos) {
+        return Math.rint((double) nanos / 1e3) / 1e3;
+    }
+}

@@ -1,0 +1,96 @@
+package io.warpline.web.jobs;
+
+import io.warpline.plan.Notes;
+import io.warpline.problem.Problem;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Writes a job's seeds and warnings into a reply. Whichever of them it has none of is left out. */
+public final class NoteReplies {
+    // A step's id may have 128 characters, and all of a reply's headers must fit 8 KiB.
+    private static final int MAX_SEEDS_IN_HEADER = 16;
+    private static final int MAX_WARNINGS_HEADER_LENGTH = 2048;
+
+    private static final JsonMapper ASCII =
+            JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+
+    private NoteReplies() {}
+
+    /** Sets the headers, which are all that most binary formats have room for. */
+    public static void setHeaders(Notes notes, HttpServletResponse response) {
+        if (!notes.seeds().isEmpty()) {
+            response.setHeader(
+                    "Warpline-Seeds",
+                    notes.seeds().entrySet().stream()
+                            .limit(MAX_SEEDS_IN_HEADER)
+                            .map(seed -> seed.getKey() + "=" + seed.getValue())
+                            .collect(Collectors.joining(",")));
+        }
+        if (!notes.warnings().isEmpty()) {
+            response.setHeader("Warpline-Warnings", firstThatFit(notes.warnings()));
+        }
+    }
+
+    private static String firstThatFit(List<Problem> warnings) {
+        StringJoiner list = new StringJoiner(",", "[", "]");
+        for (Problem warning : warnings) {
+            StringWriter text = new StringWriter();
+            try (JsonGenerator json = ASCII.createGenerator(text)) {
+                writeWarning(warning, json);
+            }
+            if (list.length() + text.getBuffer().length() >= MAX_WARNINGS_HEADER_LENGTH) {
+                break;
+            }
+            list.add(text.getBuffer());
+        }
+        return list.toString();
+    }
+
+    /** A safetensors reply's metadata. Unlike the headers, it has room for all the notes, as the text of a JSON object. */
+    static Map<String, String> metadata(Notes notes) {
+        if (notes.equals(Notes.NONE)) {
+            return Map.of();
+        }
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = ASCII.createGenerator(text)) {
+            json.writeStartObject();
+            write(notes, json);
+            json.writeEndObject();
+        }
+        return Map.of("notes", text.toString());
+    }
+
+    /** Adds {@code seeds} and {@code warnings} to an open object. */
+    static void write(Notes notes, JsonGenerator json) {
+        if (!notes.seeds().isEmpty()) {
+            json.writeObjectPropertyStart("seeds");
+            notes.seeds().forEach((step, seed) -> json.writeNumberProperty(step, seed.longValue()));
+            json.writeEndObject();
+        }
+        if (!notes.warnings().isEmpty()) {
+            json.writeArrayPropertyStart("warnings");
+            notes.warnings().forEach(warning -> writeWarning(warning, json));
+            json.writeEndArray();
+        }
+    }
+
+    private static void writeWarning(Problem warning, JsonGenerator json) {
+        json.writeStartObject();
+        json.writeStringProperty("code", warning.code().wireName());
+        json.writeStringProperty("detail", warning.detail());
+        if (warning.step() != null) {
+            json.writeStringProperty("step", warning.step());
+        }
+        if (warning.field() != null) {
+            json.writeStringProperty("field", warning.field());
+        }
+        json.writeEndObject();
+    }
+}

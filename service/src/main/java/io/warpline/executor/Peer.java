@@ -32,4 +32,9 @@ public interface Peer {
 
     /** Fails the transfer that the request is waiting for, from any thread. */
     void endTransfer();
+
+    /** Whether {@link #endTransfer} was called, which is done to free memory for another tenant. */
+    default boolean wasEndedForMemory() {
+        return false;
+    }
 }

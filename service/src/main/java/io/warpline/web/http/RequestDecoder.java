@@ -2,6 +2,7 @@ package io.warpline.web.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warpline.executor.Peer;
 import io.warpline.format.Decoder;
 import io.warpline.format.Payload;
 import io.warpline.format.binary.TensorStream;
@@ -169,10 +170,16 @@ public final class RequestDecoder {
     }
 
     private static Problem unreadable(IOException failure, String coding) {
+        // This sender may have done nothing wrong, so it gets a status that clients retry.
+        if (Peer.current().wasEndedForMemory()) {
+            return new Problem(
+                    Code.MEMORY_FULL,
+                    "the body held memory beyond your share, which another tenant needed; retry shortly, or send less at once.");
+        }
         if (failure instanceof SocketTimeoutException || failure.getCause() instanceof SocketTimeoutException) {
             return new Problem(
                     Code.BODY_TIMEOUT,
-                    "the body stalled, came too slowly, or held memory that another tenant needed; send it again, faster or in smaller parts.");
+                    "the body stalled or came too slowly; send it again, faster or in smaller parts.");
         }
         if (failure instanceof ZipException) {
             return new Problem(

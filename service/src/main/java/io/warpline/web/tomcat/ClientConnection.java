@@ -27,6 +27,7 @@ public final class ClientConnection implements Peer, AutoCloseable {
     private Runnable onRequestEnd = () -> {};
     private volatile Waiting waiting = Waiting.NO;
     private volatile boolean mayWait = true;
+    private volatile boolean endedForMemory;
 
     ClientConnection(NioChannel channel, long minBytesASecond, Duration longestPause) {
         this.channel = channel;
@@ -71,6 +72,7 @@ public final class ClientConnection implements Peer, AutoCloseable {
     /** Shutting down one direction wakes the thread that waits for it. A body's sender can still be told why. */
     @Override
     public void endTransfer() {
+        endedForMemory = true;
         stopWaiting();
         try {
             switch (waiting) {
@@ -81,6 +83,11 @@ public final class ClientConnection implements Peer, AutoCloseable {
         } catch (IOException _) {
             // The socket is closed, so the transfer has ended already.
         }
+    }
+
+    @Override
+    public boolean wasEndedForMemory() {
+        return endedForMemory;
     }
 
     /** Whatever the client has sent of its next request goes into Tomcat's buffer, where the next read finds it. */

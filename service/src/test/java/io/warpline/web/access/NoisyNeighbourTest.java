@@ -115,7 +115,9 @@ class NoisyNeighbourTest {
         assertThat(memory.usedBytes()).isGreaterThanOrEqualTo(BUDGET);
 
         quietUpload(BUDGET / 4).expect(200);
-        stalled.read().problem(408, "body_timeout", "another tenant");
+        Reply ended = stalled.read();
+        ended.problem(429, "memory_full", "another tenant");
+        assertThat(ended.header("Retry-After")).isNotEmpty();
     }
 
     @Test

@@ -11,7 +11,10 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class LapackFactorTest {
     @Test
@@ -26,6 +29,26 @@ class LapackFactorTest {
         Device cpu = CpuDevices.open(1).getFirst();
         assertThatThrownBy(() -> cpu.select(cholesky(46_341), Hints.NONE))
                 .hasFieldOrPropertyWithValue("code", Code.TOO_LARGE);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"CHOLESKY", "SOLVE"})
+    void aLargeFactorizationCanStopBetweenItsPanels(Factor.Kind kind) {
+        int n = 600;
+        Rig rig = new Rig();
+        View a = rig.filled(DType.FLOAT64, i -> i / n == i % n ? n : 1, 1, n, n);
+        List<View> operands = kind == Factor.Kind.SOLVE ? List.of(a, a) : List.of(a);
+        Factor factor =
+                new Factor(kind, operands, List.of(rig.blank(DType.FLOAT64, 1, n, n)), rig.blank(DType.INT32, 1));
+        rig.onCheckpoint = () -> {
+            String panels = PanelFactorization.class.getName();
+            if (StackWalker.getInstance()
+                    .walk(frames -> frames.anyMatch(it -> it.getClassName().equals(panels)))) {
+                throw new CancellationException();
+            }
+        };
+
+        assertThatThrownBy(() -> rig.run(factor)).isInstanceOf(CancellationException.class);
     }
 
     private static Factor cholesky(long n) {

@@ -16,6 +16,9 @@ import java.util.Map;
 
 /** Computes an expression a chunk at a time, with one loop for each distinct node. Each thread needs its own. */
 final class Evaluator {
+    /** Values of nodes between two checkpoints. Counting chunks would let a long formula run for seconds between them. */
+    private static final long VALUES_PER_CHECKPOINT = 1 << 20;
+
     private interface Step {
         void run(long start, int count);
     }
@@ -25,6 +28,7 @@ final class Evaluator {
     private final Bindings bindings;
     private final int capacity;
     private final Chunk result;
+    private long valuesSinceCheckpoint;
 
     Evaluator(Expr expr, int capacity, Bindings bindings) {
         this.bindings = bindings;
@@ -34,6 +38,11 @@ final class Evaluator {
 
     /** The values of {@code count} elements in C order from {@code start}; good until the next call. */
     Chunk evaluate(long start, int count) {
+        valuesSinceCheckpoint += (long) steps.size() * count;
+        if (valuesSinceCheckpoint > VALUES_PER_CHECKPOINT) {
+            valuesSinceCheckpoint = 0;
+            bindings.checkpoint();
+        }
         for (Step step : steps) {
             step.run(start, count);
         }

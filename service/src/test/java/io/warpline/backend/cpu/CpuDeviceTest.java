@@ -15,6 +15,7 @@ import io.warpline.primitive.Gather;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Matmul;
+import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce;
 import io.warpline.primitive.ThreadMap;
 import io.warpline.primitive.View;
@@ -24,6 +25,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,6 +76,23 @@ class CpuDeviceTest {
             lane.free(memory);
         }
         assertThat(back).containsExactly(4, 5);
+    }
+
+    @Test
+    void aLongFormulaMeetsMoreCheckpointsThanAShortOne() {
+        assertThat(checkpointsInASumOf(90)).isGreaterThan(5 * checkpointsInASumOf(1));
+    }
+
+    private int checkpointsInASumOf(int negations) {
+        AtomicInteger calls = new AtomicInteger();
+        rig.onCheckpoint = calls::incrementAndGet;
+        Shape shape = Shape.of(1 << 20);
+        Expr formula = new Expr.Position(Layout.dense(shape));
+        for (int i = 0; i < negations; i++) {
+            formula = new Expr.Apply(Operator.NEGATE, INT64, List.of(formula));
+        }
+        rig.run(new Reduce(Reduce.Fold.SUM, formula, shape, 0, rig.blank(INT64)));
+        return calls.get();
     }
 
     @Test

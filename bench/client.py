@@ -5,6 +5,7 @@ import http.client
 import io
 import json
 import secrets
+import socket
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +37,7 @@ class Reply:
 @dataclass(frozen=True)
 class Client:
     port: int
+    key: str | None = None
 
     def get(self, path: str) -> Json:
         with self._request("GET", path, [], {}) as response:
@@ -63,11 +65,19 @@ class Client:
         with self._request("POST", path, [json.dumps(document).encode()], {}) as response:
             return dict(json.load(response))
 
-    def send(self, method: str, path: str, document: Json | None = None, headers: Mapping[str, str] = {}) -> Reply:
+    def send(self, method: str, path: str, body: Json | bytes | None = None, headers: Mapping[str, str] = {}) -> Reply:
         """Gives the reply whatever its status."""
-        body: list[bytes | memoryview] = [] if document is None else [json.dumps(document).encode()]
-        with self._exchange(method, path, body, headers) as response:
+        content = json.dumps(body).encode() if isinstance(body, dict) else body
+        with self._exchange(method, path, [content] if content else [], headers) as response:
             return Reply(response.status, response.headers, response.read().decode())
+
+    def begin(self, path: str, headers: Mapping[str, object], first_bytes: bytes) -> socket.socket:
+        """Sends the start of a POST, and gives its socket, for a caller that will misbehave."""
+        fields = {"Host": "localhost", **self._credentials(), **headers}
+        head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
+        connection = socket.create_connection(("127.0.0.1", self.port), timeout=60)
+        connection.sendall(f"POST {path} HTTP/1.1\r\n{head}\r\n".encode() + first_bytes)
+        return connection
 
     def report(self, job: Json, inputs: Arrays) -> Json:
         """Runs a job and gives its JSON reply, with the kernels and their times."""
@@ -117,8 +127,11 @@ class Client:
     ) -> Iterator[http.client.HTTPResponse]:
         length = {"Content-Length": str(sum(map(len, body)))} if body else {}
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
-            connection.request(method, path, body or None, {**length, **headers})
+            connection.request(method, path, body or None, {**length, **self._credentials(), **headers})
             yield connection.getresponse()
+
+    def _credentials(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
 
 
 def _bytes_of(array: NDArray[Any]) -> memoryview:

@@ -1,23 +1,35 @@
-"""Keeps a service under mixed load, prints its memory over time, and ends with whether that stayed flat."""
+"""Keeps a service under mixed load beside a noisy tenant, and judges whether its memory stays flat."""
 
 import argparse
+import itertools
+import secrets
 import statistics
 import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from bench.client import Client
 from bench.service import Service, StartError
-from bench.soak import memory
+from bench.soak import memory, neighbour
 from bench.soak.traffic import Traffic
 
 CLIENTS = 4
+#: One of the noisy tenant's stories comes before each, so that each third of the soak has every story.
 SAMPLES = 18
-BUDGETS = ["--warpline.device-memory=256MB", "--warpline.host-memory=256MB"]
-#: In MiB. The JIT compiler and the pools of blocks account for this much; a GPU's pool grows in steps of 32.
+#: A rest comes before each sample. The service keeps free blocks, and leaves its C heap untrimmed, for up to 10 s.
+REST_SECONDS = 11
+KEYS = {name: secrets.token_hex(16) for name in ("steady", "noisy", "quiet", "monitor")}
+SETTINGS = [
+    "--warpline.device-memory=256MB",
+    *neighbour.SETTINGS,
+    *(f"--warpline.auth.keys.{tenant}={KEYS[tenant]}" for tenant in ("steady", "noisy", "quiet")),
+    f"--warpline.auth.monitor-key={KEYS['monitor']}",
+]
+#: In MiB. The JIT compiler accounts for this much; a GPU's pool grows in steps of 32.
 ALLOWED_GROWTH = {"heap": 4, "native": 32, "device": 32}
 
 Sample = dict[str, float]
@@ -32,25 +44,33 @@ def _send(traffic: Traffic, pause: float, finished: threading.Event) -> int:
     return steps
 
 
-def _soak(service: Service, options: argparse.Namespace) -> list[Sample]:
-    samples: list[Sample] = []
-    finished, jvm, started = threading.Event(), service.jvm(), time.monotonic()
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        clients = [
-            pool.submit(_send, Traffic(Client(service.port), seed), CLIENTS / options.rate, finished)
-            for seed in range(CLIENTS)
-        ]
+def _beside_traffic(story: Callable[[], None], clients: list[Traffic], rate: float, until: float) -> int:
+    """Tells a story while the clients send, and lets them go on until a time. Gives their exchanges."""
+    finished = threading.Event()
+    with ThreadPoolExecutor(len(clients)) as pool:
+        sending = [pool.submit(_send, client, len(clients) / rate, finished) for client in clients]
         try:
-            for count in range(1, SAMPLES + 1):
-                due = started + 60 * options.minutes * count / SAMPLES
-                if wait(clients, due - time.monotonic(), "FIRST_EXCEPTION").done:
-                    break
-                samples.append(memory.sample(jvm, options.device != "cpu"))
-                figures = "  ".join(f"{kind} {size:7.1f} MiB" for kind, size in samples[-1].items())
-                print(f"{time.monotonic() - started:5.0f} s  {figures}", flush=True)
+            story()
+            wait(sending, until - time.monotonic(), "FIRST_EXCEPTION")
         finally:
             finished.set()
-    print(f"{sum(client.result() for client in clients):,} exchanges, and every answer was right")
+    return sum(client.result() for client in sending)
+
+
+def _soak(service: Service, options: argparse.Namespace) -> list[Sample]:
+    samples: list[Sample] = []
+    jvm, started, exchanges = service.jvm(), time.monotonic(), 0
+    steady, noisy, quiet, monitor = (Client(service.port, key) for key in KEYS.values())
+    clients = [Traffic(steady, monitor, seed) for seed in range(CLIENTS)]
+    stories = neighbour.Neighbours(noisy, quiet, monitor).stories()
+    for count, story in enumerate(itertools.islice(itertools.cycle(stories), SAMPLES), 1):
+        due = started + 60 * options.minutes * count / SAMPLES
+        exchanges += _beside_traffic(story, clients, options.rate, due - REST_SECONDS)
+        time.sleep(REST_SECONDS)
+        samples.append(memory.sample(jvm, options.device != "cpu"))
+        figures = "  ".join(f"{kind} {size:7.1f} MiB" for kind, size in samples[-1].items())
+        print(f"{time.monotonic() - started:5.0f} s  {figures}  after {story.__name__}", flush=True)
+    print(f"{exchanges:,} exchanges, and every answer was right")
     return samples
 
 
@@ -76,15 +96,15 @@ def _reserves_nothing(client: Client) -> bool:
 def main(scratch: Path) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.soak", description=__doc__)
     parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda")
-    parser.add_argument("--minutes", type=float, default=3, help="default: %(default)s")
+    parser.add_argument("--minutes", type=float, default=6, help="it takes at least four (%(default)s)")
     parser.add_argument("--rate", type=float, default=400, help="the most exchanges a second (%(default)s)")
     parser.add_argument("--log", type=Path, default=scratch / "service.log", help="keeps the service's log")
     options = parser.parse_args()
-    with Service(options.device, options.log, BUDGETS, {"JAVA_OPTS": memory.JAVA_OPTS}) as service:
+    with Service(options.device, options.log, SETTINGS, {"JAVA_OPTS": memory.JAVA_OPTS}) as service:
         service.await_ready(300)
         samples = _soak(service, options)
         faults = [f"{kind} memory grew" for kind in samples[0] if not _is_flat(samples, kind)]
-        if not _reserves_nothing(Client(service.port)):
+        if not _reserves_nothing(Client(service.port, KEYS["monitor"])):
             faults.append("reservations did not return to zero")
     print(f"soak: FAILED: {', '.join(faults)}" if faults else "soak: passed")
     return 1 if faults else 0

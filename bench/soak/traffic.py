@@ -1,6 +1,5 @@
 """One client's share of a soak: a bit of everything that takes memory, with every answer checked."""
 
-import socket
 import time
 from collections.abc import Callable
 from typing import Any
@@ -12,13 +11,14 @@ from bench.client import Client, Json, RefusedError
 
 
 class WrongAnswerError(Exception):
-    """A reply was not what NumPy gives."""
+    """A reply was not what NumPy gives, or what the service promises."""
 
 
 class Traffic:
     """Values are small whole numbers, so that every result is exact."""
 
-    def __init__(self, client: Client, seed: int) -> None:
+    def __init__(self, client: Client, monitor: Client, seed: int) -> None:
+        self._monitor = monitor
         self._client = client
         self._name = f"soak{seed}"
         self._random = np.random.default_rng(seed)
@@ -59,13 +59,11 @@ class Traffic:
     def _refusal(self) -> None:
         """This one fails on the device, with all its memory taken."""
         reply = self._client.send("POST", "/v1/ops/take", {"x": [1, 2], "indices": [2 + self._size(1000)]})
-        _require(reply.status == 422, reply.text)
+        require(reply.status == 422, reply.text)
 
     def _vanish(self) -> None:
         length = 1024 + self._size(1 << 21)
-        head = f"Host: localhost\r\nWarpline-Dtype: int8\r\nWarpline-Shape: {length}\r\nContent-Length: {length}"
-        with socket.create_connection(("127.0.0.1", self._client.port)) as connection:
-            connection.sendall(f"POST /v1/ops/abs HTTP/1.1\r\n{head}\r\n\r\n".encode() + bytes(length // 2))
+        self._client.begin("/v1/ops/abs", raw_headers(length), bytes(length // 2)).close()
 
     def _stored_tensor(self) -> None:
         x = self._values(self._size(1024), 64)
@@ -77,11 +75,11 @@ class Traffic:
         accepted = self._client.send("POST", "/v1/ops/add", {"a": [1], "b": scalar}, {"Prefer": "respond-async"})
         path = accepted.headers["Location"]
         job = self._client.get(f"{path}?wait=30")
-        _require(job["status"] == "succeeded" and job["outputs"]["result"]["data"] == [1 + scalar], str(job))
+        require(job["status"] == "succeeded" and job["outputs"]["result"]["data"] == [1 + scalar], str(job))
         self._client.send("DELETE", path)
 
     def _scrape(self) -> None:
-        _require(self._client.send("GET", "/actuator/prometheus").status == 200, "the metrics were refused")
+        require(self._monitor.send("GET", "/actuator/prometheus").status == 200, "the metrics were refused")
 
     def _check(self, steps: list[Json], inputs: dict[str, NDArray[Any]], expected: NDArray[Any]) -> None:
         job = {"steps": [*steps[:-1], {"id": "answer", **steps[-1]}]}
@@ -92,7 +90,7 @@ class Traffic:
                 raise
             time.sleep(1)
         else:
-            _require(np.array_equal(outputs["answer"], expected), f"a wrong answer to {job}")
+            require(np.array_equal(outputs["answer"], expected), f"a wrong answer to {job}")
 
     def _size(self, most: int) -> int:
         return int(self._random.integers(1, most, endpoint=True))
@@ -101,6 +99,11 @@ class Traffic:
         return self._random.integers(-8, 9, shape, np.int8).astype(np.float32)
 
 
-def _require(condition: bool, otherwise: str) -> None:
+def raw_headers(length: int) -> dict[str, str]:
+    """For a body of so many bytes, as a vector."""
+    return {"Warpline-Dtype": "int8", "Warpline-Shape": str(length), "Content-Length": str(length)}
+
+
+def require(condition: bool, otherwise: str) -> None:
     if not condition:
         raise WrongAnswerError(otherwise)

@@ -1,4 +1,4 @@
-"""Starts Warpline, checks each result, times it beside its peers, and writes the tables of performance.md."""
+"""Starts Warpline, checks each result, times it beside its peers, and writes the tables of docs/performance/."""
 
 import argparse
 import datetime
@@ -60,7 +60,9 @@ def _parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; default: all")
     parser.add_argument("--device", choices=("cuda:0", "cpu"), default="cuda:0", help="cpu rehearses at small sizes")
-    parser.add_argument("--out", type=Path, help="the folder to write to; default: docs/, and none for a rehearsal")
+    parser.add_argument(
+        "--out", type=Path, help="the folder to write to; default: docs/performance/, unless rehearsing"
+    )
     parser.add_argument(
         "--load", type=Path, metavar="JSON", help=f"measure nothing, and take another run's {report.RAW}"
     )

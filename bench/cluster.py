@@ -171,7 +171,7 @@ def main() -> int:
         block = _block(found, _lock_ms(shared, instances[0], sampling), _describe(shared, instances[0]))
     print(block)
     if not rehearse:
-        report.fill(report.DOCS / report.PAGE, {"cluster": block})
+        report.fill(report.DOCS, {"cluster": block})
     return 0
 
 

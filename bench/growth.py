@@ -157,7 +157,7 @@ def main() -> None:
     block = f"{table}\n\nMeasured on {datetime.date.today()} on {os.cpu_count()} cores."
     print(block)
     if not rehearse:
-        report.fill(report.DOCS / report.PAGE, {"growth": block})
+        report.fill(report.DOCS, {"growth": block})
 
 
 if __name__ == "__main__":

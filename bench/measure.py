@@ -1,4 +1,4 @@
-"""Checks a case's answer, then times it in Warpline and in the peer by turns. docs/performance.md gives the method."""
+"""Checks a case's answer, then times it in Warpline and in the peer by turns. The method is in docs/performance/."""
 
 import http.client
 from collections.abc import Callable, Mapping, Sequence

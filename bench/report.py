@@ -1,4 +1,4 @@
-"""Turns results into the tables of performance.md. Each goes between `<!-- bench:NAME -->` and `<!-- /bench -->`."""
+"""Writes the tables of docs/performance/. Each goes between `<!-- bench:NAME -->` and `<!-- /bench -->`."""
 
 import re
 import shutil
@@ -8,8 +8,8 @@ from pathlib import Path
 from bench.results import Result, Row, load, save
 from bench.service import ROOT
 
-DOCS = ROOT / "docs"
-PAGE, RAW = "performance.md", "performance.json"
+DOCS = ROOT / "docs" / "performance"
+RAW = "performance.json"
 PLOT = "performance-float32.png"
 
 
@@ -26,25 +26,24 @@ def block(name: str, result: Result) -> str:
 
 def publish(found: dict[str, Result], folder: Path) -> None:
     """Adds these suites to what the folder already holds."""
-    page, raw = folder / PAGE, folder / RAW
+    raw = folder / RAW
     save((load(raw) if raw.exists() else {}) | found, raw)
-    if not page.exists():
-        shutil.copyfile(DOCS / PAGE, page)
-    write_page(page, found)
+    for page in DOCS.glob("*.md"):
+        if not (folder / page.name).exists():
+            shutil.copy(page, folder)
+    fill(folder, {name: block(name, result) for name, result in found.items()})
 
 
-def write_page(page: Path, results: dict[str, Result]) -> None:
-    fill(page, {name: block(name, result) for name, result in results.items()})
-
-
-def fill(page: Path, blocks: dict[str, str]) -> None:
-    text = page.read_text()
+def fill(folder: Path, blocks: dict[str, str]) -> None:
+    """Puts each block into whichever page under the folder has its markers."""
     for name, content in blocks.items():
-        markers = re.search(rf"<!-- bench:{name} -->\n(.*?)<!-- /bench -->", text, re.DOTALL)
-        if markers is None:
-            raise SystemExit(f"{page} has no block for the suite {name}")
-        text = f"{text[: markers.start(1)]}\n{content}\n\n{text[markers.end(1) :]}"
-    page.write_text(text)
+        for page in folder.rglob("*.md"):
+            text = page.read_text()
+            if markers := re.search(rf"<!-- bench:{name} -->\n(.*?)<!-- /bench -->", text, re.DOTALL):
+                page.write_text(f"{text[: markers.start(1)]}\n{content}\n\n{text[markers.end(1) :]}")
+                break
+        else:
+            raise SystemExit(f"no page under {folder} has a block for {name}")
 
 
 def _speed_table(rows: Sequence[Row]) -> str:

@@ -172,7 +172,9 @@ def _describe(folder: Path) -> tuple[str, dict[str, str]]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.storage", description=__doc__)
     parser.add_argument("--disk", type=Path, default=Path(), help="a folder on the disk to measure; default: this one")
-    parser.add_argument("--out", type=Path, default=report.DOCS, help="the folder to write to; default: docs/")
+    parser.add_argument(
+        "--out", type=Path, default=report.DOCS, help="the folder to write to; default: docs/performance/"
+    )
     parser.add_argument("--rehearse", action="store_true", help="small sizes, and nothing is written")
     options = parser.parse_args()
     mebibytes, jobs, tensors, rounds = (16, 1000, 1000, 1) if options.rehearse else (1024, 100_000, 10_000, 5)

@@ -1,4 +1,4 @@
-# Three instances, PostgreSQL and SeaweedFS on one host, to try a cluster; see docs/cluster.md.
+# Three instances, PostgreSQL and SeaweedFS on one host, to try a cluster; see docs/guides/cluster.md.
 #   export CLUSTER_SECRET=$(openssl rand -hex 32)    # keep it: the database's volume remembers it
 #   docker compose -f deploy/cluster.compose.yml up --build
 name: warpline-cluster

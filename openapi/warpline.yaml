@@ -1,4 +1,4 @@
-# Everything above the line "Generated from the catalogue" is written by hand. docs/api.md says how to renew the rest.
+# Everything above the line "Generated from the catalogue" is written by hand. GeneratedDocsTest renews the rest.
 openapi: 3.0.3
 info:
   title: Warpline
@@ -550,7 +550,7 @@ components:
         type: {type: string}
         title: {type: string}
         status: {type: integer}
-        code: {type: string, example: shape_mismatch, description: Stable; docs/api.md lists them.}
+        code: {type: string, example: shape_mismatch, description: Stable; docs/reference/errors.md lists them.}
         detail: {type: string}
         step: {type: string, description: The id of the step at fault.}
         field: {type: string, description: "The field, part or member at fault."}

@@ -11,7 +11,7 @@ from pathlib import Path
 from bench.client import Client, Json, RefusedError
 from bench.service import ROOT, Service, StartError
 
-DOCS = ROOT / "docs"
+DOCS = ROOT / "docs" / "guides"
 RAW = "lab.json"
 
 # The runs of an experiment whose defaults are not enough, by the name of their block in the page.

@@ -27,7 +27,7 @@ def write(page: Path, found: Json) -> None:
         else:
             plot.draw(run, f"{run['experiment']} on {found['device']}", page.parent / picture)
             blocks[name] = _block(run, picture)
-    report.fill(page, blocks)
+    report.fill(page.parent, blocks)
 
 
 def _block(run: Json, picture: str) -> str:

@@ -1,4 +1,4 @@
-"""Whole requests over loopback HTTP, against the service in serving/peer.py. docs/performance.md gives the method."""
+"""Whole requests over loopback HTTP, against the service in serving/peer.py. See docs/performance/serving.md."""
 
 import contextlib
 import json

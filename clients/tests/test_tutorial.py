@@ -5,7 +5,7 @@ import re
 
 
 def shows(expected, printed):
-    """Whether the page's text matches, where `...` stands for anything. The page breaks long lines, and indents the rest."""
+    """Whether the page's text matches, where `...` stands for anything. An indented line continues the one before."""
     return doctest.OutputChecker().check_output(expected.replace("\n ", "").strip(), printed.strip(), doctest.ELLIPSIS)
 
 

@@ -139,7 +139,7 @@ def _thread_map(grid: int, block: int) -> Array:
 
 
 def _draws() -> Iterator[Case]:
-    """NumPy has no Philox4x32. These follow docs/numerics.md, on a Philox that is held to published answers."""
+    """NumPy has no Philox4x32. These follow docs/reference/numerics.md, on a Philox held to published answers."""
 
     def drawn(op: str) -> Callable[..., Array]:
         return lambda **fields: random.OPS[op](**fields).truth.astype(fields["dtype"])

@@ -1,4 +1,4 @@
-"""The random ops, as docs/numerics.md defines them. NumPy's own Philox is the 64-bit one, so this has another."""
+"""The random ops, as docs/reference/numerics.md defines them, on a 32-bit Philox, since NumPy's is 64-bit."""
 
 import math
 from collections.abc import Callable, Sequence

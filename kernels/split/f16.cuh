@@ -1,5 +1,5 @@
 // How a line is scaled and split into a high and a low float16, and what is recorded about it on the way.
-// docs/matmul.md derives the constants from the error bound.
+// docs/reference/matmul.md derives the constants from the error bound.
 #pragma once
 
 #include "split/records.cuh"

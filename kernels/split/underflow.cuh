@@ -1,5 +1,5 @@
 // The test of whether float16's underflow may have cost an element of the product more than the error bound allows.
-// Everything here is in scaled values. docs/matmul.md has the derivation.
+// Everything here is in scaled values. docs/reference/matmul.md has the derivation.
 #pragma once
 
 #include "split/records.cuh"

@@ -14,7 +14,7 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * The {@code warpline.cluster.*} settings, which docs/cluster.md describes. They are checked after they are bound, since a
+ * The {@code warpline.cluster.*} settings, which docs/guides/cluster.md describes. They are checked after they are bound, since a
  * failure to bind prints the value.
  */
 @ConfigurationProperties("warpline.cluster")

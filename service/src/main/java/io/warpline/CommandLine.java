@@ -13,7 +13,7 @@ final class CommandLine {
                    warpline fork [SETTINGS]          gives a copy of a cluster's database objects of its own
                    warpline takeover [SETTINGS]      lets a restored database replace the original
 
-            A setting is written --NAME=VALUE, such as --server.port=8080. docs/operating.md lists them.""";
+            A setting is written --NAME=VALUE, such as --server.port=8080. docs/reference/settings.md lists them.""";
 
     /** The exit code for arguments that make no sense. */
     static final int MISUSED = 2;

@@ -10,7 +10,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.Assert;
 import org.springframework.util.unit.DataSize;
 
-/** The {@code warpline.*} settings of the devices and the executor, which docs/operating.md describes. */
+/** The {@code warpline.*} settings of the devices and the executor, which docs/reference/settings.md describes. */
 @ConfigurationProperties("warpline")
 record Settings(
         @DefaultValue("data") Path dataDir,

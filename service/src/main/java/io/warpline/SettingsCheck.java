@@ -69,7 +69,8 @@ final class SettingsCheck implements ApplicationContextInitializer<ConfigurableA
         }
         if (!faults.isEmpty()) {
             throw new FailureAnalyzedException(
-                    String.join("\n", faults), "Correct the name, or remove it. docs/operating.md lists the settings.");
+                    String.join("\n", faults),
+                    "Correct the name, or remove it. docs/reference/settings.md lists the settings.");
         }
     }
 

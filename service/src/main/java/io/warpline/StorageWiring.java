@@ -29,7 +29,7 @@ import org.springframework.util.unit.DataSize;
 /** Puts together the stored tensors and the background jobs. */
 @Configuration(proxyBeanMethods = false)
 class StorageWiring {
-    /** The {@code warpline.jobs.*} settings, which docs/operating.md describes. */
+    /** The {@code warpline.jobs.*} settings, which docs/reference/settings.md describes. */
     @ConfigurationProperties("warpline.jobs")
     record JobSettings(
             @Nullable Integer workers,

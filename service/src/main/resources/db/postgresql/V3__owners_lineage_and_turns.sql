@@ -4,7 +4,7 @@ alter table blobs rename column created_at to staged_at;
 
 alter table pieces add column merged_versions bytea;
 
--- One row, which says that this database, and no copy of it, owns the cluster's objects. docs/cluster.md explains it.
+-- One row, which says that this database, and no copy of it, owns the cluster's objects. docs/guides/cluster.md explains it.
 -- Restoring a dump of version 2 over a later database leaves the later table behind, hence the drop.
 drop table if exists ownership;
 create table ownership (

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 /** Holds the contract and the manual to the code. With {@code -Drenew}, it rewrites their generated parts. */
 class GeneratedDocsTest {
     private static final Path CONTRACT = Path.of("../openapi/warpline.yaml");
-    private static final Path MANUAL = Path.of("../docs/api.md");
+    private static final Path OPS = Path.of("../docs/reference/ops.md");
+    private static final Path ERRORS = Path.of("../docs/reference/errors.md");
 
     @BeforeAll
     static void needsTheSourceTree() {
@@ -30,7 +31,7 @@ class GeneratedDocsTest {
     @Test
     void theManualHasEveryOp() throws IOException {
         holdBetween(
-                MANUAL,
+                OPS,
                 "<!-- Generated from the catalogue. -->\n",
                 "<!-- End of the generated table. -->",
                 "\n" + GeneratedDocs.table(Catalogue.ops()) + "\n");
@@ -38,11 +39,11 @@ class GeneratedDocsTest {
 
     @Test
     void theManualHasEveryCodeWithItsStatus() throws IOException {
-        String manual = Files.readString(MANUAL);
+        String manual = Files.readString(ERRORS);
         assertThat(Code.values())
                 .filteredOn(code ->
                         !manual.contains("| %d | `%s` |".formatted(ProblemDocument.status(code), code.wireName())))
-                .as("codes that docs/api.md lacks")
+                .as("codes that %s lacks", ERRORS)
                 .isEmpty();
     }
 

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /**
  * A float32 product on Hopper's tensor cores, from operands that are split into two float16 or two TF32 parts.
- * docs/matmul.md has the method and the error bound.
+ * docs/reference/matmul.md has the method and the error bound.
  */
 final class SplitFloatMatmul implements CudaKernel {
     static final String F16 = "split_f16";

@@ -1,4 +1,4 @@
-// The curl line that makes the same call as the console.
+// Builds the curl command that makes the same call as the console.
 
 import {h} from "./dom.js";
 import {currentKey} from "./key.js";

@@ -1,4 +1,4 @@
-// Lets the arrow keys walk the cells of a figure.
+// Lets the arrow keys move between the cells of a figure.
 
 /**
  * @param {HTMLElement} figure

@@ -1,4 +1,4 @@
-// Numbers, sizes and times as people read them.
+// Formats numbers, sizes and times for display.
 
 const SIGNIFICANT = new Intl.NumberFormat("en-US", {maximumSignificantDigits: 3});
 const WHOLE = new Intl.NumberFormat("en-US", {maximumFractionDigits: 0});

@@ -1,4 +1,4 @@
-// A tensor's values as colours.
+// Draws a tensor's values as a heat map.
 
 import {cellCursor} from "./cursor.js";
 import {h} from "./dom.js";

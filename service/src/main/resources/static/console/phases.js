@@ -1,4 +1,4 @@
-// Where a job's time went, as one bar.
+// Draws the time that a job spent in each phase, as one stacked bar.
 
 import {h} from "./dom.js";
 import {duration} from "./format.js";

@@ -1,4 +1,4 @@
-// What a job gave: its outputs, phases and kernels.
+// Shows the result of a job: its outputs, phases and kernels.
 
 import {download} from "./api.js";
 import {h} from "./dom.js";

@@ -1,4 +1,4 @@
-// Where the service is. A proxy may serve it under a path prefix, and these scripts are then under that too.
+// Finds the service's base URL. A proxy may serve it under a path prefix, and these scripts are then under that too.
 
 export const ROOT = new URL("..", import.meta.url);
 

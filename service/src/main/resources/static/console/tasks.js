@@ -46,7 +46,7 @@ export async function attempt(place, action) {
 }
 
 /**
- * Gives a source of signals, each of which abandons the call before it, so that a slow answer never replaces a later one.
+ * Returns a factory of abort signals. Each aborts the call before it, so a slow answer never replaces a later one.
  *
  * @type {(leaving: AbortSignal) => () => AbortSignal}
  */

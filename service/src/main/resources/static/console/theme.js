@@ -1,4 +1,4 @@
-// Light or dark: the system's choice, until the user makes another.
+// Switches between the light and dark themes. It follows the system until the user chooses.
 
 import {h} from "./dom.js";
 import {button} from "./widgets.js";

@@ -1,4 +1,4 @@
-// The parts that every view is made of.
+// The components that the views share.
 
 import {h} from "./dom.js";
 

@@ -138,18 +138,24 @@ class BadInputIT {
     }
 
     @Test
-    void aZipMemberIsFullOfFalseEnds() {
-        var zip = ByteBuffer.allocate(31 + 12 * 100_000).order(ByteOrder.LITTLE_ENDIAN);
-        zip.putInt(0x04034B50)
-                .putShort(6, (short) 8)
-                .putShort(26, (short) 1)
-                .put(30, (byte) 'x')
-                .position(31);
-        while (zip.hasRemaining()) {
-            int offset = zip.position() - 31;
-            zip.putInt(0x08074B50).putInt(-1).putInt(offset);
+    void aGzipHeaderHasAnEndlessFileName() {
+        byte[] body = ("\u001F\u008B\b\b\0\0\0\0\0\0" + "n".repeat(1 << 20)).getBytes(ISO_8859_1);
+        client.post(ABS, body, "Content-Encoding", "gzip").problem(400, "malformed_body", "gzip");
+    }
+
+    @Test
+    void aZipDirectoryWouldFillTheHeap() throws IOException {
+        var archive = new ByteArrayOutputStream();
+        try (var zip = new ZipOutputStream(archive)) {
+            for (int i = 0; i < 500_000; i++) {
+                var empty = new ZipEntry(Integer.toString(i));
+                empty.setMethod(ZipEntry.STORED);
+                empty.setSize(0);
+                empty.setCrc(0);
+                zip.putNextEntry(empty);
+            }
         }
-        client.post(ABS, zip.array()).problem(400, "malformed_body", "checksum");
+        client.post(ABS, archive.toByteArray()).problem(413, "too_large");
     }
 
     @ParameterizedTest

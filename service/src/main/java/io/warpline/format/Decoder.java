@@ -28,7 +28,10 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads all that one request sends, under one set of limits. Its values last as long as the allocator's memory. */
+/**
+ * Parses one request's query values and body, in any format, under one set of limits. The values that it returns are
+ * valid for as long as the allocator's memory.
+ */
 public final class Decoder {
     /** The headers of a body or a part, by names in any case. */
     @FunctionalInterface
@@ -38,7 +41,7 @@ public final class Decoder {
     }
 
     private static final String MULTIPART = "multipart/form-data";
-    /** What clients send when they were told nothing of the content. */
+    /** The media types that clients send by default, and which therefore say nothing about the content. */
     private static final Set<String> GENERIC_TYPES =
             Set.of("", "application/octet-stream", "application/x-www-form-urlencoded", "text/plain");
 
@@ -47,7 +50,7 @@ public final class Decoder {
     /** The bytes of a text body that are looked at to tell a table from JSON. */
     private static final int TABLE_START = 1 << 10;
 
-    /** About the heap of the buffers that a large body passes through. */
+    /** The approximate heap size of the buffers that a large body passes through. */
     private static final int BUFFER_BYTES = 4 * BinaryInput.BLOCK;
 
     private final BodyBudget budget;
@@ -174,7 +177,7 @@ public final class Decoder {
         return new Payload.Form(parts);
     }
 
-    /** Clients guess a part's type from its file name, so one that is not ours is passed over. */
+    /** Reads one part. Clients guess its media type from the file name, so an unknown type is ignored. */
     private Payload part(BinaryInput in, Headers headers) throws IOException {
         Format format = Sniffer.choose(declared(mediaType(headers), headers), in.peek(Sniffer.LENGTH));
         if (format != null) {

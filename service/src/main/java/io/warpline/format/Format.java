@@ -38,12 +38,6 @@ public enum Format {
         this.mediaType = mediaType;
     }
 
-    public static Optional<Format> named(String name) {
-        return Arrays.stream(values())
-                .filter(format -> format.toString().equals(name))
-                .findFirst();
-    }
-
     static Optional<Format> ofMediaType(String mediaType) {
         return Arrays.stream(values())
                 .filter(format -> format.mediaType.equals(mediaType))

@@ -9,7 +9,10 @@ import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorType;
 import java.io.IOException;
 
-/** A body that opens with a JSON document. The caller reads from it which tensors follow, and takes them in turn. */
+/**
+ * A body of a JSON document followed by raw tensors, as in the Open Inference Protocol's binary extension. The caller
+ * learns from the document which tensors follow, and reads them in turn.
+ */
 public final class FramedBody {
     private final Value document;
     private final BinaryInput rest;

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
 
-/** What a body, or one part of it, turned out to hold. */
+/** The parsed content of a request's body, or of one of its parts. */
 public sealed interface Payload {
     /** No bytes at all. */
     record Empty() implements Payload {}

@@ -3,21 +3,21 @@ package io.warpline.format;
 import io.warpline.format.binary.ForeignFiles;
 import io.warpline.format.binary.Npy;
 import io.warpline.format.binary.Raw;
-import io.warpline.format.binary.ZipReader;
 import io.warpline.format.io.BinaryInput;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Optional;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Knows a format by its first bytes. */
+/** Detects a body's format from its first bytes, and checks it against the declared one. */
 final class Sniffer {
-    /** How many bytes it takes. */
+    /** How many bytes detection needs. */
     static final int LENGTH = 16;
 
-    private static final byte[] GZIP = {0x1F, (byte) 0x8B};
+    private static final byte[] ZIP = {'P', 'K', 3, 4};
+    private static final byte[] EMPTY_ZIP = {'P', 'K', 5, 6};
 
     private Sniffer() {}
 
@@ -33,11 +33,10 @@ final class Sniffer {
                     "the Content-Type is %s but the data is %s; send it as %s."
                             .formatted(declared.mediaType(), shown, shown.mediaType()));
         }
-        Optional<Problem> foreign = shown == null ? ForeignFiles.byFirstBytes(start) : Optional.empty();
-        if (foreign.isPresent()) {
-            throw foreign.get();
+        if (shown == null) {
+            ForeignFiles.refuseIfRecognised(start);
         }
-        if (BinaryInput.startsWith(start, GZIP) && shown == null) {
+        if (GzipCompressorInputStream.matches(start, start.length) && shown == null) {
             throw new Problem(
                     Code.MALFORMED_BODY,
                     "the data is gzipped; unpack it, or send it as the whole body with Content-Encoding: gzip.");
@@ -56,8 +55,7 @@ final class Sniffer {
         if (BinaryInput.startsWith(start, Npy.MAGIC)) {
             return Format.NPY;
         }
-        if (start.length >= 4
-                && (bytes.getInt(0) == ZipReader.LOCAL_HEADER || bytes.getInt(0) == ZipReader.END_RECORD)) {
+        if (BinaryInput.startsWith(start, ZIP) || BinaryInput.startsWith(start, EMPTY_ZIP)) {
             return Format.NPZ;
         }
         // Before JSON, since the header's length can open with the byte of a brace.

@@ -6,7 +6,7 @@ import io.warpline.tensor.DType;
 import java.util.Arrays;
 import java.util.List;
 
-/** The protocol's names for our types. */
+/** Converts between dtypes and the protocol's names for them, such as {@code FP32}. */
 final class Datatypes {
     private static final List<DType> TYPES = List.of(DType.values());
     private static final List<String> NAMES =

@@ -19,15 +19,16 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.exc.JacksonIOException;
 
 /**
- * A request that has been read, and the writing of its reply.
+ * A parsed inference request, which also writes its reply.
  *
- * @param id the client's own, which is echoed
- * @param binary the outputs that follow the JSON, and are not listed in it
+ * @param id the client's own id for the request, which is echoed
+ * @param binary the outputs whose elements follow the JSON as raw bytes
  */
 record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
     /** Refuses, before the job runs, a reply that is too large for JSON. */
@@ -50,11 +51,11 @@ record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
             response.setContentType(Format.JSON.mediaType());
         } else {
             // Written twice and not kept, since it can list an output that would not fit the heap.
-            Counter json = new Counter();
+            var json = new CountingOutputStream(OutputStream.nullOutputStream());
             writeDocument(result, json);
             response.setContentType(Format.RAW.mediaType());
-            response.setHeader(InferController.JSON_LENGTH, Long.toString(json.bytes));
-            response.setContentLengthLong(json.bytes
+            response.setHeader(InferController.JSON_LENGTH, Long.toString(json.getByteCount()));
+            response.setContentLengthLong(json.getByteCount()
                     + following.values().stream()
                             .mapToLong(tensor -> tensor.type().bytes())
                             .sum());
@@ -112,19 +113,5 @@ record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
                     new HostTensor(flat, tensor.data()), JsonTensorWriter.Encoding.NUMBERS, json);
         }
         json.writeEndObject();
-    }
-
-    private static final class Counter extends OutputStream {
-        private long bytes;
-
-        @Override
-        public void write(int ignored) {
-            bytes++;
-        }
-
-        @Override
-        public void write(byte[] block, int offset, int length) {
-            bytes += length;
-        }
     }
 }

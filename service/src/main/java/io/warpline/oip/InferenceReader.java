@@ -26,7 +26,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Turns one request's inputs and parameters into the fields of a call. */
+/** Parses an inference request: its inputs and parameters become the operands and options of an op's call. */
 final class InferenceReader {
     /** What KServe's examples and MLServer's request codecs call inputs. They are operands by position. */
     private static final Pattern UNNAMED_INPUT = Pattern.compile("input-\\d+");
@@ -74,7 +74,7 @@ final class InferenceReader {
 
         JobSpec spec = reader.readCall(op, call.rest(), null);
         if (spec.options().dryRun()) {
-            throw invalid("dryRun", "the protocol has no dry run; use POST /v1/ops/" + op.name() + ".");
+            throw Problem.invalid("dryRun", "the protocol has no dry run; use POST /v1/ops/" + op.name() + ".");
         }
         return outputs.isEmpty()
                 ? new Inference(spec, id, binary ? spec.outputs().keySet() : Set.of())
@@ -83,13 +83,7 @@ final class InferenceReader {
 
     /** The protocol's parameters are strings, numbers and flags, so a list comes as text: {@code "0,2"}. */
     private Value asInAQuery(Value parameter) {
-        String text;
-        try {
-            text = parameter.text();
-        } catch (Problem notText) {
-            return parameter;
-        }
-        return decoder.text(text);
+        return parameter.isText() ? decoder.text(parameter.text()) : parameter;
     }
 
     /** Takes those that are not the op's, and says whether outputs are binary by default. */
@@ -122,7 +116,7 @@ final class InferenceReader {
                 List<Value> items = lists.computeIfAbsent(field.name(), _ -> new ArrayList<>());
                 String due = field.name() + "." + items.size();
                 if (!name.equals(due)) {
-                    throw invalid(
+                    throw Problem.invalid(
                             name, "found %s where %s is due; send them in order.".formatted(Problem.quote(name), due));
                 }
                 items.add(tensor);
@@ -146,7 +140,7 @@ final class InferenceReader {
             }
         }
         if (!unnamed.isEmpty()) {
-            throw invalid(
+            throw Problem.invalid(
                     "inputs",
                     "%s has no operand left for an input named by its position; drop it, or name each input for its operand."
                             .formatted(op.name()));
@@ -167,7 +161,8 @@ final class InferenceReader {
         input.requireNoOthers();
         parameters.requireNoOthers();
         if (data.isPresent() == size.isPresent()) {
-            throw invalid(name, what + " needs either data or the parameter binary_data_size; give exactly one.");
+            throw Problem.invalid(
+                    name, what + " needs either data or the parameter binary_data_size; give exactly one.");
         }
         if (data.isPresent()) {
             return body.listed(type, data.get(), fromCodec || hasContentType(given));
@@ -219,10 +214,6 @@ final class InferenceReader {
     }
 
     private static Problem missing(String field, String owner, String member) {
-        return invalid(field, "%s has no %s; add it.".formatted(owner, member));
-    }
-
-    private static Problem invalid(String field, String detail) {
-        return new Problem(Code.INVALID_ARGUMENT, detail).inField(field);
+        return Problem.invalid(field, "%s has no %s; add it.".formatted(owner, member));
     }
 }

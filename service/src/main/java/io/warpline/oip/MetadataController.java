@@ -21,7 +21,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Health, and what the server and its models say of themselves. */
+/** Serves the protocol's routes for health, server metadata and model metadata. */
 @RestController
 @RequestMapping(path = "/v2", produces = MediaType.APPLICATION_JSON_VALUE)
 class MetadataController {
@@ -32,15 +32,11 @@ class MetadataController {
     record IndexEntry(String name, String version, String state, String reason) {}
 
     record Model(
-            String name, List<String> versions, String platform, List<Described> inputs, List<Described> outputs) {}
-
-    record Described(String name, String datatype, List<Integer> shape) {
-        static List<Described> all(List<Models.Tensor> tensors) {
-            return tensors.stream()
-                    .map(it -> new Described(it.name(), it.datatype(), it.shape()))
-                    .toList();
-        }
-    }
+            String name,
+            List<String> versions,
+            String platform,
+            List<Models.Tensor> inputs,
+            List<Models.Tensor> outputs) {}
 
     private final HealthEndpoint health;
     private final JobReader reader;
@@ -99,12 +95,7 @@ class MetadataController {
     @GetMapping({"/models/{name}", "/models/{name}/versions/{version}"})
     Model model(@PathVariable String name, @PathVariable @Nullable String version) {
         Models.Signature signature = signature(name, version);
-        return new Model(
-                name,
-                List.of(Models.VERSION),
-                PLATFORM,
-                Described.all(signature.inputs()),
-                Described.all(signature.outputs()));
+        return new Model(name, List.of(Models.VERSION), PLATFORM, signature.inputs(), signature.outputs());
     }
 
     /** The part of Triton's ModelConfig that its clients read. */

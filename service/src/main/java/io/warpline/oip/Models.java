@@ -1,5 +1,6 @@
 package io.warpline.oip;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.warpline.format.io.Limits;
 import io.warpline.format.json.Json;
 import io.warpline.format.value.Value;
@@ -30,15 +31,20 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ops as models. The protocol gives each tensor one type and one rank, and an op takes many, so a model is described
- * by the op's example in float32.
+ * Presents each op as a model. The protocol gives each tensor one type and one rank, while an op takes many, so a
+ * model's signature is that of the op's example in float32.
  */
 final class Models {
     static final String VERSION = "1";
 
     private static final Set<String> INDEX_OPERANDS = Set.of("indices", "ids", "labels");
 
-    record Tensor(String name, String datatype, List<Integer> shape, boolean optional) {
+    /** A model's input or output. The protocol's metadata has no {@code optional}; only Triton's config does. */
+    record Tensor(
+            String name,
+            String datatype,
+            List<Integer> shape,
+            @JsonIgnore boolean optional) {
         Tensor(String name, TensorType type, boolean optional) {
             this(
                     name,

@@ -5,8 +5,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A failure that the client is told about. The message says what to change. Whoever detects it rarely knows where in
- * the job it lies, so callers add the step and the field on its way up; the innermost one wins.
+ * An error that is reported to the client, whose message says what to change. The code that throws it rarely knows
+ * which step and field are at fault, so callers add them as it propagates, and the innermost one wins.
  */
 public final class Problem extends RuntimeException {
     private static final int QUOTED_LENGTH = 64;
@@ -26,6 +26,11 @@ public final class Problem extends RuntimeException {
         this.field = field;
     }
 
+    /** The problem with a field that is missing, unknown, repeated or out of range. */
+    public static Problem invalid(String field, String detail) {
+        return new Problem(Code.INVALID_ARGUMENT, detail, null, field);
+    }
+
     /** Runs {@code work}, blaming {@code field} for any problem that names none. */
     public static <T> T blaming(String field, Supplier<T> work) {
         try {
@@ -38,7 +43,12 @@ public final class Problem extends RuntimeException {
     /** A user's text for a message: in quotes, cut short, and on one line. */
     public static String quote(String text) {
         String shown = text.length() > QUOTED_LENGTH ? text.substring(0, QUOTED_LENGTH) + "..." : text;
-        return '"' + shown.replaceAll("[\\p{Cc}\\p{Cs}]", "?") + '"';
+        return '"' + printable(shown) + '"';
+    }
+
+    /** Replaces control characters and broken surrogates with a question mark. */
+    public static String printable(String text) {
+        return text.replaceAll("[\\p{Cc}\\p{Cs}]", "?");
     }
 
     /** A size for a message: exact, and readable when it is large. */

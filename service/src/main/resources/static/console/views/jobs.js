@@ -1,4 +1,4 @@
-// Background jobs: their progress, their phases, and what they gave.
+// Background jobs: their progress, their phases, and their outputs.
 
 import {json, jsonIfFound, withQuery} from "../api.js";
 import {command, curlLine} from "../curl.js";

@@ -129,7 +129,7 @@ const exampleText = (value) =>
   typeof value === "string" ? value : (JSON.stringify(value)?.replace(/[,:]/g, "$& ") ?? "");
 
 /**
- * JSON goes as it was typed, so that no digit is rounded on the way, and the service words any fault in it. Numbers
+ * JSON goes as it was typed, so that no digit is rounded on the way, and the service reports any fault in it. Numbers
  * with commas between them are a list, and any other word is a name.
  *
  * @type {(control: Control) => string}

@@ -193,7 +193,7 @@ function previewCard(tensor, nextSignal) {
 }
 
 /**
- * The service words a name that is taken in terms of HTTP's headers.
+ * Rewords the error for a name that is taken, which the service explains in terms of HTTP headers.
  *
  * @type {(error: unknown) => never}
  */

@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** NumPy's file of one array. */
+/** Reads and writes NumPy's .npy files. */
 final class Npy {
     private static final String MAGIC = "\223NUMPY";
     private static final int MAX_HEADER = 1 << 16;

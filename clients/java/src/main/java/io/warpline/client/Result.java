@@ -12,14 +12,14 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What a job gave, and the device that served it.
+ * The outputs of a job, and the device that served it.
  *
  * @param seeds the seed of each draw that was given none, by its step's id
  * @param warnings what {@link Job.OnInvalid#WARN} let the job go on past
  */
 public record Result(
         String id, String device, Map<String, Tensor> outputs, Map<String, Long> seeds, List<Warning> warnings) {
-    /** A value with no answer, described as a {@link WarplineException} would describe it. */
+    /** A warning about an invalid value, described as a {@link WarplineException} would describe it. */
     public record Warning(String code, String detail, Optional<String> step, Optional<String> field) {
         static Warning of(JsonNode warning) {
             return new Warning(

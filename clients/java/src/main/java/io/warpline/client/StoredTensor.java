@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 
-/** The name of a tensor that stays on the service. Each write takes effect once, however often it is retried. */
+/** A handle to a tensor that is stored on the service. Each write takes effect once, however often it is retried. */
 public final class StoredTensor {
     /** The tensor at one moment. Its version rises with every write. */
     public record Info(DType dtype, List<Long> shape, long version) {

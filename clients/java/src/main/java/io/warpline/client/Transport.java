@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
-/** Requests, and the rule for what is sent again. */
+/** Builds and sends HTTP requests, and retries those that fail for a passing reason. */
 final class Transport {
     static final String IDEMPOTENCY_KEY = "Idempotency-Key";
     /** The service's own limit for a waiting call. */

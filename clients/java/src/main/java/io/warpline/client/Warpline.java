@@ -12,7 +12,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Warpline service. Threads may share one.
+ * The client of a Warpline service. Threads may share one.
  *
  * <p>Calls throw {@link WarplineException} for what the service refuses, and {@link java.io.UncheckedIOException} when
  * no answer comes; a write may then have taken effect or not.

@@ -4,7 +4,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** A problem that the service told of. Branch on {@link #code}; the message says what to change. */
+/** An error reply from the service. Branch on {@link #code}; the message says what to change. */
 public final class WarplineException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Tensors as they travel: raw bytes out, and safetensors back. */
+/** Encodes requests and decodes replies. Tensors are sent as raw bytes, and come back as safetensors. */
 final class Wire {
     static final JsonMapper JSON = JsonMapper.shared();
 

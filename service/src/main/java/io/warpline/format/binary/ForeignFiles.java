@@ -8,7 +8,6 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -72,13 +71,14 @@ public final class ForeignFiles {
 
     private ForeignFiles() {}
 
-    /** The refusal of a file that opens with these bytes, if it is of a known kind. */
-    public static Optional<Problem> byFirstBytes(byte[] start) {
+    /** Refuses a file whose first bytes show it to be of a known kind. */
+    public static void refuseIfRecognised(byte[] start) {
         String text = new String(start, ISO_8859_1);
-        return BY_FIRST_BYTES.stream()
-                .filter(kind -> kind.matches(text))
-                .findFirst()
-                .map(Kind::refusal);
+        for (Kind kind : BY_FIRST_BYTES) {
+            if (kind.matches(text)) {
+                throw kind.refusal();
+            }
+        }
     }
 
     /** Refuses text that should be JSON if it starts as several values with no list or object around them. */

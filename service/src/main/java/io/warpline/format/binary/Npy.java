@@ -24,7 +24,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** NumPy's {@code .npy}, versions 1 to 3: a Python dictionary that describes the elements, then the elements. */
+/** Reads NumPy's {@code .npy}, versions 1 to 3, and writes version 1: a Python dictionary, then the elements. */
 public final class Npy {
     public static final byte[] MAGIC = "\u0093NUMPY".getBytes(ISO_8859_1);
 

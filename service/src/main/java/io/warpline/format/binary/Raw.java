@@ -16,7 +16,7 @@ import java.util.Arrays;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Bare elements, little-endian and in C order, that two headers describe. */
+/** The raw format: elements alone, little-endian and in C order, with their dtype and shape in two headers. */
 public final class Raw {
     public static final String DTYPE_HEADER = "Warpline-Dtype";
     public static final String SHAPE_HEADER = "Warpline-Shape";

@@ -14,13 +14,11 @@ import io.warpline.format.value.Value;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorType;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
@@ -43,14 +41,6 @@ public final class Safetensors {
     public static final String METADATA = "__metadata__";
 
     private Safetensors() {}
-
-    /** Reads a whole file, with no limit on its size. */
-    public static SequencedMap<String, HostTensor> read(InputStream in, HostAllocator allocator) throws IOException {
-        SequencedMap<String, HostTensor> tensors = new LinkedHashMap<>();
-        read(new BinaryInput(in, BinaryInput.UNBOUNDED), new BodyBudget(Limits.NONE, allocator))
-                .forEach((name, member) -> tensors.put(name, (HostTensor) Problem.blaming(name, member::operand)));
-        return tensors;
-    }
 
     public static SequencedMap<String, Value> read(BinaryInput in, BodyBudget budget) throws IOException {
         List<SafetensorsHeader.Entry> entries = SafetensorsHeader.read(in, budget);
@@ -95,12 +85,12 @@ public final class Safetensors {
         }
     }
 
-    /** All that comes before the elements. With the elements of its one tensor after it, it is a whole file. */
+    /** The bytes of a file that come before its elements. */
     public static byte[] header(Map<String, TensorType> types) {
         return header(types, Map.of());
     }
 
-    /** A header with labels. The elements follow it in the order of its {@link #members}. */
+    /** A header with metadata. The elements follow it in the order of its {@link #members}. */
     public static byte[] header(Map<String, TensorType> types, Map<String, String> metadata) {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try (JsonGenerator json = Json.generator(text)) {

@@ -143,7 +143,7 @@ final class SafetensorsHeader {
         return counts;
     }
 
-    /** Passes a value's contents. Its names count, because the parser keeps each one that it has seen. */
+    /** Skips a value. Its field names count against the budget, because the parser keeps each name that it has seen. */
     private static void skip(JsonParser parser, BodyBudget budget) {
         for (int depth = parser.currentToken().isStructStart() ? 1 : 0; depth > 0; ) {
             JsonToken token = parser.nextToken();

@@ -2,7 +2,7 @@ package io.warpline.format.binary;
 
 import io.warpline.format.io.BinaryInput;
 import io.warpline.format.io.BodyBudget;
-import io.warpline.format.value.AbstractValue;
+import io.warpline.format.value.Value;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
 import io.warpline.tensor.TensorType;
@@ -10,8 +10,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 
-/** A tensor whose elements are still in the body, for a reader that passes them on as they come. It is read once. */
-public final class TensorStream implements AbstractValue {
+/** A tensor whose elements are still unread in the body, so that they can stream to storage. It is read once. */
+public final class TensorStream implements Value {
     private final TensorType type;
     private final BinaryInput in;
     private final BodyBudget budget;

@@ -15,10 +15,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** A stream as the binary codecs read it: exact counts, a look ahead, and a clear problem when it ends early. */
+/** The input stream of the binary formats' readers. It adds exact reads, look-ahead and a clear error on truncation. */
 public final class BinaryInput extends BlockStream {
     public static final long UNBOUNDED = Long.MAX_VALUE;
-    /** Bytes that pass through the heap at a time. Every client that stalls holds this much, so it is small. */
+    /** The size of a read buffer on the heap. It is small, because every stalled client holds one. */
     public static final int BLOCK = 1 << 15;
 
     private final InputStream in;
@@ -26,10 +26,10 @@ public final class BinaryInput extends BlockStream {
     private boolean streaming;
     private ByteBuffer ahead = ByteBuffer.allocate(0);
 
-    /** Reads {@code in}, which is known to hold no more than {@code bound} bytes. */
-    public BinaryInput(InputStream in, long bound) {
+    /** Reads {@code in}, which is known to hold no more than {@code maxRemaining} bytes. */
+    public BinaryInput(InputStream in, long maxRemaining) {
         this.in = in;
-        this.maxRemaining = bound;
+        this.maxRemaining = maxRemaining;
     }
 
     /** The most bytes that can be left. */
@@ -103,7 +103,7 @@ public final class BinaryInput extends BlockStream {
         next(count, what).transferTo(OutputStream.nullOutputStream());
     }
 
-    /** Refuses, before any memory is taken for it, content that is past the limit or that can't all be there. */
+    /** Counts content against the body's limit and checks that the stream can hold it, before memory is allocated. */
     public void expect(long bytes, String what, BodyBudget budget) {
         budget.spendContent(bytes);
         if (bytes > maxRemaining) {
@@ -111,7 +111,7 @@ public final class BinaryInput extends BlockStream {
         }
     }
 
-    /** Reads dense elements that {@link #expect} has passed. */
+    /** Reads a tensor's elements. Call {@link #expect} first. */
     public HostTensor tensor(TensorType type, BodyBudget budget) throws IOException {
         HostTensor tensor = HostTensor.allocate(type, budget.allocator());
         elements(type, 0, tensor.data());
@@ -133,7 +133,7 @@ public final class BinaryInput extends BlockStream {
         }
     }
 
-    /** Whether these elements may be left for a {@code TensorStream}: some reader takes one, and none need mending. */
+    /** Whether this tensor may be left unread for a {@code TensorStream}. Bools may not, since they are normalised. */
     public boolean canStream(TensorType type) {
         return streaming && type.bytes() > 0 && type.dtype() != DType.BOOL;
     }

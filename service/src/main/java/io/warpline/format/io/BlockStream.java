@@ -3,7 +3,7 @@ package io.warpline.format.io;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A stream that is defined by its bulk read alone. Closing it leaves its source open. */
+/** An input stream whose subclass implements only the bulk read. Closing it leaves its source open. */
 public abstract class BlockStream extends InputStream {
     /** Reads at least one byte and at most {@code length}, which is positive, or gives -1 at the end. */
     protected abstract int readBlock(byte[] buffer, int offset, int length) throws IOException;

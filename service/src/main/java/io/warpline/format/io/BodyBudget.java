@@ -4,14 +4,14 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
 
-/** What one request has used of its limits, over all of its parts and members. */
+/** Counts what one request has used of its {@link Limits}, over all of its parts and archive members. */
 public final class BodyBudget {
-    /** Names and short texts are all that a body puts on the heap, so these two bound it. */
+    /** A body puts only names and short texts on the heap, so these two limits bound its use of the heap. */
     public static final int MAX_ENTRIES = 1 << 16;
 
     private static final int MAX_CHARACTERS = 4 << 20;
 
-    /** About what an entry takes of the heap: itself, its place in a map or two, and its value. */
+    /** The approximate heap size of an entry: its name, its place in a map or two, and its value. */
     private static final int ENTRY_BYTES = 256;
 
     /** A name is kept as a string, and as bytes in the parser's table. */

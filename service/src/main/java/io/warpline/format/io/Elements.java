@@ -12,7 +12,7 @@ import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** Moves a tensor's elements between the layouts that files use and ours: little-endian, C order, bools of 0 and 1. */
+/** Converts tensor elements from a file's layout to ours: little-endian, C order, and bools of 0 and 1. */
 public final class Elements {
     /** Bytes that pass through the heap at a time. Larger blocks leave the core's cache. */
     private static final int BLOCK = 1 << 17;
@@ -56,7 +56,7 @@ public final class Elements {
                 tensor.shape().size());
     }
 
-    /** The C-order tensor with the values of one whose first axis varies fastest. That one's memory is given back. */
+    /** Copies a tensor from Fortran order to C order, and frees the source. */
     public static HostTensor fromFortranOrder(HostTensor source, HostAllocator allocator) {
         long[] extents = Arrays.stream(source.shape().toArray())
                 .filter(extent -> extent != 1)
@@ -76,7 +76,7 @@ public final class Elements {
         return target;
     }
 
-    /** The Fortran-order index, over the axes between the first and the last, of a C-order one. */
+    /** Converts a C-order index over the middle axes (all but the first and the last) to Fortran order. */
     private static long reversed(long index, long[] extents) {
         long rest = index;
         long reversed = 0;

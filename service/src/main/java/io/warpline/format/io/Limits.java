@@ -4,7 +4,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 
 /**
- * What the codecs refuse.
+ * The size limits on a request's body and on its reply.
  *
  * @param bodySize bytes in a body, after inflation
  * @param jsonBodySize bytes of JSON in a body, after inflation

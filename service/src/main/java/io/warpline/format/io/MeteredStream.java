@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.LongConsumer;
 
-/** Tells a meter how many bytes each read gave. The meter ends a stream that runs too long, by throwing. */
+/** An input stream that reports the size of each read to a callback, which may throw to enforce a limit. */
 public final class MeteredStream extends BlockStream {
     private final InputStream in;
     private final LongConsumer meter;

@@ -1,10 +1,13 @@
 package io.warpline.format.io;
 
 import io.warpline.tensor.HostAllocator;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,8 +15,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bytes whose number is not known beforehand. The last page is on the heap and all before it are off it, so a small
- * request allocates nothing and a large one is never copied to grow. A write spoils the readers that are open.
+ * An append-only byte buffer that spills off the heap. Its last page is on the heap and all earlier ones are off it, so
+ * a small request takes no native memory and a large one is never copied to grow. A write invalidates any open reader.
  */
 public final class Spool {
     private static final int PAGE = 1 << 16;
@@ -51,6 +54,31 @@ public final class Spool {
         for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
             write((int) (value >>> shift));
         }
+    }
+
+    /** Appends all that is left of a stream. */
+    public void writeAll(InputStream in) throws IOException {
+        for (int count = 0; count >= 0; count = in.read(page, used, Math.min(page.length - used, BinaryInput.BLOCK))) {
+            used += count;
+            if (used == page.length) {
+                makeRoom();
+            }
+        }
+    }
+
+    /** Copies at least one byte from {@code position} on, if {@code into} has room, and returns how many. */
+    int read(long position, ByteBuffer into) {
+        MemorySegment rest = position >= spilled
+                ? MemorySegment.ofArray(page).asSlice(position - spilled, size() - position)
+                : segments.get((int) (position / SEGMENT)).asSlice(position % SEGMENT, PAGE - position % PAGE);
+        int count = (int) Math.min(into.remaining(), rest.byteSize());
+        into.put(rest.asSlice(0, count).asByteBuffer());
+        return count;
+    }
+
+    /** Returns the off-heap memory before the request ends. The spool can't be used afterwards. */
+    public void release() {
+        segments.forEach(allocator::release);
     }
 
     private void makeRoom() {
@@ -139,8 +167,8 @@ public final class Spool {
                 window = copy;
                 windowStart = position - position % WINDOW;
                 end = WINDOW;
-                MemorySegment chunk = segments.get((int) (windowStart / SEGMENT));
-                MemorySegment.copy(chunk, ValueLayout.JAVA_BYTE, windowStart % SEGMENT, window, 0, WINDOW);
+                MemorySegment segment = segments.get((int) (windowStart / SEGMENT));
+                MemorySegment.copy(segment, ValueLayout.JAVA_BYTE, windowStart % SEGMENT, window, 0, WINDOW);
             }
             next = (int) (position - windowStart);
         }

@@ -8,9 +8,9 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /**
- * Refuses an endless number. Jackson gathers all of a number on the heap before it checks the length, and the setting
- * that would stop it would stop long base64 strings too. So this looks for what base64 of real data can't be: block
- * after block of nothing but decimal digits.
+ * An input stream that refuses an endless run of digits in JSON. Jackson buffers a whole number on the heap before it
+ * checks the length, and the setting that would prevent that would refuse long base64 strings too. Real base64 never
+ * holds block after block of digits alone, so only numbers are caught.
  */
 final class DigitRunLimit extends BlockStream {
     private static final int MAX_DIGITS = 1 << 20;

@@ -1,6 +1,5 @@
 package io.warpline.format.json;
 
-import io.warpline.format.io.BlockStream;
 import io.warpline.format.io.BodyBudget;
 import io.warpline.format.io.Limits;
 import io.warpline.format.value.Value;
@@ -10,7 +9,10 @@ import io.warpline.tensor.HostAllocator;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.regex.Pattern;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.TaggedIOException;
+import org.apache.commons.io.input.TaggedInputStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
@@ -26,22 +28,32 @@ import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonReadFeature;
 
-/** The dialect of JSON that the service reads and writes. */
+/** Jackson's settings for the JSON that the service reads and writes, and the messages for malformed JSON. */
 public final class Json {
     private static final int MAX_DEPTH = 64;
     private static final int MAX_NAME = 1024;
     /** The exact decimal form of a double has up to 1,077 characters. */
     private static final int MAX_NUMBER = 1100;
 
-    /** What Jackson's messages say of its own settings and of the source, which no client can use. */
-    private static final Pattern JARGON = Pattern.compile(
-            ", from `[^`]*`| \\((for \\w+ starting at|consider enabling) .*| ?\\([^()]*(`|Feature|\\[Source)[^()]*\\)|:? enable `.*");
+    private static final String TRAILING_COMMA = "a comma can't come last in a list or an object";
+    private static final String LOST_QUOTES =
+            "names and strings need plain double quotes. A Windows shell removes those from an argument, so put the JSON in a file, as in curl --data-binary @body.json";
 
-    private static final String TRAILING_COMMA =
-            "(\\(code (?:93|125)\\)\\): )(?:expected a value|was expecting double-quote to start property name)$";
-
-    /** What Jackson says of a name with no quotes, and of a single quote where a name or a value is due. */
-    private static final Pattern LOST_QUOTES = Pattern.compile("was expecting double-quote|\\(code 39\\)\\): expected");
+    /**
+     * Our advice for common mistakes. Jackson has no error codes, so each is known by a phrase of its message, and the
+     * first match wins. Any other message reaches the client as Jackson wrote it.
+     */
+    private static final List<Map.Entry<String, String>> ADVICE = List.of(
+            Map.entry("end-of-input", "it is truncated; close every string, list and object"),
+            Map.entry("(code 93)): expected a value", TRAILING_COMMA),
+            Map.entry("(code 125)): was expecting double-quote", TRAILING_COMMA),
+            Map.entry("was expecting double-quote", LOST_QUOTES),
+            Map.entry("(code 39)): expected", LOST_QUOTES),
+            Map.entry("(non-standard) comment", "JSON has no comments"),
+            Map.entry("Illegal character", "a control character can't stand outside a string"),
+            Map.entry("close marker", "this bracket does not match the last one that was opened"),
+            Map.entry(
+                    "Unrecognized token", "the words without quotes are true, false, null, NaN, Infinity, -Infinity"));
 
     public static final JsonFactory FACTORY = JsonFactory.builder()
             .enable(
@@ -76,62 +88,32 @@ public final class Json {
         return FACTORY.createGenerator(ObjectWriteContext.empty(), out);
     }
 
-    /** Jackson throws an {@code IOException} for bad text too, so those of the stream are marked as they pass. */
-    private static final class SourceFailure extends IOException {
-        private static final long serialVersionUID = 1;
-
-        private final IOException failure;
-
-        SourceFailure(IOException failure) {
-            super(failure);
-            this.failure = failure;
-        }
-    }
-
-    /** A parser whose failures {@link #problemOrRethrow} can tell apart. */
+    /** Creates a parser. It tags the failures of the stream, since Jackson throws an IOException for bad text too. */
     public static JsonParser parser(JsonFactory factory, InputStream source) {
-        return factory.createParser(ObjectReadContext.empty(), new BlockStream() {
-            @Override
-            protected int readBlock(byte[] buffer, int offset, int length) throws SourceFailure {
-                try {
-                    return source.read(buffer, offset, length);
-                } catch (IOException failure) {
-                    throw new SourceFailure(failure);
-                }
-            }
-        });
+        return factory.createParser(ObjectReadContext.empty(), new TaggedInputStream(source));
     }
 
-    /** As {@link #problem}, unless it was the stream that failed. */
+    /** Returns the problem with the text, or rethrows the failure of the stream that was being parsed. */
     public static Problem problemOrRethrow(String what, JacksonException failure) throws IOException {
-        if (failure.getCause() instanceof SourceFailure cause) {
-            throw cause.failure;
+        if (failure.getCause() instanceof TaggedIOException tagged) {
+            throw tagged.getCause();
         }
         return problem(what, failure);
     }
 
     static Problem problem(String what, JacksonException failure) {
-        String cause = JARGON.matcher(String.valueOf(failure.getOriginalMessage()))
-                .replaceAll("")
-                .replace("maybe a (non-standard) comment?", "JSON has no comments")
-                .replace("'NaN'/'+INF'/'-INF'", "NaN, Infinity, -Infinity")
-                .replaceAll(TRAILING_COMMA, "$1a comma can't come last in a list or an object")
-                .replaceAll("[\\p{Cc}\\p{Cs}]", "?");
         if (failure instanceof StreamConstraintsException) {
-            return new Problem(Code.TOO_LARGE, "%s is past a limit: %s.".formatted(what, cause));
-        }
-        if (cause.startsWith("Unexpected end-of-input")) {
             return new Problem(
-                    Code.MALFORMED_BODY,
-                    "%s is truncated%s; close every string, list and object."
-                            .formatted(what, at(failure.getLocation())));
+                    Code.TOO_LARGE,
+                    "%s is past a limit: a nesting depth of %d, a name's length of %d, or a number's length of %d digits."
+                            .formatted(what, MAX_DEPTH, MAX_NAME, MAX_NUMBER));
         }
-        if (LOST_QUOTES.matcher(cause).find()) {
-            return new Problem(
-                    Code.MALFORMED_BODY,
-                    "%s is malformed%s: names and strings need plain double quotes. A Windows shell removes those from an argument, so put the JSON in a file, as in curl --data-binary @body.json."
-                            .formatted(what, at(failure.getLocation())));
-        }
+        String message = String.valueOf(failure.getOriginalMessage());
+        String cause = ADVICE.stream()
+                .filter(advice -> message.contains(advice.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElseGet(() -> Problem.printable(message));
         return new Problem(
                 Code.MALFORMED_BODY, "%s is malformed%s: %s.".formatted(what, at(failure.getLocation()), cause));
     }

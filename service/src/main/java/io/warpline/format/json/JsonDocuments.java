@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 
-/** JSON that the service writes for itself to read later. It may be as large as a body, so it stays off the heap. */
+/** Writes and reads the JSON that the service saves, such as a queued job. It can be large, so it is off the heap. */
 public final class JsonDocuments {
-    /** Longer runs of digits always kept their spelling. */
+    /** Release 0.1.0 added the point only to numbers of up to 15 digits. */
     private static final Pattern WHOLE = Pattern.compile("^(-?\\d{1,15})\\.0$");
 
     private JsonDocuments() {}
@@ -109,7 +109,7 @@ public final class JsonDocuments {
         json.writeEndArray();
     }
 
-    /** Counts bytes, and keeps them if it has somewhere to. */
+    /** Counts the bytes written, and copies them into a segment if it was given one. */
     private static final class Output extends OutputStream {
         private final @Nullable MemorySegment into;
         private long size;

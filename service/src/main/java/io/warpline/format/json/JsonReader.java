@@ -3,7 +3,6 @@ package io.warpline.format.json;
 import io.warpline.format.io.BodyBudget;
 import io.warpline.format.io.MeteredStream;
 import io.warpline.format.io.Spool;
-import io.warpline.format.value.AbstractValue;
 import io.warpline.format.value.JsonArrayValue;
 import io.warpline.format.value.JsonObjectValue;
 import io.warpline.format.value.JsonliteNumber;
@@ -92,11 +91,10 @@ public final class JsonReader {
         for (String name = parser.nextName(); name != null; name = parser.nextName()) {
             budget.spendEntry(name);
             if (fields.containsKey(name)) {
-                throw new Problem(
-                                Code.INVALID_ARGUMENT,
-                                "%s is given a second time%s; give it once."
-                                        .formatted(Problem.quote(name), Json.at(parser.currentTokenLocation())))
-                        .inField(name);
+                throw Problem.invalid(
+                        name,
+                        "%s is given a second time%s; give it once."
+                                .formatted(Problem.quote(name), Json.at(parser.currentTokenLocation())));
             }
             parser.nextToken();
             fields.put(name, value(parser));
@@ -118,7 +116,7 @@ public final class JsonReader {
         tape.close();
     }
 
-    private void addString(AbstractValue string) {
+    private void addString(Value string) {
         if (string instanceof StringValue text) {
             Numeral numeral = text.nonFinite();
             if (numeral != null) {
@@ -134,12 +132,12 @@ public final class JsonReader {
         tape.endOther(tape.beginOther(), kept(string));
     }
 
-    private AbstractValue string(JsonParser parser) {
+    private Value string(JsonParser parser) {
         parser.readString(strings);
         return strings.take();
     }
 
-    private Value kept(AbstractValue string) {
+    private Value kept(Value string) {
         budget.spendEntry(string instanceof StringValue word ? word.text() : "");
         return string;
     }

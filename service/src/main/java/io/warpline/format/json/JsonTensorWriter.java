@@ -36,7 +36,7 @@ public final class JsonTensorWriter {
     public static Optional<Problem> refusal(Collection<TensorType> types, Limits limits) {
         long elements = 0;
         for (TensorType type : types) {
-            elements += leaves(type.shape());
+            elements += innermostItems(type.shape());
         }
         if (elements <= limits.jsonReplyElements()) {
             return Optional.empty();
@@ -47,8 +47,8 @@ public final class JsonTensorWriter {
                         .formatted(elements, limits.jsonReplyElements())));
     }
 
-    /** The numbers that are written, or for an empty tensor the empty lists, of which there can be as many. */
-    private static long leaves(Shape shape) {
+    /** How many innermost items the JSON has: numbers, or the empty lists of an empty tensor. */
+    private static long innermostItems(Shape shape) {
         long count = 1;
         for (int axis = 0; axis < shape.rank() && shape.extent(axis) > 0; axis++) {
             count *= shape.extent(axis);

@@ -1,12 +1,12 @@
 package io.warpline.format.json;
 
 import io.warpline.format.io.Spool;
-import io.warpline.format.value.AbstractValue;
 import io.warpline.format.value.LongString;
 import io.warpline.format.value.StringValue;
+import io.warpline.format.value.Value;
 import java.io.Writer;
 
-/** Takes JSON strings as the parser streams them, one after another, and keeps the long ones off the heap. */
+/** Receives JSON strings from the parser, one after another, and keeps the long ones off the heap. */
 public final class StringSink extends Writer {
     private final Spool spool;
     private final StringBuilder head = new StringBuilder();
@@ -38,9 +38,8 @@ public final class StringSink extends Writer {
     }
 
     /** The string that was written since the last call. */
-    AbstractValue take() {
-        AbstractValue taken =
-                start < 0 ? new StringValue(head.toString()) : new LongString(spool, start, spool.size() - start);
+    Value take() {
+        Value taken = start < 0 ? new StringValue(head.toString()) : new LongString(spool, start, spool.size() - start);
         head.setLength(0);
         start = -1;
         return taken;

@@ -18,16 +18,19 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Nested lists that {@link ListScanner} found to be a tensor. They read in order, so {@link #get} is for short ones. */
+/**
+ * A tensor that was written as nested lists with no dtype. Its values lie on the {@link Tape} and are read in order, so
+ * {@link #get} suits only short lists.
+ */
 public final class BareList implements BareValues {
-    /** What holds for all the values, or for {@code hasLongDigits}, for any. */
+    /** The first three hold for every value, and {@code hasLongDigits} for at least one. */
     record Traits(boolean isBool, boolean isWhole, boolean isSpelledAsIntegers, boolean hasLongDigits) {}
 
     private record Range(DType type, Saturation saturation) {}
 
     private final JsonArrayValue list;
     private final Shape shape;
-    private final Traits kind;
+    private final Traits traits;
     private final @Nullable String unbracketedText;
 
     // Each answer takes a pass over the values, and every step that reads them may ask again.
@@ -35,16 +38,16 @@ public final class BareList implements BareValues {
     private final Map<DType, Optional<String>> rounded = new EnumMap<>(DType.class);
     private final Map<Range, Optional<Problem>> overflows = new HashMap<>();
 
-    BareList(JsonArrayValue list, Shape shape, Traits kind, @Nullable String unbracketedText) {
+    BareList(JsonArrayValue list, Shape shape, Traits traits, @Nullable String unbracketedText) {
         this.list = list;
         this.shape = shape;
-        this.kind = kind;
+        this.traits = traits;
         this.unbracketedText = unbracketedText;
     }
 
-    /** The same values, known to have been written as this text, with no brackets. */
+    /** The same values, marked as having been written as this text with no brackets. */
     BareList writtenAs(String text) {
-        return new BareList(list, shape, kind, text);
+        return new BareList(list, shape, traits, text);
     }
 
     @Override
@@ -54,17 +57,17 @@ public final class BareList implements BareValues {
 
     @Override
     public boolean isBool() {
-        return kind.isBool;
+        return traits.isBool;
     }
 
     @Override
     public boolean isWhole() {
-        return kind.isWhole;
+        return traits.isWhole;
     }
 
     @Override
     public boolean isSpelledAsIntegers() {
-        return kind.isSpelledAsIntegers;
+        return traits.isSpelledAsIntegers;
     }
 
     @Override
@@ -84,14 +87,14 @@ public final class BareList implements BareValues {
 
     @Override
     public boolean fits(DType type) {
-        return kind.isWhole
+        return traits.isWhole
                 && fitting.computeIfAbsent(
                         type, _ -> first(numeral -> !numeral.fits(type)).isEmpty());
     }
 
     @Override
     public Optional<String> digitsRoundedBy(DType type) {
-        if (!kind.hasLongDigits || !type.isFloat()) {
+        if (!traits.hasLongDigits || !type.isFloat()) {
             return Optional.empty();
         }
         return rounded.computeIfAbsent(

@@ -7,8 +7,8 @@ import io.warpline.tensor.Operand;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A JSON array, whose opening bracket is at {@code start}. Only its reader knows if it is one tensor or several things. */
-public record JsonArrayValue(Tape tape, long start) implements AbstractValue {
+/** A JSON array that starts at {@code start} on the tape. The caller reads it either as a tensor or as items. */
+public record JsonArrayValue(Tape tape, long start) implements Value {
     private static final int ITEM_BYTES = 64;
 
     @Override

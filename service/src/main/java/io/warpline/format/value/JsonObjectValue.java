@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON object. As an operand it is a typed tensor, which is built once. */
-public final class JsonObjectValue implements AbstractValue {
+public final class JsonObjectValue implements Value {
     private final SequencedMap<String, Value> fields;
     private final BodyBudget budget;
     private @Nullable TensorValue tensor;

@@ -21,7 +21,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads {@code {"dtype", "shape", "data"}} and {@code {"dtype", "shape", "base64"}}. */
+/**
+ * Reads a typed tensor from a JSON object that has {@code dtype}, {@code shape}, and {@code data} or {@code base64}.
+ */
 public final class JsonTensorReader {
     private static final Set<String> FIELDS = Set.of("dtype", "shape", "data", "base64");
     private static final int BASE64_BLOCK = 1 << 16;
@@ -65,7 +67,7 @@ public final class JsonTensorReader {
             if (!(items.get(axis).unboxed() instanceof NumberValue number)
                     || number.isBool()
                     || !number.fits(DType.INT64)) {
-                throw ((AbstractValue) items.get(axis)).isNot("shape as a list of whole numbers");
+                throw items.get(axis).isNot("shape as a list of whole numbers");
             }
             extents[axis] = number.get(0, DType.INT64).bits();
         }
@@ -78,7 +80,7 @@ public final class JsonTensorReader {
             return new ListScanner(list, nullIsNaN).run();
         }
         if (data.hasFields() || !(data.operand() instanceof BareValues values)) {
-            throw ((AbstractValue) data).isNot("data as a number or lists of numbers");
+            throw data.isNot("data as a number or lists of numbers");
         }
         return values;
     }
@@ -142,15 +144,10 @@ public final class JsonTensorReader {
             if (bytes.length == digits.length * 3 / 4) {
                 return bytes;
             }
-        } catch (IllegalArgumentException e) {
-            throw notBase64();
+        } catch (IllegalArgumentException _) {
+            // It is refused below, as padding in the middle is.
         }
-        throw notBase64();
-    }
-
-    private static Problem notBase64() {
-        return invalid(
-                "base64 is damaged; use the standard alphabet (A-Z, a-z, 0-9, + and /), with = at the end only.");
+        throw invalid("base64 is damaged; use the standard alphabet (A-Z, a-z, 0-9, + and /), with = at the end only.");
     }
 
     private static Problem invalid(String detail) {

@@ -6,7 +6,7 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.Shape;
 import java.util.Arrays;
 
-/** One pass over nested lists, which finds their shape and their kind of numbers, or where they are not a tensor. */
+/** Scans nested lists once to find their shape and kind of numbers, or the place where they fail to be a tensor. */
 final class ListScanner {
     private static final int UNKNOWN = -1;
 
@@ -47,7 +47,7 @@ final class ListScanner {
                     }
                     count(Numeral.nonFinite(Double.NaN));
                 }
-                case OTHER -> throw notANumber(((AbstractValue) cursor.other()).description() + "; give a number");
+                case OTHER -> throw notANumber(cursor.other().description() + "; give a number");
             }
         } while (depth > 0);
         Shape shape = Shape.of(Arrays.copyOf(extents, rank));

@@ -1,7 +1,7 @@
 package io.warpline.format.value;
 
 /** JSON's {@code null}. */
-public enum NullValue implements AbstractValue {
+public enum NullValue implements Value {
     INSTANCE;
 
     @Override

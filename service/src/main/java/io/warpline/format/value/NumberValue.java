@@ -14,7 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** One number, or one of {@code true} and {@code false}. */
-public record NumberValue(Numeral numeral) implements AbstractValue, BareValues {
+public record NumberValue(Numeral numeral) implements Value, BareValues {
     @Override
     public String description() {
         return (isBool() ? "" : "the number ") + numeral;

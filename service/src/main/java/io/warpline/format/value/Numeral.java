@@ -11,9 +11,10 @@ import java.math.BigInteger;
 import tools.jackson.core.io.NumberInput;
 
 /**
- * A written number, with as much of it as any type could need, since its type may be named after it. A whole number is
- * exact to 64 bits. Any other is the nearest double, with the side that the number lies on when that double is a tie
- * for a narrower type, so that every float type gets the result of rounding once.
+ * A number parsed from text before its dtype is known, kept precisely enough to be rounded only once to any dtype.
+ *
+ * <p>A whole number is exact to 64 bits. Any other is the nearest double. If that double lies halfway between two
+ * values of a narrower type, the flags also say whether the written number was above or below it.
  *
  * @param flags what {@code bits} hold, and how the number was written
  * @param bits a long, or the bits of a double
@@ -51,7 +52,7 @@ public record Numeral(int flags, long bits) {
     }
 
     public static Numeral nonFinite(double value) {
-        return real(0, value);
+        return ofDouble(0, value);
     }
 
     /** One element of a tensor. */
@@ -75,14 +76,14 @@ public record Numeral(int flags, long bits) {
         }
         int spelling = digits ? DIGITS : 0;
         if (nearest == 0) {
-            return real(isWrittenZero(text, offset, length) ? WHOLE | spelling : 0, nearest);
+            return ofDouble(isWrittenZero(text, offset, length) ? WHOLE | spelling : 0, nearest);
         }
         boolean looksWhole = nearest == Math.rint(nearest);
         if (looksWhole && length <= DISTINCT_DIGITS && Math.abs(nearest) < 1e15) {
             return new Numeral(WHOLE | spelling, (long) nearest);
         }
         if (!looksWhole && !isTie(nearest)) {
-            return real(0, nearest);
+            return ofDouble(0, nearest);
         }
         return exactly(new BigDecimal(text, offset, length), nearest, spelling);
     }
@@ -99,10 +100,10 @@ public record Numeral(int flags, long bits) {
             }
         }
         int side = isTie(nearest) ? exact.compareTo(new BigDecimal(nearest)) : 0;
-        return real((whole ? WHOLE | spelling : 0) | (side > 0 ? ABOVE : 0) | (side < 0 ? BELOW : 0), nearest);
+        return ofDouble((whole ? WHOLE | spelling : 0) | (side > 0 ? ABOVE : 0) | (side < 0 ? BELOW : 0), nearest);
     }
 
-    private static Numeral real(int flags, double value) {
+    private static Numeral ofDouble(int flags, double value) {
         return new Numeral(DOUBLE_BITS | flags, Double.doubleToRawLongBits(value));
     }
 
@@ -137,7 +138,7 @@ public record Numeral(int flags, long bits) {
         return has(WHOLE);
     }
 
-    /** Whether this is a flag, or was written with no point and no exponent. */
+    /** Whether this is a bool, or was written with no point and no exponent. */
     boolean isSpelledAsInteger() {
         return has(DIGITS | BOOL);
     }
@@ -234,7 +235,7 @@ public record Numeral(int flags, long bits) {
         return has(UNSIGNED) || bits >= 0 ? bits : -bits;
     }
 
-    /** JSON that reads as a numeral that is an integer if this one is, and gives what this one does in every type. */
+    /** JSON that, parsed again, has the same value in every dtype, and is spelled as an integer only if this was. */
     public String toJson() {
         if (!has(DOUBLE_BITS)) {
             return isSpelledAsInteger() ? toString() : this + ".0";

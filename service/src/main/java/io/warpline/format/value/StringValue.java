@@ -6,7 +6,7 @@ import io.warpline.tensor.Operand;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON string that is short enough for the heap. */
-public record StringValue(String text) implements AbstractValue {
+public record StringValue(String text) implements Value {
     public static final int MAX_LENGTH = 1024;
 
     @Override

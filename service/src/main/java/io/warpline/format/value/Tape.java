@@ -7,8 +7,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lists of one request's JSON, parsed, as tokens in a {@link Spool}. A list of any length thus takes no heap, and at
- * most 2.25 times the bytes of its text. The strings and objects in a list are kept aside, and named by their number.
+ * The parsed arrays of one request's JSON, as a flat sequence of tokens in a {@link Spool}, like simdjson's tape. An
+ * array of any length thus takes no heap, and at most 2.25 times the bytes of its text. The strings and objects in an
+ * array are kept out of line, and the tape holds their index.
  */
 public final class Tape {
     enum Token {
@@ -29,7 +30,7 @@ public final class Tape {
     private static final byte R_INF = -6;
     private static final byte R_NA = -7;
 
-    /** A value, and the end of the lists inside it, which lie in the middle of the list that holds it. */
+    /** A string or an object, and the tape position after it. An object's own arrays lie before that position. */
     private record OutOfLine(Value value, long end) {}
 
     private static final OutOfLine UNFINISHED = new OutOfLine(NullValue.INSTANCE, 0);
@@ -77,7 +78,7 @@ public final class Tape {
         spool.write(word == JsonliteNumber.INF ? R_INF : R_NA);
     }
 
-    /** Takes the place of a string or an object that is about to be read, and gives its number. */
+    /** Writes a placeholder for a string or an object that is about to be read, and returns its index. */
     public int beginOther() {
         spool.write(OTHER);
         spool.writeLong(outOfLine.size());
@@ -130,7 +131,7 @@ public final class Tape {
             };
         }
 
-        /** Passes brackets, in a list that is known to hold another number. A null that was allowed there is NaN. */
+        /** Skips brackets up to the next number, which must exist. A null that was allowed there reads as NaN. */
         public Numeral nextNumeral() {
             Token token;
             do {
@@ -139,7 +140,7 @@ public final class Tape {
             return token == Token.NULL ? Numeral.nonFinite(Double.NaN) : numeral();
         }
 
-        /** Passes the rest of the list that was just opened. */
+        /** Skips the rest of the list that was just opened. */
         void skipList() {
             for (int depth = 1; depth > 0; ) {
                 Token token = next();

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param overflow the problem with a listed number that the tensor's float type made infinite
  */
-public record TensorValue(HostTensor tensor, @Nullable Problem overflow) implements AbstractValue {
+public record TensorValue(HostTensor tensor, @Nullable Problem overflow) implements Value {
     public TensorValue(HostTensor tensor) {
         this(tensor, null);
     }

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The text of a query parameter or a multipart part: a word, a number, or several with commas between them. */
-public record TextValue(String text, Tape tape) implements AbstractValue {
+public record TextValue(String text, Tape tape) implements Value {
     private static final Pattern NUMBER =
             Pattern.compile("[+-]?(?:\\d{1,999}(?:\\.\\d{0,999})?|\\.\\d{1,999})(?:[eE][+-]?\\d{1,9})?");
 

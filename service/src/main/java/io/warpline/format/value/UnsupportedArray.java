@@ -6,8 +6,8 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Operand;
 import java.util.Arrays;
 
-/** An array of a type that the service lacks. It is refused when it is used, so the rest of its archive can serve. */
-public record UnsupportedArray(String type) implements AbstractValue {
+/** An array of a dtype that the service lacks. It is refused only when used, so the rest of its archive is usable. */
+public record UnsupportedArray(String type) implements Value {
     @Override
     public String description() {
         return "an array of the unsupported type " + type;

@@ -1,5 +1,6 @@
 package io.warpline.format.value;
 
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
@@ -25,10 +26,14 @@ public interface Value {
     }
 
     /** Whether this is JSON's {@code null}, which stands for a field that was left out. */
-    boolean isNull();
+    default boolean isNull() {
+        return false;
+    }
 
     /** Whether this is a JSON object. */
-    boolean hasFields();
+    default boolean hasFields() {
+        return false;
+    }
 
     /** Whether this is a JSON object of named fields, as opposed to a typed tensor. */
     default boolean isDocument() {
@@ -36,12 +41,16 @@ public interface Value {
     }
 
     /** A JSON object's members, in order. */
-    SequencedMap<String, Value> fields();
+    default SequencedMap<String, Value> fields() {
+        throw isNot("a JSON object");
+    }
 
     /**
      * The items of a JSON array, of a query's {@code 0,2}, or of a tensor of rank 1. Any other value is a list of one.
      */
-    List<Value> items();
+    default List<Value> items() {
+        return List.of(this);
+    }
 
     /**
      * The number, flag or string in a JSON array of one, or else this value. R has no scalars, so by default its
@@ -52,13 +61,19 @@ public interface Value {
     }
 
     /** Whether {@link #text} has an answer. */
-    boolean isText();
+    default boolean isText() {
+        return false;
+    }
 
     /** A JSON string, or the text of a parameter or part. */
-    String text();
+    default String text() {
+        throw isNot("a string");
+    }
 
     /** A name, bare values or a typed tensor. Options that are numbers or flags are read as bare values too. */
-    Operand operand();
+    default Operand operand() {
+        throw isNot("numbers, a typed tensor or a name");
+    }
 
     /**
      * As {@link #operand()}, but a number of a typed tensor that is too large for its float type becomes infinite. The
@@ -66,5 +81,13 @@ public interface Value {
      */
     default Operand operand(Consumer<Problem> onOverflow) {
         return operand();
+    }
+
+    /** What a message calls this value: "a list", "the number 3". */
+    String description();
+
+    /** The problem to throw when this value is asked for a form that it does not have. */
+    default Problem isNot(String wanted) {
+        return new Problem(Code.INVALID_ARGUMENT, "found " + description() + "; give " + wanted + ".");
     }
 }

@@ -2,8 +2,8 @@ package io.warpline.format.value;
 
 import java.util.List;
 
-/** Values that came apart, and stand for one list. */
-record ValueList(List<Value> items) implements AbstractValue {
+/** Values that arrived separately and stand for one list, such as the operands of {@code concat}. */
+record ValueList(List<Value> items) implements Value {
     @Override
     public String description() {
         return "a list of " + items.size() + " tensors";

@@ -30,7 +30,10 @@ import org.springframework.security.web.util.matcher.AnyRequestMatcher;
 import org.springframework.security.web.util.matcher.OrRequestMatcher;
 import org.springframework.security.web.util.matcher.RequestMatcher;
 
-/** Who may use which route. A route that is not named here needs a tenant's key. */
+/**
+ * Spring Security's configuration: the filters, and the right that each route needs. A route that is not named here
+ * needs a tenant's key.
+ */
 @Configuration(proxyBeanMethods = false)
 class AccessRules {
     static final RequestMatcher HEALTH = reads("/actuator/health/**", "/v2/health/live", "/v2/health/ready");
@@ -43,11 +46,11 @@ class AccessRules {
             reads("/actuator", "/actuator/devices/**", "/actuator/info", "/actuator/kernels", "/actuator/timings");
 
     /**
-     * Listed by hand, since every small job pays for each filter. With no cookies there are no sessions and no CSRF
-     * tokens, and nothing here reads a parameter, which would consume the body.
+     * The filters are listed by hand, since each one adds latency to every small job. With no cookies there are no
+     * sessions and no CSRF tokens, and no filter reads a parameter, which would consume the body.
      */
     @Bean
-    SecurityFilterChain filters(ApiKeys keys, BindAddressCheck exposure, TomcatServerProperties tomcat) {
+    SecurityFilterChain filters(ApiKeys keys, BindAddressCheck addressCheck, TomcatServerProperties tomcat) {
         var rules = RequestMatcherDelegatingAuthorizationManager.builder()
                 .add(pathPattern("/v1/**"), hasAuthority(Right.WORK.name()))
                 .add(new OrRequestMatcher(HEALTH, PAGES), SingleResultAuthorizationManager.permitAll())
@@ -61,7 +64,7 @@ class AccessRules {
         refusals.setAccessDeniedHandler(callers::refuse);
         return new DefaultSecurityFilterChain(
                 AnyRequestMatcher.INSTANCE,
-                new BrowserGuard(exposure),
+                new BrowserGuard(addressCheck),
                 callers,
                 new TenantThreadLimit(tomcat.getThreads().getMax(), keys.tenantCount() > 1),
                 refusals,
@@ -103,13 +106,15 @@ class AccessRules {
                 .send(request, response);
     }
 
-    /** The default times each filter of each request. */
+    /** Turns off Spring's default, which times each filter of each request. */
     @Bean
     SecurityObservationSettings securityObservations() {
         return SecurityObservationSettings.noObservations();
     }
 
-    /** For an operator who exposes {@code env} with its values. It goes by value, since the command line is one too. */
+    /**
+     * Hides keys from the actuator's {@code env}. It matches values, not names, since the command line holds keys too.
+     */
     @Bean
     SanitizingFunction hiddenKeys(ApiKeys keys) {
         return data -> keys.appearIn(String.valueOf(data.getValue())) ? data.withSanitizedValue() : data;

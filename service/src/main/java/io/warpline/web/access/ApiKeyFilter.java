@@ -15,7 +15,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextImpl;
 
-/** Finds a request's caller from its {@code Authorization} header. It refuses nobody: some routes need no key. */
+/** A filter that identifies the caller from the bearer key. It refuses nobody, since some routes need no key. */
 final class ApiKeyFilter extends HttpFilter {
     private static final String SCHEME = "Bearer ";
 

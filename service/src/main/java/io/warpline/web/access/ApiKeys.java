@@ -21,7 +21,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
 /**
- * The keys that the operator has set, and whose each one is. They are bound here as plain strings, and not as
+ * The API keys that the operator has set, and their owners. They are bound here as plain strings, and not as
  * configuration properties, because Spring Boot prints a value that fails to bind.
  */
 @Component
@@ -44,7 +44,8 @@ public class ApiKeys {
     ApiKeys(Environment environment) {
         Binder binder = Binder.get(environment);
         if (environment.containsProperty(TENANTS)) {
-            throw refusal(TENANTS + " names no tenant.", "Write it as " + TENANTS + ".TENANT=KEY.");
+            throw new FailureAnalyzedException(
+                    TENANTS + " names no tenant.", "Write it as " + TENANTS + ".TENANT=KEY.");
         }
         Map<String, String> tenants =
                 binder.bind(TENANTS, Bindable.mapOf(String.class, String.class)).orElseGet(Map::of);
@@ -61,7 +62,7 @@ public class ApiKeys {
 
     private void addTenant(String tenant, String keys) {
         if (!TENANT_NAME.matcher(tenant).matches()) {
-            throw refusal(
+            throw new FailureAnalyzedException(
                     Problem.quote(tenant) + ", under " + TENANTS + ", is not a tenant's name.",
                     "Use up to 64 letters, digits, '_', '.' and '-'.");
         }
@@ -73,26 +74,23 @@ public class ApiKeys {
         for (String listed : keys.split(",", -1)) {
             String key = listed.strip();
             if (!FITS_A_HEADER.matcher(key).matches()) {
-                throw refusal(
+                throw new FailureAnalyzedException(
                         setting + " has a key that is empty, or that holds a space or a character beyond ASCII.",
                         "Make one with: openssl rand -hex 32");
             }
             if (key.length() < MIN_KEY_LENGTH) {
-                throw refusal(
+                throw new FailureAnalyzedException(
                         setting + " has a key of under " + MIN_KEY_LENGTH + " characters, which can be guessed.",
                         "Make one with: openssl rand -hex 32");
             }
             Entry twin = find(key);
             if (twin != null) {
-                throw refusal(setting + " repeats a key of " + twin.setting + ".", "Give each a key of its own.");
+                throw new FailureAnalyzedException(
+                        setting + " repeats a key of " + twin.setting + ".", "Give each a key of its own.");
             }
             entries.add(new Entry(setting, digest(key), owner));
             secrets.add(key);
         }
-    }
-
-    private static FailureAnalyzedException refusal(String fault, String remedy) {
-        return new FailureAnalyzedException(fault, remedy);
     }
 
     /** Whether jobs and tensors need a key. */

@@ -10,13 +10,15 @@ import org.springframework.boot.context.properties.source.InvalidConfigurationPr
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
-/** Where the service can be reached. With no keys, it starts beyond loopback only when told that this is meant. */
+/**
+ * Checks the addresses that the service listens on, and the host names that it answers to. With no keys, it refuses to
+ * start on any address but loopback, unless {@code warpline.auth.open} is set.
+ */
 @Component
 class BindAddressCheck {
     private static final Pattern LOOPBACK_NAME =
             Pattern.compile("(?i)([a-z0-9.-]+\\.)?localhost\\.?|127(\\.\\d{1,3}){3}|\\[::1]|\\[(0:){7}1]");
 
-    private final boolean loopback;
     private final List<String> hosts;
     private final boolean anyHost;
 
@@ -24,7 +26,7 @@ class BindAddressCheck {
         Binder binder = Binder.get(environment);
         boolean guarded = keys.hasTenants()
                 || binder.bind("warpline.auth.open", Boolean.class).orElse(false);
-        loopback = check("server.address", binder, guarded);
+        boolean loopback = check("server.address", binder, guarded);
         if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT) {
             check("management.server.address", binder, guarded);
         }
@@ -32,10 +34,6 @@ class BindAddressCheck {
                 .orElseGet(List::of);
         // A page that points its own name at the service still has no key to send.
         anyHost = keys.hasTenants() || (!loopback && hosts.isEmpty());
-    }
-
-    boolean isLoopback() {
-        return loopback;
     }
 
     /** Whether a request may call the service by this name. */

@@ -12,21 +12,21 @@ import java.io.IOException;
 import org.springframework.http.HttpHeaders;
 
 /**
- * Keeps other sites' pages from using the service through a visitor's browser: by a request across sites, or by a name
- * of their own that they point at the loopback address.
+ * A filter that refuses cross-site requests and DNS rebinding, by which another site's page could use the service
+ * through a visitor's browser.
  */
 final class BrowserGuard extends HttpFilter {
-    private final BindAddressCheck exposure;
+    private final BindAddressCheck addressCheck;
 
-    BrowserGuard(BindAddressCheck exposure) {
-        this.exposure = exposure;
+    BrowserGuard(BindAddressCheck addressCheck) {
+        this.addressCheck = addressCheck;
     }
 
     @Override
     protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         String refusal = null;
-        if (!exposure.answersTo(request.getServerName())) {
+        if (!addressCheck.answersTo(request.getServerName())) {
             refusal =
                     "the Host is %s, and a service with no keys answers only to its own names; use localhost, or add this one to warpline.auth.hosts."
                             .formatted(Problem.quote(request.getServerName()));

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.security.authentication.AbstractAuthenticationToken;
 import org.springframework.security.core.GrantedAuthority;
 
-/** Who sent a request, and what they may do. It never holds their key. */
+/** The authenticated sender of a request, and their rights. It never holds their key. */
 final class Caller extends AbstractAuthenticationToken {
     enum Right implements GrantedAuthority {
         /** To run jobs and keep tensors, as a tenant. */

@@ -18,8 +18,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.http.HttpHeaders;
 
 /**
- * Keeps a tenant's slow clients and long polls from taking every thread of the web server. A tenant may hold a fixed
- * multiple of the threads that are still free, so some are always left. Callers with no key count as one tenant.
+ * A filter that keeps one tenant's slow clients and long polls from taking every Tomcat thread. A tenant may hold a
+ * fixed multiple of the threads that are still free, so some are always left. Callers with no key count as one tenant.
  */
 final class TenantThreadLimit extends HttpFilter {
     private static final int HELD_FOR_EACH_FREE = 4;

@@ -1,13 +1,10 @@
 package io.warpline.web.experiments;
 
-import io.warpline.executor.HostMemory;
 import io.warpline.format.Payload;
-import io.warpline.format.io.Limits;
 import io.warpline.format.value.Value;
 import io.warpline.lab.Lab;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.web.http.LimitSettings;
 import io.warpline.web.http.NamedValues;
 import io.warpline.web.http.RequestDecoder;
 import io.warpline.web.http.Tenants;
@@ -25,13 +22,11 @@ class LabController {
     record Listing(List<Lab.Entry> experiments) {}
 
     private final Lab lab;
-    private final HostMemory hostMemory;
-    private final Limits limits;
+    private final RequestDecoder.Factory decoders;
 
-    LabController(Lab lab, HostMemory hostMemory, LimitSettings limits) {
+    LabController(Lab lab, RequestDecoder.Factory decoders) {
         this.lab = lab;
-        this.hostMemory = hostMemory;
-        this.limits = limits.toLimits();
+        this.decoders = decoders;
     }
 
     @GetMapping(path = "/v1/experiments", produces = MediaType.APPLICATION_JSON_VALUE)
@@ -42,16 +37,15 @@ class LabController {
     @PostMapping(path = "/v1/experiments/{name}", produces = MediaType.APPLICATION_JSON_VALUE)
     Lab.Result run(@PathVariable String name, HttpServletRequest request) {
         String tenant = Tenants.of(request);
-        try (HostMemory.Scope memory = hostMemory.openScope(tenant)) {
-            RequestDecoder incoming = new RequestDecoder(request, limits, memory);
-            NamedValues fields = incoming.query();
-            switch (incoming.body()) {
+        try (RequestDecoder decoder = decoders.open(request)) {
+            NamedValues fields = decoder.query();
+            switch (decoder.body()) {
                 case Payload.Empty _ -> {}
                 case Payload.Single(Value value) when value.hasFields() -> fields.addAll(value.fields());
                 case Payload.Form form -> form.parts().forEach(part -> fields.add(part.name(), text(part)));
                 default -> throw takesNoData();
             }
-            return lab.run(tenant, name, fields.rest(), memory);
+            return lab.run(tenant, name, fields.rest(), decoder.memory());
         }
     }
 

@@ -2,7 +2,6 @@ package io.warpline.web.http;
 
 import io.warpline.format.Payload;
 import io.warpline.format.value.Value;
-import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,17 +9,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Values gathered from a query, a body and its parts, where a name may come only once. */
+/** A request's fields by name, collected from its query, body and parts. A name may come only once. */
 public final class NamedValues {
     private final Map<String, Value> values = new LinkedHashMap<>();
 
     public void add(String name, Value value) {
         if (values.putIfAbsent(name, value) != null) {
-            throw new Problem(
-                            Code.INVALID_ARGUMENT,
-                            Problem.quote(name)
-                                    + " is given twice; give it once, and a list with commas, as in axis=0,2.")
-                    .inField(name);
+            throw Problem.invalid(
+                    name,
+                    Problem.quote(name) + " is given twice; give it once, and a list with commas, as in axis=0,2.");
         }
     }
 
@@ -38,11 +35,10 @@ public final class NamedValues {
         List<String> free =
                 operands.stream().filter(name -> !values.containsKey(name)).toList();
         if (unnamed.size() > free.size()) {
-            throw new Problem(
-                            Code.INVALID_ARGUMENT,
-                            "no operand is left for the member arr_%d; drop it, or name each array, as in np.savez(f, x=x)."
-                                    .formatted(free.size()))
-                    .inField("arr_" + free.size());
+            throw Problem.invalid(
+                    "arr_" + free.size(),
+                    "no operand is left for the member arr_%d; drop it, or name each array, as in np.savez(f, x=x)."
+                            .formatted(free.size()));
         }
         for (int i = 0; i < unnamed.size(); i++) {
             add(free.get(i), unnamed.get(i));

@@ -2,7 +2,6 @@ package io.warpline.web.http;
 
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
-import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.List;
 import java.util.function.Consumer;
@@ -11,25 +10,24 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
 /**
- * The part of a list that a client asks for.
+ * One page of a listing, as the query's {@code limit} and {@code cursor} select it.
  *
- * @param cursor the key of the last item that it has seen
+ * @param cursor the key of the last item that the client has seen
  */
 public record Page(int limit, @Nullable String cursor) {
     public static final int MAX_SIZE = 1000;
 
     private static final int ITEM_HEAP_BYTES = 1 << 10;
 
-    public static Page take(Fields query, int usualLimit) {
-        long limit = query.take("limit", OptionType.INTEGER).orElse((long) usualLimit);
+    public static Page take(Fields query, int defaultLimit) {
+        long limit = query.take("limit", OptionType.INTEGER).orElse((long) defaultLimit);
         if (limit < 1 || limit > MAX_SIZE) {
-            throw new Problem(Code.INVALID_ARGUMENT, "limit is %d; use 1 to %d.".formatted(limit, MAX_SIZE))
-                    .inField("limit");
+            throw Problem.invalid("limit", "limit is %d; use 1 to %d.".formatted(limit, MAX_SIZE));
         }
         return new Page((int) limit, query.take("cursor", OptionType.TEXT).orElse(null));
     }
 
-    /** About what the items take of the heap until the client has read them. */
+    /** The approximate heap size of the items, which are held until the client has read them. */
     public long heapBytes() {
         return (long) ITEM_HEAP_BYTES * itemsToFetch();
     }

@@ -13,7 +13,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import tools.jackson.core.JsonGenerator;
 
-/** A problem as RFC 9457 writes it, with our {@code code}, {@code step} and {@code field}. */
+/** The body of an error reply: RFC 9457's problem details, with our {@code code}, {@code step} and {@code field}. */
 public record ProblemDocument(int status, Problem problem) {
     /** The request attribute under which a route leaves a document for Tomcat to send in its place. */
     public static final String ATTRIBUTE = ProblemDocument.class.getName();
@@ -86,6 +86,11 @@ public record ProblemDocument(int status, Problem problem) {
         json.writeStringProperty("type", "about:blank");
         json.writeStringProperty("title", known == null ? "Error" : known.getReasonPhrase());
         json.writeNumberProperty("status", status);
+        writeProblem(problem, json);
+    }
+
+    /** Adds the members that an error and a warning share to an open object. */
+    public static void writeProblem(Problem problem, JsonGenerator json) {
         json.writeStringProperty("code", problem.code().wireName());
         json.writeStringProperty("detail", problem.detail());
         if (problem.step() != null) {
@@ -96,9 +101,9 @@ public record ProblemDocument(int status, Problem problem) {
         }
     }
 
-    /** Makes this the reply, at once: a client that is still sending can read it before the rest is swallowed. */
+    /** Sends this as the reply and flushes it, so that a client that is still uploading can read it. */
     public void send(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        // Clients of the Open Inference Protocol read the message from "error", and pass over the rest.
+        // Clients of the Open Inference Protocol read the message from "error", and ignore the rest.
         boolean inference = (request.getRequestURI() + "/").startsWith(request.getContextPath() + "/v2/");
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         try (JsonGenerator json = Json.generator(body)) {

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.exc.JacksonIOException;
 
-/** Streams bodies to the client. The tensors' memory must stay open until these return. */
+/** Streams a reply's body, as a tensor file or as JSON. The tensors' memory must stay open until the call returns. */
 public final class Replies {
     private Replies() {}
 

@@ -3,39 +3,40 @@ package io.warpline.web.http;
 import io.warpline.format.Format;
 import io.warpline.format.io.Limits;
 import io.warpline.format.json.JsonTensorWriter.Encoding;
-import io.warpline.format.value.Value;
+import io.warpline.op.OptionType;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
 
 /**
- * How a client wants its tensors.
+ * The formats in which a client accepts its tensors: the result of content negotiation.
  *
- * @param formats those that it takes, best first; never empty
- * @param encoding counts for JSON alone
+ * @param formats the acceptable ones, best first; never empty
+ * @param encoding how JSON writes the elements
  */
-public record ReplyFormat(List<Format> formats, Encoding encoding) {
-    /** Takes {@code format} and {@code encoding} out of the fields. Without a {@code format}, Accept decides. */
-    public static ReplyFormat take(NamedValues fields, String accept) {
+public record ReplyFormat(List<Format> formats, Encoding encoding, Limits limits) {
+    private static final OptionType<Format> FORMAT = OptionType.choice(Format.class);
+    private static final OptionType<Encoding> ENCODING = OptionType.choice(Encoding.class);
+
+    static ReplyFormat take(NamedValues fields, String accept, Limits limits) {
         return new ReplyFormat(
                 fields.take("format")
-                        .map(value -> List.of(choice("format", value, Format.values())))
+                        .map(value -> List.of(FORMAT.read("format", value)))
                         .orElseGet(() -> accepted(accept)),
                 fields.take("encoding")
-                        .map(value -> choice("encoding", value, Encoding.values()))
-                        .orElse(Encoding.NUMBERS));
+                        .map(value -> ENCODING.read("encoding", value))
+                        .orElse(Encoding.NUMBERS),
+                limits);
     }
 
     /** The first format that can carry these tensors. */
-    public Format choose(Map<String, TensorType> types, Limits limits) {
+    public Format choose(Map<String, TensorType> types) {
         for (Format format : formats) {
             if (format.refusal(types, limits).isEmpty()) {
                 return format;
@@ -44,25 +45,7 @@ public record ReplyFormat(List<Format> formats, Encoding encoding) {
         throw formats.getFirst().refusal(types, limits).orElseThrow().inField("format");
     }
 
-    private static <E extends Enum<E>> E choice(String field, Value value, E[] choices) {
-        String text = Problem.blaming(field, value::text);
-        for (E choice : choices) {
-            if (nameOf(choice).equals(text)) {
-                return choice;
-            }
-        }
-        List<String> names = Arrays.stream(choices).map(ReplyFormat::nameOf).toList();
-        throw new Problem(
-                        Code.INVALID_ARGUMENT,
-                        "%s is %s; use one of %s.".formatted(field, Problem.quote(text), String.join(", ", names)))
-                .inField(field);
-    }
-
-    private static String nameOf(Enum<?> choice) {
-        return choice.name().toLowerCase(Locale.ROOT);
-    }
-
-    /** A wildcard stands for JSON alone: whoever sends one is not ready for binary when JSON is too small. */
+    /** Reads Accept. A wildcard means JSON alone, since its sender does not expect binary for a large reply. */
     private static List<Format> accepted(String accept) {
         if (accept.isEmpty() || accept.equals(MediaType.ALL_VALUE)) {
             return List.of(Format.JSON);

@@ -2,17 +2,19 @@ package io.warpline.web.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warpline.executor.HostMemory;
 import io.warpline.executor.Peer;
 import io.warpline.format.Decoder;
 import io.warpline.format.Payload;
 import io.warpline.format.binary.TensorStream;
 import io.warpline.format.io.Limits;
+import io.warpline.format.io.MeteredStream;
 import io.warpline.format.value.Value;
 import io.warpline.plan.Fields;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.HostAllocator;
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
@@ -21,38 +23,68 @@ import java.net.URLDecoder;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import java.util.zip.InflaterInputStream;
-import java.util.zip.ZipException;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.springframework.http.HttpHeaders;
+import org.springframework.stereotype.Component;
 
 /**
- * One request's query and body, decoded into memory that the caller owns. A route with a body must use this and not
- * the servlet's parameters: asking for one of those consumes a body that came with curl's default type.
+ * Decodes one request's query and body, and owns the memory that they take until it is closed. A route must use this
+ * and not the servlet's parameters: asking for one of those consumes a body that has curl's default type.
  */
-public final class RequestDecoder {
+public final class RequestDecoder implements AutoCloseable {
+    /** Opens a decoder for each request, with the service's limits and memory budget. */
+    @Component
+    public record Factory(HostMemory hostMemory, LimitSettings settings) {
+        public RequestDecoder open(HttpServletRequest request) {
+            return new RequestDecoder(request, settings.toLimits(), hostMemory.openScope(Tenants.of(request)));
+        }
+    }
+
     /** Reads a body that has been inflated. Its length is negative if it is not known. */
     @FunctionalInterface
     public interface BodyReader<T> {
         T read(Decoder decoder, InputStream body, long length) throws IOException;
     }
 
-    /** No value has a space in a number, so this is the plus of an exponent that nobody escaped. */
+    /** An unescaped plus in an exponent, as in {@code 1e+5}. URL decoding would turn it into a space. */
     private static final Pattern EXPONENT_PLUS = Pattern.compile("(?<=[\\d.][eE])\\+(?=\\d)");
+
+    /** The most compressed bytes that may yield no output. The gzip reader keeps a header's text on the heap. */
+    private static final int MAX_BYTES_WITHOUT_OUTPUT = 128 << 10;
 
     private final HttpServletRequest request;
     private final Limits limits;
+    private final HostMemory.Scope memory;
     private final Decoder decoder;
 
-    public RequestDecoder(HttpServletRequest request, Limits limits, HostAllocator memory) {
+    private RequestDecoder(HttpServletRequest request, Limits limits, HostMemory.Scope memory) {
         this.request = request;
         this.limits = limits;
+        this.memory = memory;
         this.decoder = new Decoder(limits, memory);
     }
 
-    /** The Accept header, which is empty if there is none. */
-    public String accept() {
-        return String.join(",", Collections.list(request.getHeaders(HttpHeaders.ACCEPT)));
+    /** The request's memory, for its inputs and its reply. It is freed when this decoder is closed. */
+    public HostMemory.Scope memory() {
+        return memory;
+    }
+
+    public Limits limits() {
+        return limits;
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+    }
+
+    /** Takes {@code format} and {@code encoding} out of the fields. Without a {@code format}, Accept decides. */
+    public ReplyFormat takeReplyFormat(NamedValues fields) {
+        return ReplyFormat.take(
+                fields, String.join(",", Collections.list(request.getHeaders(HttpHeaders.ACCEPT))), limits);
     }
 
     /** The query's parameters. One with no value, as in {@code ?dryRun}, is true. */
@@ -93,11 +125,10 @@ public final class RequestDecoder {
                 throw new Problem(Code.INVALID_ARGUMENT, "this route takes no body, so nothing was changed; drop it.");
         }
         for (String name : fields.rest().keySet()) {
-            throw new Problem(
-                            Code.INVALID_ARGUMENT,
-                            "this route has no field %s, nor any other, so nothing was changed; drop it."
-                                    .formatted(Problem.quote(name)))
-                    .inField(name);
+            throw Problem.invalid(
+                    name,
+                    "this route has no field %s, nor any other, so nothing was changed; drop it."
+                            .formatted(Problem.quote(name)));
         }
     }
 
@@ -143,8 +174,15 @@ public final class RequestDecoder {
                 return reader.read(decoder, request.getInputStream(), length);
             }
             limits.requireBodySize(length);
-            try (InputStream inflated = inflate(coding, request.getInputStream())) {
-                return reader.read(decoder, inflated, -1);
+            memory.useHeap(2 * MAX_BYTES_WITHOUT_OUTPUT);
+            AtomicLong sinceOutput = new AtomicLong();
+            InputStream compressed = new MeteredStream(request.getInputStream(), bytes -> {
+                if (sinceOutput.addAndGet(bytes) > MAX_BYTES_WITHOUT_OUTPUT) {
+                    throw invalidCompression(coding);
+                }
+            });
+            try (InputStream inflated = inflate(coding, compressed)) {
+                return reader.read(decoder, new MeteredStream(inflated, _ -> sinceOutput.set(0)), -1);
             }
         } catch (IOException e) {
             throw unreadable(e, coding);
@@ -160,7 +198,11 @@ public final class RequestDecoder {
 
     private static InputStream inflate(String coding, InputStream body) throws IOException {
         return switch (coding) {
-            case "gzip", "x-gzip" -> new GzipBody(body);
+            case "gzip", "x-gzip" ->
+                GzipCompressorInputStream.builder()
+                        .setInputStream(body)
+                        .setDecompressConcatenated(true)
+                        .get();
             case "deflate" -> new InflaterInputStream(body);
             default ->
                 throw new Problem(
@@ -181,11 +223,15 @@ public final class RequestDecoder {
                     Code.BODY_TIMEOUT,
                     "the body stalled or came too slowly; send it again, faster or in smaller parts.");
         }
-        if (failure instanceof ZipException) {
-            return new Problem(
-                    Code.MALFORMED_BODY,
-                    "the body is not valid %s data; compress it so, or drop Content-Encoding.".formatted(coding));
+        if (!coding.isEmpty() && !(failure instanceof EOFException)) {
+            return invalidCompression(coding);
         }
         return new Problem(Code.MALFORMED_BODY, "the body is truncated, or its chunks are malformed; send all of it.");
+    }
+
+    private static Problem invalidCompression(String coding) {
+        return new Problem(
+                Code.MALFORMED_BODY,
+                "the body is not valid %s data; compress it so, or drop Content-Encoding.".formatted(coding));
     }
 }

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
-/** The headers that say when a request is to take effect. */
+/** Parses the headers that control whether and when a request takes effect: conditions, Idempotency-Key and Prefer. */
 public final class RequestHeaders {
     public static final String RESPOND_ASYNC = "respond-async";
 
@@ -39,11 +39,11 @@ public final class RequestHeaders {
         return new Precondition(joined(request, HttpHeaders.IF_MATCH), joined(request, HttpHeaders.IF_NONE_MATCH));
     }
 
-    /** The condition of a request that writes. One that would be passed over is refused, since it is there to protect data. */
+    /** The condition of a write. One that would be ignored is refused, since it was sent to protect data. */
     public static Precondition writeCondition(HttpServletRequest request) {
         for (String header : NOT_HONOURED) {
             if (request.getHeader(header) != null) {
-                throw invalid(
+                throw Problem.invalid(
                         header,
                         "%s is not supported on a write; drop it. If-Match checks a version, and PATCH /v1/tensors/{name}/rows replaces some rows."
                                 .formatted(header));
@@ -57,7 +57,7 @@ public final class RequestHeaders {
     /** A malformed If-Match matches nothing, and so stops the write. A malformed If-None-Match would let it through. */
     private static void requireTags(String field, @Nullable String tags) {
         if (tags != null && !TAGS.matcher(tags).matches()) {
-            throw invalid(field, "%s is %s; give * or versions.".formatted(field, Problem.quote(tags)));
+            throw Problem.invalid(field, "%s is %s; give * or versions.".formatted(field, Problem.quote(tags)));
         }
     }
 
@@ -66,7 +66,7 @@ public final class RequestHeaders {
         Precondition condition = writeCondition(request);
         if (!condition.equals(Precondition.NONE)) {
             String header = condition.ifMatch() == null ? HttpHeaders.IF_NONE_MATCH : HttpHeaders.IF_MATCH;
-            throw invalid(
+            throw Problem.invalid(
                     header,
                     header
                             + " is a condition on the tensors that a request stores, and this one stores none; drop it.");
@@ -97,16 +97,12 @@ public final class RequestHeaders {
 
     private static @Nullable String either(String header, @Nullable String inHeader, @Nullable String inStore) {
         if (inHeader != null && inStore != null) {
-            throw invalid("store", "the condition is given both as " + header + " and in store; give it once.");
+            throw Problem.invalid("store", "the condition is given both as " + header + " and in store; give it once.");
         }
         return inHeader == null ? inStore : inHeader;
     }
 
-    private static Problem invalid(String field, String detail) {
-        return new Problem(Code.INVALID_ARGUMENT, detail).inField(field);
-    }
-
-    /** The same key with its quotes as without. */
+    /** The Idempotency-Key, without any quotes around it, or null if there is none. */
     public static @Nullable String idempotencyKey(HttpServletRequest request) {
         String given = joined(request, "Idempotency-Key");
         if (given == null) {

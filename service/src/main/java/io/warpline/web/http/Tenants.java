@@ -3,7 +3,7 @@ package io.warpline.web.http;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Objects;
 
-/** Whose tensors and jobs a request sees. */
+/** Holds the tenant of a request, which decides whose tensors and jobs it sees, in a request attribute. */
 public final class Tenants {
     /** The owner of all that is stored by a service with no keys. It is in the records, so it never changes. */
     public static final String DEFAULT = "default";
@@ -16,7 +16,7 @@ public final class Tenants {
         request.setAttribute(ATTRIBUTE, tenant);
     }
 
-    /** A request that came by some way around the filters has no tenant, and fails here. */
+    /** The request's tenant. It fails for a request that bypassed the security filters. */
     public static String of(HttpServletRequest request) {
         return (String) Objects.requireNonNull(request.getAttribute(ATTRIBUTE), "no key was checked");
     }

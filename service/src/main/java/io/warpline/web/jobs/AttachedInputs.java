@@ -2,7 +2,6 @@ package io.warpline.web.jobs;
 
 import io.warpline.format.value.Value;
 import io.warpline.plan.JobSpec;
-import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -10,8 +9,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The inputs that come beside a job's document. Two archives often share a member that the job has no use for, so a
- * name that comes twice is refused only if the job reads it.
+ * The inputs that are sent beside a job's JSON, as parts or archive members. Two archives often share a member that the
+ * job does not use, so a repeated name is refused only if the job reads it.
  */
 final class AttachedInputs {
     private final Map<String, Value> values = new LinkedHashMap<>();
@@ -30,11 +29,10 @@ final class AttachedInputs {
     void requireUnambiguous(JobSpec job) {
         for (String name : repeated) {
             if (job.inputs().containsKey(name)) {
-                throw new Problem(
-                                Code.INVALID_ARGUMENT,
-                                "the input %s is given twice, and the job reads it; give it once."
-                                        .formatted(Problem.quote(name)))
-                        .inField(name);
+                throw Problem.invalid(
+                        name,
+                        "the input %s is given twice, and the job reads it; give it once."
+                                .formatted(Problem.quote(name)));
             }
         }
     }

@@ -1,6 +1,5 @@
 package io.warpline.web.jobs;
 
-import io.warpline.executor.HostMemory;
 import io.warpline.format.Format;
 import io.warpline.format.io.Limits;
 import io.warpline.format.json.JsonTensorWriter.Encoding;
@@ -18,7 +17,6 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorType;
-import io.warpline.web.http.LimitSettings;
 import io.warpline.web.http.NamedValues;
 import io.warpline.web.http.Page;
 import io.warpline.web.http.Replies;
@@ -51,25 +49,23 @@ class BackgroundJobController {
 
     private final BackgroundJobs jobs;
     private final IdempotencyKeys keys;
-    private final HostMemory hostMemory;
-    private final Limits limits;
+    private final RequestDecoder.Factory decoders;
 
-    BackgroundJobController(BackgroundJobs jobs, Storage storage, HostMemory hostMemory, LimitSettings limits) {
+    BackgroundJobController(BackgroundJobs jobs, Storage storage, RequestDecoder.Factory decoders) {
         this.jobs = jobs;
         this.keys = storage.keys();
-        this.hostMemory = hostMemory;
-        this.limits = limits.toLimits();
+        this.decoders = decoders;
     }
 
     @GetMapping("/v1/jobs")
     void list(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
-            Fields query = new RequestDecoder(request, limits, memory).queryFields();
+        try (RequestDecoder decoder = decoders.open(request)) {
+            Fields query = decoder.queryFields();
             Job.Status status =
                     query.take("status", OptionType.choice(Job.Status.class)).orElse(null);
             Page page = Page.take(query, DEFAULT_PAGE_SIZE);
             query.requireNoOthers();
-            memory.useHeap(page.heapBytes());
+            decoder.memory().useHeap(page.heapBytes());
             List<Job> found = jobs.list(Tenants.of(request), status, page.cursor(), page.itemsToFetch());
             Replies.json(
                     response,
@@ -80,28 +76,25 @@ class BackgroundJobController {
 
     @GetMapping("/v1/jobs/{id}")
     void get(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) throws IOException {
-        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
-            Fields query = new RequestDecoder(request, limits, memory).queryFields();
+        try (RequestDecoder decoder = decoders.open(request)) {
+            Fields query = decoder.queryFields();
             Duration wait = takeWait(query);
             Encoding encoding =
                     query.take("encoding", OptionType.choice(Encoding.class)).orElse(Encoding.NUMBERS);
             query.requireNoOthers();
             String tenant = Tenants.of(request);
-            Job job = jobs.await(tenant, id, wait, memory);
-            BackgroundJobReplies.send(job, smallOutputs(tenant, job, memory), encoding, request, response);
+            Job job = jobs.await(tenant, id, wait, decoder.memory());
+            BackgroundJobReplies.send(job, smallOutputs(tenant, job, decoder.memory()), encoding, request, response);
         }
     }
 
-    /** A longer wait is cut, and not refused: the client asks again if the job has not ended. */
+    /** Reads {@code wait}. One past the maximum is shortened, not refused, since the client can ask again. */
     private static Duration takeWait(Fields query) {
         double seconds = query.take("wait", OptionType.NUMBER)
                 .map(number -> number.get(0, DType.FLOAT64).asDouble())
                 .orElse(0.0);
         if (!(seconds >= 0)) {
-            throw new Problem(
-                            Code.INVALID_ARGUMENT,
-                            "wait must be a number of seconds from 0 to " + MAX_WAIT_SECONDS + ".")
-                    .inField("wait");
+            throw Problem.invalid("wait", "wait must be a number of seconds from 0 to " + MAX_WAIT_SECONDS + ".");
         }
         return Duration.ofMillis((long) (Math.min(seconds, MAX_WAIT_SECONDS) * 1000));
     }
@@ -120,7 +113,7 @@ class BackgroundJobController {
             return jobs.outputs(tenant, job.id(), small, memory);
         } catch (Problem problem) {
             if (problem.code() == Code.DATA_DAMAGED) {
-                return Map.of(); // The job's state can still be told, and each href tells of the damage.
+                return Map.of(); // The job's state is still readable, and each href reports the damage.
             }
             throw problem;
         }
@@ -128,14 +121,14 @@ class BackgroundJobController {
 
     @GetMapping("/v1/jobs/{id}/outputs")
     void outputs(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) throws IOException {
-        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
-            ReplyFormat wish = wish(request, memory);
+        try (RequestDecoder decoder = decoders.open(request)) {
+            ReplyFormat replyFormat = replyFormat(decoder);
             String tenant = Tenants.of(request);
-            JobSummary result = jobs.result(tenant, id, memory);
+            JobSummary result = jobs.result(tenant, id, decoder.memory());
             SequencedMap<String, TensorType> types = result.outputTypes();
-            Format format = wish.choose(types, limits);
-            var outputs = jobs.outputs(tenant, id, types.keySet(), memory);
-            JobReplies.result(result.toResult(id, outputs), result.stored(), format, wish.encoding(), response);
+            Format format = replyFormat.choose(types);
+            var outputs = jobs.outputs(tenant, id, types.keySet(), decoder.memory());
+            JobReplies.result(result.toResult(id, outputs), result.stored(), format, replyFormat.encoding(), response);
         }
     }
 
@@ -146,42 +139,39 @@ class BackgroundJobController {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
-            ReplyFormat wish = wish(request, memory);
+        try (RequestDecoder decoder = decoders.open(request)) {
+            ReplyFormat replyFormat = replyFormat(decoder);
             String tenant = Tenants.of(request);
-            JobSummary result = jobs.result(tenant, id, memory);
+            JobSummary result = jobs.result(tenant, id, decoder.memory());
             TensorType type = result.outputTypes().get(name);
             if (type == null) {
                 throw new Problem(
                         Code.NOT_FOUND,
                         "the job has no output %s; GET /v1/jobs/%s lists them.".formatted(Problem.quote(name), id));
             }
-            Format format = wish.choose(Map.of(name, type), limits);
-            HostTensor output =
-                    jobs.outputs(tenant, id, List.of(name), memory).firstEntry().getValue();
-            JobReplies.setHeaders(id, result.device(), result.kernelRuns(), result.phases(), response);
-            NoteReplies.setHeaders(result.notes(), response);
-            TensorReplies.send(name, output, format, wish.encoding(), response);
+            Format format = replyFormat.choose(Map.of(name, type));
+            var outputs = jobs.outputs(tenant, id, List.of(name), decoder.memory());
+            JobReplies.setHeaders(result.toResult(id, outputs), response);
+            TensorReplies.send(name, outputs.firstEntry().getValue(), format, replyFormat.encoding(), response);
         }
     }
 
-    private ReplyFormat wish(HttpServletRequest request, HostAllocator memory) {
-        RequestDecoder incoming = new RequestDecoder(request, limits, memory);
-        NamedValues query = incoming.query();
-        ReplyFormat wish = ReplyFormat.take(query, incoming.accept());
+    private static ReplyFormat replyFormat(RequestDecoder decoder) {
+        NamedValues query = decoder.query();
+        ReplyFormat replyFormat = decoder.takeReplyFormat(query);
         new Fields(query.rest()).requireNoOthers();
-        return wish;
+        return replyFormat;
     }
 
     @PostMapping("/v1/jobs/{id}/cancel")
     void cancel(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) throws IOException {
-        requireBare(request);
+        requireNoArguments(request);
         BackgroundJobReplies.send(jobs.cancel(Tenants.of(request), id), Map.of(), Encoding.NUMBERS, request, response);
     }
 
     @DeleteMapping("/v1/jobs/{id}")
     void delete(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) {
-        requireBare(request);
+        requireNoArguments(request);
         try (Claim claim = keys.claim(Tenants.of(request), RequestHeaders.idempotencyKey(request))) {
             jobs.delete(Tenants.of(request), id, claim);
         }
@@ -189,10 +179,10 @@ class BackgroundJobController {
     }
 
     /** Refuses a request that has a query, a body or a condition. */
-    private void requireBare(HttpServletRequest request) {
+    private void requireNoArguments(HttpServletRequest request) {
         RequestHeaders.requireNoCondition(request);
-        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
-            new RequestDecoder(request, limits, memory).requireNoFields();
+        try (RequestDecoder decoder = decoders.open(request)) {
+            decoder.requireNoFields();
         }
     }
 }

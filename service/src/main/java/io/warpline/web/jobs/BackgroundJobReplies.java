@@ -13,12 +13,13 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import tools.jackson.core.JsonGenerator;
 
-/** A background job's document. */
+/** Writes the JSON that describes a background job: its state, and once it has succeeded, its outputs. */
 final class BackgroundJobReplies {
     private BackgroundJobReplies() {}
 
@@ -40,8 +41,7 @@ final class BackgroundJobReplies {
         JobSummary result = job.result();
         response.setHeader("Warpline-Job", job.id());
         if (result != null) {
-            JobReplies.setHeaders(job.id(), result.device(), result.kernelRuns(), result.phases(), response);
-            NoteReplies.setHeaders(result.notes(), response);
+            JobReplies.setHeaders(result.toResult(job.id(), new LinkedHashMap<>()), response);
         }
         Replies.json(response, json -> {
             writeState(job, json);
@@ -66,7 +66,7 @@ final class BackgroundJobReplies {
         });
     }
 
-    /** Adds all that a list says of a job to an open object. */
+    /** Adds a job's state, as the list of jobs shows it, to an open object. */
     static void writeState(Job job, JsonGenerator json) {
         json.writeStringProperty("id", job.id());
         json.writeStringProperty("status", job.status().toString());

@@ -1,8 +1,6 @@
 package io.warpline.web.jobs;
 
-import io.warpline.executor.HostMemory;
 import io.warpline.format.Format;
-import io.warpline.format.io.Limits;
 import io.warpline.job.BackgroundJobs;
 import io.warpline.job.PreparedJob;
 import io.warpline.job.SynchronousJobs;
@@ -14,7 +12,6 @@ import io.warpline.problem.Code;
 import io.warpline.store.IdempotencyKeys;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.Storage;
-import io.warpline.web.http.LimitSettings;
 import io.warpline.web.http.ReplyFormat;
 import io.warpline.web.http.RequestDecoder;
 import io.warpline.web.http.RequestHeaders;
@@ -27,40 +24,39 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Takes jobs: to run while the client waits, or in the background if it prefers. */
+/**
+ * Accepts jobs and calls of one op. They run synchronously, or in the background with {@code Prefer: respond-async}.
+ */
 @RestController
 class JobController {
     private final JobReader reader;
-    private final SynchronousJobs waiting;
+    private final SynchronousJobs synchronous;
     private final BackgroundJobs background;
     private final IdempotencyKeys keys;
-    private final HostMemory hostMemory;
-    private final Limits limits;
+    private final RequestDecoder.Factory decoders;
 
     JobController(
             JobReader reader,
-            SynchronousJobs waiting,
+            SynchronousJobs synchronous,
             BackgroundJobs background,
             Storage storage,
-            HostMemory hostMemory,
-            LimitSettings limits) {
+            RequestDecoder.Factory decoders) {
         this.reader = reader;
-        this.waiting = waiting;
+        this.synchronous = synchronous;
         this.background = background;
         this.keys = storage.keys();
-        this.hostMemory = hostMemory;
-        this.limits = limits.toLimits();
+        this.decoders = decoders;
     }
 
     @PostMapping("/v1/ops/{name}")
     void call(@PathVariable String name, HttpServletRequest request, HttpServletResponse response) throws IOException {
         Op op = Catalogue.named(name, Code.NOT_FOUND);
-        serve(request, response, incoming -> Submission.ofCall(op, incoming, reader));
+        serve(request, response, decoder -> Submission.ofCall(op, decoder, reader));
     }
 
     @PostMapping("/v1/jobs")
     void job(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        serve(request, response, incoming -> Submission.ofJob(incoming, reader));
+        serve(request, response, decoder -> Submission.ofJob(decoder, reader));
     }
 
     private void serve(
@@ -68,35 +64,39 @@ class JobController {
             throws IOException {
         long receivedAt = System.nanoTime();
         String tenant = Tenants.of(request);
-        boolean later = RequestHeaders.prefersAsync(request);
+        boolean async = RequestHeaders.prefersAsync(request);
         String key = RequestHeaders.idempotencyKey(request);
-        try (Claim claim = keys.claim(tenant, later ? key : null);
-                HostMemory.Scope memory = hostMemory.openScope(tenant)) {
-            Submission submission = read.apply(new RequestDecoder(request, limits, memory));
+        try (Claim claim = keys.claim(tenant, async ? key : null);
+                RequestDecoder decoder = decoders.open(request)) {
+            Submission submission = read.apply(decoder);
             JobSpec spec = RequestHeaders.withConditions(submission.spec(), request);
-            ReplyFormat wish = submission.replyFormat();
+            ReplyFormat replyFormat = submission.replyFormat();
             if (spec.options().dryRun()) {
-                try (SynchronousJobs.CheckedJob call = waiting.prepare(tenant, spec, memory, receivedAt)) {
+                try (SynchronousJobs.CheckedJob call =
+                        synchronous.prepare(tenant, spec, decoder.memory(), receivedAt)) {
                     JobReplies.setPlannedHeaders(call.job(), receivedAt, response);
-                    answerDryRun(call.job(), wish, response);
+                    answerDryRun(call.job(), replyFormat, response);
                 }
-            } else if (later) {
-                BackgroundJobReplies.accepted(background.submit(tenant, spec, memory, claim), request, response);
+            } else if (async) {
+                BackgroundJobReplies.accepted(
+                        background.submit(tenant, spec, decoder.memory(), claim), request, response);
             } else {
-                SynchronousJobs.Completed done = waiting.run(tenant, spec, key, memory, receivedAt, job -> {
-                    JobReplies.setPlannedHeaders(job, receivedAt, response);
-                    wish.choose(job.outputTypes(), limits);
-                });
-                Format format = wish.choose(Format.typesOf(done.result().outputs()), limits);
-                JobReplies.result(done.result(), done.stored(), format, wish.encoding(), response);
+                SynchronousJobs.Completed done =
+                        synchronous.run(tenant, spec, key, decoder.memory(), receivedAt, job -> {
+                            JobReplies.setPlannedHeaders(job, receivedAt, response);
+                            replyFormat.choose(job.outputTypes());
+                        });
+                Format format = replyFormat.choose(Format.typesOf(done.result().outputs()));
+                JobReplies.result(done.result(), done.stored(), format, replyFormat.encoding(), response);
             }
         }
     }
 
-    private void answerDryRun(PreparedJob job, ReplyFormat wish, HttpServletResponse response) throws IOException {
+    private void answerDryRun(PreparedJob job, ReplyFormat replyFormat, HttpServletResponse response)
+            throws IOException {
         // JSON is also how a client asks for the dry run itself, so its size is not held against the job.
-        if (!wish.formats().contains(Format.JSON)) {
-            wish.choose(job.outputTypes(), limits);
+        if (!replyFormat.formats().contains(Format.JSON)) {
+            replyFormat.choose(job.outputTypes());
         }
         JobReplies.dryRun(job, response);
     }

@@ -19,7 +19,7 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import tools.jackson.core.JsonGenerator;
 
-/** What a reply says about a job, in its headers and in JSON. */
+/** Writes the reply to a job: its headers, its outputs, and the JSON about its kernels and timings. */
 public final class JobReplies {
     private JobReplies() {}
 
@@ -51,8 +51,7 @@ public final class JobReplies {
             JsonTensorWriter.Encoding encoding,
             HttpServletResponse response)
             throws IOException {
-        setHeaders(result.id(), result.device(), result.kernels(), result.nanos(), response);
-        NoteReplies.setHeaders(result.notes(), response);
+        setHeaders(result, response);
         if (format == Format.SAFETENSORS) {
             Replies.safetensors(result.outputs(), NoteReplies.metadata(result.notes()), response);
             return;
@@ -71,7 +70,13 @@ public final class JobReplies {
         });
     }
 
-    public static void setHeaders(
+    /** Sets the headers of a job that has succeeded. */
+    public static void setHeaders(JobResult result, HttpServletResponse response) {
+        setHeaders(result.id(), result.device(), result.kernels(), result.nanos(), response);
+        NoteReplies.setHeaders(result.notes(), response);
+    }
+
+    private static void setHeaders(
             String id, String device, List<KernelRun> kernels, Map<Phase, Long> nanos, HttpServletResponse response) {
         StringJoiner timing = new StringJoiner(", ");
         nanos.forEach((phase, time) -> timing.add(phase.wireName() + ";dur=" + millis(time)));

@@ -2,6 +2,7 @@ package io.warpline.web.jobs;
 
 import io.warpline.plan.Notes;
 import io.warpline.problem.Problem;
+import io.warpline.web.http.ProblemDocument;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.StringWriter;
 import java.util.List;
@@ -12,8 +13,8 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Writes a job's seeds and warnings into a reply. Whichever of them it has none of is left out. */
-public final class NoteReplies {
+/** Writes a job's notes, which are its random seeds and its warnings, into a reply's headers and body. */
+final class NoteReplies {
     // A step's id may have 128 characters, and all of a reply's headers must fit 8 KiB.
     private static final int MAX_SEEDS_IN_HEADER = 16;
     private static final int MAX_WARNINGS_HEADER_LENGTH = 2048;
@@ -24,7 +25,7 @@ public final class NoteReplies {
     private NoteReplies() {}
 
     /** Sets the headers, which are all that most binary formats have room for. */
-    public static void setHeaders(Notes notes, HttpServletResponse response) {
+    static void setHeaders(Notes notes, HttpServletResponse response) {
         if (!notes.seeds().isEmpty()) {
             response.setHeader(
                     "Warpline-Seeds",
@@ -83,14 +84,7 @@ public final class NoteReplies {
 
     private static void writeWarning(Problem warning, JsonGenerator json) {
         json.writeStartObject();
-        json.writeStringProperty("code", warning.code().wireName());
-        json.writeStringProperty("detail", warning.detail());
-        if (warning.step() != null) {
-            json.writeStringProperty("step", warning.step());
-        }
-        if (warning.field() != null) {
-            json.writeStringProperty("field", warning.field());
-        }
+        ProblemDocument.writeProblem(warning, json);
         json.writeEndObject();
     }
 }

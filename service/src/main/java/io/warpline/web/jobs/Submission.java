@@ -6,7 +6,6 @@ import io.warpline.op.Op;
 import io.warpline.op.OperandField;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
-import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.web.http.NamedValues;
 import io.warpline.web.http.ReplyFormat;
@@ -15,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A job as a client sent it: what to compute, and how it wants the answer. */
+/** A job parsed from a request's query, body and parts, with the format that the client wants for the reply. */
 record Submission(JobSpec spec, ReplyFormat replyFormat) {
     private static final String JOB_PART = "job";
     /** Beside a job's document, a part of plain text under one of these names is an option and not an input. */
@@ -23,10 +22,10 @@ record Submission(JobSpec spec, ReplyFormat replyFormat) {
             List.of("format", "encoding", "device", "timeout", "defaultDtype", "onInvalid", "dryRun");
 
     /** Reads a call of one op. */
-    static Submission ofCall(Op op, RequestDecoder incoming, JobReader reader) {
-        NamedValues fields = incoming.query();
+    static Submission ofCall(Op op, RequestDecoder decoder, JobReader reader) {
+        NamedValues fields = decoder.query();
         Value lone = null;
-        switch (incoming.body()) {
+        switch (decoder.body()) {
             case Payload.Single(Value value) when value.isDocument() -> fields.addAll(value.fields());
             case Payload.Single(Value value) -> lone = value;
             case Payload.Archive archive -> fields.addMembers(archive.members());
@@ -41,8 +40,8 @@ record Submission(JobSpec spec, ReplyFormat replyFormat) {
                     op.operands().stream().map(OperandField::name).toList();
             fields.addByPosition(oneList ? List.of(Value.of(unnamed)) : unnamed, operands);
         }
-        ReplyFormat wish = ReplyFormat.take(fields, incoming.accept());
-        return new Submission(reader.readCall(op, fields.rest(), lone), wish);
+        ReplyFormat replyFormat = decoder.takeReplyFormat(fields);
+        return new Submission(reader.readCall(op, fields.rest(), lone), replyFormat);
     }
 
     private static void addToCall(Op op, Payload.Part part, NamedValues fields) {
@@ -62,11 +61,11 @@ record Submission(JobSpec spec, ReplyFormat replyFormat) {
     }
 
     /** Reads a job of many steps. */
-    static Submission ofJob(RequestDecoder incoming, JobReader reader) {
-        NamedValues document = incoming.query();
+    static Submission ofJob(RequestDecoder decoder, JobReader reader) {
+        NamedValues document = decoder.query();
         AttachedInputs inputs = new AttachedInputs();
         List<String> textInputs = new ArrayList<>();
-        switch (incoming.body()) {
+        switch (decoder.body()) {
             case Payload.Single(Value value) -> document.addAll(documentFields(value));
             case Payload.Archive archive -> archive.members().forEach(inputs::add);
             case Payload.Form form -> {
@@ -96,21 +95,20 @@ record Submission(JobSpec spec, ReplyFormat replyFormat) {
             }
             case Payload.Empty _, Payload.Text _ -> {}
         }
-        ReplyFormat wish = ReplyFormat.take(document, incoming.accept());
+        ReplyFormat replyFormat = decoder.takeReplyFormat(document);
         JobSpec spec = reader.readJob(document.rest(), inputs.byName());
         inputs.requireUnambiguous(spec);
         textInputs.forEach(name -> requireRead(name, spec));
-        return new Submission(spec, wish);
+        return new Submission(spec, replyFormat);
     }
 
     /** A part of plain text that no step reads was meant as an option, such as a misspelt {@code dryRun}. */
     private static void requireRead(String part, JobSpec spec) {
         if (!spec.inputs().containsKey(part)) {
-            throw new Problem(
-                            Code.INVALID_ARGUMENT,
-                            "the part %s is no option, and no step reads it; drop it, or use one of %s."
-                                    .formatted(Problem.quote(part), String.join(", ", OPTION_PARTS)))
-                    .inField(part);
+            throw Problem.invalid(
+                    part,
+                    "the part %s is no option, and no step reads it; drop it, or use one of %s."
+                            .formatted(Problem.quote(part), String.join(", ", OPTION_PARTS)));
         }
     }
 
@@ -122,9 +120,7 @@ record Submission(JobSpec spec, ReplyFormat replyFormat) {
     }
 
     private static Problem notADocument(String fault) {
-        return new Problem(
-                        Code.INVALID_ARGUMENT,
-                        fault + "; send {\"steps\": [...]} as the body, or as the part job beside the inputs.")
-                .inField(JOB_PART);
+        return Problem.invalid(
+                JOB_PART, fault + "; send {\"steps\": [...]} as the body, or as the part job beside the inputs.");
     }
 }

@@ -50,20 +50,17 @@ record CheckpointBody(@Nullable String prefix, Map<String, Value> members, Field
     /** Every member, by the name that it is to be stored under. A name can't hold a slash, so that becomes a dot. */
     SequencedMap<String, HostTensor> tensors(Function<Value, HostTensor> typing) {
         if (prefix == null) {
-            throw new Problem(
-                            Code.INVALID_ARGUMENT,
-                            "prefix is missing; give what the tensors' names are to begin with, as in"
-                                    + " prefix=model., or prefix= for nothing.")
-                    .inField(PREFIX);
+            throw Problem.invalid(
+                    PREFIX,
+                    "prefix is missing; give what the tensors' names are to begin with, as in"
+                            + " prefix=model., or prefix= for nothing.");
         }
         SequencedMap<String, HostTensor> tensors = new LinkedHashMap<>();
         members.forEach((member, value) -> {
             String name = Problem.blaming(member, () -> Names.require(prefix + member.replace('/', '.')));
             if (tensors.put(name, Problem.blaming(member, () -> typing.apply(value))) != null) {
-                throw new Problem(
-                                Code.INVALID_ARGUMENT,
-                                "two members would be stored as %s; rename one.".formatted(Problem.quote(name)))
-                        .inField(member);
+                throw Problem.invalid(
+                        member, "two members would be stored as %s; rename one.".formatted(Problem.quote(name)));
             }
         });
         return tensors;

@@ -22,7 +22,7 @@ record TensorBody(Value tensor, Fields options) {
     private static final int NAMES_SHOWN = 8;
     private static final String MEMBER = "member";
 
-    /** Other routes' options that hold a write back. They are refused, and not passed over as members. */
+    /** Options with which other routes prevent a write. They are refused here, and never taken for tensors. */
     private static final Set<String> NEVER_TENSORS = Set.of("dryRun", "ifMatch", "ifNoneMatch");
 
     /** @param optionNames the parts and fields that are options, besides {@code member}; the rest are tensors */
@@ -32,7 +32,7 @@ record TensorBody(Value tensor, Fields options) {
         Fields options = new Fields(query.rest());
         Optional<String> member = options.take(MEMBER, OptionType.TEXT);
         if (lone != null && member.isPresent()) {
-            throw invalid("the body is one tensor, which has no members; drop member.");
+            throw Problem.invalid(MEMBER, "the body is one tensor, which has no members; drop member.");
         }
         return new TensorBody(lone == null ? pick(members.rest(), member) : lone, options);
     }
@@ -52,7 +52,7 @@ record TensorBody(Value tensor, Fields options) {
                     if (part.content() instanceof Payload.Archive archive) {
                         members.addAll(archive.members());
                     } else {
-                        // Beside a file, text is an option: an unknown one is then refused, and not passed over.
+                        // Beside a file, text is an option: an unknown one is then refused, and not ignored.
                         boolean option = part.content() instanceof Payload.Text
                                 && (hasFile(form) || isOption(part.name(), optionNames));
                         (option ? query : members).add(part);
@@ -86,15 +86,13 @@ record TensorBody(Value tensor, Fields options) {
                     .limit(NAMES_SHOWN)
                     .map(Problem::quote)
                     .collect(Collectors.joining(", ", "", members.size() > NAMES_SHOWN ? " and more" : ""));
-            return invalid("the body holds %s%s; pick one of them with member=."
-                    .formatted(
-                            names,
-                            wanted.map(name -> ", but no " + Problem.quote(name))
-                                    .orElse("")));
+            return Problem.invalid(
+                    MEMBER,
+                    "the body holds %s%s; pick one of them with member=."
+                            .formatted(
+                                    names,
+                                    wanted.map(name -> ", but no " + Problem.quote(name))
+                                            .orElse("")));
         });
-    }
-
-    private static Problem invalid(String detail) {
-        return new Problem(Code.INVALID_ARGUMENT, detail).inField(MEMBER);
     }
 }

@@ -1,9 +1,7 @@
 package io.warpline.web.tensors;
 
 import io.warpline.executor.ExecutorPool;
-import io.warpline.executor.HostMemory;
 import io.warpline.format.Format;
-import io.warpline.format.io.Limits;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
 import io.warpline.store.Storage;
@@ -15,7 +13,6 @@ import io.warpline.store.tensor.TensorStore;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource;
 import io.warpline.tensor.TensorType;
-import io.warpline.web.http.LimitSettings;
 import io.warpline.web.http.NamedValues;
 import io.warpline.web.http.Page;
 import io.warpline.web.http.Replies;
@@ -41,24 +38,22 @@ import tools.jackson.core.JsonGenerator;
 @RestController
 class TensorReadController {
     private final TensorStore tensors;
-    private final TensorResidency holders;
-    private final HostMemory hostMemory;
-    private final Limits limits;
+    private final ExecutorPool pool;
+    private final RequestDecoder.Factory decoders;
 
-    TensorReadController(Storage storage, ExecutorPool pool, HostMemory hostMemory, LimitSettings limits) {
+    TensorReadController(Storage storage, ExecutorPool pool, RequestDecoder.Factory decoders) {
         this.tensors = storage.tensors();
-        this.holders = new TensorResidency(pool);
-        this.hostMemory = hostMemory;
-        this.limits = limits.toLimits();
+        this.pool = pool;
+        this.decoders = decoders;
     }
 
     @GetMapping("/v1/tensors")
     void list(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
-            Fields query = new RequestDecoder(request, limits, memory).queryFields();
+        try (RequestDecoder decoder = decoders.open(request)) {
+            Fields query = decoder.queryFields();
             Page page = Page.take(query, Page.MAX_SIZE);
             query.requireNoOthers();
-            memory.useHeap(page.heapBytes());
+            decoder.memory().useHeap(page.heapBytes());
             List<TensorInfo> found = tensors.list(
                     Tenants.of(request), Objects.requireNonNullElse(page.cursor(), ""), page.itemsToFetch());
             Replies.json(
@@ -76,16 +71,15 @@ class TensorReadController {
 
     private void write(TensorInfo info, JsonGenerator json) {
         TensorReplies.writeInfo(Receipt.of(info), json);
-        holders.write(info.key(), json);
+        TensorReplies.writeDevices(info.key(), pool, json);
     }
 
-    /** The rows are read and checked whole before the reply begins, so damage is told and never half sent. */
+    /** Reads and verifies all the rows before the reply begins, so that damage gives an error and not half a reply. */
     @GetMapping("/v1/tensors/{name}")
     void get(@PathVariable String name, HttpServletRequest request, HttpServletResponse response) throws IOException {
-        try (HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
-            RequestDecoder incoming = new RequestDecoder(request, limits, memory);
-            NamedValues query = incoming.query();
-            ReplyFormat wish = ReplyFormat.take(query, incoming.accept());
+        try (RequestDecoder decoder = decoders.open(request)) {
+            NamedValues query = decoder.query();
+            ReplyFormat replyFormat = decoder.takeReplyFormat(query);
             Fields options = new Fields(query.rest());
             Optional<String> slice = options.take("rows", OptionType.TEXT);
             options.requireNoOthers();
@@ -104,10 +98,10 @@ class TensorReadController {
                 }
                 RowRange range = RowRange.of(slice.orElse(":"), info.rows());
                 TensorType type = slice.isEmpty() ? info.type() : info.typeOfRows(range.stop() - range.start());
-                format = wish.choose(Map.of(name, type), limits);
-                rows = snapshot.find(name).orElseThrow().readRows(range.start(), range.stop(), memory);
+                format = replyFormat.choose(Map.of(name, type));
+                rows = snapshot.find(name).orElseThrow().readRows(range.start(), range.stop(), decoder.memory());
             }
-            TensorReplies.send(name, rows, format, wish.encoding(), response);
+            TensorReplies.send(name, rows, format, replyFormat.encoding(), response);
         }
     }
 }

@@ -1,9 +1,11 @@
 package io.warpline.web.tensors;
 
+import io.warpline.executor.ExecutorPool;
 import io.warpline.format.Format;
 import io.warpline.format.json.JsonTensorWriter;
 import io.warpline.store.tensor.Receipt;
 import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.TensorSource;
 import io.warpline.web.http.Replies;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -14,7 +16,7 @@ import java.util.Map;
 import org.springframework.http.HttpHeaders;
 import tools.jackson.core.JsonGenerator;
 
-/** What a reply says about a stored tensor, and the sending of one tensor on its own. */
+/** Writes a stored tensor's info into a reply, and sends a single tensor's elements. */
 public final class TensorReplies {
     private TensorReplies() {}
 
@@ -37,6 +39,15 @@ public final class TensorReplies {
         }
     }
 
+    /** Adds the devices that hold a copy of a tensor. */
+    static void writeDevices(TensorSource.Key key, ExecutorPool pool, JsonGenerator json) {
+        json.writeArrayPropertyStart("devices");
+        pool.executors().stream()
+                .filter(executor -> executor.holds(key))
+                .forEach(executor -> json.writeString(executor.device().id()));
+        json.writeEndArray();
+    }
+
     /** Adds what a job stored, if it stored anything, by the tensors' names. */
     public static void writeStored(List<Receipt> stored, JsonGenerator json) {
         if (stored.isEmpty()) {
@@ -51,7 +62,7 @@ public final class TensorReplies {
         json.writeEndObject();
     }
 
-    /** In JSON it is a typed tensor and no more, so that it can be sent back in. */
+    /** Sends one tensor. In JSON it is a plain typed tensor, so that the reply can be sent back as an input. */
     public static void send(
             String name,
             HostTensor tensor,

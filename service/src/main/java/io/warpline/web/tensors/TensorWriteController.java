@@ -1,10 +1,8 @@
 package io.warpline.web.tensors;
 
 import io.warpline.executor.ExecutorPool;
-import io.warpline.executor.HostMemory;
 import io.warpline.format.Payload;
 import io.warpline.format.binary.TensorStream;
-import io.warpline.format.io.Limits;
 import io.warpline.format.value.Value;
 import io.warpline.op.BareTyping;
 import io.warpline.op.OptionType;
@@ -27,7 +25,6 @@ import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Names;
 import io.warpline.tensor.Operand;
 import io.warpline.tensor.TensorSource;
-import io.warpline.web.http.LimitSettings;
 import io.warpline.web.http.NamedValues;
 import io.warpline.web.http.PathPrefix;
 import io.warpline.web.http.Replies;
@@ -57,15 +54,13 @@ class TensorWriteController {
     private static final Set<String> PUT_OPTIONS = Set.of("durable", "ttl", "defaultDtype");
 
     private final Storage storage;
-    private final TensorResidency holders;
-    private final HostMemory hostMemory;
-    private final Limits limits;
+    private final ExecutorPool pool;
+    private final RequestDecoder.Factory decoders;
 
-    TensorWriteController(Storage storage, ExecutorPool pool, HostMemory hostMemory, LimitSettings limits) {
+    TensorWriteController(Storage storage, ExecutorPool pool, RequestDecoder.Factory decoders) {
         this.storage = storage;
-        this.holders = new TensorResidency(pool);
-        this.hostMemory = hostMemory;
-        this.limits = limits.toLimits();
+        this.pool = pool;
+        this.decoders = decoders;
     }
 
     @PutMapping("/v1/tensors/{name}")
@@ -79,17 +74,16 @@ class TensorWriteController {
         }
         TensorWrites.Answer written;
         try (Claim claim = storage.keys().claim(key.tenant(), idempotencyKey);
-                HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
-            RequestDecoder incoming = new RequestDecoder(request, limits, memory);
-            TensorBody body = TensorBody.of(incoming.query(), incoming.openBody(), PUT_OPTIONS);
+                RequestDecoder decoder = decoders.open(request)) {
+            TensorBody body = TensorBody.of(decoder.query(), decoder.openBody(), PUT_OPTIONS);
             Fields options = body.options();
             Retention retention = takeRetention(options);
             DType bareType = takeBareType(options);
             options.requireNoOthers();
             Content content = body.tensor() instanceof TensorStream stream
-                    ? streamed(stream, incoming, memory)
-                    : Content.of(typed(body.tensor(), bareType, memory));
-            written = new TensorWrites(storage, key, condition, claim).put(content, retention, memory);
+                    ? streamed(stream, decoder)
+                    : Content.of(typed(body.tensor(), bareType, decoder.memory()));
+            written = new TensorWrites(storage, key, condition, claim).put(content, retention, decoder.memory());
         }
         if (written.created()) {
             response.setStatus(HttpServletResponse.SC_CREATED);
@@ -98,10 +92,10 @@ class TensorWriteController {
         answer(key, written.tensor(), response, _ -> {});
     }
 
-    /** The buffers that carry it to storage are held for as long as the client takes, so they are counted. */
-    private Content streamed(TensorStream stream, RequestDecoder incoming, HostAllocator memory) {
-        memory.useBuffers(storage.blobs().bufferBytesFor(stream.type().bytes()));
-        return new Content(stream.type(), (_, into) -> incoming.read(stream, into));
+    /** Streams a body to storage. The buffers are held for as long as the client takes, so they are counted. */
+    private Content streamed(TensorStream stream, RequestDecoder decoder) {
+        decoder.memory().useBuffers(storage.blobs().bufferBytesFor(stream.type().bytes()));
+        return new Content(stream.type(), (_, into) -> decoder.read(stream, into));
     }
 
     private static HostTensor typed(Value value, DType bareType, HostAllocator memory) {
@@ -129,14 +123,13 @@ class TensorWriteController {
         Precondition condition = RequestHeaders.writeCondition(request);
         List<Receipt> stored;
         try (Claim claim = storage.keys().claim(tenant, RequestHeaders.idempotencyKey(request));
-                HostMemory.Scope memory = hostMemory.openScope(tenant)) {
-            RequestDecoder incoming = new RequestDecoder(request, limits, memory);
-            CheckpointBody body = CheckpointBody.of(incoming.query(), incoming.body());
+                RequestDecoder decoder = decoders.open(request)) {
+            CheckpointBody body = CheckpointBody.of(decoder.query(), decoder.body());
             Retention retention = takeRetention(body.options());
             DType bareType = takeBareType(body.options());
             body.options().requireNoOthers();
             stored = new CheckpointWrite(storage, tenant, condition, claim)
-                    .put(body.tensors(value -> typed(value, bareType, memory)), retention);
+                    .put(body.tensors(value -> typed(value, bareType, decoder.memory())), retention);
         }
         Replies.json(response, json -> TensorReplies.writeStored(stored, json));
     }
@@ -145,8 +138,8 @@ class TensorWriteController {
     void append(@PathVariable String name, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
         TensorSource.Key key = new TensorSource.Key(Tenants.of(request), name);
-        RowWrites.Answer answer = writeRows(key, request, (incoming, writes) -> {
-            TensorBody body = TensorBody.of(incoming.query(), incoming.body(), Set.of());
+        RowWrites.Answer answer = writeRows(key, request, (decoder, writes) -> {
+            TensorBody body = TensorBody.of(decoder.query(), decoder.body(), Set.of());
             body.options().requireNoOthers();
             return writes.append(body.tensor().operand());
         });
@@ -160,8 +153,8 @@ class TensorWriteController {
     void update(@PathVariable String name, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
         TensorSource.Key key = new TensorSource.Key(Tenants.of(request), name);
-        RowWrites.Answer answer = writeRows(key, request, (incoming, writes) -> {
-            Fields fields = updateFields(incoming);
+        RowWrites.Answer answer = writeRows(key, request, (decoder, writes) -> {
+            Fields fields = updateFields(decoder);
             Operand indices = operand(fields, "indices");
             Operand values = operand(fields, "values");
             fields.requireNoOthers();
@@ -170,10 +163,10 @@ class TensorWriteController {
         answer(key, answer.tensor(), response, _ -> {});
     }
 
-    /** As with an op's operands, they are parameters, fields, members or parts; a lone array is the values. */
-    private static Fields updateFields(RequestDecoder incoming) {
-        NamedValues fields = incoming.query();
-        switch (incoming.body()) {
+    /** Collects {@code indices} and {@code values} as an op's operands are collected. A lone array is the values. */
+    private static Fields updateFields(RequestDecoder decoder) {
+        NamedValues fields = decoder.query();
+        switch (decoder.body()) {
             case Payload.Single(Value value) when value.isDocument() -> fields.addAll(value.fields());
             case Payload.Single(Value value) -> fields.add("values", value);
             case Payload.Archive archive -> fields.addMembers(archive.members());
@@ -201,10 +194,10 @@ class TensorWriteController {
             HttpServletRequest request,
             BiFunction<RequestDecoder, RowWrites, RowWrites.Answer> write) {
         try (Claim claim = storage.keys().claim(key.tenant(), RequestHeaders.idempotencyKey(request));
-                HostMemory.Scope memory = hostMemory.openScope(Tenants.of(request))) {
+                RequestDecoder decoder = decoders.open(request)) {
             return write.apply(
-                    new RequestDecoder(request, limits, memory),
-                    new RowWrites(storage, key, RequestHeaders.writeCondition(request), claim, memory));
+                    decoder,
+                    new RowWrites(storage, key, RequestHeaders.writeCondition(request), claim, decoder.memory()));
         }
     }
 
@@ -212,8 +205,8 @@ class TensorWriteController {
     void delete(@PathVariable String name, HttpServletRequest request, HttpServletResponse response) {
         TensorSource.Key key = new TensorSource.Key(Tenants.of(request), name);
         try (Claim claim = storage.keys().claim(key.tenant(), RequestHeaders.idempotencyKey(request));
-                HostMemory.Scope memory = hostMemory.openScope(key.tenant())) {
-            new RequestDecoder(request, limits, memory).requireNoFields();
+                RequestDecoder decoder = decoders.open(request)) {
+            decoder.requireNoFields();
             new TensorWrites(storage, key, RequestHeaders.writeCondition(request), claim).delete();
         }
         response.setStatus(HttpServletResponse.SC_NO_CONTENT);
@@ -225,7 +218,7 @@ class TensorWriteController {
         TensorReplies.setVersion(tensor.version(), response);
         Replies.json(response, json -> {
             TensorReplies.writeInfo(tensor, json);
-            holders.write(key, json);
+            TensorReplies.writeDevices(key, pool, json);
             more.accept(json);
         });
     }

@@ -7,16 +7,17 @@ import org.apache.tomcat.util.net.NioChannel;
 import org.apache.tomcat.util.net.SocketBufferHandler;
 
 /**
- * A socket on which a thread that finds no bytes from a prompt client tries again for a moment before it sleeps.
- * Otherwise those bytes wake two threads in turn, which takes longer than a small job.
+ * A socket channel that busy-polls for 0.2 ms when a read finds no bytes, in case they come at once. Otherwise they
+ * wake Tomcat's poller and then a worker, which takes longer than a small job. It polls only if the client's last pause
+ * was short, and only while fewer than {@code busyPollers} threads are polling.
  */
 class BusyPollingChannel extends NioChannel {
     private static final long POLL_NANOS = 200_000;
-    /** Longer than a poll, since a pause that was slept through includes the waking. */
-    private static final long PROMPT_NANOS = 3 * POLL_NANOS;
+    /** The longest pause that counts as short. It exceeds a poll, since a pause without one includes the wake-up. */
+    private static final long SHORT_PAUSE_NANOS = 3 * POLL_NANOS;
 
     private final AtomicInteger freePollers;
-    private boolean prompt;
+    private boolean lastPauseWasShort;
     private boolean paused;
     private long pausedAt;
 
@@ -30,12 +31,12 @@ class BusyPollingChannel extends NioChannel {
         int count = super.read(into);
         if (count == 0 && !paused) {
             paused = true;
-            pausedAt = System.nanoTime();
-            count = prompt ? poll(into) : 0;
+            pausedAt = now();
+            count = lastPauseWasShort ? poll(into) : 0;
         }
         if (count != 0 && paused) {
             paused = false;
-            prompt = System.nanoTime() - pausedAt < PROMPT_NANOS;
+            lastPauseWasShort = now() - pausedAt < SHORT_PAUSE_NANOS;
         }
         return count;
     }
@@ -46,7 +47,7 @@ class BusyPollingChannel extends NioChannel {
         }
         try {
             int count = 0;
-            while (count == 0 && System.nanoTime() - pausedAt < POLL_NANOS) {
+            while (count == 0 && now() - pausedAt < POLL_NANOS) {
                 Thread.onSpinWait();
                 count = super.read(into);
             }
@@ -54,5 +55,10 @@ class BusyPollingChannel extends NioChannel {
         } finally {
             freePollers.incrementAndGet();
         }
+    }
+
+    /** The clock, which a test replaces. */
+    long now() {
+        return System.nanoTime();
     }
 }

@@ -9,8 +9,8 @@ import org.apache.tomcat.util.net.NioChannel;
 import org.apache.tomcat.util.net.SocketBufferHandler;
 
 /**
- * A client's socket, for as long as one thread serves it. It holds the client to a minimum rate with a token bucket: time
- * spent waiting for the client drains the bucket, and each byte refills it, up to the length of the longest pause.
+ * A client's socket, for as long as one thread serves it. It enforces a minimum transfer rate with a token bucket: time
+ * spent waiting for the client drains the bucket, and each byte refills it, up to the longest allowed pause.
  */
 public final class ClientConnection implements Peer, AutoCloseable {
     private enum Waiting {
@@ -29,9 +29,9 @@ public final class ClientConnection implements Peer, AutoCloseable {
     private volatile boolean mayWait = true;
     private volatile boolean endedForMemory;
 
-    ClientConnection(NioChannel channel, long minBytesASecond, Duration longestPause) {
+    ClientConnection(NioChannel channel, long minBytesPerSecond, Duration longestPause) {
         this.channel = channel;
-        this.nanosPerByte = 1e9 / (double) minBytesASecond;
+        this.nanosPerByte = 1e9 / (double) minBytesPerSecond;
         this.maxCreditNanos = longestPause.toNanos();
         this.creditNanos = maxCreditNanos;
     }
@@ -90,7 +90,7 @@ public final class ClientConnection implements Peer, AutoCloseable {
         return endedForMemory;
     }
 
-    /** Whatever the client has sent of its next request goes into Tomcat's buffer, where the next read finds it. */
+    /** Probes with a read. Any bytes of the client's next request stay in Tomcat's buffer for the next read. */
     @Override
     public boolean hasLeft() {
         SocketBufferHandler buffers = channel.getBufHandler();

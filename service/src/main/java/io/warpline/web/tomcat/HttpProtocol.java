@@ -16,8 +16,8 @@ import org.apache.tomcat.util.net.SocketBufferHandler;
 import org.apache.tomcat.util.net.SocketWrapperBase;
 
 /**
- * Tomcat's HTTP/1.1, with two additions. A thread that serves a socket has it as its {@link ClientConnection}, which hears
- * of every read and write. And a socket with no TLS is a {@link BusyPollingChannel}.
+ * Tomcat's HTTP/1.1 protocol handler, with two additions. Every read and write is reported to the thread's {@link
+ * ClientConnection}, which enforces the minimum transfer rate. A socket without TLS is a {@link BusyPollingChannel}.
  */
 public final class HttpProtocol extends Http11NioProtocol {
     private final AtomicInteger freePollers;
@@ -42,8 +42,8 @@ public final class HttpProtocol extends Http11NioProtocol {
         freePollers.set(count);
     }
 
-    void setMinTransferRate(long bytesASecond) {
-        minTransferRate = bytesASecond;
+    void setMinTransferRate(long bytesPerSecond) {
+        minTransferRate = bytesPerSecond;
     }
 
     @Override

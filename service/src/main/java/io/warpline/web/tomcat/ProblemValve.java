@@ -9,7 +9,7 @@ import org.apache.catalina.valves.ErrorReportValve;
 import org.apache.coyote.ActionCode;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a problem document, in place of Tomcat's HTML page, to the errors that no route could answer. */
+/** Replaces Tomcat's HTML error page with a problem document, for errors that no route could answer. */
 public final class ProblemValve extends ErrorReportValve {
     @Override
     protected void report(Request request, Response response, @Nullable Throwable failure) {

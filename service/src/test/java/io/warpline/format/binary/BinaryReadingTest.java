@@ -14,6 +14,7 @@ import static io.warpline.format.CodecFixture.trickle;
 import static io.warpline.format.CodecFixture.typed;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.executor.HostMemory;
 import io.warpline.format.Decoder;
 import io.warpline.format.Format;
 import io.warpline.format.io.Limits;
@@ -23,8 +24,10 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Random;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
@@ -122,6 +125,43 @@ class BinaryReadingTest {
         byte[] archive = encode(Format.NPZ, Map.of("x", typed("int8", "[1]")));
         archive[30 + "x.npy".length() + 128] ^= 2;
         assertRefused(Code.MALFORMED_BODY, "checksum", () -> decode(archive));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aDamagedDirectoryNeverLosesAMemberSilently(SavedByNumpy archive) {
+        String whole = new String(archive.bytes(), StandardCharsets.ISO_8859_1);
+        for (int at : new int[] {whole.indexOf("PK\1\2"), whole.lastIndexOf("PK\1\2")}) {
+            byte[] damaged = archive.bytes();
+            damaged[at] = 0;
+            assertRefused(Code.MALFORMED_BODY, "directory", () -> decode(damaged));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"8, 1", "10, 12"})
+    void anEncryptedOrBzip2MemberIsRefusedByName(int fieldOffset, byte value) {
+        byte[] archive = encode(Format.NPZ, Map.of("x", typed("int8", "[1]")));
+        archive[new String(archive, StandardCharsets.ISO_8859_1).indexOf("PK\1\2") + fieldOffset] = value;
+        assertRefused(Code.UNSUPPORTED_FORMAT, "x.npy", () -> decode(archive));
+    }
+
+    @Test
+    void anArchiveCountsAgainstHostMemoryUntilItIsRead() {
+        byte[] data = new byte[3_000_001];
+        new Random(1).nextBytes(data);
+        var tensor = tensor(single(decode(npy("'|u1'", false, "(" + data.length + ",)", data))));
+        byte[] archive = encode(Format.NPZ, Map.of("x", tensor));
+        var roomy = new HostMemory(8 << 20);
+        try (var memory = roomy.openScope()) {
+            var read = members(decode(new Decoder(Limits.DEFAULT, memory), trickle(archive, 9999), -1, Map.of()));
+            assertThat(tensor(read.get("x")).data().mismatch(tensor.data())).isEqualTo(-1);
+            assertThat(roomy.usedBytes()).isEqualTo(data.length);
+        }
+        try (var memory = new HostMemory(4 << 20).openScope()) {
+            var decoder = new Decoder(Limits.DEFAULT, memory);
+            assertRefused(Code.TOO_LARGE, "host memory", () -> decode(decoder, trickle(archive, 9999), -1, Map.of()));
+        }
     }
 
     @Test

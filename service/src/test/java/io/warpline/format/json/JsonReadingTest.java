@@ -164,6 +164,7 @@ class JsonReadingTest {
             [1,2,] | MALFORMED_BODY | a comma can't come last
             {'a':1,} | MALFORMED_BODY | a comma can't come last
             [nan] | MALFORMED_BODY | NaN, Infinity, -Infinity
+            [1} | MALFORMED_BODY | this bracket does not match
             [007] | MALFORMED_BODY | Leading zeroes
             [1_000] | MALFORMED_BODY | '_'
             [\u22121] | MALFORMED_BODY | 0x2212

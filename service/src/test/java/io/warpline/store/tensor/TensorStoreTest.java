@@ -6,7 +6,10 @@ import static io.warpline.store.StoreFixture.matrix;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.warpline.format.binary.Safetensors;
+import io.warpline.format.Decoder;
+import io.warpline.format.Format;
+import io.warpline.format.Payload;
+import io.warpline.format.io.Limits;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys;
@@ -16,6 +19,7 @@ import io.warpline.store.blob.Content;
 import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Schema;
 import io.warpline.store.db.UnusableStorageException;
+import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -75,8 +79,10 @@ public abstract class TensorStoreTest {
         shelf.put("x", matrix(2, 1, 2, 3, 4));
         try (InputStream file =
                 new ByteArrayInputStream(shelf.place.content(shelf.files().getFirst()))) {
+            var archive = (Payload.Archive) new Decoder(Limits.DEFAULT, StoreFixture.MEMORY)
+                    .read(file, -1, Map.of("Content-Type", Format.SAFETENSORS.mediaType())::get);
             assertThat(StoreFixture.values(
-                            Safetensors.read(file, StoreFixture.MEMORY).get("rows")))
+                            (HostTensor) archive.members().get("rows").operand()))
                     .containsExactly(1, 2, 3, 4);
         }
     }

@@ -15,7 +15,7 @@ import org.springframework.mock.env.MockEnvironment;
 class AccessTest {
     private final Service service = Service.shared();
 
-    private static BindAddressCheck exposure(MockEnvironment environment) {
+    private static BindAddressCheck addressCheck(MockEnvironment environment) {
         return new BindAddressCheck(environment, new ApiKeys(environment));
     }
 
@@ -24,9 +24,9 @@ class AccessTest {
         var keyed = new MockEnvironment().withProperty("warpline.auth.keys.a", "0123456789abcdef");
         var monitored = new MockEnvironment().withProperty("warpline.auth.monitor-key", "0123456789abcdef");
 
-        assertThat(exposure(keyed.withProperty("server.address", "0.0.0.0")).answersTo("gpu.example"))
+        assertThat(addressCheck(keyed.withProperty("server.address", "0.0.0.0")).answersTo("gpu.example"))
                 .isTrue();
-        assertThatThrownBy(() -> exposure(monitored.withProperty("server.address", "0.0.0.0")))
+        assertThatThrownBy(() -> addressCheck(monitored.withProperty("server.address", "0.0.0.0")))
                 .hasMessageContaining("With no keys");
     }
 
@@ -35,9 +35,9 @@ class AccessTest {
         var open = new MockEnvironment()
                 .withProperty("server.address", "0.0.0.0")
                 .withProperty("warpline.auth.open", "true");
-        assertThat(exposure(open).answersTo("other.example")).isTrue();
+        assertThat(addressCheck(open).answersTo("other.example")).isTrue();
 
-        BindAddressCheck named = exposure(open.withProperty("warpline.auth.hosts", "warpline, gpu.example"));
+        BindAddressCheck named = addressCheck(open.withProperty("warpline.auth.hosts", "warpline, gpu.example"));
         assertThat(named.answersTo("GPU.example")).isTrue();
         assertThat(named.answersTo("localhost")).isTrue();
         assertThat(named.answersTo("other.example")).isFalse();
@@ -45,7 +45,8 @@ class AccessTest {
 
     @Test
     void theServiceListensOnLoopbackByDefault() {
-        assertThat(service.bean(BindAddressCheck.class).isLoopback()).isTrue();
+        assertThat(service.bean(BindAddressCheck.class).answersTo("other.example"))
+                .isFalse();
     }
 
     @Test
@@ -55,11 +56,11 @@ class AccessTest {
                 .withProperty("server.address", "::1")
                 .withProperty("management.server.port", "9090");
 
-        assertThatThrownBy(() -> exposure(everywhere)).hasMessageContaining("warpline.auth.open=true");
-        assertThatThrownBy(() -> exposure(actuatorEverywhere)).hasMessageContaining("management.server.address");
-        assertThat(exposure(everywhere.withProperty("warpline.auth.open", "true"))
-                        .isLoopback())
-                .isFalse();
+        assertThatThrownBy(() -> addressCheck(everywhere)).hasMessageContaining("warpline.auth.open=true");
+        assertThatThrownBy(() -> addressCheck(actuatorEverywhere)).hasMessageContaining("management.server.address");
+        assertThat(addressCheck(everywhere.withProperty("warpline.auth.open", "true"))
+                        .answersTo("other.example"))
+                .isTrue();
     }
 
     @ParameterizedTest

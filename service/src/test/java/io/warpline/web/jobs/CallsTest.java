@@ -127,6 +127,19 @@ class CallsTest {
                 .hasToString("{\"dtype\":\"int8\",\"shape\":[2],\"base64\":\"BAY=\"}");
     }
 
+    @Test
+    void everyMemberOfAGzipBodyIsRead() throws IOException {
+        var body = new ByteArrayOutputStream();
+        for (String member : new String[] {"[1, ", "", "2]"}) {
+            try (var out = new GZIPOutputStream(body)) {
+                out.write(Client.json(member));
+            }
+        }
+        assertThat(client.post("/v1/ops/abs", body.toByteArray(), "Content-Encoding", "gzip")
+                        .result())
+                .isEqualTo("float64 [1.0,2.0]");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"gzip", "deflate"})
     void aCompressedBodyIsInflated(String coding) throws IOException {

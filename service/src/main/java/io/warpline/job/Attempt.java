@@ -10,6 +10,7 @@ import io.warpline.store.blob.StagedBlob;
 import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Transaction;
 import io.warpline.store.tensor.Snapshot;
+import io.warpline.store.tensor.StagedPuts;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,7 +37,12 @@ final class Attempt {
             Storage storage,
             JobRecords records,
             JobBlobs blobs,
-            InstantSource clock) {}
+            InstantSource clock) {
+        /** Whether a job that this instance cannot run now may be left to another. */
+        boolean hasOtherInstances() {
+            return storage.cluster().isPresent();
+        }
+    }
 
     private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
 
@@ -112,7 +118,7 @@ final class Attempt {
      * tenants' jobs need. In a cluster it does so at once, since another instance may have room.
      */
     private void runWhenThereIsRoom() {
-        long patience = isShared() ? 0 : LONGEST_WAIT_ON_WORKER.toNanos();
+        long patience = tools.hasOtherInstances() ? 0 : LONGEST_WAIT_ON_WORKER.toNanos();
         for (long pause = SHORTEST_PAUSE.toNanos(); ; pause = Math.min(2 * pause, LONGEST_PAUSE.toNanos())) {
             control.checkpoint();
             try (HostMemory.Scope memory = tools.hostMemory.openScope(row.tenant())) {
@@ -137,7 +143,7 @@ final class Attempt {
         JobSpec spec = request.get();
         JobResult result =
                 tools.runner.prepare(spec, tensors::source, memory, began).run(control);
-        try (StoreClauses stores = StoreClauses.stage(tools.storage.tensors(), row.tenant(), spec, result);
+        try (StagedPuts stores = StoreClauses.stage(tools.storage.tensors(), row.tenant(), spec, result);
                 StagedBlob outputs = result.outputs().isEmpty()
                         ? null
                         : tools.blobs.stageOutputs(row.tenant(), row.id(), result.outputs())) {
@@ -145,8 +151,12 @@ final class Attempt {
                 if (!tools.clock.instant().isBefore(row.deadline())) {
                     throw timedOut(current);
                 }
-                JobSummary summary = JobSummary.of(result, stores.commit(tx));
-                tools.records.succeed(tx, current, summary, outputs == null ? null : outputs.makeLive(tx));
+                JobSummary summary = JobSummary.of(result, StoreClauses.commit(tx, stores));
+                tools.records.succeed(
+                        tx,
+                        current,
+                        summary,
+                        outputs == null ? null : outputs.makeLive(tx).path());
                 tools.storage.quota().requireRoomForRecords(tx, row.tenant());
             });
         }
@@ -171,7 +181,9 @@ final class Attempt {
                     }
                 }
                 default -> {
-                    if (isShared() && !control.hasStarted() && BEYOND_THIS_INSTANCE.contains(problem.code())) {
+                    if (tools.hasOtherInstances()
+                            && !control.hasStarted()
+                            && BEYOND_THIS_INSTANCE.contains(problem.code())) {
                         records.requeue(tx, current, problem, afterAWait());
                     } else {
                         records.fail(tx, current, control.stepsDone(), problem);
@@ -179,10 +191,6 @@ final class Attempt {
                 }
             }
         });
-    }
-
-    private boolean isShared() {
-        return tools.storage.database().isShared();
     }
 
     private boolean isToBlame() {

@@ -1,13 +1,14 @@
 package io.warpline.job;
 
+import com.github.f4b6a3.ulid.UlidCreator;
 import io.warpline.executor.HostMemory;
 import io.warpline.job.Job.Status;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Planner;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.store.Chore;
 import io.warpline.store.IdempotencyKeys.Claim;
+import io.warpline.store.PeriodicTasks;
 import io.warpline.store.Storage;
 import io.warpline.store.blob.StagedBlob;
 import io.warpline.store.db.Database;
@@ -27,7 +28,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +58,7 @@ public final class BackgroundJobs {
 
     private static final Duration DEFAULT_TIMEOUT = Duration.ofDays(1);
     private static final int BATCH = 256;
-    private static final Duration LOOK_AT_OTHERS = Duration.ofMillis(50);
+    private static final Duration CLUSTER_POLL = Duration.ofMillis(50);
 
     /** The heap that a result takes for each of its characters, as text and once it is parsed. */
     private static final int RESULT_HEAP_FACTOR = 8;
@@ -73,7 +73,7 @@ public final class BackgroundJobs {
     private final JobBlobs blobs;
     private final Workers workers;
     private final LongPolls watchers = new LongPolls();
-    private final List<Chore> chores = new CopyOnWriteArrayList<>();
+    private final PeriodicTasks maintenance = new PeriodicTasks();
 
     /** Requeues the jobs that the last process was running, unless other instances may be. None runs until {@link #start}. */
     public BackgroundJobs(
@@ -85,7 +85,7 @@ public final class BackgroundJobs {
         this.clock = clock;
         this.sizing = sizing;
         this.records = new JobRecords(storage.tensors(), clock, sizing.retention, this::finished);
-        this.blobs = new JobBlobs(storage.blobs());
+        this.blobs = new JobBlobs(storage);
         this.workers = new Workers(
                 new Attempt.Context(runner, hostMemory, storage, records, blobs, clock), sizing.workers, sizing.grace);
         if (!database.isShared()) {
@@ -95,25 +95,24 @@ public final class BackgroundJobs {
 
     public void start() {
         workers.start();
-        chores.add(new Chore("upkeep of jobs", this::maintain));
+        maintenance.repeat("upkeep of jobs", PeriodicTasks.USUAL_DELAY, this::maintain);
         if (database.isShared()) {
-            chores.add(new Chore("watch on other instances", LOOK_AT_OTHERS, this::watchOthers));
+            maintenance.repeat("watch on other instances", CLUSTER_POLL, this::pollOtherInstances);
         }
     }
 
     /** Answers the long polls, lets running jobs finish for a while, and requeues the rest. */
     public void stop() {
         watchers.releaseAll();
-        chores.forEach(Chore::close);
+        maintenance.close();
         workers.drain();
     }
 
     /** Checks a job whole, and returns once it, its inputs and its hold on the stored tensors that it reads are durable. */
     public Job submit(String tenant, JobSpec spec, HostAllocator memory, Claim claim) {
         SequencedMap<String, HostTensor> request = JobBlobs.request(spec, memory);
-        return claim.firstAnswer("job " + List.copyOf(spec.outputs().keySet()), request, Acceptance.class)
-                .orElseGet(() ->
-                        claim.unlessOvertaken(Acceptance.class, () -> accept(tenant, spec, request, memory, claim)))
+        String description = "job " + List.copyOf(spec.outputs().keySet());
+        return claim.once(description, request, Acceptance.class, () -> accept(tenant, spec, request, memory, claim))
                 .job();
     }
 
@@ -124,7 +123,7 @@ public final class BackgroundJobs {
             call.tensors().requireDurable();
             requireHostMemory(request.values(), call.job());
             requireRoom(tenant, database.read(records::countOpen));
-            String id = JobIds.next(clock.millis());
+            String id = UlidCreator.getUlid(clock.millis()).toString();
             try (StagedBlob blob = blobs.stageRequest(tenant, id, request, spec.origin(), memory)) {
                 return database.write(Write.ADDING, tx -> {
                     tx.lockTenant(tenant);
@@ -139,7 +138,7 @@ public final class BackgroundJobs {
                             job.createdAt().plus(timeout),
                             outputNames,
                             Planner.storedNames(spec).size(),
-                            blob.makeLive(tx));
+                            blob.makeLive(tx).path());
                     call.tensors().pin(tx, id);
                     claim.record(tx, acceptance);
                     quota.get().requireRoomForRecords(tx, tenant);
@@ -229,10 +228,6 @@ public final class BackgroundJobs {
         });
     }
 
-    public void delete(String tenant, String id) {
-        database.change(Write.FREEING, tx -> delete(tx, tenant, id));
-    }
-
     /** Forgets a job, unless the claim's key shows that this request already did. */
     public void delete(String tenant, String id, Claim claim) {
         claim.changeOnce("delete job " + id, Write.FREEING, tx -> delete(tx, tenant, id));
@@ -313,7 +308,7 @@ public final class BackgroundJobs {
     }
 
     /** Answers the long polls for jobs that ended on other instances, with one query for them all. */
-    private void watchOthers() {
+    private void pollOtherInstances() {
         workers.updatePause();
         Set<String> ids = new HashSet<>(watchers.watchedIds());
         if (!ids.isEmpty()) {

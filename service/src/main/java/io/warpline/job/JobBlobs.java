@@ -8,7 +8,7 @@ import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.JobSpec.Origin;
 import io.warpline.plan.JobWriter;
-import io.warpline.store.blob.Blobs;
+import io.warpline.store.Storage;
 import io.warpline.store.blob.Content;
 import io.warpline.store.blob.OpenBlob;
 import io.warpline.store.blob.StagedBlob;
@@ -26,6 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A background job's two blobs: its request, which is its document and its inputs, and its outputs. */
 final class JobBlobs {
@@ -40,10 +42,10 @@ final class JobBlobs {
     /** A job's {@link Origin}, in the form in which it is kept. The requests that release 0.1.0 accepted have none. */
     private record SavedOrigin(long firstSeed, List<SavedProblem> warnings) {}
 
-    private final Blobs blobs;
+    private final Storage storage;
 
-    JobBlobs(Blobs blobs) {
-        this.blobs = blobs;
+    JobBlobs(Storage storage) {
+        this.storage = storage;
     }
 
     /** The members of a job's request blob that hold what the client sent. The same job always gives the same ones. */
@@ -77,18 +79,28 @@ final class JobBlobs {
     private StagedBlob stage(String tenant, String id, SequencedMap<String, HostTensor> members) {
         SequencedMap<String, Content> contents = new LinkedHashMap<>();
         members.forEach((name, tensor) -> contents.put(name, Content.of(tensor)));
-        return blobs.stage(tenant, true, Map.of("job", id), contents);
+        return storage.blobs()
+                .stage(
+                        tenant,
+                        true,
+                        Map.of("job", id),
+                        contents,
+                        storage.quota().admission(tenant));
     }
 
     /** Empty if the job has ended, and its request has gone. */
     Optional<JobSpec> readRequest(JobRow row, List<String> outputNames, HostAllocator memory) {
-        return Optional.ofNullable(row.requestBlob())
-                .flatMap(path -> blobs.open(path, "the request of the job " + row.id()))
-                .map(archive -> {
-                    try (archive) {
-                        return readRequest(archive, outputNames, memory);
-                    }
-                });
+        return read(
+                row.requestBlob(),
+                "the request of the job " + row.id(),
+                blob -> readRequest(blob, outputNames, memory));
+    }
+
+    private <T> Optional<T> read(@Nullable String path, String owner, Function<OpenBlob, T> reader) {
+        try (OpenBlob blob =
+                path == null ? null : storage.blobs().openIfLive(path, owner).orElse(null)) {
+            return Optional.ofNullable(blob).map(reader);
+        }
     }
 
     private static JobSpec readRequest(OpenBlob archive, List<String> outputNames, HostAllocator memory) {
@@ -123,14 +135,10 @@ final class JobBlobs {
         if (names.isEmpty()) {
             return Optional.of(outputs);
         }
-        return Optional.ofNullable(row.outputsBlob())
-                .flatMap(path -> blobs.open(path, "the output of the job " + row.id()))
-                .map(archive -> {
-                    try (archive) {
-                        names.forEach(name -> outputs.put(name, archive.read(OUTPUTS + name, memory)));
-                    }
-                    return outputs;
-                });
+        return read(row.outputsBlob(), "the output of the job " + row.id(), blob -> {
+            names.forEach(name -> outputs.put(name, blob.read(OUTPUTS + name, memory)));
+            return outputs;
+        });
     }
 
     private static SequencedMap<String, HostTensor> prefixed(String prefix, Map<String, HostTensor> tensors) {

@@ -8,6 +8,7 @@ import com.github.kagkarlsson.scheduler.jdbc.PostgreSqlJdbcCustomization;
 import com.github.kagkarlsson.scheduler.task.FailureHandler;
 import com.github.kagkarlsson.scheduler.task.Task;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
+import io.warpline.store.Storage;
 import io.warpline.store.cluster.Cluster;
 import io.warpline.store.db.Database;
 import io.warpline.store.db.Database.Write;
@@ -53,10 +54,10 @@ final class JobQueue {
 
     private record Delayed(String tenant, String id) {}
 
-    private final Scheduler scheduler;
+    private JobQueue() {}
 
-    /** @param run given a job's id; it ends the job or requeues it, or throws to have it tried again */
-    JobQueue(Database records, int workers, Duration grace, Consumer<String> run) {
+    /** @param run given a job's id, it ends the job or requeues it, or throws to have it tried again */
+    static Scheduler newScheduler(Storage storage, int workers, Duration grace, Consumer<String> run) {
         Task<Void> task = Tasks.custom(TASK, Void.class)
                 .onFailure(new FailureHandler.OnFailureRetryLater<>(RETRY))
                 // In its old turn, and not behind all that came since.
@@ -75,16 +76,16 @@ final class JobQueue {
                 new ArrayBlockingQueue<>(workers * CANDIDATES_A_WORKER),
                 Thread.ofPlatform().name("background-job-", 0).daemon().factory(),
                 new ThreadPoolExecutor.DiscardOldestPolicy());
-        SchedulerBuilder builder = Scheduler.create(records.dataSource(), task)
-                .clock(records.clock()::instant)
+        SchedulerBuilder builder = Scheduler.create(storage.database().dataSource(), task)
+                .clock(storage.database().clock()::instant)
                 .commitWhenAutocommitDisabled(true)
                 .threads(workers)
                 .executorService(threads)
                 .missedHeartbeatsLimit(BEATS_A_LEASE)
                 .heartbeatInterval(
-                        records.cluster().map(Cluster::lease).orElse(LEASE).dividedBy(BEATS_A_LEASE))
+                        storage.cluster().map(Cluster::lease).orElse(LEASE).dividedBy(BEATS_A_LEASE))
                 .shutdownMaxWait(grace.plus(LONGEST_STOP));
-        if (records.isShared()) {
+        if (storage.cluster().isPresent()) {
             // It locks a job for each idle worker and no more, and looks again as soon as one is idle.
             builder.jdbcCustomization(new Postgres())
                     .schedulerName(new SchedulerName.Fixed(
@@ -98,28 +99,7 @@ final class JobQueue {
                     .pollUsingFetchAndLockOnExecute(0.5, CANDIDATES_A_WORKER)
                     .pollingInterval(POLL);
         }
-        scheduler = builder.build();
-    }
-
-    void start() {
-        scheduler.start();
-    }
-
-    void wake() {
-        scheduler.triggerCheckForDueExecutions();
-    }
-
-    void setPaused(boolean paused) {
-        if (paused) {
-            scheduler.pause();
-        } else {
-            scheduler.resume();
-        }
-    }
-
-    /** Hands out no more, and waits for the workers. */
-    void stop() {
-        scheduler.stop();
+        return builder.build();
     }
 
     /** Queues a job behind its tenant's others, and no further ahead than the second round from now. */
@@ -175,9 +155,12 @@ final class JobQueue {
         }
     }
 
-    static void releaseAll(Transaction tx) {
-        tx.sql("update scheduled_tasks set picked = false, version = version + 1 where picked = true")
-                .update();
+    /** Puts back every job that a worker has picked, and returns their ids. */
+    static List<String> releaseAll(Transaction tx) {
+        return tx.sql(
+                        "update scheduled_tasks set picked = false, version = version + 1 where picked = true returning task_instance")
+                .query((row, number) -> row.getString(1))
+                .list();
     }
 
     static void remove(Transaction tx, String id) {

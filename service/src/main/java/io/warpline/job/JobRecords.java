@@ -86,12 +86,9 @@ final class JobRecords {
 
     /** Whether {@link #overdue} or {@link #expired} would find any. */
     boolean needUpkeep(Transaction tx) {
-        return tx.sql("""
+        return tx.isTrue("""
                         select exists (select 1 from jobs where finished_at is null and deadline <= ?)
-                            or exists (select 1 from jobs where finished_at <= ?)""")
-                .params(clock.millis(), expiryCutoff())
-                .query(Boolean.class)
-                .single();
+                            or exists (select 1 from jobs where finished_at <= ?)""", clock.millis(), expiryCutoff());
     }
 
     List<JobRow> overdue(Transaction tx, int limit) {
@@ -203,10 +200,11 @@ final class JobRecords {
 
     /** At the start of the only process. It holds the folder's lock, so whoever was running a job is dead. */
     void requeueAll(Transaction tx) {
-        tx.sql("""
-                        update jobs set status = 'queued', steps_done = 0, started_at = null
-                        where id in (select task_instance from scheduled_tasks where picked = true)""").update();
-        JobQueue.releaseAll(tx);
+        for (String id : JobQueue.releaseAll(tx)) {
+            tx.sql("update jobs set status = 'queued', steps_done = 0, started_at = null where id = ?")
+                    .param(id)
+                    .update();
+        }
     }
 
     void succeed(Transaction tx, JobRow row, JobSummary result, @Nullable String outputsBlob) {

@@ -1,5 +1,6 @@
 package io.warpline.job;
 
+import com.github.f4b6a3.ulid.Ulid;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
 import io.warpline.plan.JobSpec;
@@ -36,7 +37,8 @@ public final class JobRunner {
             JobSpec spec, Function<String, Optional<TensorSource>> stored, HostAllocator memory, long receivedAt) {
         Program program = Planner.plan(spec, stored, memory, maxRank);
         ExecutorPool.Placement placed = pool.place(spec.options().device(), program);
-        return new PreparedJob(JobIds.next(), spec, placed.executor(), placed.plan(), memory, listener, receivedAt);
+        return new PreparedJob(
+                Ulid.fast().toString(), spec, placed.executor(), placed.plan(), memory, listener, receivedAt);
     }
 
     /** Whether a new job would have to wait, whichever device took it. */

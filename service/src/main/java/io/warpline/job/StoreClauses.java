@@ -3,7 +3,6 @@ package io.warpline.job;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Problem;
 import io.warpline.store.blob.Content;
-import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Transaction;
 import io.warpline.store.tensor.Precondition;
 import io.warpline.store.tensor.Receipt;
@@ -16,12 +15,9 @@ import java.util.List;
 import java.util.Objects;
 
 /** The values that a job keeps, on the disk and ready to be stored all together. Closing gives up any that were not. */
-final class StoreClauses implements AutoCloseable {
-    private final StagedPuts staged;
+final class StoreClauses {
 
-    private StoreClauses(StagedPuts staged) {
-        this.staged = staged;
-    }
+    private StoreClauses() {}
 
     /** Refuses, before any work is done for it, a job that could not store as things stand. */
     static void require(TensorStore tensors, String tenant, JobSpec spec) {
@@ -35,7 +31,7 @@ final class StoreClauses implements AutoCloseable {
         }
     }
 
-    static StoreClauses stage(TensorStore tensors, String tenant, JobSpec spec, JobResult result) {
+    static StagedPuts stage(TensorStore tensors, String tenant, JobSpec spec, JobResult result) {
         List<StagedPuts.Put> puts = new ArrayList<>();
         spec.store()
                 .forEach((value, store) -> puts.add(new StagedPuts.Put(
@@ -43,23 +39,14 @@ final class StoreClauses implements AutoCloseable {
                         Content.of(Objects.requireNonNull(result.toStore().get(value))),
                         new Retention(store.durable(), store.ttl()),
                         condition(store))));
-        return new StoreClauses(StagedPuts.stage(tensors, tenant, puts));
+        return StagedPuts.stage(tensors, tenant, puts);
     }
 
     private static Precondition condition(JobSpec.Store store) {
         return new Precondition(store.ifMatch(), store.ifNoneMatch());
     }
 
-    Write kind() {
-        return staged.kind();
-    }
-
-    List<Receipt> commit(Transaction tx) {
+    static List<Receipt> commit(Transaction tx, StagedPuts staged) {
         return Problem.blaming("store", () -> staged.commit(tx));
-    }
-
-    @Override
-    public void close() {
-        staged.close();
     }
 }

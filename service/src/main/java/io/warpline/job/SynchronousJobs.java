@@ -7,16 +7,15 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.Storage;
-import io.warpline.store.db.Transaction;
 import io.warpline.store.tensor.Receipt;
 import io.warpline.store.tensor.Snapshot;
+import io.warpline.store.tensor.StagedPuts;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +24,14 @@ import org.jspecify.annotations.Nullable;
 public final class SynchronousJobs {
     /** What a job gave, and the tensors that it stored. */
     public record Completed(JobResult result, List<Receipt> stored) {}
+
+    /** A job that is ready to run. The stored tensors that it reads stay readable until it is closed. */
+    public record CheckedJob(PreparedJob job, Snapshot tensors) implements AutoCloseable {
+        @Override
+        public void close() {
+            tensors.close();
+        }
+    }
 
     private final JobRunner runner;
     private final Storage storage;
@@ -60,13 +67,13 @@ public final class SynchronousJobs {
                     return first.get().toCompleted(memory);
                 }
             }
-            try (CheckedJob call = prepare(tenant, spec, memory, receivedAt, calls)) {
-                check.accept(call.job());
-                return call.run(control, calls, (tx, done) -> {
-                    if (key != null) {
-                        claim.record(tx, SavedAnswer.of(done.result(), done.stored()));
-                    }
-                });
+            try (CheckedJob checked = prepare(tenant, spec, memory, receivedAt, calls)) {
+                check.accept(checked.job());
+                JobResult result = checked.job().run(control);
+                checked.tensors().close();
+                return spec.store().isEmpty()
+                        ? new Completed(result, List.of())
+                        : calls.call(() -> store(tenant, spec, result, claim, calls));
             } catch (Problem refusal) {
                 if (key == null || refusal.code() == Code.STORAGE_UNAVAILABLE) {
                     throw refusal;
@@ -92,58 +99,23 @@ public final class SynchronousJobs {
             if (!spec.store().isEmpty()) {
                 calls.run(() -> StoreClauses.require(storage.tensors(), tenant, spec));
             }
-            return new CheckedJob(tenant, spec, job, tensors);
+            return new CheckedJob(job, tensors);
         } catch (RuntimeException failure) {
             tensors.close();
             throw failure;
         }
     }
 
-    /** A checked job. The stored tensors that it reads are kept for it until it is closed. */
-    public final class CheckedJob implements AutoCloseable {
-        private final String tenant;
-        private final JobSpec spec;
-        private final PreparedJob job;
-        private final Snapshot tensors;
-
-        private CheckedJob(String tenant, JobSpec spec, PreparedJob job, Snapshot tensors) {
-            this.tenant = tenant;
-            this.spec = spec;
-            this.job = job;
-            this.tensors = tensors;
-        }
-
-        public PreparedJob job() {
-            return job;
-        }
-
-        Snapshot tensors() {
-            return tensors;
-        }
-
-        /** @param onStore runs in the transaction that stores the job's values, if it has any */
-        private Completed run(JobControl control, StorageCalls calls, BiConsumer<Transaction, Completed> onStore) {
-            JobResult result = job.run(control);
-            tensors.close();
-            return spec.store().isEmpty()
-                    ? new Completed(result, List.of())
-                    : calls.call(() -> store(result, calls, onStore));
-        }
-
-        private Completed store(JobResult result, StorageCalls calls, BiConsumer<Transaction, Completed> onStore) {
-            try (StoreClauses stores = StoreClauses.stage(storage.tensors(), tenant, spec, result)) {
-                return storage.database().write(stores.kind(), tx -> {
-                    Completed done = new Completed(result, stores.commit(tx));
-                    onStore.accept(tx, done);
-                    calls.beforeCommit();
-                    return done;
-                });
-            }
-        }
-
-        @Override
-        public void close() {
-            tensors.close();
+    private Completed store(String tenant, JobSpec spec, JobResult result, Claim claim, StorageCalls calls) {
+        try (StagedPuts staged = StoreClauses.stage(storage.tensors(), tenant, spec, result)) {
+            return storage.database().write(staged.kind(), tx -> {
+                List<Receipt> stored = StoreClauses.commit(tx, staged);
+                if (claim.hasKey()) {
+                    claim.record(tx, SavedAnswer.of(result, stored));
+                }
+                calls.beforeCommit();
+                return new Completed(result, stored);
+            });
         }
     }
 }

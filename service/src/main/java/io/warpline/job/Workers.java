@@ -1,5 +1,6 @@
 package io.warpline.job;
 
+import com.github.kagkarlsson.scheduler.Scheduler;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.db.Database;
@@ -19,7 +20,7 @@ import java.util.stream.Collectors;
 final class Workers {
     private final Attempt.Context tools;
     private final Database database;
-    private final JobQueue queue;
+    private final Scheduler scheduler;
     private final Duration grace;
     private final Map<String, Attempt> attempts = new ConcurrentHashMap<>();
 
@@ -30,16 +31,16 @@ final class Workers {
         this.grace = grace;
         this.tools = tools;
         this.database = tools.storage().database();
-        this.queue = new JobQueue(database, count, grace, this::run);
+        this.scheduler = JobQueue.newScheduler(tools.storage(), count, grace, this::run);
     }
 
     void start() {
         updatePause();
-        queue.start();
+        scheduler.start();
     }
 
     void wake() {
-        queue.wake();
+        scheduler.triggerCheckForDueExecutions();
     }
 
     /**
@@ -47,9 +48,13 @@ final class Workers {
      * another instance might run it.
      */
     void updatePause() {
-        queue.setPaused(tools.runner().hasLostDevice()
+        if (tools.runner().hasLostDevice()
                 || !database.hasReserve()
-                || (database.isShared() && tools.runner().isBacklogged()));
+                || (tools.hasOtherInstances() && tools.runner().isBacklogged())) {
+            scheduler.pause();
+        } else {
+            scheduler.resume();
+        }
     }
 
     /** Runs an attempt at a job. The queue may hand out a job again while an attempt that it takes for dead goes on. */
@@ -126,6 +131,6 @@ final class Workers {
         CompletableFuture.delayedExecutor(grace.toMillis(), TimeUnit.MILLISECONDS)
                 .execute(() ->
                         attempts.values().forEach(attempt -> attempt.control().stop(stopping)));
-        queue.stop();
+        scheduler.stop();
     }
 }

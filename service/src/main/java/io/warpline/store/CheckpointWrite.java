@@ -19,8 +19,7 @@ public record CheckpointWrite(Storage storage, String tenant, Precondition condi
     /** Stores each tensor under its key in the map. */
     public List<Receipt> put(SequencedMap<String, HostTensor> tensors, Retention retention) {
         String request = "checkpoint %s %s".formatted(retention.durable(), retention.ttl());
-        return claim.firstAnswer(request, tensors, Answer.class)
-                .orElseGet(() -> claim.unlessOvertaken(Answer.class, () -> write(tensors, retention)))
+        return claim.once(request, tensors, Answer.class, () -> write(tensors, retention))
                 .tensors();
     }
 

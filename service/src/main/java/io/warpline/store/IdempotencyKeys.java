@@ -145,7 +145,7 @@ public final class IdempotencyKeys {
             this.key = key;
         }
 
-        boolean hasKey() {
+        public boolean hasKey() {
             return key != null;
         }
 
@@ -165,20 +165,23 @@ public final class IdempotencyKeys {
         }
 
         /**
-         * Serves the request that {@link #firstAnswer} found to be new. Another instance may be serving it too: if that
-         * one commits first, this one is refused, by the key or by a condition, and gets that answer instead.
+         * Serves a request, or gives its {@link #firstAnswer} if it is a retry. Another instance may be serving it too. If
+         * that one commits first, this one is refused, by the key or by a condition, and gets that answer instead.
          */
-        public <T extends Record> T unlessOvertaken(Class<T> type, Supplier<T> serve) {
-            try {
-                return serve.get();
-            } catch (Problem refusal) {
-                return answerIfOvertaken(refusal, type);
-            }
+        public <T extends Record> T once(
+                String request, Map<String, HostTensor> tensors, Class<T> type, Supplier<T> serve) {
+            return firstAnswer(request, tensors, type).orElseGet(() -> {
+                try {
+                    return serve.get();
+                } catch (Problem refusal) {
+                    return answerIfOvertaken(refusal, type);
+                }
+            });
         }
 
         /** The answer of another instance that committed this request first. If there is none, the refusal stands. */
         public <T extends Record> T answerIfOvertaken(Problem refusal, Class<T> type) {
-            if (key == null || !database.isShared() || refusal.code() == Code.STORAGE_UNAVAILABLE) {
+            if (key == null || refusal.code() == Code.STORAGE_UNAVAILABLE) {
                 throw refusal;
             }
             return recorded(key, type).orElseThrow(() -> refusal);
@@ -186,15 +189,15 @@ public final class IdempotencyKeys {
 
         /** Does a write that has nothing to answer, such as a delete, unless this is a retry. No quota refuses it. */
         public void changeOnce(String request, Write kind, Consumer<Transaction> change) {
-            if (firstAnswer(request, Map.of(), Applied.class).isEmpty()) {
-                unlessOvertaken(
-                        Applied.class,
-                        () -> database.write(kind, tx -> {
-                            change.accept(tx);
-                            insert(tx, new Applied());
-                            return new Applied();
-                        }));
-            }
+            once(
+                    request,
+                    Map.of(),
+                    Applied.class,
+                    () -> database.write(kind, tx -> {
+                        change.accept(tx);
+                        insert(tx, new Applied());
+                        return new Applied();
+                    }));
         }
 
         private <T extends Record> Optional<T> recorded(Key key, Class<T> type) {

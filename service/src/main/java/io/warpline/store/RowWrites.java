@@ -22,7 +22,6 @@ import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 
 /** An append or a row update as a client asks for it: with values that may be bare, and perhaps for the second time. */
@@ -62,13 +61,8 @@ public record RowWrites(
     }
 
     private Answer once(String verb, Map<String, Operand> operands, Function<TensorInfo, Staged> stage) {
-        if (claim.hasKey()) {
-            Optional<Answer> first = claim.firstAnswer(verb + " " + key.name(), asSent(operands), Answer.class);
-            if (first.isPresent()) {
-                return first.get();
-            }
-        }
-        return claim.unlessOvertaken(Answer.class, () -> write(stage));
+        Map<String, HostTensor> sent = claim.hasKey() ? asSent(operands) : Map.of();
+        return claim.once(verb + " " + key.name(), sent, Answer.class, () -> write(stage));
     }
 
     private Answer write(Function<TensorInfo, Staged> stage) {

@@ -1,6 +1,7 @@
 package io.warpline.store;
 
 import io.warpline.problem.Problem;
+import io.warpline.store.blob.Blob;
 import io.warpline.store.blob.BlobFiles;
 import io.warpline.store.blob.Blobs;
 import io.warpline.store.blob.Sweeper;
@@ -18,6 +19,7 @@ import io.warpline.store.folder.PrivateFiles;
 import io.warpline.store.folder.SqliteDatabase;
 import io.warpline.store.tensor.ActiveReads;
 import io.warpline.store.tensor.Merger;
+import io.warpline.store.tensor.PieceSweeper;
 import io.warpline.store.tensor.Quota;
 import io.warpline.store.tensor.TensorStore;
 import io.warpline.tensor.TensorSource;
@@ -27,9 +29,9 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,9 @@ import org.springframework.util.FileSystemUtils;
 
 /** The records and the blobs, open: those of a data folder, or of a cluster. */
 public final class Storage implements AutoCloseable {
+    /** In a cluster, a blob that has been pending for this long is taken to have lost its writer. */
+    private static final Duration LONGEST_WRITE = Duration.ofHours(6);
+
     private final Closeable folderLock;
     private final BlobFiles files;
     private final Database database;
@@ -46,25 +51,30 @@ public final class Storage implements AutoCloseable {
     private final TensorStore tensors;
     private final IdempotencyKeys keys;
     private final Merger merger;
-    private final List<Chore> chores = new ArrayList<>();
+    private final InstantSource clock;
+    private final PeriodicTasks maintenance = new PeriodicTasks();
+    private volatile Quota quota = Quota.NONE;
 
     private Storage(
-            Closeable claim,
+            Closeable folderLock,
             Database database,
             BlobFiles files,
             @Nullable Ownership ownership,
             InstantSource clock,
             Consumer<TensorSource.Key> onDiscard) {
-        ActiveReads leases = new ActiveReads();
-        this.folderLock = claim;
+
+        this.folderLock = folderLock;
         this.database = database;
         this.files = files;
         this.ownership = ownership;
-        this.sweeper =
-                new Sweeper(database, files, ownership == null ? () -> {} : ownership::renew, leases, clock, onDiscard);
+        this.clock = clock;
+        ActiveReads reads = new ActiveReads();
+        Duration readerGrace = cluster().map(Cluster::readerGrace).orElse(null);
+        PieceSweeper pieces = new PieceSweeper(database, reads, clock, readerGrace, onDiscard);
+        this.sweeper = new Sweeper(database, files, pieces::sweep, ownership == null ? () -> {} : ownership::renew);
         this.blobs = new Blobs(database, files, sweeper, clock);
-        this.tensors = new TensorStore(database, blobs, files, leases, clock, onDiscard);
-        this.keys = new IdempotencyKeys(database, clock, blobs::quota);
+        this.tensors = new TensorStore(database, blobs, this::quota, reads, clock, onDiscard);
+        this.keys = new IdempotencyKeys(database, clock, this::quota);
         this.merger = new Merger(database, tensors, clock);
     }
 
@@ -88,23 +98,23 @@ public final class Storage implements AutoCloseable {
             Path root, InstantSource clock, Consumer<TensorSource.Key> onDiscard, UnaryOperator<BlobFiles> around) {
         try {
             DataFolder folder = new DataFolder(root);
-            FileChannel claim = folder.lock();
+            FileChannel folderLock = folder.lock();
             Database database = null;
             try {
                 requireRecords(folder);
                 folder.makePrivate();
                 PrivateFiles.createIfMissing(folder.database());
-                FileSystemUtils.deleteRecursively(folder.root().resolve(DataFolder.SCRATCH));
+                FileSystemUtils.deleteRecursively(folder.root().resolve(Blob.SCRATCH_FOLDER));
                 database = new SqliteDatabase(folder, new DiskReserve(folder));
                 Storage storage =
-                        new Storage(claim, database, around.apply(new BlobFolder(folder)), null, clock, onDiscard);
+                        new Storage(folderLock, database, around.apply(new BlobFolder(folder)), null, clock, onDiscard);
                 storage.recover(folder);
                 return storage;
             } catch (IOException | RuntimeException failure) {
                 if (database != null) {
                     database.close();
                 }
-                claim.close();
+                folderLock.close();
                 throw failure;
             }
         } catch (IOException failure) {
@@ -156,16 +166,16 @@ public final class Storage implements AutoCloseable {
     }
 
     private static void requireRecords(DataFolder folder) {
-        if (Files.exists(folder.root().resolve(DataFolder.BLOBS)) && !Files.exists(folder.database())) {
+        if (Files.exists(folder.root().resolve(Blob.FOLDER)) && !Files.exists(folder.database())) {
             throw new UnusableStorageException(
-                    ("The data folder %s has blobs but no %s: it is an unfinished backup, or" + " the file was moved.")
+                    "The data folder %s has blobs but no %s: it is an unfinished backup, or the file was moved."
                             .formatted(folder.root(), folder.database().getFileName()),
                     "Put the file back, or use another folder.");
         }
     }
 
     private void recover(DataFolder folder) throws IOException {
-        blobs.recover();
+        sweeper.markOrphansDead(Long.MAX_VALUE);
         tensors.dropScratch();
         // Made now, while the reserve's room is free: the sweep must be able to take this lock on a full disk.
         folder.createRemovalLock();
@@ -174,16 +184,16 @@ public final class Storage implements AutoCloseable {
 
     /** Holds each tenant to a quota, from its next write on. */
     public Storage withQuota(Quota each) {
-        blobs.limit(each);
+        quota = each;
         return this;
     }
 
     /** Starts to expire, sweep and merge in the background. */
     public Storage withMaintenance() {
-        chores.add(new Chore("sweep", this::sweep));
-        chores.add(new Chore("merge", this::merge));
+        maintenance.repeat("sweep", PeriodicTasks.USUAL_DELAY, this::sweep);
+        maintenance.repeat("merge", PeriodicTasks.USUAL_DELAY, this::merge);
         if (ownership != null) {
-            chores.add(new Chore("check of the bucket's owner", ownership::renewIfDue));
+            maintenance.repeat("check of the bucket's owner", PeriodicTasks.USUAL_DELAY, ownership::renewIfDue);
         }
         return this;
     }
@@ -192,15 +202,24 @@ public final class Storage implements AutoCloseable {
     public void sweep() {
         tensors.expire();
         keys.expire();
+        if (ownership != null) {
+            sweeper.markOrphansDead(clock.millis() - LONGEST_WRITE.toMillis());
+        }
         sweeper.sweep();
         database.trimLog();
     }
 
+    /** Merges the pieces of the tensors that have gained some, until none needs it. */
     public void merge() {
         boolean more = true;
         while (more) {
             more = merger.mergeOnce();
         }
+    }
+
+    /** Empty for a data folder. */
+    public Optional<Cluster> cluster() {
+        return Optional.ofNullable(ownership).map(Ownership::cluster);
     }
 
     public Database database() {
@@ -212,7 +231,7 @@ public final class Storage implements AutoCloseable {
     }
 
     public Quota quota() {
-        return blobs.quota();
+        return quota;
     }
 
     public Blobs blobs() {
@@ -229,7 +248,7 @@ public final class Storage implements AutoCloseable {
 
     @Override
     public void close() {
-        chores.forEach(Chore::close);
+        maintenance.close();
         files.close();
         database.close();
         try {

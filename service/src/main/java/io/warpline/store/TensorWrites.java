@@ -31,9 +31,8 @@ public record TensorWrites(Storage storage, TensorSource.Key key, Precondition c
             return write(content, retention, bytes);
         }
         String request = "put %s %s %s %s".formatted(key.name(), content.type(), retention.durable(), retention.ttl());
-        Answer answer = claim.firstAnswer(request, Map.of(), Answer.class)
-                .orElseGet(() -> claim.unlessOvertaken(
-                        Answer.class, () -> write(new Content(content.type(), bytes), retention, bytes)));
+        Answer answer = claim.once(
+                request, Map.of(), Answer.class, () -> write(new Content(content.type(), bytes), retention, bytes));
         bytes.readToEnd(memory);
         if (answer.checksum() != bytes.checksum()) {
             throw new Problem(

@@ -16,6 +16,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.RowWrites;
 import io.warpline.store.StorageLocation;
+import io.warpline.store.StoreFixture;
 import io.warpline.store.TensorWrites;
 import io.warpline.store.blob.Content;
 import io.warpline.store.db.Database.Write;
@@ -139,12 +140,14 @@ abstract class BackgroundJobsTest {
     void queuedJobsReadTheVersionsThatTheyWereAcceptedWithAcrossARestart() {
         var tensors = site.storage.tensors();
         String beforeAppend = site.submit(DOUBLE_X);
-        tensors.commit(tensors.stageAppend(
-                tensors.info(JobFixture.key("x")), Content.of(JobFixture.tensor("[3]")), Precondition.NONE));
+        StoreFixture.commit(
+                site.storage,
+                tensors.stageAppend(
+                        tensors.info(JobFixture.key("x")), Content.of(JobFixture.tensor("[3]")), Precondition.NONE));
         String beforePut = site.submit(DOUBLE_X);
         site.put("x", "[7]");
         String beforeDelete = site.submit(DOUBLE_X);
-        tensors.delete(JobFixture.key("x"), Precondition.NONE);
+        StoreFixture.delete(site.storage, JobFixture.key("x"));
         site.storage.sweep();
 
         restart().storage.sweep();
@@ -241,7 +244,7 @@ abstract class BackgroundJobsTest {
         String second = site.submit(INCREMENT);
         until(() -> site.pool.executors().getFirst().status().waitingJobs() == 1);
         assertThat(site.job(second).status()).isEqualTo(Status.QUEUED);
-        assertRefused(Code.CONFLICT, () -> site.jobs.delete(TENANT, first));
+        assertRefused(Code.CONFLICT, () -> site.delete(first));
 
         site.jobs.cancel(TENANT, second);
         site.jobs.cancel(TENANT, first);
@@ -454,7 +457,7 @@ abstract class BackgroundJobsTest {
         site.storage.withQuota(new Quota(50_000));
         assertRefused(Code.QUOTA_FULL, () -> submit(TENANT, 1));
         submit("b", 1);
-        site.jobs.delete(TENANT, first);
+        site.delete(first);
         assertThat(site.output(submit(TENANT, 1).getFirst(), "y")).containsExactly(3.0);
         assertSettled(site);
     }

@@ -10,6 +10,7 @@ import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.store.ClusterLocation;
 import io.warpline.store.StorageLocation;
+import io.warpline.store.StoreFixture;
 import io.warpline.store.blob.Content;
 import io.warpline.store.db.Database;
 import io.warpline.store.tensor.Precondition;
@@ -169,10 +170,14 @@ class ClusterJobsIT extends BackgroundJobsTest {
         site.run(twice);
         try (JobFixture other = new JobFixture(place)) {
             var tensors = other.storage.tensors();
-            tensors.commit(tensors.stageAppend(
-                    tensors.info(JobFixture.key("x")), Content.of(JobFixture.tensor("[3]")), Precondition.NONE));
+            StoreFixture.commit(
+                    other.storage,
+                    tensors.stageAppend(
+                            tensors.info(JobFixture.key("x")),
+                            Content.of(JobFixture.tensor("[3]")),
+                            Precondition.NONE));
             assertThat(JobFixture.values(site.run(twice).outputs().get("y"))).containsExactly(2.0, 4.0, 6.0);
-            tensors.delete(JobFixture.key("x"), Precondition.NONE);
+            StoreFixture.delete(other.storage, JobFixture.key("x"));
             assertRefused(Code.UNKNOWN_NAME, () -> site.run(twice));
             other.put("x", "[5, 6, 7]");
             assertThat(JobFixture.values(site.run(twice).outputs().get("y"))).containsExactly(10.0, 12.0, 14.0);

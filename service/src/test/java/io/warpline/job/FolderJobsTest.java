@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.job.Job.Status;
 import io.warpline.store.StorageLocation;
+import io.warpline.store.blob.Blobs;
 import io.warpline.store.blob.Content;
 import io.warpline.store.blob.StagedBlob;
 import io.warpline.store.db.Database.Write;
@@ -78,13 +79,14 @@ class FolderJobsTest extends BackgroundJobsTest {
         document.data().copyFrom(MemorySegment.ofArray(text));
         String id = site.submit(DOUBLE_X);
         var members = new LinkedHashMap<>(Map.of("job.json", Content.of(document)));
-        try (StagedBlob blob = site.storage.blobs().stage(TENANT, true, Map.of("job", id), members)) {
+        try (StagedBlob blob =
+                site.storage.blobs().stage(TENANT, true, Map.of("job", id), members, Blobs.Admission.ALWAYS)) {
             site.storage
                     .database()
                     .write(
                             Write.ADDING,
                             tx -> tx.sql("update jobs set request_blob = ?")
-                                    .param(blob.makeLive(tx))
+                                    .param(blob.makeLive(tx).path())
                                     .update());
         }
 

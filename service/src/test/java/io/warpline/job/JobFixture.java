@@ -12,6 +12,7 @@ import io.warpline.plan.JobSpec;
 import io.warpline.store.ObservedBlobFiles;
 import io.warpline.store.Storage;
 import io.warpline.store.StorageLocation;
+import io.warpline.store.StoreFixture;
 import io.warpline.store.blob.Content;
 import io.warpline.store.tensor.Precondition;
 import io.warpline.store.tensor.Retention;
@@ -95,6 +96,10 @@ final class JobFixture implements AutoCloseable {
                 .id();
     }
 
+    void delete(String id) {
+        jobs.delete(TENANT, id, storage.keys().claim(TENANT, null));
+    }
+
     JobResult run(JobSpec spec) {
         return waiting.run(TENANT, spec, null, MEMORY, System.nanoTime(), _ -> {})
                 .result();
@@ -124,7 +129,8 @@ final class JobFixture implements AutoCloseable {
 
     long put(String name, String json) {
         var tensors = storage.tensors();
-        return tensors.commit(
+        return StoreFixture.commit(
+                        storage,
                         tensors.stagePut(key(name), Content.of(tensor(json)), Retention.LASTING, Precondition.NONE))
                 .info()
                 .version();

@@ -60,6 +60,11 @@ public final class ObservedBlobFiles implements BlobFiles {
     }
 
     @Override
+    public long bufferBytesFor(long blobBytes) {
+        return files.bufferBytesFor(blobBytes);
+    }
+
+    @Override
     public long freeBytes() {
         return files.freeBytes();
     }

@@ -3,6 +3,7 @@ package io.warpline.store;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import io.warpline.store.blob.Content;
+import io.warpline.store.db.Database.Write;
 import io.warpline.store.tensor.Precondition;
 import io.warpline.store.tensor.Retention;
 import io.warpline.store.tensor.Snapshot;
@@ -83,20 +84,31 @@ public final class StoreFixture implements AutoCloseable {
     }
 
     public TensorInfo put(String name, HostTensor value, Retention retention, Precondition condition) {
-        return tensors.commit(tensors.stagePut(key(name), Content.of(value), retention, condition))
+        return commit(storage, tensors.stagePut(key(name), Content.of(value), retention, condition))
                 .info();
     }
 
     public TensorStore.Written append(String name, HostTensor rows) {
-        return tensors.commit(tensors.stageAppend(tensors.info(key(name)), Content.of(rows), Precondition.NONE));
+        return commit(storage, tensors.stageAppend(tensors.info(key(name)), Content.of(rows), Precondition.NONE));
     }
 
     public TensorStore.Written update(String name, HostTensor indices, HostTensor values) {
-        return tensors.commit(tensors.stageUpdate(tensors.info(key(name)), indices, values, Precondition.NONE));
+        return commit(storage, tensors.stageUpdate(tensors.info(key(name)), indices, values, Precondition.NONE));
     }
 
     public void delete(String name) {
-        tensors.delete(key(name), Precondition.NONE);
+        delete(storage, key(name));
+    }
+
+    public static void delete(Storage storage, TensorSource.Key key) {
+        storage.database().change(Write.FREEING, tx -> storage.tensors().delete(tx, key, Precondition.NONE));
+    }
+
+    /** Commits a write on its own, and closes it. */
+    public static TensorStore.Written commit(Storage storage, TensorStore.Staged write) {
+        try (write) {
+            return storage.database().write(write.kind(), write::commit);
+        }
     }
 
     public Snapshot snapshot(String name) {

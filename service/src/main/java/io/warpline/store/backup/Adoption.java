@@ -2,6 +2,7 @@ package io.warpline.store.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warpline.store.blob.Blob;
 import io.warpline.store.cluster.Bucket;
 import io.warpline.store.cluster.Cluster;
 import io.warpline.store.cluster.OwnerMarks;
@@ -10,7 +11,6 @@ import io.warpline.store.cluster.Ownership;
 import io.warpline.store.cluster.PostgresDatabase;
 import io.warpline.store.db.Transaction;
 import io.warpline.store.db.UnusableStorageException;
-import io.warpline.store.folder.DataFolder;
 import io.warpline.store.tensor.TensorRecords;
 import java.io.IOException;
 import java.sql.Connection;
@@ -104,7 +104,7 @@ public final class Adoption {
 
     /** Says which blobs have their objects, and refuses a bucket that has no trace of the cluster. */
     private BlobCopy.Report findObjects() {
-        String folder = DataFolder.BLOBS + "/";
+        String folder = Blob.FOLDER + "/";
         Set<String> present = Set.copyOf(bucket.under(record.prefix()).list(folder));
         List<String> damage = new ArrayList<>();
         long blobs = 0;

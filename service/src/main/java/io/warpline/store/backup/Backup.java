@@ -1,5 +1,6 @@
 package io.warpline.store.backup;
 
+import io.warpline.store.blob.Blob;
 import io.warpline.store.blob.BlobFiles;
 import io.warpline.store.cluster.Bucket;
 import io.warpline.store.cluster.Cluster;
@@ -41,7 +42,7 @@ public final class Backup {
         copy.makePrivate();
         records = copy.root().resolve("warpline.db.partial");
         PrivateFiles.createIfMissing(records);
-        PrivateFiles.createFolders(copy.root().resolve(DataFolder.BLOBS));
+        PrivateFiles.createFolders(copy.root().resolve(Blob.FOLDER));
     }
 
     /** Throws {@link UnusableStorageException} if there is nothing to copy, or the target is not empty. */

@@ -47,9 +47,7 @@ public final class Import {
     }
 
     private static Transaction requireEmpty(Transaction tx, Cluster cluster) {
-        if (tx.sql("select exists (select 1 from tenants) or exists (select 1 from blobs)")
-                .query(Boolean.class)
-                .single()) {
+        if (tx.isTrue("select exists (select 1 from tenants) or exists (select 1 from blobs)")) {
             throw new UnusableStorageException(
                     "The database %s has already been written to, and an import merges nothing."
                             .formatted(cluster.database()),

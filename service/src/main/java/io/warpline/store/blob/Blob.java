@@ -1,6 +1,5 @@
 package io.warpline.store.blob;
 
-import io.warpline.store.folder.DataFolder;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
@@ -9,37 +8,30 @@ import java.util.UUID;
 import java.util.zip.CRC32C;
 
 /** The record of a finished blob. It has a checksum for each block, so that a few rows can be read and trusted. */
-public final class Blob {
+public record Blob(String path, long bytes, int blockBytes, ByteBuffer checksums) {
+    public static final String FOLDER = "blobs";
+    public static final String SCRATCH_FOLDER = "scratch";
     public static final String COLUMNS = "path, bytes, block_bytes, checksums";
 
     private static final int SMALLEST_BLOCK = 64 << 10;
     private static final int LARGEST_BLOCK = 4 << 20;
     private static final int USUAL_MOST_BLOCKS = 4096;
 
-    private final String path;
-    private final long bytes;
-    private final int blockBytes;
-    private final ByteBuffer checksums;
-
-    Blob(String path, long bytes, int blockBytes, byte[] checksums) {
-        this.path = path;
-        this.bytes = bytes;
-        this.blockBytes = blockBytes;
-        this.checksums = ByteBuffer.wrap(checksums);
-    }
-
     public static Blob from(ResultSet row) throws SQLException {
         return new Blob(
-                row.getString("path"), row.getLong("bytes"), row.getInt("block_bytes"), row.getBytes("checksums"));
+                row.getString("path"),
+                row.getLong("bytes"),
+                row.getInt("block_bytes"),
+                ByteBuffer.wrap(row.getBytes("checksums")));
     }
 
     static String newPath(boolean durable) {
         String id = UUID.randomUUID().toString();
-        return (durable ? DataFolder.BLOBS + "/" + id.substring(0, 2) : DataFolder.SCRATCH) + "/" + id + ".safetensors";
+        return (durable ? FOLDER + "/" + id.substring(0, 2) : SCRATCH_FOLDER) + "/" + id + ".safetensors";
     }
 
     public static boolean isScratch(String path) {
-        return path.startsWith(DataFolder.SCRATCH);
+        return path.startsWith(SCRATCH_FOLDER);
     }
 
     /** A power of two: small enough that reading one row is cheap, large enough to keep the record small. */
@@ -51,22 +43,6 @@ public final class Blob {
         CRC32C crc = new CRC32C();
         crc.update(block.asByteBuffer());
         return (int) crc.getValue();
-    }
-
-    public String path() {
-        return path;
-    }
-
-    public long bytes() {
-        return bytes;
-    }
-
-    int blockBytes() {
-        return blockBytes;
-    }
-
-    byte[] checksums() {
-        return checksums.array();
     }
 
     boolean matches(long block, MemorySegment content) {

@@ -3,7 +3,10 @@ package io.warpline.store.blob;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 
 /** Where the bytes of blobs are kept. A blob is written once, from start to end, and never changes. */
 public interface BlobFiles extends AutoCloseable {
@@ -22,6 +25,9 @@ public interface BlobFiles extends AutoCloseable {
          * @throws java.io.EOFException if the blob ends first
          */
         void read(long position, ByteBuffer into) throws IOException;
+
+        @Override
+        default void close() throws IOException {}
     }
 
     Output create(String path, long bytes) throws IOException;
@@ -32,10 +38,30 @@ public interface BlobFiles extends AutoCloseable {
     /** Removes those that exist, for good. */
     void remove(List<String> paths) throws IOException;
 
+    /** The memory that an {@link Output} holds while it writes a blob of this size. */
+    default long bufferBytesFor(long blobBytes) {
+        return 0;
+    }
+
     long freeBytes();
 
     boolean isDiskFull(IOException failure);
 
     @Override
     default void close() {}
+
+    /** Waits for I/O that runs on another thread, and throws what it threw. */
+    static void await(Future<?> io) throws IOException {
+        try {
+            io.get();
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new ClosedByInterruptException();
+        } catch (ExecutionException failed) {
+            if (failed.getCause() instanceof RuntimeException failure) {
+                throw failure;
+            }
+            throw failed.getCause() instanceof IOException failure ? failure : new IOException(failed);
+        }
+    }
 }

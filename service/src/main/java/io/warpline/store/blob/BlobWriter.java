@@ -4,6 +4,10 @@ import io.warpline.backend.NativeMemory;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
 /** Writes a blob of a known size, and takes its checksums on the way. One buffer fills while the other is written. */
 final class BlobWriter implements AutoCloseable {
@@ -16,7 +20,9 @@ final class BlobWriter implements AutoCloseable {
     private final BlobFiles.Output output;
     private final ByteBuffer checksums;
     private final MemorySegment buffers;
-    private final Errand writing = new Errand("blob-write");
+    private final ExecutorService writer = Executors.newFixedThreadPool(
+            1, Thread.ofPlatform().name("blob-write").daemon().factory());
+    private Future<?> writing = CompletableFuture.completedFuture(null);
     private long filled;
 
     BlobWriter(String path, long bytes, BlobFiles.Output output) {
@@ -40,18 +46,22 @@ final class BlobWriter implements AutoCloseable {
             filled += step;
             if (filled % BUFFER_BYTES == 0) {
                 MemorySegment full = buffered(filled - BUFFER_BYTES, BUFFER_BYTES);
-                writing.start(() -> store(full));
+                BlobFiles.await(writing);
+                writing = writer.submit(() -> {
+                    store(full);
+                    return null;
+                });
             }
         }
     }
 
     Blob finish() throws IOException {
-        writing.await();
+        BlobFiles.await(writing);
         long rest = filled % BUFFER_BYTES;
         if (rest > 0) {
             store(buffered(filled - rest, rest));
         }
-        return new Blob(path, bytes, blockBytes, checksums.array());
+        return new Blob(path, bytes, blockBytes, checksums);
     }
 
     /** Where the buffers hold this part of the blob. */
@@ -68,7 +78,8 @@ final class BlobWriter implements AutoCloseable {
 
     @Override
     public void close() {
-        writing.close();
+        writer.close(); // This waits for a write that still reads the buffers.
+
         NativeMemory.free(buffers);
     }
 }

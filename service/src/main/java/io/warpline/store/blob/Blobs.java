@@ -3,12 +3,9 @@ package io.warpline.store.blob;
 import io.warpline.format.binary.Safetensors;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.store.cluster.Bucket;
 import io.warpline.store.db.Database;
 import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Transaction;
-import io.warpline.store.folder.DataFolder;
-import io.warpline.store.tensor.Quota;
 import io.warpline.tensor.TensorType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -32,7 +28,6 @@ public final class Blobs {
     private final BlobFiles files;
     private final Sweeper sweeper;
     private final InstantSource clock;
-    private volatile Quota quota = Quota.NONE;
 
     public Blobs(Database database, BlobFiles files, Sweeper sweeper, InstantSource clock) {
         this.database = database;
@@ -41,28 +36,9 @@ public final class Blobs {
         this.clock = clock;
     }
 
-    public Quota quota() {
-        return quota;
-    }
-
-    public void limit(Quota each) {
-        quota = each;
-    }
-
-    /**
-     * Writes a blob.
-     *
-     * @param labels what it belongs to, for a person who has only the file
-     * @throws Problem if the disk or the tenant's quota is full
-     */
-    public StagedBlob stage(
-            String tenant, boolean durable, Map<String, String> labels, SequencedMap<String, Content> members) {
-        return stage(tenant, durable, labels, members, withinQuota(tenant));
-    }
-
     /** The memory that the write of a blob of some size holds while it runs. */
     public long bufferBytesFor(long bytes) {
-        return BlobWriter.bufferBytesFor(bytes) + (database.isShared() ? Bucket.partBytes(bytes) : 0);
+        return BlobWriter.bufferBytesFor(bytes) + files.bufferBytesFor(bytes);
     }
 
     /** Passes or refuses a blob of some size, in the transaction that records it. */
@@ -74,21 +50,12 @@ public final class Blobs {
         void check(Transaction tx, long bytes);
     }
 
-    public Admission withinQuota(String tenant) {
-        return (tx, bytes) -> quota.require(tx, tenant, bytes, null, 0);
-    }
-
-    /** For blobs that will together replace some tensors whole. The room of several is added up once, and not for each. */
-    public Admission withinQuotaReplacing(String tenant, Set<String> names) {
-        if (names.size() == 1) {
-            return (tx, bytes) ->
-                    quota.require(tx, tenant, bytes, names.iterator().next(), 0);
-        }
-        long credit =
-                names.isEmpty() || quota.equals(Quota.NONE) ? 0 : database.read(tx -> Quota.roomOf(tx, tenant, names));
-        return (tx, bytes) -> quota.require(tx, tenant, bytes, null, credit);
-    }
-
+    /**
+     * Writes a blob, which stays pending until its owner makes it live.
+     *
+     * @param labels what it belongs to, for a person who has only the file
+     * @throws Problem if the disk is full, or {@code admission} refuses it
+     */
     public StagedBlob stage(
             String tenant,
             boolean durable,
@@ -116,7 +83,7 @@ public final class Blobs {
         try {
             return new StagedBlob(write(path, bytes, header, members), sweeper);
         } catch (IOException failure) {
-            RuntimeException told = files.isDiskFull(failure) ? DataFolder.full() : new UncheckedIOException(failure);
+            RuntimeException told = files.isDiskFull(failure) ? Database.diskFull() : new UncheckedIOException(failure);
             giveUp(path, told);
             throw told;
         } catch (RuntimeException | Error failure) {
@@ -183,14 +150,15 @@ public final class Blobs {
         }
     }
 
-    /**
-     * Opens a blob, if it is still live.
-     *
-     * @param owner what users know the data as, for the message if it is damaged
-     */
-    public Optional<OpenBlob> open(String path, String owner) {
+    /** Opens a blob for reading. {@code owner} is what users know the data as, for the message if it is damaged. */
+    public OpenBlob open(Blob blob, String owner) {
+        return new OpenBlob(files, blob, owner);
+    }
+
+    /** As {@link #open}, but empty if the blob is no longer live. */
+    public Optional<OpenBlob> openIfLive(String path, String owner) {
         try {
-            return findLive(path).map(blob -> new OpenBlob(files, blob, owner));
+            return findLive(path).map(blob -> open(blob, owner));
         } catch (Problem damaged) {
             if (damaged.code() == Code.DATA_DAMAGED && findLive(path).isEmpty()) {
                 return Optional.empty();
@@ -209,13 +177,5 @@ public final class Blobs {
     /** Hands a blob to the sweep, in the transaction that removes the record that names it. */
     public static void release(Transaction tx, String path) {
         tx.sql("update blobs set state = 'dead' where path = ?").param(path).update();
-    }
-
-    /** At the start of the only process, when no write is under way. */
-    public void recover() {
-        database.change(
-                Write.FREEING,
-                tx -> tx.sql("update blobs set state = 'dead' where state <> 'live' and state = 'pending'")
-                        .update());
     }
 }

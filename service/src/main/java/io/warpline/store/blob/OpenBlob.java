@@ -17,7 +17,7 @@ public final class OpenBlob implements AutoCloseable {
     private final BlobReader reader;
     private final Map<String, Member> members;
 
-    public OpenBlob(BlobFiles files, Blob blob, String owner) {
+    OpenBlob(BlobFiles files, Blob blob, String owner) {
         reader = new BlobReader(files, blob, owner);
         try {
             byte[] header = new byte[Math.toIntExact(Long.BYTES + reader.readLong(0))];

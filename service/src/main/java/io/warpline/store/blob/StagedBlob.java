@@ -15,14 +15,10 @@ public final class StagedBlob implements AutoCloseable {
         this.sweeper = sweeper;
     }
 
-    /** Makes it live, in the transaction that writes the record that names it. Returns that name. */
-    public String makeLive(Transaction tx) {
-        return live(tx).path();
-    }
-
-    public Blob live(Transaction tx) {
+    /** Makes the blob live. Call it in the transaction that writes the record that refers to the blob. */
+    public Blob makeLive(Transaction tx) {
         int changed = tx.sql("update blobs set state = 'live', checksums = ? where path = ? and state = 'pending'")
-                .params(blob.checksums(), blob.path())
+                .params(blob.checksums().array(), blob.path())
                 .update();
         if (changed != 1) {
             throw new Problem(

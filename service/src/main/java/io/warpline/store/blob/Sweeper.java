@@ -2,20 +2,12 @@ package io.warpline.store.blob;
 
 import io.warpline.store.db.Database;
 import io.warpline.store.db.Database.Write;
-import io.warpline.store.db.IoAction;
-import io.warpline.store.db.Transaction;
-import io.warpline.store.tensor.ActiveReads;
-import io.warpline.store.tensor.TensorRecords;
-import io.warpline.tensor.TensorSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
-import java.time.InstantSource;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Removes what nothing names. A file goes only after a synced commit has called its blob dead, so no crash can bring
@@ -25,33 +17,27 @@ public final class Sweeper {
     /** Rows in one transaction, so that writers get their turn. */
     private static final int BATCH = 256;
 
-    /** In a cluster, a blob that has been pending for this long is taken to have lost its writer. */
-    private static final Duration LONGEST_WRITE = Duration.ofHours(6);
-
-    private record Retired(TensorSource.Key key, long added, long retired, String blob) {}
-
-    private final InstantSource clock;
     private final Database database;
     private final BlobFiles files;
+    private final Runnable releaseUnused;
     private final Runnable beforeRemoval;
-    private final ActiveReads leases;
-    private final Consumer<TensorSource.Key> onDiscard;
+    private final String deadQuery;
     private final Queue<String> abandoned = new ConcurrentLinkedQueue<>();
 
-    /** @param beforeRemoval run before the files of dead blobs are removed, which it may forbid by throwing */
-    public Sweeper(
-            Database database,
-            BlobFiles files,
-            Runnable beforeRemoval,
-            ActiveReads leases,
-            InstantSource clock,
-            Consumer<TensorSource.Key> onDiscard) {
-        this.onDiscard = onDiscard;
-        this.clock = clock;
+    /**
+     * @param releaseUnused runs early in each sweep, so that owners can {@linkplain Blobs#release release} blobs
+     * @param beforeRemoval runs before the files of dead blobs are removed, and may forbid that by throwing
+     */
+    public Sweeper(Database database, BlobFiles files, Runnable releaseUnused, Runnable beforeRemoval) {
         this.database = database;
         this.files = files;
+        this.releaseUnused = releaseUnused;
         this.beforeRemoval = beforeRemoval;
-        this.leases = leases;
+        this.deadQuery = database.blobOwners().stream()
+                .map(column -> " and not exists (select 1 from %s where %s = blobs.path)"
+                        .formatted(column.table(), column.name()))
+                .collect(Collectors.joining(
+                        "", "select path from blobs where state <> 'live' and state = 'dead'", " limit " + BATCH));
     }
 
     /** Notes a blob whose write has ended without, as far as its writer knows, making it live. */
@@ -61,10 +47,7 @@ public final class Sweeper {
 
     public synchronized void sweep() {
         markAbandonedDead();
-        if (database.isShared()) {
-            markOrphansDead();
-        }
-        dropRetiredPieces();
+        releaseUnused.run();
         removeDeadBlobs();
     }
 
@@ -79,106 +62,42 @@ public final class Sweeper {
         }
     }
 
-    private void markOrphansDead() {
+    /** Marks as dead the blobs that have been pending since before a time, because their writers are taken to have died. */
+    public void markOrphansDead(long beforeMillis) {
+        // The first condition on the state lets the query use the partial index.
         String orphaned = "state <> 'live' and state = 'pending' and staged_at < ?";
-        long line = clock.millis() - LONGEST_WRITE.toMillis();
-        if (database.read(tx -> tx.sql("select exists (select 1 from blobs where " + orphaned + ")")
-                .param(line)
-                .query(Boolean.class)
-                .single())) {
+        if (database.read(
+                tx -> tx.isTrue("select exists (select 1 from blobs where " + orphaned + ")", beforeMillis))) {
             database.change(
                     Write.FREEING,
                     tx -> tx.sql("update blobs set state = 'dead' where " + orphaned)
-                            .param(line)
+                            .param(beforeMillis)
                             .update());
         }
     }
 
-    private void dropRetiredPieces() {
-        long latest = database.cluster()
-                .map(cluster -> TensorRecords.earliestTick(clock.instant().minus(cluster.readerGrace())))
-                .orElse(Long.MAX_VALUE);
-        List<Retired> unread = database
-                .read(tx -> tx.sql(
-                                "select tenant, name, added, retired, blob from pieces where retired is not null and retired <= ? and "
-                                        + TensorRecords.UNPINNED)
-                        .param(latest)
-                        .query((row, number) -> new Retired(
-                                new TensorSource.Key(row.getString("tenant"), row.getString("name")),
-                                row.getLong("added"),
-                                row.getLong("retired"),
-                                row.getString("blob")))
-                        .list())
-                .stream()
-                .filter(piece -> !isLeased(piece))
-                .sorted(Comparator.comparing(piece -> piece.key().tenant()))
-                .toList();
-        for (int from = 0; from < unread.size(); from += BATCH) {
-            List<Retired> batch = unread.subList(from, Math.min(from + BATCH, unread.size()));
-            database.change(Write.FREEING, tx -> batch.forEach(piece -> drop(tx, piece)));
-        }
-    }
-
-    /** A lease becomes a pin, and a pin a lease, with both held for a moment. So both are checked in one transaction. */
-    private void drop(Transaction tx, Retired piece) {
-        tx.lockTenant(piece.key().tenant());
-        if (isLeased(piece)) {
-            return;
-        }
-        int dropped = tx.sql(
-                        "delete from pieces where tenant = ? and name = ? and added = ? and " + TensorRecords.UNPINNED)
-                .params(piece.key().tenant(), piece.key().name(), piece.added())
-                .update();
-        if (dropped == 1) {
-            Blobs.release(tx, piece.blob());
-            // A reader that outlasted the tensor may have filled a cache with it again.
-            if (!TensorRecords.exists(tx, piece.key())) {
-                tx.afterCommit(() -> onDiscard.accept(piece.key()));
-            }
-        }
-    }
-
-    private boolean isLeased(Retired piece) {
-        return leases.canSee(piece.key(), piece.added(), piece.retired());
-    }
-
     private void removeDeadBlobs() {
-        for (List<String> dead = nextDead(); !dead.isEmpty(); dead = nextDead()) {
-            if (!tryRemove(dead)) {
+        while (true) {
+            List<String> dead = database.read(tx -> tx.sql(deadQuery)
+                    .query((row, number) -> row.getString("path"))
+                    .list());
+            if (dead.isEmpty() || !database.unlessBackingUp(() -> removeFiles(dead))) {
                 return;
             }
+            database.change(
+                    Write.BOOKKEEPING,
+                    tx -> tx.sql("delete from blobs where path in (:paths)")
+                            .param("paths", dead)
+                            .update());
         }
     }
 
-    private List<String> nextDead() {
-        return database.read(tx -> tx.sql("""
-                        select path from blobs where state <> 'live' and state = 'dead'
-                        and not exists (select 1 from pieces where blob = path)
-                        and not exists (select 1 from jobs where request_blob = path)
-                        and not exists (select 1 from jobs where outputs_blob = path)
-                        limit ?""")
-                .param(BATCH)
-                .query((row, number) -> row.getString("path"))
-                .list());
-    }
-
-    private boolean tryRemove(List<String> dead) {
-        IoAction removal = () -> {
-            beforeRemoval.run();
-            files.remove(dead);
-        };
+    private void removeFiles(List<String> dead) {
+        beforeRemoval.run();
         try {
-            if (!database.unlessBackingUp(removal)) {
-                return false;
-            }
+            files.remove(dead);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
-        database.change(
-                Write.BOOKKEEPING,
-                tx -> tx.sql("delete from blobs where path in (:paths)")
-                        .param("paths", dead)
-                        .update());
-        return true;
     }
 }

@@ -130,15 +130,7 @@ public final class Bucket implements BlobFiles {
 
     @Override
     public Input open(String path) {
-        return new Input() {
-            @Override
-            public void read(long position, ByteBuffer into) throws IOException {
-                download(path, position, into);
-            }
-
-            @Override
-            public void close() {}
-        };
+        return (position, into) -> download(path, position, into);
     }
 
     private void download(String path, long position, ByteBuffer into) throws IOException {
@@ -225,7 +217,9 @@ public final class Bucket implements BlobFiles {
         }
     }
 
-    public static long partBytes(long blobBytes) {
+    /** The size of one part of an upload. */
+    @Override
+    public long bufferBytesFor(long blobBytes) {
         return Math.min(blobBytes, Math.max(SMALLEST_PART, Math.ceilDiv(blobBytes, MOST_PARTS)));
     }
 
@@ -239,7 +233,7 @@ public final class Bucket implements BlobFiles {
 
         Upload(String path, long bytes) {
             this.key = key(path);
-            this.memory = NativeMemory.allocate(partBytes(bytes));
+            this.memory = NativeMemory.allocate(bufferBytesFor(bytes));
             this.part = memory.asByteBuffer();
         }
 

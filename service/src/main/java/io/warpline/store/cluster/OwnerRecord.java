@@ -1,7 +1,7 @@
 package io.warpline.store.cluster;
 
+import io.warpline.store.blob.Blob;
 import io.warpline.store.db.Transaction;
-import io.warpline.store.folder.DataFolder;
 import java.util.List;
 
 /**
@@ -100,7 +100,7 @@ public record OwnerRecord(
     }
 
     public static boolean hasBlobs(Transaction tx) {
-        return ask(tx, "select exists (select 1 from blobs)");
+        return tx.isTrue("select exists (select 1 from blobs)");
     }
 
     /**
@@ -108,7 +108,7 @@ public record OwnerRecord(
      * made the table {@code cluster} and its row, after the database and Flyway's table were made.
      */
     static boolean wasCopied(Transaction tx) {
-        return ask(tx, """
+        return tx.isTrue("""
                 select not (xmin = (select xmin from pg_type where typrelid = 'cluster'::regclass))
                     or xmin = (select xmin from pg_type where typrelid = 'flyway_schema_history'::regclass)
                     or tableoid < (select oid from pg_database where datname = current_database())
@@ -117,23 +117,15 @@ public record OwnerRecord(
 
     /** Whether some blobs are older than the tables, and so came with an import. */
     static boolean wasImported(Transaction tx) {
-        return ask(tx, """
+        return tx.isTrue("""
                 select exists (select 1 from blobs where staged_at <
                     (select 1000 * extract(epoch from cast(min(installed_on) as timestamptz)) from flyway_schema_history))""");
     }
 
     /** Whether there is a record of each of these objects in the folder of blobs. A snapshot lacks the later ones. */
     static boolean knowsAll(Transaction tx, List<String> objects) {
-        return tx.sql("""
+        return tx.isTrue("""
                         select not exists (select 1 from unnest(cast(? as text[])) as object
-                                           where not exists (select 1 from blobs where path = ? || object))""")
-                .param(objects.toArray(String[]::new))
-                .param(DataFolder.BLOBS + "/")
-                .query(Boolean.class)
-                .single();
-    }
-
-    private static boolean ask(Transaction tx, String question) {
-        return tx.sql(question).query(Boolean.class).single();
+                                           where not exists (select 1 from blobs where path = ? || object))""", objects.toArray(String[]::new), Blob.FOLDER + "/");
     }
 }

@@ -1,10 +1,10 @@
 package io.warpline.store.cluster;
 
 import io.warpline.store.backup.Adoption;
+import io.warpline.store.blob.Blob;
 import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Transaction;
 import io.warpline.store.db.UnusableStorageException;
-import io.warpline.store.folder.DataFolder;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +34,7 @@ public final class Ownership {
 
     private Ownership(PostgresDatabase database, Bucket bucket) {
         this.database = database;
-        this.cluster = database.cluster().orElseThrow();
+        this.cluster = database.cluster();
         OwnerRecord record = read();
         this.marks = new OwnerMarks(bucket, record.id());
         this.objects = bucket.under(record.prefix());
@@ -67,7 +67,7 @@ public final class Ownership {
     }
 
     private static void assignIfNew(PostgresDatabase database, Bucket bucket) {
-        Cluster cluster = database.cluster().orElseThrow();
+        Cluster cluster = database.cluster();
         String address = cluster.database().address();
         OwnerRecord seen = database.unchecked(tx -> OwnerRecord.read(tx, address));
         if (!seen.isNew()) {
@@ -75,8 +75,7 @@ public final class Ownership {
         }
         List<String> firstRelease = OwnerMarks.firstReleaseClusters(bucket);
         // Objects say nothing about this database if another cluster may have written them.
-        List<String> objects =
-                firstRelease.equals(List.of(seen.id())) ? bucket.list(DataFolder.BLOBS + "/") : List.of();
+        List<String> objects = firstRelease.equals(List.of(seen.id())) ? bucket.list(Blob.FOLDER + "/") : List.of();
         database.unchecked(tx -> {
             tx.locking("select 1 from ownership").query().listOfRows();
             OwnerRecord record = OwnerRecord.read(tx, address);
@@ -108,6 +107,10 @@ public final class Ownership {
         if (clusters.size() > 1 && OwnerRecord.wasImported(tx)) {
             throw notTheOwner(cluster, "was imported by version 0.1.0 into a bucket that another cluster has used");
         }
+    }
+
+    public Cluster cluster() {
+        return cluster;
     }
 
     /** The part of the bucket that holds this cluster's blobs. */

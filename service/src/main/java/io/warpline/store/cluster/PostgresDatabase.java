@@ -6,11 +6,9 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.db.Database;
 import io.warpline.store.db.Database.Write;
-import io.warpline.store.db.IoAction;
 import io.warpline.store.db.Schema;
 import io.warpline.store.db.Transaction;
 import io.warpline.store.db.UnusableStorageException;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -20,7 +18,6 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.time.OffsetDateTime;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -79,6 +76,7 @@ public final class PostgresDatabase extends Database {
 
     /** It refuses every read and write until {@link Ownership} has told it to {@link #serve}. */
     public PostgresDatabase(Cluster cluster) {
+        super(Schema.POSTGRESQL);
         this.cluster = cluster;
         migrate(cluster.database());
         long lease = cluster.lease().toMillis();
@@ -141,9 +139,8 @@ public final class PostgresDatabase extends Database {
         return new HikariDataSource(config);
     }
 
-    @Override
-    public Optional<Cluster> cluster() {
-        return Optional.of(cluster);
+    Cluster cluster() {
+        return cluster;
     }
 
     @Override
@@ -261,25 +258,13 @@ public final class PostgresDatabase extends Database {
 
     /** The lock need not be kept: a backup that takes it from now on finds these blobs dead, and leaves them. */
     @Override
-    public boolean unlessBackingUp(IoAction removal) throws IOException {
-        boolean free = read(tx -> tx.sql("select pg_try_advisory_xact_lock(?)")
-                .param(BACKUP_LOCK)
-                .query(Boolean.class)
-                .single());
+    public boolean unlessBackingUp(Runnable removal) {
+        boolean free = read(tx -> tx.isTrue("select pg_try_advisory_xact_lock(?)", BACKUP_LOCK));
         if (free) {
             removal.run();
         }
         return free;
     }
-
-    @Override
-    public boolean hasReserve() {
-        return true;
-    }
-
-    /** The server sees to that. */
-    @Override
-    public void trimLog() {}
 
     @Override
     public void close() {

@@ -1,12 +1,12 @@
 package io.warpline.store.db;
 
-import io.warpline.store.cluster.Cluster;
-import java.io.IOException;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.InstantSource;
-import java.util.Optional;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -30,17 +30,30 @@ public abstract class Database implements AutoCloseable {
         }
     }
 
+    public record Column(String table, String name) {}
+
     /** Begins a transaction. */
     @FunctionalInterface
-    public interface Begin {
+    protected interface Begin {
         void on(Connection connection) throws SQLException;
     }
 
-    /** The cluster whose instances share these records, if they are not this process's alone. */
-    public abstract Optional<Cluster> cluster();
+    private final Schema schema;
 
+    protected Database(Schema schema) {
+        this.schema = schema;
+    }
+
+    /** Whether other instances use this database too. */
     public final boolean isShared() {
-        return cluster().isPresent();
+        return schema == Schema.POSTGRESQL;
+    }
+
+    /** The columns that have a foreign key to {@code blobs}. A table registers as an owner of blobs by declaring one. */
+    public final List<Column> blobOwners() {
+        return read(tx -> tx.sql(schema.blobOwnersQuery)
+                .query((row, number) -> new Column(row.getString(1), row.getString(2)))
+                .list());
     }
 
     /** The clock for every time that is recorded, or compared with one. A cluster's is the database server's. */
@@ -70,22 +83,29 @@ public abstract class Database implements AutoCloseable {
     }
 
     /** Whether new data may be taken in. */
-    public abstract boolean hasReserve();
+    public boolean hasReserve() {
+        return true;
+    }
 
     /** Removes blobs that have been seen to be dead, unless a backup may be copying them. Says whether it did. */
-    public abstract boolean unlessBackingUp(IoAction removal) throws IOException;
+    public abstract boolean unlessBackingUp(Runnable removal);
 
     /** Keeps the database's log short. */
-    public abstract void trimLog();
+    public void trimLog() {}
 
     @Override
     public abstract void close();
+
+    public static Problem diskFull() {
+        return new Problem(
+                Code.STORAGE_FULL, "the service's disk is full; delete tensors or jobs, or make room, and retry.");
+    }
 
     /**
      * Transactions are begun and ended in SQL. On a full disk SQLite rolls back by itself, after which the driver's own
      * {@code rollback} fails and leaves it wrong about the connection's state.
      */
-    public static <T> T inTransaction(
+    protected static <T> T inTransaction(
             Connection connection, Begin begin, Transaction transaction, Function<Transaction, T> work)
             throws SQLException {
         try {

@@ -6,18 +6,24 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Brings the records up to this release's schema, and keeps away from those of a later one. */
 public enum Schema {
-    SQLITE("classpath:db/sqlite", "select count(*) from sqlite_master where name = 'flyway_schema_history'"),
-    POSTGRESQL("classpath:db/postgresql", "select to_regclass('flyway_schema_history') is not null");
+    SQLITE("classpath:db/sqlite", "select count(*) from sqlite_master where name = 'flyway_schema_history'", """
+            select owner.name, reference."from" from sqlite_master owner, pragma_foreign_key_list(owner.name) reference
+            where owner.type = 'table' and reference."table" = 'blobs'"""),
+    POSTGRESQL("classpath:db/postgresql", "select to_regclass('flyway_schema_history') is not null", """
+            select conrelid::regclass::text, attname from pg_constraint, pg_attribute
+            where confrelid = 'blobs'::regclass and attrelid = conrelid and attnum = conkey[1]""");
 
     /** The number of the last migration, which is the same for both. */
     public static final int VERSION = 3;
 
     private final String migrations;
     private final String hasHistory;
+    final String blobOwnersQuery;
 
-    Schema(String migrations, String hasHistory) {
+    Schema(String migrations, String hasHistory, String blobOwnersQuery) {
         this.migrations = migrations;
         this.hasHistory = hasHistory;
+        this.blobOwnersQuery = blobOwnersQuery;
     }
 
     /** @param place where the records are, for a message */

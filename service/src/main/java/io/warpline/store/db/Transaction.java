@@ -25,6 +25,11 @@ public final class Transaction {
         return client.sql(statement);
     }
 
+    /** Runs a query that gives one boolean. */
+    public boolean isTrue(String query, Object... params) {
+        return sql(query).params(params).query(Boolean.class).single();
+    }
+
     /** Whether other processes use these records. If not, writes take turns, and need no locks. */
     public boolean isShared() {
         return shared;

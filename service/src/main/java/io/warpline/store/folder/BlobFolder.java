@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.warpline.store.blob.Blob;
 import io.warpline.store.blob.BlobFiles;
-import io.warpline.store.blob.Errand;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -17,7 +16,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
 /** Blobs as files in the data folder. */
 public final class BlobFolder implements BlobFiles {
@@ -101,7 +104,9 @@ public final class BlobFolder implements BlobFiles {
         private final Path file;
         private final boolean flushing;
         private final FileChannel channel;
-        private final Errand flush = new Errand("blob-flush");
+        private final ExecutorService flusher = Executors.newFixedThreadPool(
+                1, Thread.ofPlatform().name("blob-flush").daemon().factory());
+        private Future<?> flush = CompletableFuture.completedFuture(null);
         private long unflushed;
 
         FileOutput(Path file, boolean flushing) throws IOException {
@@ -115,15 +120,20 @@ public final class BlobFolder implements BlobFiles {
             while (bytes.hasRemaining()) {
                 unflushed += channel.write(bytes);
             }
-            if (flushing && unflushed >= FLUSH_BYTES && flush.isIdle()) {
+            if (flushing && unflushed >= FLUSH_BYTES && flush.isDone()) {
                 unflushed = 0;
-                flush.start(() -> channel.force(false));
+                BlobFiles.await(flush);
+                flush = flusher.submit(() -> {
+                    channel.force(false);
+                    return null;
+                });
             }
         }
 
         @Override
         public void sync() throws IOException {
-            flush.await(); // the system reports a failed write to one sync only, so no flush's outcome may be dropped
+            // Linux reports a failed write to only one sync, so the outcome of every flush must be checked.
+            BlobFiles.await(flush);
             channel.force(true);
             DataFolder.sync(parent(file));
             syncName(parent(file));
@@ -131,6 +141,7 @@ public final class BlobFolder implements BlobFiles {
 
         @Override
         public void close() throws IOException {
+            flusher.shutdown();
             channel.close();
         }
     }

@@ -4,8 +4,6 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.warpline.problem.Code;
-import io.warpline.problem.Problem;
 import io.warpline.store.db.UnusableStorageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,8 +19,6 @@ import java.util.Optional;
 
 /** Where things lie under {@code warpline.data-dir}, and the locks on it. A lock ends with its process. */
 public final class DataFolder {
-    public static final String BLOBS = "blobs";
-    public static final String SCRATCH = "scratch";
 
     private static final String REMOVAL_LOCK = "backup.lock";
 
@@ -159,19 +155,17 @@ public final class DataFolder {
 
     private Optional<FileChannel> tryLock(String name) throws IOException {
         FileChannel channel = open(name);
-        boolean locked;
+        boolean locked = false;
         try {
             locked = channel.tryLock() != null;
+            return locked ? Optional.of(channel) : Optional.empty();
         } catch (OverlappingFileLockException heldInThisProcess) {
-            locked = false;
-        } catch (IOException failure) {
-            channel.close();
-            throw failure;
+            return Optional.empty();
+        } finally {
+            if (!locked) {
+                channel.close();
+            }
         }
-        if (!locked) {
-            channel.close();
-        }
-        return locked ? Optional.of(channel) : Optional.empty();
     }
 
     private FileChannel open(String name) throws IOException {
@@ -199,10 +193,5 @@ public final class DataFolder {
     @Override
     public String toString() {
         return "data folder " + root;
-    }
-
-    public static Problem full() {
-        return new Problem(
-                Code.STORAGE_FULL, "the service's disk is full; delete tensors or jobs, or make room, and retry.");
     }
 }

@@ -2,20 +2,18 @@ package io.warpline.store.folder;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import io.warpline.store.cluster.Cluster;
 import io.warpline.store.db.Database;
 import io.warpline.store.db.Database.Write;
-import io.warpline.store.db.IoAction;
 import io.warpline.store.db.Schema;
 import io.warpline.store.db.Transaction;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -40,6 +38,7 @@ public final class SqliteDatabase extends Database {
     private final AtomicLong generation = new AtomicLong();
 
     public SqliteDatabase(DataFolder folder, DiskReserve reserve) {
+        super(Schema.SQLITE);
         this.folder = folder;
         this.reserve = reserve;
         Schema.SQLITE.migrate(source(folder.database()), folder.toString());
@@ -73,11 +72,6 @@ public final class SqliteDatabase extends Database {
     }
 
     @Override
-    public Optional<Cluster> cluster() {
-        return Optional.empty();
-    }
-
-    @Override
     public InstantSource clock() {
         return InstantSource.system();
     }
@@ -106,7 +100,7 @@ public final class SqliteDatabase extends Database {
     public <T> T write(Write kind, Function<Transaction, T> work) {
         boolean adding = kind == Write.ADDING || kind == Write.SCRATCH;
         if (adding && !reserve.refill()) {
-            throw DataFolder.full();
+            throw Database.diskFull();
         }
         while (true) {
             try {
@@ -116,7 +110,7 @@ public final class SqliteDatabase extends Database {
                     throw failure;
                 }
                 if (adding || !reserve.release()) {
-                    throw DataFolder.full();
+                    throw Database.diskFull();
                 }
             }
         }
@@ -160,14 +154,15 @@ public final class SqliteDatabase extends Database {
     }
 
     @Override
-    public boolean unlessBackingUp(IoAction removal) throws IOException {
-        Optional<FileChannel> lock = folder.tryLockForRemoval();
-        if (lock.isPresent()) {
-            try (FileChannel _ = lock.get()) {
+    public boolean unlessBackingUp(Runnable removal) {
+        try (FileChannel lock = folder.tryLockForRemoval().orElse(null)) {
+            if (lock != null) {
                 removal.run();
             }
+            return lock != null;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
         }
-        return lock.isPresent();
     }
 
     @Override

@@ -23,7 +23,7 @@ public final class ActiveReads {
     }
 
     /** Whether a reader can see a piece that lasted from the tick {@code added} up to {@code retired}. */
-    public boolean canSee(TensorSource.Key key, long added, long retired) {
+    boolean canSee(TensorSource.Key key, long added, long retired) {
         return open.stream().anyMatch(lease -> lease.canSee(key, added, retired));
     }
 

@@ -90,7 +90,7 @@ public final class Merger {
                         first.startRow(),
                         last.stopRow(),
                         updated.length,
-                        blob.live(tx));
+                        blob.makeLive(tx));
                 TensorRecords.add(tx, info.key(), merged);
                 Lineage.record(tx, info.key(), merged, versions);
             });

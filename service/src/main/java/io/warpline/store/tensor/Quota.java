@@ -2,9 +2,11 @@ package io.warpline.store.tensor;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.store.blob.Blobs;
+import io.warpline.store.db.Database;
 import io.warpline.store.db.Transaction;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongSupplier;
 
 /**
  * The most that one tenant may keep on the disk: its tensors, its jobs' requests and outputs, the old versions that its
@@ -25,23 +27,29 @@ public record Quota(long bytes) {
                         on conflict (tenant) do update set record_bytes = tenants.record_bytes + excluded.record_bytes""").params(tenant, change).update();
     }
 
-    /**
-     * Refuses a new blob that would not fit. Call it in the transaction that records the blob, so that writes which
-     * come together are counted together.
-     *
-     * @param replaced the tensor that the blob will replace whole, whose room it may count on
-     * @param credit the room of further tensors that will be replaced with it
-     */
-    public void require(Transaction tx, String tenant, long blobBytes, @Nullable String replaced, long credit) {
+    /** The check that refuses a new blob which would not fit. */
+    public Blobs.Admission admission(String tenant) {
+        return (tx, blobBytes) -> require(tx, tenant, blobBytes, () -> 0);
+    }
+
+    /** As {@link #admission}, for blobs that will together replace whole tensors, and so may use those tensors' room. */
+    Blobs.Admission admissionReplacing(Database database, String tenant, Set<String> names) {
+        if (names.size() == 1) {
+            return (tx, blobBytes) -> require(tx, tenant, blobBytes, () -> roomOf(tx, tenant, names));
+        }
+        // The room of several tensors is added up once, and not again for each blob.
+        long credit = names.isEmpty() || equals(NONE) ? 0 : database.read(tx -> roomOf(tx, tenant, names));
+        return (tx, blobBytes) -> require(tx, tenant, blobBytes, () -> credit);
+    }
+
+    private void require(Transaction tx, String tenant, long blobBytes, LongSupplier credit) {
         if (equals(NONE)) {
             return;
         }
         tx.lockTenant(tenant);
-        long held =
-                sum(tx, "from blobs where tenant = ? and state <> 'dead'", tenant) + recordBytes(tx, tenant) - credit;
-        if (replaced != null) {
-            held -= roomOf(tx, tenant, Set.of(replaced));
-        }
+        long held = sum(tx, "from blobs where tenant = ? and state <> 'dead'", tenant)
+                + recordBytes(tx, tenant)
+                - credit.getAsLong();
         if (tx.isShared()) {
             held -= awaitingSweep(tx, tenant);
         }
@@ -70,7 +78,7 @@ public record Quota(long bytes) {
     }
 
     /** What the current versions of some of a tenant's tensors count for. */
-    public static long roomOf(Transaction tx, String tenant, Set<String> names) {
+    private static long roomOf(Transaction tx, String tenant, Set<String> names) {
         return tx.sql(SUM + " from pieces join blobs on path = blob"
                         + " where pieces.tenant = :tenant and name in (:names) and retired is null")
                 .param("tenant", tenant)

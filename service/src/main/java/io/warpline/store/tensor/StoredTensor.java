@@ -2,7 +2,7 @@ package io.warpline.store.tensor;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.store.blob.BlobFiles;
+import io.warpline.store.blob.Blobs;
 import io.warpline.store.blob.OpenBlob;
 import io.warpline.store.db.Database;
 import io.warpline.store.db.Transaction;
@@ -19,13 +19,13 @@ import java.util.List;
 public final class StoredTensor implements TensorSource {
     private final Version version;
     private final Database database;
-    private final BlobFiles files;
+    private final Blobs blobs;
     private final long rowBytes;
 
-    StoredTensor(Version version, Database database, BlobFiles files) {
+    StoredTensor(Version version, Database database, Blobs blobs) {
         this.version = version;
         this.database = database;
-        this.files = files;
+        this.blobs = blobs;
         this.rowBytes = Rows.one(version.type()).bytes();
     }
 
@@ -191,7 +191,7 @@ public final class StoredTensor implements TensorSource {
     }
 
     OpenBlob open(Piece piece) {
-        return new OpenBlob(files, piece.blob(), owner());
+        return blobs.open(piece.blob(), owner());
     }
 
     private String owner() {

@@ -45,7 +45,7 @@ public final class TensorRecords {
     }
 
     /** No tick that is taken at this time, or later, is lower. */
-    public static long earliestTick(Instant time) {
+    static long earliestTick(Instant time) {
         return Math.max(1, ChronoUnit.MICROS.between(Instant.EPOCH, time));
     }
 
@@ -65,7 +65,7 @@ public final class TensorRecords {
                 .filter(info -> !info.hasExpired(now));
     }
 
-    public static boolean exists(Transaction tx, TensorSource.Key key) {
+    static boolean exists(Transaction tx, TensorSource.Key key) {
         return find(tx, key, Instant.EPOCH).isPresent();
     }
 
@@ -220,7 +220,7 @@ public final class TensorRecords {
                 row.getObject("expires_at") == null ? null : Instant.ofEpochMilli(row.getLong("expires_at")));
     }
 
-    private static TensorSource.Key key(ResultSet row) throws SQLException {
+    static TensorSource.Key key(ResultSet row) throws SQLException {
         return new TensorSource.Key(row.getString("tenant"), row.getString("name"));
     }
 

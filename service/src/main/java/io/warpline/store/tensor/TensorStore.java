@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.store.blob.BlobFiles;
 import io.warpline.store.blob.Blobs;
 import io.warpline.store.blob.Content;
 import io.warpline.store.blob.StagedBlob;
@@ -30,6 +29,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Stored tensors. A write has two halves: it is staged, which takes the time and changes nothing that a reader sees,
@@ -45,17 +45,8 @@ public final class TensorStore {
     public record Written(TensorInfo info, boolean created, long start) {}
 
     /** A write whose data is on the disk. Closing it gives it up, unless it was committed. */
-    public static final class Staged implements AutoCloseable {
-        private final StagedBlob blob;
-        private final boolean durable;
-        private final Function<Transaction, Written> commit;
-
-        private Staged(StagedBlob blob, boolean durable, Function<Transaction, Written> commit) {
-            this.blob = blob;
-            this.durable = durable;
-            this.commit = commit;
-        }
-
+    public record Staged(StagedBlob blob, boolean durable, Function<Transaction, Written> change)
+            implements AutoCloseable {
         /** The kind of transaction that it needs. */
         public Write kind() {
             return durable ? Write.ADDING : Write.SCRATCH;
@@ -63,7 +54,7 @@ public final class TensorStore {
 
         /** Applies it, or throws a {@link Problem} if the tensor has changed in a way that it does not allow. */
         public Written commit(Transaction tx) {
-            return commit.apply(tx);
+            return change.apply(tx);
         }
 
         @Override
@@ -76,7 +67,7 @@ public final class TensorStore {
 
     private final Database database;
     private final Blobs blobs;
-    private final BlobFiles files;
+    private final Supplier<Quota> quota;
     private final ActiveReads leases;
     private final TensorInfoCache lookups;
     private final InstantSource clock;
@@ -87,13 +78,13 @@ public final class TensorStore {
     public TensorStore(
             Database database,
             Blobs blobs,
-            BlobFiles files,
+            Supplier<Quota> quota,
             ActiveReads leases,
             InstantSource clock,
             Consumer<TensorSource.Key> onDiscard) {
         this.database = database;
         this.blobs = blobs;
-        this.files = files;
+        this.quota = quota;
         this.leases = leases;
         this.lookups = new TensorInfoCache(database);
         this.clock = clock;
@@ -164,7 +155,7 @@ public final class TensorStore {
     }
 
     private StoredTensor open(Version version) {
-        return new StoredTensor(version, database, files);
+        return new StoredTensor(version, database, blobs);
     }
 
     /** Checks a condition ahead of the work that depends on it. The commit checks it again. */
@@ -184,20 +175,13 @@ public final class TensorStore {
         }
     }
 
-    /** Commits a write on its own, and closes it. */
-    public Written commit(Staged write) {
-        try (write) {
-            return database.write(write.kind(), write::commit);
-        }
-    }
-
     public Staged stagePut(TensorSource.Key key, Content content, Retention retention, Precondition condition) {
         return stagePut(key, content, retention, condition, replacing(key.tenant(), Set.of(key.name())));
     }
 
     /** The quota's check of blobs that will together replace these tensors. */
     Blobs.Admission replacing(String tenant, Set<String> names) {
-        return blobs.withinQuotaReplacing(tenant, names);
+        return quota.get().admissionReplacing(database, tenant, names);
     }
 
     Staged stagePut(
@@ -219,7 +203,7 @@ public final class TensorStore {
             Instant expiry = retention.ttl() == null ? null : now.plus(retention.ttl());
             TensorInfo info = new TensorInfo(key, content.type(), version, version, retention.durable(), now, expiry);
             TensorRecords.save(tx, info);
-            TensorRecords.add(tx, key, new Piece(version, 0, version, 0, info.rows(), 0, blob.live(tx)));
+            TensorRecords.add(tx, key, new Piece(version, 0, version, 0, info.rows(), 0, blob.makeLive(tx)));
             return new Written(info, found.isEmpty(), 0);
         });
     }
@@ -250,7 +234,7 @@ public final class TensorStore {
                 seen.key(),
                 seen.durable(),
                 members,
-                blobs.withinQuota(seen.key().tenant()));
+                quota.get().admission(seen.key().tenant()));
     }
 
     StagedBlob stage(
@@ -285,13 +269,10 @@ public final class TensorStore {
         TensorRecords.add(
                 tx,
                 key,
-                new Piece(version, found.version(), version, found.rows(), info.rows(), updatedRows, blob.live(tx)));
+                new Piece(
+                        version, found.version(), version, found.rows(), info.rows(), updatedRows, blob.makeLive(tx)));
         tx.afterCommit(() -> markFragmented(key));
         return new Written(info, false, found.rows());
-    }
-
-    public void delete(TensorSource.Key key, Precondition condition) {
-        database.change(Write.FREEING, tx -> delete(tx, key, condition));
     }
 
     public void delete(Transaction tx, TensorSource.Key key, Precondition condition) {

@@ -156,7 +156,7 @@ class ClusterStoreIT extends TensorStoreTest {
         try (StoreFixture other = new StoreFixture(place)) {
             var underWay = other.tensors.stagePut(key("x"), Content.of(large), Retention.LASTING, Precondition.NONE);
             assertRefused(Code.QUOTA_FULL, "quota", () -> shelf.put("y", large));
-            other.tensors.commit(underWay);
+            StoreFixture.commit(other.storage, underWay);
             other.delete("x");
         }
 
@@ -170,7 +170,7 @@ class ClusterStoreIT extends TensorStoreTest {
         var staged = shelf.tensors.stagePut(key("x"), Content.of(matrix(1, 1)), Retention.LASTING, Precondition.NONE);
         try (StoreFixture other = new StoreFixture(place)) {
             other.storage.sweep();
-            shelf.tensors.commit(staged);
+            StoreFixture.commit(shelf.storage, staged);
             assertThat(other.read("x")).containsExactly(1);
         }
     }
@@ -254,7 +254,7 @@ class ClusterStoreIT extends TensorStoreTest {
         assertThat(Arrays.mismatch(shelf.read("x"), values)).isEqualTo(-1);
         assertThat(place.unfinishedUploads()).isZero();
         assertThat(shelf.files()).hasSize(1);
-        assertThat(Bucket.partBytes(1L << 40) * 10_000).isBetween(1L << 40, (1L << 40) + 10_000);
+        assertThat(shelf.storage.files().bufferBytesFor(1L << 40) * 10_000).isBetween(1L << 40, (1L << 40) + 10_000);
     }
 
     @Test

@@ -15,7 +15,9 @@ import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys;
 import io.warpline.store.StorageLocation;
 import io.warpline.store.StoreFixture;
+import io.warpline.store.blob.Blobs;
 import io.warpline.store.blob.Content;
+import io.warpline.store.db.Database.Column;
 import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Schema;
 import io.warpline.store.db.UnusableStorageException;
@@ -102,8 +104,8 @@ public abstract class TensorStoreTest {
                 new Precondition("\"" + shelf.put("x", matrix(1, 1)).version() + "\"", null);
         var first = shelf.tensors.stagePut(key("x"), Content.of(matrix(1, 2)), Retention.LASTING, unchanged);
         var second = shelf.tensors.stageAppend(shelf.tensors.info(key("x")), Content.of(matrix(1, 3)), unchanged);
-        shelf.tensors.commit(first);
-        assertRefused(Code.PRECONDITION_FAILED, "\"x\" has version", () -> shelf.tensors.commit(second));
+        StoreFixture.commit(shelf.storage, first);
+        assertRefused(Code.PRECONDITION_FAILED, "\"x\" has version", () -> StoreFixture.commit(shelf.storage, second));
         shelf.storage.sweep();
         assertThat(shelf.read("x")).containsExactly(2);
         assertThat(shelf.files()).hasSize(1);
@@ -115,9 +117,9 @@ public abstract class TensorStoreTest {
         var append = shelf.tensors.stageAppend(seen, Content.of(matrix(1, 4)), Precondition.NONE);
         var update = shelf.tensors.stageUpdate(seen, indices(2), matrix(1, 4), Precondition.NONE);
         shelf.put("x", matrix(1, 5));
-        assertRefused(Code.CONFLICT, "were not applied", () -> shelf.tensors.commit(update));
+        assertRefused(Code.CONFLICT, "were not applied", () -> StoreFixture.commit(shelf.storage, update));
         shelf.put("x", matrix(2, 5, 6));
-        assertRefused(Code.CONFLICT, "were not applied", () -> shelf.tensors.commit(append));
+        assertRefused(Code.CONFLICT, "were not applied", () -> StoreFixture.commit(shelf.storage, append));
         assertThat(shelf.read("x")).containsExactly(5, 6);
     }
 
@@ -127,11 +129,11 @@ public abstract class TensorStoreTest {
         var update = shelf.tensors.stageUpdate(seen, indices(-1, 0), matrix(1, 30, 10), Precondition.NONE);
         var late = shelf.tensors.stageUpdate(seen, indices(-1), matrix(1, 0), Precondition.NONE);
         shelf.append("x", matrix(1, 4));
-        shelf.tensors.commit(update);
+        StoreFixture.commit(shelf.storage, update);
         assertThat(shelf.read("x")).containsExactly(10, 2, 30, 4);
 
         shelf.put("x", matrix(1, 5, 6, 7, 8));
-        assertRefused(Code.CONFLICT, "were not applied", () -> shelf.tensors.commit(late));
+        assertRefused(Code.CONFLICT, "were not applied", () -> StoreFixture.commit(shelf.storage, late));
     }
 
     /** The number just before a version stands for a write that a restore has undone. */
@@ -238,9 +240,10 @@ public abstract class TensorStoreTest {
         shelf.put("x", matrix(1, 1));
         TensorSource.Key other = new TensorSource.Key("b", "x");
         assertThat(shelf.tensors.find(other)).isEmpty();
-        shelf.tensors.commit(
+        StoreFixture.commit(
+                shelf.storage,
                 shelf.tensors.stagePut(other, Content.of(matrix(1, 2)), Retention.LASTING, Precondition.NONE));
-        shelf.tensors.delete(other, Precondition.NONE);
+        StoreFixture.delete(shelf.storage, other);
         shelf.storage.sweep();
         assertThat(shelf.read("x")).containsExactly(1);
     }
@@ -327,5 +330,21 @@ public abstract class TensorStoreTest {
         assertThatThrownBy(this::restart)
                 .isInstanceOf(UnusableStorageException.class)
                 .hasMessageContaining("newer Warpline: its schema is version 1000");
+    }
+
+    @Test
+    void theSweepSparesADeadBlobThatAnOwnerStillRefersTo() {
+        assertThat(shelf.storage.database().blobOwners())
+                .containsExactlyInAnyOrder(
+                        new Column("pieces", "blob"),
+                        new Column("jobs", "request_blob"),
+                        new Column("jobs", "outputs_blob"));
+        shelf.put("x", matrix(1, 7));
+        String path = shelf.files().getFirst();
+        shelf.storage.database().change(Write.FREEING, tx -> Blobs.release(tx, path));
+
+        shelf.storage.sweep();
+
+        assertThat(shelf.read("x")).containsExactly(7);
     }
 }

@@ -1,0 +1,49 @@
+package io.warpline.store;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.time.Duration;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Repeats maintenance tasks in the background. A task that fails is logged once, and is repeated as usual. */
+public final class PeriodicTasks implements AutoCloseable {
+    public static final Duration USUAL_DELAY = Duration.ofMillis(500);
+
+    private static final Logger LOG = LoggerFactory.getLogger(PeriodicTasks.class);
+
+    /** Stopping a task halfway is as safe as a crash, so closing waits no longer than this. */
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+
+    private final ScheduledThreadPoolExecutor threads = new ScheduledThreadPoolExecutor(
+            0, Thread.ofPlatform().name("maintenance-", 0).daemon().factory());
+
+    /** Each task adds a thread, so that a slow one delays no other. */
+    public void repeat(String name, Duration delay, Runnable task) {
+        AtomicBoolean failing = new AtomicBoolean();
+        Runnable logged = () -> {
+            try {
+                task.run();
+                failing.set(false);
+            } catch (RuntimeException | Error failure) {
+                if (!failing.getAndSet(true) && !threads.isShutdown()) {
+                    LOG.warn("The {} failed, and will be tried until it passes", name, failure);
+                }
+            }
+        };
+        threads.setCorePoolSize(threads.getCorePoolSize() + 1);
+        var _ = threads.scheduleWithFixedDelay(logged, delay.toMillis(), delay.toMillis(), MILLISECONDS);
+    }
+
+    @Override
+    public void close() {
+        threads.shutdown();
+        try {
+            var _ = threads.awaitTermination(STOP_TIMEOUT.toMillis(), MILLISECONDS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -26,11 +26,11 @@ import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 
 /**
- * One run of a background job. Whatever it records, it records on condition that it still owns the job, so a run that
+ * One run of a background job. Each of its writes first checks that it is still the job's latest attempt, so a run that
  * was cancelled, timed out or taken for dead changes nothing, however far it has come.
  */
 final class Attempt {
-    /** What attempts work with. */
+    /** The services that all attempts share. */
     record Context(
             JobRunner runner,
             HostMemory hostMemory,
@@ -46,32 +46,32 @@ final class Attempt {
 
     private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
 
-    private static final Duration SHORTEST_PAUSE = Duration.ofMillis(20);
-    private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
-    private static final Duration LONGEST_WAIT_ON_WORKER = Duration.ofSeconds(2);
-    private static final Duration LONGEST_WAIT_IN_QUEUE = Duration.ofSeconds(60);
+    private static final Duration MIN_PAUSE = Duration.ofMillis(20);
+    private static final Duration MAX_PAUSE = Duration.ofMillis(500);
+    private static final Duration MAX_WAIT_ON_WORKER = Duration.ofSeconds(2);
+    private static final Duration MAX_WAIT_IN_QUEUE = Duration.ofSeconds(60);
 
-    /** Waiting calls may share the device every time, so a job that is never alone must end too. */
-    private static final int MOST_DEVICE_LOSSES = 5;
+    /** A job fails after this many device losses, even if synchronous jobs shared the device each time. */
+    private static final int MAX_DEVICE_LOSSES = 5;
 
-    /** What an instance says of a job that a larger or newer one accepted. */
+    /** The errors that may mean only that a larger or newer instance accepted the job. */
     private static final Set<Code> BEYOND_THIS_INSTANCE =
             Set.of(Code.TOO_LARGE, Code.UNKNOWN_DEVICE, Code.UNKNOWN_OP, Code.KERNEL_REFUSED, Code.LIBRARY_MISSING);
 
-    private final Context tools;
+    private final Context context;
     private final JobRow row;
     private final List<String> outputNames;
     private final Snapshot tensors;
     private final JobControl control;
     private volatile @Nullable Instant startedAt;
 
-    Attempt(Context tools, JobRow row, List<String> outputNames, Snapshot tensors) {
+    Attempt(Context context, JobRow row, List<String> outputNames, Snapshot tensors) {
         this.outputNames = outputNames;
-        this.tools = tools;
+        this.context = context;
         this.row = row;
         this.tensors = tensors;
         this.control =
-                new JobControl(row.tenant(), Duration.between(tools.clock.instant(), row.deadline()), this::started);
+                new JobControl(row.tenant(), Duration.between(context.clock.instant(), row.deadline()), this::started);
     }
 
     static Problem timedOut(JobRow row) {
@@ -104,87 +104,87 @@ final class Attempt {
         try (tensors) {
             runWhenThereIsRoom();
         } catch (Problem problem) {
-            settle(problem);
+            failOrRequeue(problem);
         } catch (DataAccessException | UncheckedIOException outage) {
             throw outage;
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError bug) {
             LOG.error("The job {} failed unexpectedly", row.id(), bug);
-            settle(new Problem(Code.INTERNAL, "the job failed unexpectedly; the service's log has the cause."));
+            failOrRequeue(new Problem(Code.INTERNAL, "the job failed unexpectedly; the service's log has the cause."));
         }
     }
 
     /**
-     * It holds no memory while it waits, so waiting calls are served first. It soon gives up its worker, which other
-     * tenants' jobs need. In a cluster it does so at once, since another instance may have room.
+     * Retries while the queue or the memory is full, and holds no memory meanwhile. It soon gives up its worker, which
+     * other tenants' jobs need. In a cluster it does so at once, since another instance may have room.
      */
     private void runWhenThereIsRoom() {
-        long patience = tools.hasOtherInstances() ? 0 : LONGEST_WAIT_ON_WORKER.toNanos();
-        for (long pause = SHORTEST_PAUSE.toNanos(); ; pause = Math.min(2 * pause, LONGEST_PAUSE.toNanos())) {
+        long waitLeft = context.hasOtherInstances() ? 0 : MAX_WAIT_ON_WORKER.toNanos();
+        for (long pause = MIN_PAUSE.toNanos(); ; pause = Math.min(2 * pause, MAX_PAUSE.toNanos())) {
             control.checkpoint();
-            try (HostMemory.Scope memory = tools.hostMemory.openScope(row.tenant())) {
+            try (HostMemory.Scope memory = context.hostMemory.openScope(row.tenant())) {
                 runOnce(memory);
                 return;
             } catch (Problem problem) {
-                if (patience <= 0 || (problem.code() != Code.QUEUE_FULL && problem.code() != Code.MEMORY_FULL)) {
+                if (waitLeft <= 0 || (problem.code() != Code.QUEUE_FULL && problem.code() != Code.MEMORY_FULL)) {
                     throw problem;
                 }
             }
             LockSupport.parkNanos(pause);
-            patience -= pause;
+            waitLeft -= pause;
         }
     }
 
     private void runOnce(HostMemory.Scope memory) {
         long began = System.nanoTime();
-        Optional<JobSpec> request = tools.blobs.readRequest(row, outputNames, memory);
+        Optional<JobSpec> request = context.blobs.readRequest(row, outputNames, memory);
         if (request.isEmpty()) {
             throw new Problem(Code.DATA_DAMAGED, "the records no longer have the job's request; submit it again.");
         }
         JobSpec spec = request.get();
         JobResult result =
-                tools.runner.prepare(spec, tensors::source, memory, began).run(control);
-        try (StagedPuts stores = StoreClauses.stage(tools.storage.tensors(), row.tenant(), spec, result);
+                context.runner.prepare(spec, tensors::source, memory, began).run(control);
+        try (StagedPuts stores = StoreClauses.stage(context.storage.tensors(), row.tenant(), spec, result);
                 StagedBlob outputs = result.outputs().isEmpty()
                         ? null
-                        : tools.blobs.stageOutputs(row.tenant(), row.id(), result.outputs())) {
+                        : context.blobs.stageOutputs(row.tenant(), row.id(), result.outputs())) {
             ifOwned(Write.ADDING, (tx, current) -> {
-                if (!tools.clock.instant().isBefore(row.deadline())) {
+                if (!context.clock.instant().isBefore(row.deadline())) {
                     throw timedOut(current);
                 }
                 JobSummary summary = JobSummary.of(result, StoreClauses.commit(tx, stores));
-                tools.records.succeed(
+                context.records.succeed(
                         tx,
                         current,
                         summary,
                         outputs == null ? null : outputs.makeLive(tx).path());
-                tools.storage.quota().requireRoomForRecords(tx, row.tenant());
+                context.storage.quota().requireRoomForRecords(tx, row.tenant());
             });
         }
     }
 
-    private void settle(Problem problem) {
-        JobRecords records = tools.records;
+    private void failOrRequeue(Problem problem) {
+        JobRecords records = context.records;
         ifOwned(Write.FREEING, (tx, current) -> {
             switch (problem.code()) {
                 case SHUTTING_DOWN, CANCELLED -> records.requeue(tx, current, null, null);
                 case STORAGE_FULL, STORAGE_UNAVAILABLE, QUEUE_FULL, MEMORY_FULL ->
-                    records.requeue(tx, current, problem, afterAWait());
+                    records.requeue(tx, current, problem, retryTime());
                 case TIMEOUT -> records.fail(tx, current, control.stepsDone(), timedOut(row));
                 case DEVICE_LOST -> {
                     if (control.hasStarted()) {
                         records.countDeviceLoss(tx, current);
                     }
-                    if (isToBlame()) {
+                    if (causedDeviceLoss()) {
                         records.fail(tx, current, control.stepsDone(), brokeTheDevice());
                     } else {
                         records.requeue(tx, current, null, null);
                     }
                 }
                 default -> {
-                    if (tools.hasOtherInstances()
+                    if (context.hasOtherInstances()
                             && !control.hasStarted()
                             && BEYOND_THIS_INSTANCE.contains(problem.code())) {
-                        records.requeue(tx, current, problem, afterAWait());
+                        records.requeue(tx, current, problem, retryTime());
                     } else {
                         records.fail(tx, current, control.stepsDone(), problem);
                     }
@@ -193,10 +193,10 @@ final class Attempt {
         });
     }
 
-    private boolean isToBlame() {
+    private boolean causedDeviceLoss() {
         return control.hasStarted()
                 && isSuspect()
-                && (control.wasStoppedAlone() || row.deviceLosses() + 1 >= MOST_DEVICE_LOSSES);
+                && (control.wasStoppedAlone() || row.deviceLosses() + 1 >= MAX_DEVICE_LOSSES);
     }
 
     private Problem brokeTheDevice() {
@@ -206,24 +206,26 @@ final class Attempt {
                         .formatted(row.deviceLosses() + 1));
     }
 
-    /** Longer each time, since the job may be computed again to find out whether there is room. */
-    private Instant afterAWait() {
-        return tools.clock.instant().plusSeconds(Math.min(row.attempt(), LONGEST_WAIT_IN_QUEUE.toSeconds()));
+    /**
+     * When to try again. The delay grows, since the job may be computed again just to find out whether there is room.
+     */
+    private Instant retryTime() {
+        return context.clock.instant().plusSeconds(Math.min(row.attempt(), MAX_WAIT_IN_QUEUE.toSeconds()));
     }
 
     private void ifOwned(Write kind, BiConsumer<Transaction, JobRow> change) {
-        tools.storage.database().change(kind, tx -> {
+        context.storage.database().change(kind, tx -> {
             recordStart(tx);
-            tools.records.findOwned(tx, row.id(), row.attempt()).ifPresent(current -> change.accept(tx, current));
+            context.records.findOwned(tx, row.id(), row.attempt()).ifPresent(current -> change.accept(tx, current));
         });
     }
 
     /** Called on a lane, which must not wait for the records. */
     private void started() {
-        startedAt = tools.clock.instant();
+        startedAt = context.clock.instant();
         Thread.startVirtualThread(() -> {
             try {
-                tools.storage.database().change(Write.BOOKKEEPING, this::recordStart);
+                context.storage.database().change(Write.BOOKKEEPING, this::recordStart);
             } catch (RuntimeException failure) {
                 LOG.debug("The job {} runs, but shows as queued", row.id(), failure);
             }
@@ -233,7 +235,7 @@ final class Attempt {
     private void recordStart(Transaction tx) {
         Instant start = startedAt;
         if (start != null) {
-            tools.records.markRunning(tx, row, start);
+            context.records.markRunning(tx, row, start);
         }
     }
 }

@@ -31,19 +31,22 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Jobs that a client hands over and comes back for. Once accepted, one survives a crash, and takes effect once. */
+/** Accepts, lists and cancels background jobs. Once accepted, a job survives a crash, and takes effect once. */
 public final class BackgroundJobs {
     /**
      * The bounds on background jobs.
      *
      * @param workers how many run at once
-     * @param mostOpen how many may be queued or running
+     * @param maxOpen how many may be queued or running
      * @param tenants how many tenants share those places
      * @param retention how long one is kept after its end
      * @param grace how long those that run may go on when the service is told to stop
      */
     public record Sizing(int workers, long maxOpen, int tenants, Duration retention, Duration grace) {
-        /** The places that are kept for each tenant. Together they are half of all, and the rest go to whoever comes first. */
+        /**
+         * The queue places reserved for each tenant. Together they are half of all, and the rest are first come, first
+         * served.
+         */
         long reservedPerTenant() {
             return Math.min(Math.max(1, maxOpen / (2L * tenants)), maxOpen / tenants);
         }
@@ -63,7 +66,7 @@ public final class BackgroundJobs {
     /** The heap that a result takes for each of its characters, as text and once it is parsed. */
     private static final int RESULT_HEAP_FACTOR = 8;
 
-    private final SynchronousJobs checker;
+    private final SynchronousJobs synchronous;
     private final HostMemory hostMemory;
     private final Database database;
     private final Supplier<Quota> quota;
@@ -72,13 +75,13 @@ public final class BackgroundJobs {
     private final JobRecords records;
     private final JobBlobs blobs;
     private final Workers workers;
-    private final LongPolls watchers = new LongPolls();
+    private final LongPolls longPolls = new LongPolls();
     private final PeriodicTasks maintenance = new PeriodicTasks();
 
     /** Requeues the jobs that the last process was running, unless other instances may be. None runs until {@link #start}. */
     public BackgroundJobs(
             JobRunner runner, HostMemory hostMemory, Storage storage, InstantSource clock, Sizing sizing) {
-        this.checker = new SynchronousJobs(runner, storage);
+        this.synchronous = new SynchronousJobs(runner, storage);
         this.hostMemory = hostMemory;
         this.database = storage.database();
         this.quota = storage::quota;
@@ -103,12 +106,12 @@ public final class BackgroundJobs {
 
     /** Answers the long polls, lets running jobs finish for a while, and requeues the rest. */
     public void stop() {
-        watchers.releaseAll();
+        longPolls.releaseAll();
         maintenance.close();
         workers.drain();
     }
 
-    /** Checks a job whole, and returns once it, its inputs and its hold on the stored tensors that it reads are durable. */
+    /** Validates a job, and returns once the job, its inputs and its pins on stored tensors are durable. */
     public Job submit(String tenant, JobSpec spec, HostAllocator memory, Claim claim) {
         SequencedMap<String, HostTensor> request = JobBlobs.request(spec, memory);
         String description = "job " + List.copyOf(spec.outputs().keySet());
@@ -119,9 +122,9 @@ public final class BackgroundJobs {
     private Acceptance accept(
             String tenant, JobSpec spec, SequencedMap<String, HostTensor> request, HostAllocator memory, Claim claim) {
         List<String> outputNames = List.copyOf(spec.outputs().keySet());
-        try (SynchronousJobs.CheckedJob call = checker.prepare(tenant, spec, memory, System.nanoTime())) {
-            call.tensors().requireDurable();
-            requireHostMemory(request.values(), call.job());
+        try (SynchronousJobs.CheckedJob checked = synchronous.prepare(tenant, spec, memory, System.nanoTime())) {
+            checked.tensors().requireDurable();
+            requireHostMemory(request.values(), checked.job());
             requireRoom(tenant, database.read(records::countOpen));
             String id = UlidCreator.getUlid(clock.millis()).toString();
             try (StagedBlob blob = blobs.stageRequest(tenant, id, request, spec.origin(), memory)) {
@@ -139,7 +142,7 @@ public final class BackgroundJobs {
                             outputNames,
                             Planner.storedNames(spec).size(),
                             blob.makeLive(tx).path());
-                    call.tensors().pin(tx, id);
+                    checked.tensors().pin(tx, id);
                     claim.record(tx, acceptance);
                     quota.get().requireRoomForRecords(tx, tenant);
                     tx.afterCommit(workers::wake);
@@ -168,11 +171,12 @@ public final class BackgroundJobs {
                     "%d background jobs are queued or running, which is the limit; retry when some have ended."
                             .formatted(sizing.maxOpen));
         }
-        long kept = sizing.reservedPerTenant();
+        long reserved = sizing.reservedPerTenant();
         long own = open.getOrDefault(tenant, 0L);
-        long keptInUse =
-                open.values().stream().mapToLong(jobs -> Math.min(jobs, kept)).sum();
-        if (own >= kept && all + kept * sizing.tenants - keptInUse >= sizing.maxOpen) {
+        long reservedInUse = open.values().stream()
+                .mapToLong(jobs -> Math.min(jobs, reserved))
+                .sum();
+        if (own >= reserved && all + reserved * sizing.tenants - reservedInUse >= sizing.maxOpen) {
             throw new Problem(
                     Code.QUEUE_FULL,
                     "you have %d background jobs queued or running, and the other places are taken or kept for other tenants; retry when some have ended."
@@ -182,10 +186,10 @@ public final class BackgroundJobs {
 
     /** The job, once it has ended or {@code wait} has passed. */
     public Job await(String tenant, String id, Duration wait, HostAllocator memory) {
-        try (LongPolls.Poll watch = watchers.open(id)) {
+        try (LongPolls.Poll poll = longPolls.open(id)) {
             Job job = read(tenant, id, memory);
             if (!job.status().isFinished() && wait.isPositive()) {
-                watch.await(wait);
+                poll.await(wait);
                 job = read(tenant, id, memory);
             }
             return job;
@@ -244,7 +248,7 @@ public final class BackgroundJobs {
         records.delete(tx, row);
     }
 
-    /** What a job gave. One that has not succeeded is refused. */
+    /** The result of a job that has succeeded. Any other job is refused. */
     public JobSummary result(String tenant, String id, HostAllocator memory) {
         Job job = read(tenant, id, memory);
         if (job.result() == null) {
@@ -283,7 +287,7 @@ public final class BackgroundJobs {
 
     private void finished(String id) {
         workers.abandon(id);
-        watchers.finished(id);
+        longPolls.finished(id);
     }
 
     /** Fails the jobs whose time is up, wherever they are in the queue, and forgets those that have expired. */
@@ -310,10 +314,10 @@ public final class BackgroundJobs {
     /** Answers the long polls for jobs that ended on other instances, with one query for them all. */
     private void pollOtherInstances() {
         workers.updatePause();
-        Set<String> ids = new HashSet<>(watchers.watchedIds());
+        Set<String> ids = new HashSet<>(longPolls.watchedIds());
         if (!ids.isEmpty()) {
             database.read(tx -> records.findOpen(tx, ids)).forEach(row -> ids.remove(row.id()));
-            ids.forEach(watchers::finished);
+            ids.forEach(longPolls::finished);
         }
     }
 

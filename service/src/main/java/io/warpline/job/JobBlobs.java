@@ -29,7 +29,7 @@ import java.util.SequencedMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A background job's two blobs: its request, which is its document and its inputs, and its outputs. */
+/** Writes and reads a background job's two blobs: its request (the document and the inputs), and its outputs. */
 final class JobBlobs {
     private static final String DOCUMENT = "job.json";
     private static final String ORIGIN = "origin.json";
@@ -103,26 +103,25 @@ final class JobBlobs {
         }
     }
 
-    private static JobSpec readRequest(OpenBlob archive, List<String> outputNames, HostAllocator memory) {
+    private static JobSpec readRequest(OpenBlob blob, List<String> outputNames, HostAllocator memory) {
         Map<String, Value> inputs = new LinkedHashMap<>();
-        for (String member : archive.types().keySet()) {
+        for (String member : blob.types().keySet()) {
             if (member.startsWith(INPUTS)) {
-                inputs.put(member.substring(INPUTS.length()), Value.of(archive.read(member, memory)));
+                inputs.put(member.substring(INPUTS.length()), Value.of(blob.read(member, memory)));
             }
         }
-        MemorySegment text = archive.read(DOCUMENT, memory).data();
-        boolean firstRelease = !archive.types().containsKey(ORIGIN);
+        MemorySegment text = blob.read(DOCUMENT, memory).data();
+        boolean firstRelease = !blob.types().containsKey(ORIGIN);
         Value document = JsonDocuments.read(
                 firstRelease ? JsonDocuments.withWholeNumbersAsIntegers(text, memory) : text, memory);
         JobSpec spec = READER.readJob(document.fields(), inputs);
         SequencedMap<String, String> outputs = new LinkedHashMap<>();
         spec.outputs().values().forEach(value -> outputs.put(outputNames.get(outputs.size()), value));
-        return spec.withOutputs(outputs)
-                .withOrigin(firstRelease ? new Origin(0, List.of()) : readOrigin(archive, memory));
+        return spec.withOutputs(outputs).withOrigin(firstRelease ? new Origin(0, List.of()) : readOrigin(blob, memory));
     }
 
-    private static Origin readOrigin(OpenBlob archive, HostAllocator memory) {
-        byte[] text = archive.read(ORIGIN, memory).data().toArray(ValueLayout.JAVA_BYTE);
+    private static Origin readOrigin(OpenBlob blob, HostAllocator memory) {
+        byte[] text = blob.read(ORIGIN, memory).data().toArray(ValueLayout.JAVA_BYTE);
         SavedOrigin saved = RecordJson.read(new String(text, UTF_8), SavedOrigin.class);
         return new Origin(
                 saved.firstSeed,

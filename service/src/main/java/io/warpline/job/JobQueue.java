@@ -27,27 +27,28 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands open jobs to workers. db-scheduler picks them and keeps their leases. Its rows are added, given
- * back and removed here, in the transaction that changes the job, so the queue and the jobs cannot disagree.
+ * The queue of open jobs. db-scheduler picks jobs for workers and keeps their leases. This class adds, releases and
+ * removes the library's rows with its own SQL, in the transaction that changes the job, so that the two cannot
+ * disagree. The library's client cannot do that: it refuses to change a picked row, and knows no turns.
  *
- * <p>Tenants take turns, by start-time fair queueing. db-scheduler picks the row with the earliest {@code execution_time},
- * so that column holds a job's {@code turn}: a virtual time, which is never later than the real one. Only a job that must
- * wait before it is tried again has a real time there.
+ * <p>Tenants take turns, by start-time fair queueing. db-scheduler picks the row with the earliest {@code
+ * execution_time}, so that column holds a job's {@code turn}: a virtual time, which is never later than the real one.
+ * Only a job that must wait before it is tried again has a real time there.
  */
 final class JobQueue {
     private static final String TASK = "job";
     private static final Duration POLL = Duration.ofSeconds(1);
 
-    /** Shorter, since a job that another instance accepts wakes nobody here. */
+    /** A cluster polls more often, since a job that another instance accepts wakes no worker here. */
     private static final Duration SHARED_POLL = Duration.ofMillis(250);
 
     /** A job is run again after this long without a heartbeat. The restart of an only process does not wait for that. */
     private static final Duration LEASE = Duration.ofSeconds(30);
 
-    private static final int BEATS_A_LEASE = 6;
+    private static final int BEATS_PER_LEASE = 6;
     private static final Duration RETRY = Duration.ofSeconds(5);
-    private static final Duration LONGEST_STOP = Duration.ofSeconds(10);
-    private static final int CANDIDATES_A_WORKER = 3;
+    private static final Duration MAX_STOP = Duration.ofSeconds(10);
+    private static final int CANDIDATES_PER_WORKER = 3;
 
     private static final int READMITTED_AT_ONCE = 256;
     private static final String WAIT_IS_OVER = "execution_time > turn and execution_time <= ? and picked = false";
@@ -73,7 +74,7 @@ final class JobQueue {
                 workers,
                 0,
                 TimeUnit.SECONDS,
-                new ArrayBlockingQueue<>(workers * CANDIDATES_A_WORKER),
+                new ArrayBlockingQueue<>(workers * CANDIDATES_PER_WORKER),
                 Thread.ofPlatform().name("background-job-", 0).daemon().factory(),
                 new ThreadPoolExecutor.DiscardOldestPolicy());
         SchedulerBuilder builder = Scheduler.create(storage.database().dataSource(), task)
@@ -81,10 +82,10 @@ final class JobQueue {
                 .commitWhenAutocommitDisabled(true)
                 .threads(workers)
                 .executorService(threads)
-                .missedHeartbeatsLimit(BEATS_A_LEASE)
+                .missedHeartbeatsLimit(BEATS_PER_LEASE)
                 .heartbeatInterval(
-                        storage.cluster().map(Cluster::lease).orElse(LEASE).dividedBy(BEATS_A_LEASE))
-                .shutdownMaxWait(grace.plus(LONGEST_STOP));
+                        storage.cluster().map(Cluster::lease).orElse(LEASE).dividedBy(BEATS_PER_LEASE))
+                .shutdownMaxWait(grace.plus(MAX_STOP));
         if (storage.cluster().isPresent()) {
             // It locks a job for each idle worker and no more, and looks again as soon as one is idle.
             builder.jdbcCustomization(new Postgres())
@@ -96,7 +97,7 @@ final class JobQueue {
             builder.jdbcCustomization(new Sqlite())
                     .schedulerName(new SchedulerName.Fixed(
                             "process " + ProcessHandle.current().pid()))
-                    .pollUsingFetchAndLockOnExecute(0.5, CANDIDATES_A_WORKER)
+                    .pollUsingFetchAndLockOnExecute(0.5, CANDIDATES_PER_WORKER)
                     .pollingInterval(POLL);
         }
         return builder.build();
@@ -104,8 +105,7 @@ final class JobQueue {
 
     /** Queues a job behind its tenant's others, and no further ahead than the second round from now. */
     static void add(Transaction tx, String tenant, String id, Instant now) {
-        // A row's version is 1 until it is picked. One that came back has an old turn, which says nothing of this
-        // round.
+        // Only rows that were never picked (version 1) show the current round, since a requeued row has an old turn.
         long turn = tx.sql("""
                         select (select execution_time from scheduled_tasks where picked = false and version = 1
                                 order by execution_time limit 1),
@@ -120,7 +120,7 @@ final class JobQueue {
                         values (?, ?, ?, ?, ?, false, 1)""").params(TASK, id, tenant, turn, turn).update();
     }
 
-    /** Gives a job back: not before {@code due}, or if that is null, in its old turn. */
+    /** Puts a picked job back in the queue: not before {@code due}, or if that is null, in its old turn. */
     static void release(Transaction tx, String id, @Nullable Instant due) {
         tx.sql("""
                         update scheduled_tasks set picked = false, version = version + 1, execution_time = coalesce(?, turn)
@@ -169,7 +169,7 @@ final class JobQueue {
                 .update();
     }
 
-    /** Times are milliseconds, as in the other tables. */
+    /** Makes db-scheduler store times as epoch milliseconds, as the other tables do. */
     private static final class Sqlite extends DefaultJdbcCustomization {
         Sqlite() {
             super(true);

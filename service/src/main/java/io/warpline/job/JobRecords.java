@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Background jobs' rows, and every change to one. Each change keeps the queue, the pins and the blobs in step. */
+/** The SQL for background jobs. Each change to a job also updates the queue, the pins and the blobs. */
 final class JobRecords {
     /** About what a row takes besides its texts, with its indexes and its place in the queue. */
     private static final int ROW_BYTES = 512;
@@ -47,7 +47,7 @@ final class JobRecords {
         this.onFinish = onFinish;
     }
 
-    /** Whichever tenant's it is: the queue knows a job by its id alone. */
+    /** Finds a job of any tenant, since the queue knows a job by its id alone. */
     Optional<JobRow> find(Transaction tx, String id) {
         return tx.sql(BY_ID).params(id, expiryCutoff()).query(this::row).optional();
     }
@@ -74,11 +74,11 @@ final class JobRecords {
         return tx.sql(ROWS + "where tenant = :tenant"
                         + (status == null ? "" : " and status = :status")
                         + (before == null ? "" : " and id < :before")
-                        + " and (finished_at is null or finished_at > :line) order by id desc limit :limit")
+                        + " and (finished_at is null or finished_at > :cutoff) order by id desc limit :limit")
                 .param("tenant", tenant)
                 .param("status", String.valueOf(status))
                 .param("before", before)
-                .param("line", expiryCutoff())
+                .param("cutoff", expiryCutoff())
                 .param("limit", limit)
                 .query(this::row)
                 .list();
@@ -123,7 +123,7 @@ final class JobRecords {
                 .optional();
     }
 
-    /** By tenant. They come from counters, since counting rows would slow each submission as the queue grew. */
+    /** Each tenant's open jobs, from counters. Counting rows would slow each submission as the queue grew. */
     Map<String, Long> countOpen(Transaction tx) {
         Map<String, Long> open = new HashMap<>();
         tx.sql("select tenant, open_jobs from tenants where open_jobs > 0").query(row -> {
@@ -177,7 +177,7 @@ final class JobRecords {
                         where id = ? and attempt = ? and finished_at is null""").params(startedAt.toEpochMilli(), row.id(), row.attempt()).update();
     }
 
-    /** For the other instances of a cluster, which cannot see the attempt. */
+    /** Records an attempt's progress for the other instances of a cluster, which cannot see the attempt. */
     void noteProgress(Transaction tx, JobRow row, int stepsDone) {
         tx.sql("update jobs set steps_done = ? where id = ? and attempt = ? and finished_at is null")
                 .params(stepsDone, row.id(), row.attempt())
@@ -198,7 +198,7 @@ final class JobRecords {
         JobQueue.release(tx, row.id(), due);
     }
 
-    /** At the start of the only process. It holds the folder's lock, so whoever was running a job is dead. */
+    /** Requeues every picked job, at start-up. This process holds the folder's lock, so whoever picked them is dead. */
     void requeueAll(Transaction tx) {
         for (String id : JobQueue.releaseAll(tx)) {
             tx.sql("update jobs set status = 'queued', steps_done = 0, started_at = null where id = ?")

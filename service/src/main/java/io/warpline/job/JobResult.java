@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.SequencedMap;
 
 /**
- * What a job gave. Its tensors live in the memory that it was prepared with.
+ * The result of a job. Its tensors live in the memory that the job was prepared with.
  *
  * @param outputs by their names in the reply
  * @param toStore the values that the job's {@code store} names, by those names

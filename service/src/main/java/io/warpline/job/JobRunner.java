@@ -11,7 +11,7 @@ import io.warpline.tensor.TensorSource;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The one way from a job's document to a device. */
+/** Plans a job and places it on a device. Synchronous and background jobs both pass through here. */
 public final class JobRunner {
     private final ExecutorPool pool;
     private final JobListener listener;
@@ -24,16 +24,13 @@ public final class JobRunner {
     }
 
     /**
-     * Checks a job whole and chooses its device and kernels. Nothing runs yet.
+     * Validates a job, and chooses its device and kernels. Nothing runs yet.
      *
+     * @param stored finds a stored tensor by its name
      * @param memory holds the job's inputs, and will hold its results
      * @param receivedAt when the request arrived, by {@link System#nanoTime()}
      */
-    public PreparedJob prepare(JobSpec spec, HostAllocator memory, long receivedAt) {
-        return prepare(spec, _ -> Optional.empty(), memory, receivedAt);
-    }
-
-    PreparedJob prepare(
+    public PreparedJob prepare(
             JobSpec spec, Function<String, Optional<TensorSource>> stored, HostAllocator memory, long receivedAt) {
         Program program = Planner.plan(spec, stored, memory, maxRank);
         ExecutorPool.Placement placed = pool.place(spec.options().device(), program);

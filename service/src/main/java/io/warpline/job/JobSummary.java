@@ -19,8 +19,8 @@ import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a background job gave, less its outputs' elements, in the form in which it is kept. It holds only plain values,
- * so that the executor's own types can change.
+ * A job's result without its outputs' elements, as it is saved in the database. It holds only plain values, so that the
+ * executor's own types can change.
  */
 public record JobSummary(
         String device,

@@ -9,31 +9,31 @@ import java.util.stream.Collectors;
 
 /** The long polls that wait for jobs to end. */
 final class LongPolls {
-    private final Set<Poll> watches = ConcurrentHashMap.newKeySet();
+    private final Set<Poll> polls = ConcurrentHashMap.newKeySet();
     private volatile boolean released;
 
-    /** Taken before the job is looked at, so that its end cannot fall between the look and the wait. */
+    /** Open a poll before reading the job, so that the job's end cannot fall between the read and the wait. */
     Poll open(String id) {
-        Poll watch = new Poll(id);
-        watches.add(watch);
+        Poll poll = new Poll(id);
+        polls.add(poll);
         if (released) {
-            watch.ended.countDown();
+            poll.ended.countDown();
         }
-        return watch;
+        return poll;
     }
 
     Set<String> watchedIds() {
-        return watches.stream().map(watch -> watch.id).collect(Collectors.toSet());
+        return polls.stream().map(poll -> poll.id).collect(Collectors.toSet());
     }
 
     void finished(String id) {
-        watches.stream().filter(watch -> watch.id.equals(id)).forEach(watch -> watch.ended.countDown());
+        polls.stream().filter(poll -> poll.id.equals(id)).forEach(poll -> poll.ended.countDown());
     }
 
     /** Ends every wait, now and later, so that none holds up a shutdown. */
     void releaseAll() {
         released = true;
-        watches.forEach(watch -> watch.ended.countDown());
+        polls.forEach(poll -> poll.ended.countDown());
     }
 
     final class Poll implements AutoCloseable {
@@ -54,7 +54,7 @@ final class LongPolls {
 
         @Override
         public void close() {
-            watches.remove(this);
+            polls.remove(this);
         }
     }
 }

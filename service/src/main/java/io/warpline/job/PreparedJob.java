@@ -25,9 +25,9 @@ import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.function.Function;
 
-/** A job that has been checked and placed. All that a dry run answers is known. */
+/** A job that has been validated, planned and placed on a device. A dry run replies from this, and stops here. */
 public final class PreparedJob {
-    private static final Duration WAITING_CALL_TIMEOUT = Duration.ofMinutes(5);
+    private static final Duration SYNCHRONOUS_TIMEOUT = Duration.ofMinutes(5);
 
     private final String id;
     private final JobSpec spec;
@@ -88,7 +88,7 @@ public final class PreparedJob {
     static JobControl synchronousControl(String tenant, JobSpec spec) {
         return new JobControl(
                 tenant,
-                Objects.requireNonNullElse(spec.options().timeout(), WAITING_CALL_TIMEOUT),
+                Objects.requireNonNullElse(spec.options().timeout(), SYNCHRONOUS_TIMEOUT),
                 spec.store().isEmpty() ? Peer.current() : Peer.NONE);
     }
 

@@ -16,19 +16,19 @@ import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The answer to a waiting job that stored, in the form in which it is kept for the job's idempotency key.
+ * The reply to a synchronous job that stored tensors, as it is saved under the job's idempotency key.
  *
  * @param elements each output's bytes in base64, or null if the outputs were too large to keep in a record
  */
 record SavedAnswer(String id, JobSummary summary, @Nullable Map<String, String> elements) {
-    private static final long MOST_OUTPUT_BYTES = 16 << 10;
+    private static final long MAX_OUTPUT_BYTES = 16 << 10;
 
     static SavedAnswer of(JobResult result, List<Receipt> stored) {
         long bytes = result.outputs().values().stream()
                 .mapToLong(output -> output.type().bytes())
                 .sum();
         JobSummary summary = JobSummary.of(result, stored);
-        if (bytes > MOST_OUTPUT_BYTES) {
+        if (bytes > MAX_OUTPUT_BYTES) {
             return new SavedAnswer(result.id(), summary, null);
         }
         Map<String, String> elements = new LinkedHashMap<>();
@@ -43,7 +43,7 @@ record SavedAnswer(String id, JobSummary summary, @Nullable Map<String, String> 
             throw new Problem(
                     Code.OUTPUTS_NOT_KEPT,
                     "the job %s already ran with this Idempotency-Key, and its store took effect, but outputs over %s are not kept; to be able to fetch them again, store them or run the job in the background."
-                            .formatted(id, Problem.bytes(MOST_OUTPUT_BYTES)));
+                            .formatted(id, Problem.bytes(MAX_OUTPUT_BYTES)));
         }
         SequencedMap<String, HostTensor> outputs = new LinkedHashMap<>();
         summary.outputTypes().forEach((name, type) -> {

@@ -5,7 +5,7 @@ import io.warpline.problem.Problem;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** A job's error or warning, in the form in which it is kept. */
+/** A job's error or warning, as it is saved in the database. */
 record SavedProblem(
         String code,
         String detail,

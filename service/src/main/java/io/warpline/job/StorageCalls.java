@@ -14,9 +14,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * The calls that a waiting job makes to storage. A cluster's database or bucket can hang for longer than the job's timeout,
- * and their clients can't be interrupted. So there each call runs on another thread, and a job that is stopped leaves it
- * behind.
+ * Bounds a synchronous job's calls to storage by the job's timeout. A cluster's database or bucket can hang, and their
+ * clients can't be interrupted. So there each call runs on another thread, which a stopped job abandons.
  */
 final class StorageCalls {
     /** A healthy commit that the deadline falls into ends well within this. */
@@ -71,7 +70,7 @@ final class StorageCalls {
         }
     }
 
-    /** The last step of a transaction. Either it stops the commit, or the job's caller is never told that nothing was stored. */
+    /** Call this last in a transaction. It aborts if the job has stopped, and from then on the call is awaited. */
     void beforeCommit() {
         committing = true;
         control.checkpoint();

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** The values that a job keeps, on the disk and ready to be stored all together. Closing gives up any that were not. */
+/** Carries out a job's {@code store} field: checks it early, writes its tensors, and commits them together. */
 final class StoreClauses {
 
     private StoreClauses() {}

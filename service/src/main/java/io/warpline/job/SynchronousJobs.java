@@ -20,9 +20,9 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Jobs that a client waits for. They read stored tensors, and leave nothing on disk but what they store. */
+/** Runs jobs while the client waits. They read stored tensors, and leave nothing on disk but what they store. */
 public final class SynchronousJobs {
-    /** What a job gave, and the tensors that it stored. */
+    /** A job's result, and the tensors that it stored. */
     public record Completed(JobResult result, List<Receipt> stored) {}
 
     /** A job that is ready to run. The stored tensors that it reads stay readable until it is closed. */

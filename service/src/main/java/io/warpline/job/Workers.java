@@ -16,22 +16,24 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Collectors;
 
-/** The threads that run background jobs in this process. There are fewer than lanes, so waiting calls keep some. */
+/**
+ * Runs background jobs in this process. It has fewer threads than there are lanes, to leave some for synchronous jobs.
+ */
 final class Workers {
-    private final Attempt.Context tools;
+    private final Attempt.Context context;
     private final Database database;
     private final Scheduler scheduler;
     private final Duration grace;
     private final Map<String, Attempt> attempts = new ConcurrentHashMap<>();
 
-    /** Shared by ordinary jobs, and held alone by one that is suspected of a device's loss. */
-    private final ReadWriteLock turns = new ReentrantReadWriteLock(true);
+    /** Ordinary jobs share this lock. A job that is suspected of causing a device loss takes it, to run alone. */
+    private final ReadWriteLock isolation = new ReentrantReadWriteLock(true);
 
-    Workers(Attempt.Context tools, int count, Duration grace) {
+    Workers(Attempt.Context context, int count, Duration grace) {
         this.grace = grace;
-        this.tools = tools;
-        this.database = tools.storage().database();
-        this.scheduler = JobQueue.newScheduler(tools.storage(), count, grace, this::run);
+        this.context = context;
+        this.database = context.storage().database();
+        this.scheduler = JobQueue.newScheduler(context.storage(), count, grace, this::run);
     }
 
     void start() {
@@ -44,13 +46,13 @@ final class Workers {
     }
 
     /**
-     * No job could end well on a full disk or a lost device, so none is begun. Nor is one claimed only to wait here, when
-     * another instance might run it.
+     * Pauses the queue while the disk is full or a device is lost, since no job could succeed. It also pauses while
+     * every device has a backlog, if another instance might run the job sooner.
      */
     void updatePause() {
-        if (tools.runner().hasLostDevice()
+        if (context.runner().hasLostDevice()
                 || !database.hasReserve()
-                || (tools.hasOtherInstances() && tools.runner().isBacklogged())) {
+                || (context.hasOtherInstances() && context.runner().isBacklogged())) {
             scheduler.pause();
         } else {
             scheduler.resume();
@@ -60,16 +62,16 @@ final class Workers {
     /** Runs an attempt at a job. The queue may hand out a job again while an attempt that it takes for dead goes on. */
     void run(String id) {
         Optional<Attempt> claimed = database.write(Write.BOOKKEEPING, tx -> {
-            Optional<JobRow> row = tools.records().beginAttempt(tx, id);
+            Optional<JobRow> row = context.records().beginAttempt(tx, id);
             if (row.isEmpty()) {
                 JobQueue.remove(tx, id);
             }
             return row.map(open -> {
                 Attempt attempt = new Attempt(
-                        tools,
+                        context,
                         open,
-                        tools.records().outputNames(tx, id),
-                        tools.storage().tensors().openPinned(tx, open.tenant(), id));
+                        context.records().outputNames(tx, id),
+                        context.storage().tensors().openPinned(tx, open.tenant(), id));
                 // Listed before any later write, so that whoever ends the job finds it.
                 Attempt stale = attempts.put(id, attempt);
                 tx.afterRollback(() -> attempts.remove(id, attempt));
@@ -80,19 +82,19 @@ final class Workers {
             });
         });
         claimed.ifPresent(attempt -> {
-            Lock turn = attempt.isSuspect() ? turns.writeLock() : turns.readLock();
-            turn.lock();
+            Lock lock = attempt.isSuspect() ? isolation.writeLock() : isolation.readLock();
+            lock.lock();
             try {
                 attempt.run();
             } finally {
-                turn.unlock();
+                lock.unlock();
                 attempts.remove(id, attempt);
             }
             updatePause();
         });
     }
 
-    /** As this process knows it if the job runs here, and otherwise as its instance last wrote it. */
+    /** A job's progress: from its attempt if it runs here, and otherwise as its instance last recorded it. */
     int stepsDone(JobRow row) {
         Attempt attempt = attempts.get(row.id());
         return attempt == null ? row.job().stepsDone() : attempt.control().stepsDone();
@@ -104,7 +106,7 @@ final class Workers {
         if (here.isEmpty()) {
             return;
         }
-        Map<String, JobRow> open = database.read(tx -> tools.records().findOpen(tx, here.keySet())).stream()
+        Map<String, JobRow> open = database.read(tx -> context.records().findOpen(tx, here.keySet())).stream()
                 .collect(Collectors.toMap(JobRow::id, row -> row));
         here.forEach((id, attempt) -> {
             JobRow row = open.get(id);
@@ -112,7 +114,7 @@ final class Workers {
             if (row == null || row.attempt() > attempt.number()) {
                 attempt.control().cancel();
             } else if (row.attempt() == attempt.number() && row.job().stepsDone() != stepsDone) {
-                database.change(Write.BOOKKEEPING, tx -> tools.records().noteProgress(tx, row, stepsDone));
+                database.change(Write.BOOKKEEPING, tx -> context.records().noteProgress(tx, row, stepsDone));
             }
         });
     }

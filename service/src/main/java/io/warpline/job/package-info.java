@@ -1,4 +1,4 @@
-/** Running a job: from its checked document to its results. */
+/** Runs jobs, either while the client waits or from a durable queue in the background. */
 @NullMarked
 package io.warpline.job;
 

@@ -11,9 +11,9 @@ import io.warpline.tensor.TensorSource;
 import java.util.List;
 import java.util.SequencedMap;
 
-/** A put of many tensors as a client asks for it: all or none, with one condition on each, and perhaps as a retry. */
+/** A client's request to store several tensors, all or none. One precondition applies to each. */
 public record CheckpointWrite(Storage storage, String tenant, Precondition condition, Claim claim) {
-    /** The versions that it made. It is kept for the idempotency key. */
+    /** The versions that the request made. It is saved under the idempotency key. */
     record Answer(List<Receipt> tensors) {}
 
     /** Stores each tensor under its key in the map. */

@@ -116,7 +116,7 @@ public final class IdempotencyKeys {
                 .reduce(0L, Long::sum);
     }
 
-    /** Of what was decoded, not of the bytes that were sent: a retry's multipart boundary may differ. */
+    /** A hash of the decoded request. The raw bytes would not do, because a retry's multipart boundary may differ. */
     private static String fingerprint(String request, Map<String, HostTensor> tensors) {
         MessageDigest digest;
         try {
@@ -136,7 +136,7 @@ public final class IdempotencyKeys {
         return HexFormat.of().formatHex(digest.digest());
     }
 
-    /** One request's hold on its key. */
+    /** One request's exclusive use of its idempotency key, from its arrival until it is answered. */
     public final class Claim implements AutoCloseable {
         private final @Nullable Key key;
         private String fingerprint = "";

@@ -24,7 +24,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 
-/** An append or a row update as a client asks for it: with values that may be bare, and perhaps for the second time. */
+/** A client's request to append or replace rows. It types bare JSON values, and answers a retry as before. */
 public record RowWrites(
         Storage storage, TensorSource.Key key, Precondition condition, Claim claim, HostAllocator memory) {
     /** The version that a write made, and the first row that it added. It is kept for the idempotency key. */

@@ -37,10 +37,10 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 
-/** The records and the blobs, open: those of a data folder, or of a cluster. */
+/** The entry to the store. It opens a data folder or a cluster, wires the parts together, and runs their upkeep. */
 public final class Storage implements AutoCloseable {
     /** In a cluster, a blob that has been pending for this long is taken to have lost its writer. */
-    private static final Duration LONGEST_WRITE = Duration.ofHours(6);
+    private static final Duration MAX_WRITE_TIME = Duration.ofHours(6);
 
     private final Closeable folderLock;
     private final BlobFiles files;
@@ -95,7 +95,7 @@ public final class Storage implements AutoCloseable {
 
     /** Opens a folder on any file system, as an import of a backup must. */
     public static Storage open(
-            Path root, InstantSource clock, Consumer<TensorSource.Key> onDiscard, UnaryOperator<BlobFiles> around) {
+            Path root, InstantSource clock, Consumer<TensorSource.Key> onDiscard, UnaryOperator<BlobFiles> wrapFiles) {
         try {
             DataFolder folder = new DataFolder(root);
             FileChannel folderLock = folder.lock();
@@ -106,8 +106,8 @@ public final class Storage implements AutoCloseable {
                 PrivateFiles.createIfMissing(folder.database());
                 FileSystemUtils.deleteRecursively(folder.root().resolve(Blob.SCRATCH_FOLDER));
                 database = new SqliteDatabase(folder, new DiskReserve(folder));
-                Storage storage =
-                        new Storage(folderLock, database, around.apply(new BlobFolder(folder)), null, clock, onDiscard);
+                Storage storage = new Storage(
+                        folderLock, database, wrapFiles.apply(new BlobFolder(folder)), null, clock, onDiscard);
                 storage.recover(folder);
                 return storage;
             } catch (IOException | RuntimeException failure) {
@@ -144,13 +144,13 @@ public final class Storage implements AutoCloseable {
             Cluster cluster,
             UnaryOperator<InstantSource> clock,
             Consumer<TensorSource.Key> onDiscard,
-            UnaryOperator<BlobFiles> around) {
+            UnaryOperator<BlobFiles> wrapFiles) {
         Bucket bucket = Bucket.open(cluster.bucket());
         PostgresDatabase database = null;
         try {
             database = new PostgresDatabase(cluster);
             Ownership ownership = Ownership.acquire(database, bucket);
-            BlobFiles files = around.apply(ownership.objects());
+            BlobFiles files = wrapFiles.apply(ownership.objects());
             return new Storage(() -> {}, database, files, ownership, clock.apply(database.clock()), onDiscard);
         } catch (RuntimeException failure) {
             if (database != null) {
@@ -198,12 +198,12 @@ public final class Storage implements AutoCloseable {
         return this;
     }
 
-    /** Removes what has expired, and what nothing names. */
+    /** Removes what has expired, and the pieces and blobs that nothing refers to. */
     public void sweep() {
         tensors.expire();
         keys.expire();
         if (ownership != null) {
-            sweeper.markOrphansDead(clock.millis() - LONGEST_WRITE.toMillis());
+            sweeper.markOrphansDead(clock.millis() - MAX_WRITE_TIME.toMillis());
         }
         sweeper.sweep();
         database.trimLog();

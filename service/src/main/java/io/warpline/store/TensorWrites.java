@@ -16,7 +16,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.zip.CRC32C;
 
-/** A put or a delete of a whole tensor as a client asks for it: with a condition, and perhaps for the second time. */
+/** A client's request to put or delete a whole tensor. It checks the precondition, and answers a retry as before. */
 public record TensorWrites(Storage storage, TensorSource.Key key, Precondition condition, Claim claim) {
     /**
      * What a put did. It is kept for the idempotency key.

@@ -1,4 +1,4 @@
-/** What outlasts a request: the records, the blobs, and the stored tensors that are made of them. */
+/** Everything that outlasts a request. {@code Storage} is the entry, and the clients' writes with their retries are here. */
 @NullMarked
 package io.warpline.store;
 

@@ -43,7 +43,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** What holds wherever jobs are kept. */
+/** The tests of background jobs that run against both a data folder and a cluster. */
 abstract class BackgroundJobsTest {
     /** Run twice, it would add 2. */
     static final String INCREMENT = """
@@ -51,22 +51,22 @@ abstract class BackgroundJobsTest {
 
     static final String DOUBLE_X = "{'steps': [{'id': 'y', 'op': 'multiply', 'a': 'x', 'b': 2}]}";
 
-    StorageLocation place;
-    JobFixture site;
+    StorageLocation location;
+    JobFixture fixture;
 
     abstract StorageLocation newPlace();
 
     @BeforeEach
     void open() {
-        place = newPlace();
-        site = new JobFixture(place);
-        site.put("x", "[1, 2]");
+        location = newPlace();
+        fixture = new JobFixture(location);
+        fixture.put("x", "[1, 2]");
     }
 
     @AfterEach
     void close() {
-        if (site != null) {
-            site.close();
+        if (fixture != null) {
+            fixture.close();
         }
     }
 
@@ -74,10 +74,10 @@ abstract class BackgroundJobsTest {
         return restart(4, 16);
     }
 
-    JobFixture restart(int lanes, int mostWaiting) {
-        site.close();
-        site = new JobFixture(place, lanes, mostWaiting);
-        return site;
+    JobFixture restart(int lanes, int maxWaiting) {
+        fixture.close();
+        fixture = new JobFixture(location, lanes, maxWaiting);
+        return fixture;
     }
 
     static void assertRefused(Code code, Runnable call) {
@@ -87,49 +87,54 @@ abstract class BackgroundJobsTest {
     }
 
     /** Nothing is held for jobs that have ended, but their outputs. */
-    static void assertSettled(JobFixture site) {
+    static void assertSettled(JobFixture fixture) {
         until(() -> {
-            site.storage.sweep();
-            return site.count("blobs")
-                    == site.count("pieces where retired is null") + site.count("jobs where outputs_blob is not null");
+            fixture.storage.sweep();
+            return fixture.count("blobs")
+                    == fixture.count("pieces where retired is null")
+                            + fixture.count("jobs where outputs_blob is not null");
         });
-        assertThat(site.count("pins") + site.count("scheduled_tasks") + site.count("tenants where open_jobs <> 0"))
+        assertThat(fixture.count("pins")
+                        + fixture.count("scheduled_tasks")
+                        + fixture.count("tenants where open_jobs <> 0"))
                 .isZero();
-        assertThat(site.count("""
+        assertThat(fixture.count("""
                         tenants t where record_bytes
                             <> (select coalesce(sum(record_bytes), 0) from jobs where tenant = t.tenant)
                              + (select coalesce(sum(record_bytes), 0) from idempotency_keys where tenant = t.tenant)""")).isZero();
-        until(() -> site.hostMemory.usedBytes() == 0);
+        until(() -> fixture.hostMemory.usedBytes() == 0);
     }
 
     @Test
     void everyOpsExampleGivesInTheBackgroundWhatItGivesAtOnce() {
-        site.start();
+        fixture.start();
         for (Op op : Catalogue.ops()) {
             JobSpec spec = JobFixture.READER.readCall(
                     op, Json.read(op.example(), JobFixture.MEMORY).fields(), null);
-            String id = site.submit(spec);
-            var expected = site.run(spec).outputs();
-            assertThat(site.finish(id).status()).as(op.name()).isEqualTo(Status.SUCCEEDED);
-            assertThat(site.jobs
+            String id = fixture.submit(spec);
+            var expected = fixture.run(spec).outputs();
+            assertThat(fixture.finish(id).status()).as(op.name()).isEqualTo(Status.SUCCEEDED);
+            assertThat(fixture.jobs
                             .result(TENANT, id, JobFixture.MEMORY)
                             .outputTypes()
                             .keySet())
                     .containsExactlyElementsOf(expected.keySet());
-            site.jobs.outputs(TENANT, id, expected.keySet(), JobFixture.MEMORY).forEach((name, output) -> {
-                assertThat(output.type()).isEqualTo(expected.get(name).type());
-                assertThat(output.data().mismatch(expected.get(name).data()))
-                        .as(op.name())
-                        .isEqualTo(-1);
-            });
+            fixture.jobs
+                    .outputs(TENANT, id, expected.keySet(), JobFixture.MEMORY)
+                    .forEach((name, output) -> {
+                        assertThat(output.type()).isEqualTo(expected.get(name).type());
+                        assertThat(output.data().mismatch(expected.get(name).data()))
+                                .as(op.name())
+                                .isEqualTo(-1);
+                    });
         }
-        assertSettled(site);
+        assertSettled(fixture);
     }
 
     @Test
     void aTensorInsideAStepTakesNoNameThatTheJobUses() {
-        site.put("_0", "[100]");
-        String id = site.submit("""
+        fixture.put("_0", "[100]");
+        String id = fixture.submit("""
                 {'inputs': {'_1': {'dtype': 'int8', 'data': [20]}, '__metadata__': [3]},
                  'steps': [{'id': '_2', 'op': 'concat',
                             'arrays': ['_0', '_1', '__metadata__', {'dtype': 'int8', 'data': [4]}]}]}""");
@@ -138,39 +143,39 @@ abstract class BackgroundJobsTest {
 
     @Test
     void queuedJobsReadTheVersionsThatTheyWereAcceptedWithAcrossARestart() {
-        var tensors = site.storage.tensors();
-        String beforeAppend = site.submit(DOUBLE_X);
+        var tensors = fixture.storage.tensors();
+        String beforeAppend = fixture.submit(DOUBLE_X);
         StoreFixture.commit(
-                site.storage,
+                fixture.storage,
                 tensors.stageAppend(
                         tensors.info(JobFixture.key("x")), Content.of(JobFixture.tensor("[3]")), Precondition.NONE));
-        String beforePut = site.submit(DOUBLE_X);
-        site.put("x", "[7]");
-        String beforeDelete = site.submit(DOUBLE_X);
-        StoreFixture.delete(site.storage, JobFixture.key("x"));
-        site.storage.sweep();
+        String beforePut = fixture.submit(DOUBLE_X);
+        fixture.put("x", "[7]");
+        String beforeDelete = fixture.submit(DOUBLE_X);
+        StoreFixture.delete(fixture.storage, JobFixture.key("x"));
+        fixture.storage.sweep();
 
         restart().storage.sweep();
-        site.start();
-        assertThat(site.output(beforeAppend, "y")).containsExactly(2.0, 4.0);
-        assertThat(site.output(beforePut, "y")).containsExactly(2.0, 4.0, 6.0);
-        assertThat(site.output(beforeDelete, "y")).containsExactly(14.0);
-        assertSettled(site);
-        assertThat(site.count("pieces")).isZero();
-        until(() -> site.pool.executors().getFirst().status().usedBytes() == 0);
+        fixture.start();
+        assertThat(fixture.output(beforeAppend, "y")).containsExactly(2.0, 4.0);
+        assertThat(fixture.output(beforePut, "y")).containsExactly(2.0, 4.0, 6.0);
+        assertThat(fixture.output(beforeDelete, "y")).containsExactly(14.0);
+        assertSettled(fixture);
+        assertThat(fixture.count("pieces")).isZero();
+        until(() -> fixture.pool.executors().getFirst().status().usedBytes() == 0);
     }
 
     @Test
     void aRunningJobIsRequeuedByAShutdownAndStillReadsItsVersion() {
-        site.start().stall();
-        String id = site.submit(DOUBLE_X);
-        site.awaitRunning(id);
-        site.put("x", "[7]");
-        site.storage.sweep();
-        CompletableFuture<Job> poll = CompletableFuture.supplyAsync(() -> site.finish(id));
-        site.jobs.stop();
+        fixture.start().stall();
+        String id = fixture.submit(DOUBLE_X);
+        fixture.awaitRunning(id);
+        fixture.put("x", "[7]");
+        fixture.storage.sweep();
+        CompletableFuture<Job> poll = CompletableFuture.supplyAsync(() -> fixture.finish(id));
+        fixture.jobs.stop();
         assertThat(poll.join().status().isFinished()).isFalse();
-        assertThat(site.job(id).status()).isEqualTo(Status.QUEUED);
+        assertThat(fixture.job(id).status()).isEqualTo(Status.QUEUED);
 
         assertThat(restart().start().output(id, "y")).containsExactly(2.0, 4.0);
     }
@@ -178,172 +183,174 @@ abstract class BackgroundJobsTest {
     @Test
     void aDrawKeepsItsSeedThroughARetry() {
         JobSpec spec = JobFixture.spec("{'steps': [{'id': 'y', 'op': 'random_normal', 'shape': [3]}]}");
-        site.start().stall();
-        String id = site.submit(spec);
-        site.awaitRunning(id);
-        site.jobs.stop();
+        fixture.start().stall();
+        String id = fixture.submit(spec);
+        fixture.awaitRunning(id);
+        fixture.jobs.stop();
 
         List<Double> drawn = restart().start().output(id, "y");
         long seed = spec.origin().firstSeed();
-        assertThat(site.jobs.result(TENANT, id, JobFixture.MEMORY).notes().seeds())
+        assertThat(fixture.jobs.result(TENANT, id, JobFixture.MEMORY).notes().seeds())
                 .containsExactly(Map.entry("y", seed));
         JobSpec seeded = JobFixture.spec(
                 "{'steps': [{'id': 'y', 'op': 'random_normal', 'shape': [3], 'seed': %d}]}".formatted(seed));
-        assertThat(drawn).isEqualTo(JobFixture.values(site.run(seeded).outputs().get("y")));
+        assertThat(drawn)
+                .isEqualTo(JobFixture.values(fixture.run(seeded).outputs().get("y")));
     }
 
     @Test
     void anAttemptThatStallsWhileItsRerunSucceedsChangesNothing() {
-        String id = site.submit(INCREMENT);
+        String id = fixture.submit(INCREMENT);
         long[] later = {0};
-        site.observer = step -> {
+        fixture.observer = step -> {
             if (step.equals("synced")) {
-                site.observer = _ -> {};
-                site.jobs.workers().run(id);
-                assertThat(site.read("x")).containsExactly(2.0, 3.0);
-                later[0] = site.put("x", "[50]");
+                fixture.observer = _ -> {};
+                fixture.jobs.workers().run(id);
+                assertThat(fixture.read("x")).containsExactly(2.0, 3.0);
+                later[0] = fixture.put("x", "[50]");
             }
         };
-        site.jobs.workers().run(id);
+        fixture.jobs.workers().run(id);
 
-        assertThat(site.storage.tensors().info(JobFixture.key("x")).version()).isEqualTo(later[0]);
-        assertThat(site.output(id, "y")).containsExactly(2.0, 3.0);
-        assertSettled(site);
+        assertThat(fixture.storage.tensors().info(JobFixture.key("x")).version())
+                .isEqualTo(later[0]);
+        assertThat(fixture.output(id, "y")).containsExactly(2.0, 3.0);
+        assertSettled(fixture);
     }
 
     @Test
     void aCancelJustBeforeTheCommitStoresNothing() {
-        String id = site.submit(INCREMENT);
-        site.observer = step -> {
+        String id = fixture.submit(INCREMENT);
+        fixture.observer = step -> {
             if (step.equals("synced")) {
-                site.jobs.cancel(TENANT, id);
+                fixture.jobs.cancel(TENANT, id);
             }
         };
-        site.jobs.workers().run(id);
+        fixture.jobs.workers().run(id);
 
-        assertThat(site.job(id).status()).isEqualTo(Status.CANCELLED);
-        assertThat(site.read("x")).containsExactly(1.0, 2.0);
-        assertSettled(site);
+        assertThat(fixture.job(id).status()).isEqualTo(Status.CANCELLED);
+        assertThat(fixture.read("x")).containsExactly(1.0, 2.0);
+        assertSettled(fixture);
     }
 
     @Test
     void aDeadlineJustBeforeTheCommitStoresNothing() {
-        String id = site.submit(INCREMENT);
-        site.observer = _ -> site.ahead = Duration.ofHours(24);
-        site.jobs.workers().run(id);
+        String id = fixture.submit(INCREMENT);
+        fixture.observer = _ -> fixture.ahead = Duration.ofHours(24);
+        fixture.jobs.workers().run(id);
 
-        assertThat(site.job(id).problem().code()).isEqualTo(Code.TIMEOUT);
-        assertThat(site.read("x")).containsExactly(1.0, 2.0);
+        assertThat(fixture.job(id).problem().code()).isEqualTo(Code.TIMEOUT);
+        assertThat(fixture.read("x")).containsExactly(1.0, 2.0);
     }
 
     @Test
     void cancelledJobsStopAndStayCancelledAfterARestart() {
         restart(1, 16).start().stall();
-        String first = site.submit(INCREMENT);
-        site.awaitRunning(first);
-        String second = site.submit(INCREMENT);
-        until(() -> site.pool.executors().getFirst().status().waitingJobs() == 1);
-        assertThat(site.job(second).status()).isEqualTo(Status.QUEUED);
-        assertRefused(Code.CONFLICT, () -> site.delete(first));
+        String first = fixture.submit(INCREMENT);
+        fixture.awaitRunning(first);
+        String second = fixture.submit(INCREMENT);
+        until(() -> fixture.pool.executors().getFirst().status().waitingJobs() == 1);
+        assertThat(fixture.job(second).status()).isEqualTo(Status.QUEUED);
+        assertRefused(Code.CONFLICT, () -> fixture.delete(first));
 
-        site.jobs.cancel(TENANT, second);
-        site.jobs.cancel(TENANT, first);
-        assertSettled(site);
+        fixture.jobs.cancel(TENANT, second);
+        fixture.jobs.cancel(TENANT, first);
+        assertSettled(fixture);
         restart().start();
-        assertThat(site.job(first).status()).isEqualTo(Status.CANCELLED);
-        assertThat(site.job(second).status()).isEqualTo(Status.CANCELLED);
-        assertThat(site.job(second).startedAt()).isNull();
-        assertThat(site.read("x")).containsExactly(1.0, 2.0);
+        assertThat(fixture.job(first).status()).isEqualTo(Status.CANCELLED);
+        assertThat(fixture.job(second).status()).isEqualTo(Status.CANCELLED);
+        assertThat(fixture.job(second).startedAt()).isNull();
+        assertThat(fixture.read("x")).containsExactly(1.0, 2.0);
     }
 
     @Test
     void storesAreAllOrNone() {
-        String id = site.submit("""
+        String id = fixture.submit("""
                 {'steps': [{'id': 'p', 'op': 'add', 'a': 'x', 'b': 1}, {'id': 'q', 'op': 'add', 'a': 'x', 'b': 2}],
-                 'store': {'p': 'fresh', 'q': {'name': 'x', 'ifMatch': %d}}}""".formatted(site.put("x", "[1]")));
-        site.put("x", "[9]");
+                 'store': {'p': 'fresh', 'q': {'name': 'x', 'ifMatch': %d}}}""".formatted(fixture.put("x", "[1]")));
+        fixture.put("x", "[9]");
 
-        assertThat(site.start().finish(id).problem().code()).isEqualTo(Code.PRECONDITION_FAILED);
-        assertThat(site.read("fresh")).isNull();
-        assertThat(site.read("x")).containsExactly(9.0);
-        assertSettled(site);
+        assertThat(fixture.start().finish(id).problem().code()).isEqualTo(Code.PRECONDITION_FAILED);
+        assertThat(fixture.read("fresh")).isNull();
+        assertThat(fixture.read("x")).containsExactly(9.0);
+        assertSettled(fixture);
     }
 
     @Test
     void aQueuedJobTimesOutAndExpiresADayLater() {
-        String id = site.submit("{'steps': [{'id': 'y', 'op': 'abs', 'x': 'x'}], 'timeout': 60}");
-        site.ahead = Duration.ofSeconds(60);
-        site.jobs.maintain();
-        assertThat(site.job(id).problem().detail()).contains("timeout of 60.0 s");
-        assertSettled(site);
+        String id = fixture.submit("{'steps': [{'id': 'y', 'op': 'abs', 'x': 'x'}], 'timeout': 60}");
+        fixture.ahead = Duration.ofSeconds(60);
+        fixture.jobs.maintain();
+        assertThat(fixture.job(id).problem().detail()).contains("timeout of 60.0 s");
+        assertSettled(fixture);
 
-        site.ahead = Duration.ofHours(25);
-        assertRefused(Code.NOT_FOUND, () -> site.job(id));
-        site.jobs.maintain();
-        assertThat(site.count("jobs")).isZero();
+        fixture.ahead = Duration.ofHours(25);
+        assertRefused(Code.NOT_FOUND, () -> fixture.job(id));
+        fixture.jobs.maintain();
+        assertThat(fixture.count("jobs")).isZero();
     }
 
     @Test
     void aJobWaitsForHostMemory() {
         String id;
-        try (HostMemory.Scope others = site.hostMemory.openScope(TENANT)) {
-            others.allocate(site.hostMemory.budgetBytes());
-            id = site.start().submit(DOUBLE_X);
-            assertThat(site.jobs
+        try (HostMemory.Scope others = fixture.hostMemory.openScope(TENANT)) {
+            others.allocate(fixture.hostMemory.budgetBytes());
+            id = fixture.start().submit(DOUBLE_X);
+            assertThat(fixture.jobs
                             .await(TENANT, id, Duration.ofMillis(300), JobFixture.MEMORY)
                             .status())
                     .isEqualTo(Status.QUEUED);
         }
-        assertThat(site.output(id, "y")).containsExactly(2.0, 4.0);
+        assertThat(fixture.output(id, "y")).containsExactly(2.0, 4.0);
     }
 
     @Test
     void aFullQueueOfJobsLeavesLanesToWaitingCalls() {
-        site.start().stall();
-        List<String> ids = IntStream.range(0, JobFixture.MOST_OPEN * 3 / 4)
-                .mapToObj(_ -> site.submit(DOUBLE_X))
+        fixture.start().stall();
+        List<String> ids = IntStream.range(0, JobFixture.MAX_OPEN * 3 / 4)
+                .mapToObj(_ -> fixture.submit(DOUBLE_X))
                 .toList();
-        assertRefused(Code.QUEUE_FULL, () -> site.submit(DOUBLE_X));
-        until(() -> site.jobs.list(TENANT, Status.RUNNING, null, 10).size() == 2);
-        site.awaitStalled(2);
-        site.device.cue = _ -> {};
+        assertRefused(Code.QUEUE_FULL, () -> fixture.submit(DOUBLE_X));
+        until(() -> fixture.jobs.list(TENANT, Status.RUNNING, null, 10).size() == 2);
+        fixture.awaitStalled(2);
+        fixture.device.cue = _ -> {};
 
         assertThat(JobFixture.values(
-                        site.run(JobFixture.spec(DOUBLE_X)).outputs().get("y")))
+                        fixture.run(JobFixture.spec(DOUBLE_X)).outputs().get("y")))
                 .containsExactly(2.0, 4.0);
-        assertThat(site.jobs.list(TENANT, Status.QUEUED, null, 1000)).hasSize(ids.size() - 2);
+        assertThat(fixture.jobs.list(TENANT, Status.QUEUED, null, 1000)).hasSize(ids.size() - 2);
     }
 
     @Test
     void afterADeviceLossJobsRunAloneAndOnlyTheCauseFails() {
-        CountDownLatch release = site.start().stall();
-        String guilty = site.submit(DOUBLE_X);
-        site.awaitStalled(1);
-        site.device.cue = _ -> {
+        CountDownLatch release = fixture.start().stall();
+        String guilty = fixture.submit(DOUBLE_X);
+        fixture.awaitStalled(1);
+        fixture.device.cue = _ -> {
             throw new DeviceLostException("an illegal address");
         };
-        String innocent = site.submit(INCREMENT);
-        until(() -> site.count("jobs where device_losses = 1 and status = 'queued'") == 2);
-        String later = site.submit(DOUBLE_X);
+        String innocent = fixture.submit(INCREMENT);
+        until(() -> fixture.count("jobs where device_losses = 1 and status = 'queued'") == 2);
+        String later = fixture.submit(DOUBLE_X);
         release.countDown();
 
         restart();
         AtomicInteger mostAtOnce = new AtomicInteger();
-        site.device.cue = _ -> {
+        fixture.device.cue = _ -> {
             LockSupport.parkNanos(100_000_000);
             mostAtOnce.accumulateAndGet(
-                    site.pool.executors().getFirst().status().runningJobs(), Math::max);
-            if (site.job(guilty).status() == Status.RUNNING) {
+                    fixture.pool.executors().getFirst().status().runningJobs(), Math::max);
+            if (fixture.job(guilty).status() == Status.RUNNING) {
                 throw new DeviceLostException("an illegal address");
             }
         };
-        assertThat(site.start().finish(guilty).problem().code()).isEqualTo(Code.DEVICE_LOST);
+        assertThat(fixture.start().finish(guilty).problem().code()).isEqualTo(Code.DEVICE_LOST);
         assertThat(mostAtOnce).hasValue(1);
 
         restart().start();
-        assertThat(site.output(innocent, "y")).containsExactly(2.0, 3.0);
-        assertThat(site.output(later, "y")).containsExactly(2.0, 4.0);
-        assertThat(site.read("x")).containsExactly(2.0, 3.0);
+        assertThat(fixture.output(innocent, "y")).containsExactly(2.0, 3.0);
+        assertThat(fixture.output(later, "y")).containsExactly(2.0, 4.0);
+        assertThat(fixture.read("x")).containsExactly(2.0, 3.0);
     }
 
     private static final JobSpec ONE_PLUS_TWO =
@@ -351,14 +358,14 @@ abstract class BackgroundJobsTest {
 
     private List<String> submit(String tenant, int count) {
         return IntStream.range(0, count)
-                .mapToObj(_ -> site.submit(tenant, ONE_PLUS_TWO))
+                .mapToObj(_ -> fixture.submit(tenant, ONE_PLUS_TWO))
                 .toList();
     }
 
     /** A letter for each job, which is its tenant, in the order in which the queue will hand them out. */
     private String queueOrder() {
         String query = "select tenant from scheduled_tasks where picked = false order by execution_time, tenant";
-        List<String> tenants = site.storage
+        List<String> tenants = fixture.storage
                 .database()
                 .read(tx -> tx.sql(query).query(String.class).list());
         return String.join("", tenants);
@@ -366,25 +373,25 @@ abstract class BackgroundJobsTest {
 
     @Test
     void aTenantsJobDoesNotWaitForAnothersBacklog() {
-        CountDownLatch release = site.start().stall();
+        CountDownLatch release = fixture.start().stall();
         List<String> backlog = submit(TENANT, 30);
-        site.awaitStalled(2);
+        fixture.awaitStalled(2);
         String late = submit("b", 1).getFirst();
         release.countDown();
 
-        Job job = site.jobs.await("b", late, Duration.ofSeconds(30), JobFixture.MEMORY);
+        Job job = fixture.jobs.await("b", late, Duration.ofSeconds(30), JobFixture.MEMORY);
         assertThat(backlog.stream()
-                        .map(site::finish)
+                        .map(fixture::finish)
                         .filter(other -> other.startedAt().isBefore(job.startedAt())))
                 .hasSizeLessThan(15);
-        assertSettled(site);
+        assertSettled(fixture);
     }
 
     @Test
     void tenantsWithBacklogsAlternate() {
         for (String tenant : List.of("a", "b")) {
             for (int i = 0; i < 5; i++) {
-                site.ahead = site.ahead.plusSeconds(1);
+                fixture.ahead = fixture.ahead.plusSeconds(1);
                 submit(tenant, 1);
             }
         }
@@ -395,40 +402,40 @@ abstract class BackgroundJobsTest {
     @Test
     void aJobThatHadToWaitGetsATurnBehindAnothersBacklog() {
         String delayed = submit("b", 1).getFirst();
-        site.ahead = Duration.ofSeconds(1);
+        fixture.ahead = Duration.ofSeconds(1);
         submit("a", 5);
-        site.storage
+        fixture.storage
                 .database()
                 .change(
                         Write.BOOKKEEPING,
                         tx -> JobQueue.release(tx, delayed, Instant.now().plusSeconds(60)));
-        site.jobs.maintain();
+        fixture.jobs.maintain();
         assertThat(queueOrder()).isEqualTo("aaaaab");
 
-        site.ahead = Duration.ofMinutes(2);
-        site.jobs.maintain();
+        fixture.ahead = Duration.ofMinutes(2);
+        fixture.jobs.maintain();
         assertThat(queueOrder()).isEqualTo("aabaaa");
     }
 
     @Test
     void noTenantTakesAllThePlacesInTheQueue() {
-        submit(TENANT, JobFixture.MOST_OPEN * 3 / 4);
+        submit(TENANT, JobFixture.MAX_OPEN * 3 / 4);
         assertRefused(Code.QUEUE_FULL, () -> submit(TENANT, 1));
 
-        submit("b", JobFixture.MOST_OPEN / 4);
+        submit("b", JobFixture.MAX_OPEN / 4);
         assertRefused(Code.QUEUE_FULL, () -> submit("b", 1));
     }
 
     @Test
     void jobsThatWaitForTheirTenantsMemoryGiveUpTheirWorkers() {
-        try (HostMemory.Scope hog = site.hostMemory.openScope(TENANT)) {
-            hog.allocate(site.hostMemory.budgetBytes());
+        try (HostMemory.Scope hog = fixture.hostMemory.openScope(TENANT)) {
+            hog.allocate(fixture.hostMemory.budgetBytes());
             submit(TENANT, 2);
-            site.start();
-            until(() -> site.count("jobs where attempt > 0") == 2);
+            fixture.start();
+            until(() -> fixture.count("jobs where attempt > 0") == 2);
 
             String other = submit("b", 1).getFirst();
-            assertThat(site.jobs
+            assertThat(fixture.jobs
                             .await("b", other, Duration.ofSeconds(30), JobFixture.MEMORY)
                             .status())
                     .isEqualTo(Status.SUCCEEDED);
@@ -449,61 +456,63 @@ abstract class BackgroundJobsTest {
 
     @Test
     void aJobsRecordIsBoundedAndCountsAgainstTheQuotaUntilItIsDeleted() {
-        String first = site.start().submit(wordyJob());
-        assertThat(site.output(first, "y")).containsExactly(3000.0);
-        assertThat(site.count("jobs where length(result) between 50000 and 200000"))
+        String first = fixture.start().submit(wordyJob());
+        assertThat(fixture.output(first, "y")).containsExactly(3000.0);
+        assertThat(fixture.count("jobs where length(result) between 50000 and 200000"))
                 .isOne();
 
-        site.storage.withQuota(new Quota(50_000));
+        fixture.storage.withQuota(new Quota(50_000));
         assertRefused(Code.QUOTA_FULL, () -> submit(TENANT, 1));
         submit("b", 1);
-        site.delete(first);
-        assertThat(site.output(submit(TENANT, 1).getFirst(), "y")).containsExactly(3.0);
-        assertSettled(site);
+        fixture.delete(first);
+        assertThat(fixture.output(submit(TENANT, 1).getFirst(), "y")).containsExactly(3.0);
+        assertSettled(fixture);
     }
 
     @Test
     void aResultThatPassesTheQuotaFailsItsJob() {
-        String id = site.submit(wordyJob());
-        site.storage.withQuota(new Quota(50_000));
+        String id = fixture.submit(wordyJob());
+        fixture.storage.withQuota(new Quota(50_000));
 
-        assertThat(site.start().finish(id).problem()).extracting(Problem::code).isEqualTo(Code.QUOTA_FULL);
-        assertSettled(site);
+        assertThat(fixture.start().finish(id).problem())
+                .extracting(Problem::code)
+                .isEqualTo(Code.QUOTA_FULL);
+        assertSettled(fixture);
     }
 
     @Test
     void aListReadsNoResultAndOneJobsIsCounted() {
-        String id = site.start().submit(wordyJob());
-        site.finish(id);
+        String id = fixture.start().submit(wordyJob());
+        fixture.finish(id);
 
-        assertThat(site.jobs.list(TENANT, null, null, 10))
+        assertThat(fixture.jobs.list(TENANT, null, null, 10))
                 .singleElement()
                 .extracting(Job::device, Job::result)
                 .containsExactly("cpu", null);
         try (HostMemory.Scope tiny = new HostMemory(1 << 20, 100_000).openScope(TENANT)) {
-            assertRefused(Code.TOO_LARGE, () -> site.jobs.result(TENANT, id, tiny));
+            assertRefused(Code.TOO_LARGE, () -> fixture.jobs.result(TENANT, id, tiny));
         }
     }
 
     @Test
     void idempotencyKeysCountAgainstTheQuotaUntilTheyExpireButNeverStopADelete() {
-        site.storage.withQuota(new Quota(10_000));
-        Consumer<String> increment = key -> site.waiting.run(
+        fixture.storage.withQuota(new Quota(10_000));
+        Consumer<String> increment = key -> fixture.waiting.run(
                 TENANT, JobFixture.spec(INCREMENT), key, JobFixture.MEMORY, System.nanoTime(), _ -> {});
         assertRefused(Code.QUOTA_FULL, () -> IntStream.range(0, 50).forEach(key -> increment.accept("k" + key)));
-        assertThat(site.read("x").getFirst()).isEqualTo(1.0 + site.count("idempotency_keys"));
+        assertThat(fixture.read("x").getFirst()).isEqualTo(1.0 + fixture.count("idempotency_keys"));
 
-        site.storage.withQuota(new Quota(1));
-        try (var claim = site.storage.keys().claim(TENANT, "delete")) {
-            new TensorWrites(site.storage, JobFixture.key("x"), Precondition.NONE, claim).delete();
+        fixture.storage.withQuota(new Quota(1));
+        try (var claim = fixture.storage.keys().claim(TENANT, "delete")) {
+            new TensorWrites(fixture.storage, JobFixture.key("x"), Precondition.NONE, claim).delete();
         }
 
-        site.storage.withQuota(new Quota(10_000));
-        site.ahead = Duration.ofHours(25);
-        site.put("x", "[1]");
+        fixture.storage.withQuota(new Quota(10_000));
+        fixture.ahead = Duration.ofHours(25);
+        fixture.put("x", "[1]");
         increment.accept("k0");
-        assertSettled(site);
-        assertThat(site.count("idempotency_keys")).isOne();
+        assertSettled(fixture);
+        assertThat(fixture.count("idempotency_keys")).isOne();
     }
 
     @Test
@@ -512,10 +521,10 @@ abstract class BackgroundJobsTest {
         HostTensor indices = HostTensor.allocate(new TensorType(DType.INT64, Shape.of(2500)), JobFixture.MEMORY);
         HostTensor values = HostTensor.allocate(new TensorType(DType.FLOAT64, Shape.of(2500)), JobFixture.MEMORY);
         Consumer<HostMemory.Scope> update = memory -> new RowWrites(
-                        site.storage,
+                        fixture.storage,
                         JobFixture.key("x"),
                         Precondition.NONE,
-                        site.storage.keys().claim(TENANT, null),
+                        fixture.storage.keys().claim(TENANT, null),
                         memory)
                 .update(indices, values);
 
@@ -524,16 +533,16 @@ abstract class BackgroundJobsTest {
             update.accept(first);
             assertRefused(Code.MEMORY_FULL, () -> update.accept(second));
         }
-        assertSettled(site);
+        assertSettled(fixture);
     }
 
     @Test
     void aJobIsItsTenantsAlone() {
-        String id = site.submit(DOUBLE_X);
-        assertRefused(Code.NOT_FOUND, () -> site.jobs.await("b", id, Duration.ZERO, JobFixture.MEMORY));
-        assertRefused(Code.NOT_FOUND, () -> site.jobs.cancel("b", id));
+        String id = fixture.submit(DOUBLE_X);
+        assertRefused(Code.NOT_FOUND, () -> fixture.jobs.await("b", id, Duration.ZERO, JobFixture.MEMORY));
+        assertRefused(Code.NOT_FOUND, () -> fixture.jobs.cancel("b", id));
         assertRefused(
-                Code.UNKNOWN_NAME, () -> site.waiting.prepare("b", JobFixture.spec(DOUBLE_X), JobFixture.MEMORY, 0));
-        assertThat(site.jobs.list("b", null, null, 10)).isEmpty();
+                Code.UNKNOWN_NAME, () -> fixture.waiting.prepare("b", JobFixture.spec(DOUBLE_X), JobFixture.MEMORY, 0));
+        assertThat(fixture.jobs.list("b", null, null, 10)).isEmpty();
     }
 }

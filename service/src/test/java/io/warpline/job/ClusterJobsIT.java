@@ -37,10 +37,10 @@ class ClusterJobsIT extends BackgroundJobsTest {
 
     /** The job must end while storage still hangs, and whatever it left running must change nothing. */
     private void assertTimesOutAndStoresNothing(Runnable resume) {
-        try (HostMemory.Scope memory = site.hostMemory.openScope(TENANT)) {
+        try (HostMemory.Scope memory = fixture.hostMemory.openScope(TENANT)) {
             assertRefused(
                     Code.TIMEOUT,
-                    () -> site.waiting.run(
+                    () -> fixture.waiting.run(
                             TENANT,
                             JobFixture.spec(INCREMENT_FOR_A_SECOND),
                             "once",
@@ -50,8 +50,8 @@ class ClusterJobsIT extends BackgroundJobsTest {
         } finally {
             resume.run();
         }
-        assertSettled(site);
-        assertThat(site.read("x")).containsExactly(1.0, 2.0);
+        assertSettled(fixture);
+        assertThat(fixture.read("x")).containsExactly(1.0, 2.0);
     }
 
     @ParameterizedTest
@@ -60,7 +60,7 @@ class ClusterJobsIT extends BackgroundJobsTest {
         var locked = new CompletableFuture<Void>();
         var resume = new CompletableFuture<Void>();
         Thread.ofPlatform()
-                .start(() -> site.storage.database().change(Database.Write.BOOKKEEPING, tx -> {
+                .start(() -> fixture.storage.database().change(Database.Write.BOOKKEEPING, tx -> {
                     tx.sql("lock table " + table).update();
                     locked.complete(null);
                     resume.join();
@@ -77,26 +77,26 @@ class ClusterJobsIT extends BackgroundJobsTest {
     @Test
     void aWaitingJobsTimeoutHoldsWhileTheBucketHangsOnItsStore() {
         var resume = new CompletableFuture<Void>().completeOnTimeout(null, 30, TimeUnit.SECONDS);
-        site.observer = _ -> resume.join();
+        fixture.observer = _ -> resume.join();
 
         assertTimesOutAndStoresNothing(() -> assertThat(resume.complete(null)).isTrue());
     }
 
     @Test
     void anInstanceClaimsOnlyWhatItsWorkersRunAndOneThatStartsLeavesThoseToIt() {
-        CountDownLatch release = site.start().stall();
+        CountDownLatch release = fixture.start().stall();
         List<String> ids =
-                IntStream.range(0, 6).mapToObj(_ -> site.submit(DOUBLE_X)).toList();
-        ids.subList(0, 2).forEach(site::awaitRunning);
-        assertThat(site.count("scheduled_tasks where picked")).isEqualTo(2);
+                IntStream.range(0, 6).mapToObj(_ -> fixture.submit(DOUBLE_X)).toList();
+        ids.subList(0, 2).forEach(fixture::awaitRunning);
+        assertThat(fixture.count("scheduled_tasks where picked")).isEqualTo(2);
 
-        try (JobFixture other = new JobFixture(place).start()) {
-            ids.subList(2, 6).forEach(id -> assertThat(site.output(id, "y")).containsExactly(2.0, 4.0));
+        try (JobFixture other = new JobFixture(location).start()) {
+            ids.subList(2, 6).forEach(id -> assertThat(fixture.output(id, "y")).containsExactly(2.0, 4.0));
             assertThat(other.jobs.list(TENANT, Status.RUNNING, null, 10)).hasSize(2);
             release.countDown();
             ids.forEach(id -> assertThat(other.output(id, "y")).containsExactly(2.0, 4.0));
         }
-        assertThat(site.count("jobs where attempt = 1")).isEqualTo(6);
+        assertThat(fixture.count("jobs where attempt = 1")).isEqualTo(6);
     }
 
     @Test
@@ -104,24 +104,24 @@ class ClusterJobsIT extends BackgroundJobsTest {
         CountDownLatch release = restart(1, 16).stall();
         List<CompletableFuture<JobResult>> calls = IntStream.range(0, 2)
                 .mapToObj(_ -> CompletableFuture.supplyAsync(
-                        () -> site.run(JobFixture.spec(DOUBLE_X)), Thread.ofPlatform()::start))
+                        () -> fixture.run(JobFixture.spec(DOUBLE_X)), Thread.ofPlatform()::start))
                 .toList();
-        until(() -> site.pool.executors().getFirst().status().waitingJobs() == 1);
-        String id = site.start().submit(DOUBLE_X);
+        until(() -> fixture.pool.executors().getFirst().status().waitingJobs() == 1);
+        String id = fixture.start().submit(DOUBLE_X);
 
-        site.jobs.await(TENANT, id, Duration.ofMillis(600), JobFixture.MEMORY);
-        assertThat(site.count("scheduled_tasks where picked")).isZero();
+        fixture.jobs.await(TENANT, id, Duration.ofMillis(600), JobFixture.MEMORY);
+        assertThat(fixture.count("scheduled_tasks where picked")).isZero();
 
         release.countDown();
         calls.forEach(CompletableFuture::join);
-        assertThat(site.output(id, "y")).containsExactly(2.0, 4.0);
+        assertThat(fixture.output(id, "y")).containsExactly(2.0, 4.0);
     }
 
     @Test
     void anInstanceWithoutTheMemoryOrTheDeviceLeavesTheJobToOthers() {
-        String needsMemory = site.submit(DOUBLE_X);
-        String needsDevice = site.submit("{'steps': [{'id': 'y', 'op': 'negative', 'x': 'x'}], 'device': 'cpu'}");
-        try (JobFixture other = new JobFixture(place, 4, 16, "cpu:1")) {
+        String needsMemory = fixture.submit(DOUBLE_X);
+        String needsDevice = fixture.submit("{'steps': [{'id': 'y', 'op': 'negative', 'x': 'x'}], 'device': 'cpu'}");
+        try (JobFixture other = new JobFixture(location, 4, 16, "cpu:1")) {
             other.jobs.workers().run(needsDevice);
             try (HostMemory.Scope taken = other.hostMemory.openScope(TENANT)) {
                 taken.allocate(other.hostMemory.budgetBytes());
@@ -129,35 +129,35 @@ class ClusterJobsIT extends BackgroundJobsTest {
             }
         }
 
-        assertThat(site.job(needsMemory).problem().code()).isEqualTo(Code.MEMORY_FULL);
-        assertThat(site.job(needsDevice).problem().code()).isEqualTo(Code.UNKNOWN_DEVICE);
-        assertThat(site.start().output(needsMemory, "y")).containsExactly(2.0, 4.0);
-        assertThat(site.output(needsDevice, "y")).containsExactly(-1.0, -2.0);
+        assertThat(fixture.job(needsMemory).problem().code()).isEqualTo(Code.MEMORY_FULL);
+        assertThat(fixture.job(needsDevice).problem().code()).isEqualTo(Code.UNKNOWN_DEVICE);
+        assertThat(fixture.start().output(needsMemory, "y")).containsExactly(2.0, 4.0);
+        assertThat(fixture.output(needsDevice, "y")).containsExactly(-1.0, -2.0);
     }
 
     @Test
     void anotherInstanceSeesAJobsProgressCancelsItAndAnswersItsLongPoll() {
-        site.start().stall();
-        String id = site.submit("""
+        fixture.start().stall();
+        String id = fixture.submit("""
                 {'steps': [{'id': 'r', 'op': 'reshape', 'x': 'x', 'shape': [2, 1]}, {'id': 'y', 'op': 'abs', 'x': 'r'}]}""");
-        site.awaitRunning(id);
+        fixture.awaitRunning(id);
         CompletableFuture<Job> poll = CompletableFuture.supplyAsync(
-                () -> site.jobs.await(TENANT, id, Duration.ofHours(1), JobFixture.MEMORY));
-        try (JobFixture other = new JobFixture(place)) {
+                () -> fixture.jobs.await(TENANT, id, Duration.ofHours(1), JobFixture.MEMORY));
+        try (JobFixture other = new JobFixture(location)) {
             until(() -> other.job(id).stepsDone() == 1);
 
             other.jobs.cancel(TENANT, id);
         }
 
         assertThat(poll.orTimeout(30, TimeUnit.SECONDS).join().status()).isEqualTo(Status.CANCELLED);
-        until(() -> site.pool.executors().getFirst().status().runningJobs() == 0);
-        assertSettled(site);
+        until(() -> fixture.pool.executors().getFirst().status().runningJobs() == 0);
+        assertSettled(fixture);
     }
 
     @Test
     void aPinHoldsAVersionAgainstEveryInstancesSweep() {
-        String id = site.submit(DOUBLE_X);
-        try (JobFixture other = new JobFixture(place)) {
+        String id = fixture.submit(DOUBLE_X);
+        try (JobFixture other = new JobFixture(location)) {
             other.put("x", "[7]");
             other.storage.sweep();
             assertThat(other.start().output(id, "y")).containsExactly(2.0, 4.0);
@@ -167,8 +167,8 @@ class ClusterJobsIT extends BackgroundJobsTest {
     @Test
     void aDevicesCopyGivesWayToWhatAnotherInstanceWrote() {
         JobSpec twice = JobFixture.spec(DOUBLE_X);
-        site.run(twice);
-        try (JobFixture other = new JobFixture(place)) {
+        fixture.run(twice);
+        try (JobFixture other = new JobFixture(location)) {
             var tensors = other.storage.tensors();
             StoreFixture.commit(
                     other.storage,
@@ -176,11 +176,11 @@ class ClusterJobsIT extends BackgroundJobsTest {
                             tensors.info(JobFixture.key("x")),
                             Content.of(JobFixture.tensor("[3]")),
                             Precondition.NONE));
-            assertThat(JobFixture.values(site.run(twice).outputs().get("y"))).containsExactly(2.0, 4.0, 6.0);
+            assertThat(JobFixture.values(fixture.run(twice).outputs().get("y"))).containsExactly(2.0, 4.0, 6.0);
             StoreFixture.delete(other.storage, JobFixture.key("x"));
-            assertRefused(Code.UNKNOWN_NAME, () -> site.run(twice));
+            assertRefused(Code.UNKNOWN_NAME, () -> fixture.run(twice));
             other.put("x", "[5, 6, 7]");
-            assertThat(JobFixture.values(site.run(twice).outputs().get("y"))).containsExactly(10.0, 12.0, 14.0);
+            assertThat(JobFixture.values(fixture.run(twice).outputs().get("y"))).containsExactly(10.0, 12.0, 14.0);
         }
     }
 
@@ -194,22 +194,22 @@ class ClusterJobsIT extends BackgroundJobsTest {
             }
         };
         List<String> retried = new ArrayList<>();
-        try (JobFixture other = new JobFixture(place)) {
-            site.observer = step -> {
+        try (JobFixture other = new JobFixture(location)) {
+            fixture.observer = step -> {
                 if (step.equals("synced")) {
                     retried.add(submit.apply(other));
                 }
             };
-            assertThat(submit.apply(site)).isEqualTo(retried.getFirst());
+            assertThat(submit.apply(fixture)).isEqualTo(retried.getFirst());
         }
-        assertThat(site.count("jobs")).isEqualTo(1);
+        assertThat(fixture.count("jobs")).isEqualTo(1);
     }
 
     @Test
     void aJobThatWouldStoreScratchIsRefusedBeforeItRuns() {
         assertRefused(
                 Code.INVALID_ARGUMENT,
-                () -> site.submit(
+                () -> fixture.submit(
                         "{'steps': [{'id': 'y', 'op': 'abs', 'x': 'x'}], 'store': {'y': {'name': 'y', 'durable': false}}}"));
     }
 }

@@ -42,16 +42,16 @@ class FolderJobsTest extends BackgroundJobsTest {
     @Test
     void afterACrashAtAnyStepAnAcceptedJobTakesEffectOnce() throws IOException {
         List<Path> crashes = new ArrayList<>();
-        site.observer = step -> {
+        fixture.observer = step -> {
             crashes.add(folder.resolve(crashes.size() + " " + step));
             FileSystemUtils.copyRecursively(folder.resolve("data"), crashes.getLast());
         };
-        String id = site.submit(INCREMENT);
+        String id = fixture.submit(INCREMENT);
         int unaccepted = crashes.size();
-        site.observer.at("accepted");
-        site.jobs.workers().run(id);
-        site.observer.at("succeeded");
-        site.storage.sweep();
+        fixture.observer.at("accepted");
+        fixture.jobs.workers().run(id);
+        fixture.observer.at("succeeded");
+        fixture.storage.sweep();
 
         assertThat(crashes).hasSize(5 + 1 + 2 * 5 + 1 + 2);
         for (Path crash : crashes) {
@@ -77,11 +77,11 @@ class FolderJobsTest extends BackgroundJobsTest {
         HostTensor document =
                 HostTensor.allocate(new TensorType(DType.UINT8, Shape.of(text.length)), JobFixture.MEMORY);
         document.data().copyFrom(MemorySegment.ofArray(text));
-        String id = site.submit(DOUBLE_X);
+        String id = fixture.submit(DOUBLE_X);
         var members = new LinkedHashMap<>(Map.of("job.json", Content.of(document)));
         try (StagedBlob blob =
-                site.storage.blobs().stage(TENANT, true, Map.of("job", id), members, Blobs.Admission.ALWAYS)) {
-            site.storage
+                fixture.storage.blobs().stage(TENANT, true, Map.of("job", id), members, Blobs.Admission.ALWAYS)) {
+            fixture.storage
                     .database()
                     .write(
                             Write.ADDING,
@@ -90,8 +90,8 @@ class FolderJobsTest extends BackgroundJobsTest {
                                     .update());
         }
 
-        assertThat(site.start().output(id, "y")).containsExactly(2.0, 3.0);
-        assertThat(site.jobs
+        assertThat(fixture.start().output(id, "y")).containsExactly(2.0, 3.0);
+        assertThat(fixture.jobs
                         .result(TENANT, id, JobFixture.MEMORY)
                         .outputTypes()
                         .get("y")
@@ -101,38 +101,38 @@ class FolderJobsTest extends BackgroundJobsTest {
 
     @Test
     void aJobWhoseResultsFindNoRoomSaysSoAndRunsAgain() {
-        String id = site.submit(INCREMENT);
-        site.observer = step -> {
+        String id = fixture.submit(INCREMENT);
+        fixture.observer = step -> {
             if (step.equals("half written")) {
                 throw new IOException("No space left on device");
             }
         };
-        site.start();
-        until(() -> site.job(id).problem() != null);
-        assertThat(site.job(id).status().isFinished()).isFalse();
-        assertThat(site.read("x")).containsExactly(1.0, 2.0);
+        fixture.start();
+        until(() -> fixture.job(id).problem() != null);
+        assertThat(fixture.job(id).status().isFinished()).isFalse();
+        assertThat(fixture.read("x")).containsExactly(1.0, 2.0);
 
-        site.observer = _ -> {};
-        assertThat(site.output(id, "y")).containsExactly(2.0, 3.0);
-        assertThat(site.job(id).problem()).isNull();
-        assertSettled(site);
+        fixture.observer = _ -> {};
+        assertThat(fixture.output(id, "y")).containsExactly(2.0, 3.0);
+        assertThat(fixture.job(id).problem()).isNull();
+        assertSettled(fixture);
     }
 
     @Test
     void aJobWaitsForAFullQueue() {
         CountDownLatch release = restart(1, 1).start().stall();
-        String running = site.submit(DOUBLE_X);
-        site.awaitRunning(running);
-        var call = CompletableFuture.supplyAsync(() -> site.run(JobFixture.spec(DOUBLE_X)));
-        until(() -> site.pool.executors().getFirst().status().waitingJobs() == 1);
-        String refused = site.submit(DOUBLE_X);
-        assertThat(site.jobs
+        String running = fixture.submit(DOUBLE_X);
+        fixture.awaitRunning(running);
+        var call = CompletableFuture.supplyAsync(() -> fixture.run(JobFixture.spec(DOUBLE_X)));
+        until(() -> fixture.pool.executors().getFirst().status().waitingJobs() == 1);
+        String refused = fixture.submit(DOUBLE_X);
+        assertThat(fixture.jobs
                         .await(TENANT, refused, Duration.ofMillis(300), JobFixture.MEMORY)
                         .status())
                 .isEqualTo(Status.QUEUED);
 
         release.countDown();
-        assertThat(site.output(refused, "y"))
+        assertThat(fixture.output(refused, "y"))
                 .isEqualTo(JobFixture.values(call.join().outputs().get("y")));
     }
 }

@@ -35,12 +35,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 
-/** All of the service below HTTP, on a device that stalls or fails on cue. No job runs until {@link #start}. */
+/** Builds the service below HTTP, on a device that stalls or fails on cue. No job runs until {@link #start}. */
 final class JobFixture implements AutoCloseable {
     static final String TENANT = "a";
     static final HostAllocator MEMORY = bytes -> Arena.ofAuto().allocate(bytes, 16);
     static final JobReader READER = new JobReader(1000);
-    static final int MOST_OPEN = 100;
+    static final int MAX_OPEN = 100;
     static final int TENANTS = 2;
 
     final CuedDevice device;
@@ -53,23 +53,23 @@ final class JobFixture implements AutoCloseable {
     volatile ObservedBlobFiles.Observer observer = step -> {};
     volatile Duration ahead = Duration.ZERO;
 
-    JobFixture(StorageLocation place) {
-        this(place, 4, 16);
+    JobFixture(StorageLocation location) {
+        this(location, 4, 16);
     }
 
-    JobFixture(StorageLocation place, int lanes, int mostWaiting) {
-        this(place, lanes, mostWaiting, "cpu");
+    JobFixture(StorageLocation location, int lanes, int maxWaiting) {
+        this(location, lanes, maxWaiting, "cpu");
     }
 
-    JobFixture(StorageLocation place, int lanes, int mostWaiting, String deviceId) {
+    JobFixture(StorageLocation location, int lanes, int maxWaiting, String deviceId) {
         device = new CuedDevice(deviceId);
         JobListener nobody = new JobListener() {};
         InstantSource clock = () -> Instant.now().plus(ahead);
-        pool = new ExecutorPool(List.of(device), "", new ExecutorPool.Sizing(lanes, mostWaiting, _ -> 1 << 26), nobody);
-        storage = place.open(clock, pool::forget, step -> observer.at(step));
+        pool = new ExecutorPool(List.of(device), "", new ExecutorPool.Sizing(lanes, maxWaiting, _ -> 1 << 26), nobody);
+        storage = location.open(clock, pool::forget, step -> observer.at(step));
         JobRunner runner = new JobRunner(pool, nobody, 8);
         waiting = new SynchronousJobs(runner, storage);
-        var sizing = new BackgroundJobs.Sizing(2, MOST_OPEN, TENANTS, Duration.ofHours(24), Duration.ofMillis(50));
+        var sizing = new BackgroundJobs.Sizing(2, MAX_OPEN, TENANTS, Duration.ofHours(24), Duration.ofMillis(50));
         jobs = new BackgroundJobs(runner, hostMemory, storage, clock, sizing);
     }
 

@@ -17,6 +17,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -88,7 +89,7 @@ final class MonitoredService implements AutoCloseable {
                     .fields();
             var spec = context.getBean(JobReader.class).readCall(Catalogue.named(op, Code.UNKNOWN_OP), fields, null);
             context.getBean(JobRunner.class)
-                    .prepare(spec, memory, System.nanoTime())
+                    .prepare(spec, _ -> Optional.empty(), memory, System.nanoTime())
                     .run();
         }
     }

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** Tells a test before and after each thing that is done to a file, so that it can fail, or look at the disk, there. */
+/** Calls a test before and after each file operation, so that it can inject a failure or inspect the disk there. */
 public final class ObservedBlobFiles implements BlobFiles {
     public interface Observer {
         void at(String step) throws IOException;

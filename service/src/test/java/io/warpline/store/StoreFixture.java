@@ -24,12 +24,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Open storage with int32 matrices in it, a clock that the test moves, and no background work. */
+/** Opens storage for a test, with helpers for int32 matrices, a clock that the test moves, and no background work. */
 public final class StoreFixture implements AutoCloseable {
     public static final String TENANT = "a";
     public static final HostAllocator MEMORY = bytes -> Arena.ofAuto().allocate(bytes, 16);
 
-    public final StorageLocation place;
+    public final StorageLocation location;
     public final Storage storage;
     public final TensorStore tensors;
     public final List<TensorSource.Key> discarded = new ArrayList<>();
@@ -40,9 +40,9 @@ public final class StoreFixture implements AutoCloseable {
         this(new StorageLocation.Folder(root));
     }
 
-    public StoreFixture(StorageLocation place) {
-        this.place = place;
-        storage = place.open(() -> Instant.now().plus(ahead), discarded::add, step -> observer.at(step));
+    public StoreFixture(StorageLocation location) {
+        this.location = location;
+        storage = location.open(() -> Instant.now().plus(ahead), discarded::add, step -> observer.at(step));
         tensors = storage.tensors();
     }
 
@@ -130,7 +130,7 @@ public final class StoreFixture implements AutoCloseable {
     }
 
     public List<String> files() {
-        return place.files();
+        return location.files();
     }
 
     @Override

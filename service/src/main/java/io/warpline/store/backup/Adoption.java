@@ -22,12 +22,12 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * The two ways in which a copied or restored database comes to own objects, so that it may serve. Each is one
- * transaction, so one that was cut short changes nothing and can be run again.
+ * The {@code fork} and {@code takeover} commands, which give a copied or restored database objects of its own, so that
+ * it may serve. Each is one transaction, so one that was cut short changes nothing and can be run again.
  */
 public final class Adoption {
-    /** A takeover's mark is this far ahead, so that it is beyond any that the original is just issuing. */
-    private static final long LEAD = 1000;
+    /** A takeover's mark is this far ahead, so that it is beyond any mark that the original is issuing just then. */
+    private static final long TAKEOVER_MARK_GAP = 1000;
 
     private interface Step {
         BlobCopy.Report run(Adoption adoption) throws IOException;
@@ -92,7 +92,7 @@ public final class Adoption {
         BlobCopy.Report report = findObjects();
         // A new, empty database has nothing to take over, and gets a prefix of its own at its first start.
         if (!record.isNew() || OwnerRecord.hasBlobs(tx)) {
-            assign(record.id(), record.prefix(), marks.stream().reduce(record.issued(), Math::max) + LEAD);
+            assign(record.id(), record.prefix(), marks.stream().reduce(record.issued(), Math::max) + TAKEOVER_MARK_GAP);
         }
         return report;
     }

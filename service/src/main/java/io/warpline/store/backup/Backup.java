@@ -24,9 +24,9 @@ import javax.sql.DataSource;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
- * Copies a data folder, or a cluster, into a new data folder as it was at one moment, whether or not it is in use. A lock
- * holds off the sweep, the records are copied in one transaction, and then each blob that they name. The records get
- * their name last, so a copy that was cut short cannot be taken for a whole one.
+ * Copies a data folder or a cluster, even one in use, into a new data folder. A lock holds off the sweep, the database
+ * is copied in one transaction, and then each blob that it refers to. The database file is renamed into place last, so
+ * an unfinished copy cannot be taken for a whole one.
  */
 public final class Backup {
     private final DataFolder copy;

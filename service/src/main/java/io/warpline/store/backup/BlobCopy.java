@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
-/** Copies the live blobs that some records name, and checks each block on the way. */
+/** Copies the live blobs that a database refers to, and verifies their checksums on the way. */
 public final class BlobCopy {
     /** What was copied, and a sentence for each blob that was left out because it is damaged. */
     public record Report(long blobs, long bytes, List<String> damage) {}
@@ -52,7 +52,7 @@ public final class BlobCopy {
         return new Report(copy.blobs, copy.bytes, copy.damage);
     }
 
-    /** The durable blobs that the records name. The caller closes the stream. */
+    /** The live, durable blobs. The caller closes the stream. */
     static Stream<Named> live(Function<String, JdbcClient.StatementSpec> records) {
         return records
                 .apply("select " + Blob.COLUMNS + """
@@ -71,9 +71,9 @@ public final class BlobCopy {
         Blob blob = named.blob();
         try (BlobReader reader = new BlobReader(from, blob, named.owner());
                 BlobFiles.Output output = to.create(blob.path(), blob.bytes())) {
-            reader.read(0, blob.bytes(), 0, (offset, stretch) -> {
+            reader.read(0, blob.bytes(), 0, (offset, bytesRead) -> {
                 try {
-                    output.write(stretch.asByteBuffer());
+                    output.write(bytesRead.asByteBuffer());
                 } catch (IOException failure) {
                     throw new UncheckedIOException(failure);
                 }

@@ -13,9 +13,9 @@ public record Blob(String path, long bytes, int blockBytes, ByteBuffer checksums
     public static final String SCRATCH_FOLDER = "scratch";
     public static final String COLUMNS = "path, bytes, block_bytes, checksums";
 
-    private static final int SMALLEST_BLOCK = 64 << 10;
-    private static final int LARGEST_BLOCK = 4 << 20;
-    private static final int USUAL_MOST_BLOCKS = 4096;
+    private static final int MIN_BLOCK = 64 << 10;
+    private static final int MAX_BLOCK = 4 << 20;
+    private static final int TARGET_BLOCKS = 4096;
 
     public static Blob from(ResultSet row) throws SQLException {
         return new Blob(
@@ -36,7 +36,7 @@ public record Blob(String path, long bytes, int blockBytes, ByteBuffer checksums
 
     /** A power of two: small enough that reading one row is cheap, large enough to keep the record small. */
     static int blockBytesFor(long bytes) {
-        return Math.clamp(2 * Long.highestOneBit(bytes / USUAL_MOST_BLOCKS), SMALLEST_BLOCK, LARGEST_BLOCK);
+        return Math.clamp(2 * Long.highestOneBit(bytes / TARGET_BLOCKS), MIN_BLOCK, MAX_BLOCK);
     }
 
     static int checksum(MemorySegment block) {

@@ -15,7 +15,7 @@ import java.nio.file.NoSuchFileException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads stretches of a blob. No byte leaves it before its block's checksum has matched. For one thread. */
+/** Reads byte ranges of a blob, and verifies each block's checksum before handing it out. Not thread-safe. */
 public final class BlobReader implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BlobReader.class);
     private static final long WINDOW_BYTES = 4 << 20;

@@ -9,9 +9,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** Writes a blob of a known size, and takes its checksums on the way. One buffer fills while the other is written. */
+/** Writes a blob of a known size, and computes its checksums. One buffer fills while the other is written. */
 final class BlobWriter implements AutoCloseable {
-    /** A whole number of blocks of any size. */
+    /** This is a multiple of every block size. */
     private static final int BUFFER_BYTES = 4 << 20;
 
     private final String path;

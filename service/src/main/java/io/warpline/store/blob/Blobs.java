@@ -20,8 +20,8 @@ import java.util.SequencedMap;
 import java.util.function.Consumer;
 
 /**
- * Immutable safetensors files. A blob's intent is recorded, then it is written and synced, then its owner makes it live.
- * So a crash at any point leaves either a whole blob that a record names, or a pending one that is swept.
+ * Writes and opens blobs, which are immutable safetensors files. A blob is recorded as pending, then written and
+ * synced, and then its owner makes it live. So a crash leaves either a whole live blob, or a pending one that is swept.
  */
 public final class Blobs {
     private final Database database;
@@ -41,10 +41,10 @@ public final class Blobs {
         return BlobWriter.bufferBytesFor(bytes) + files.bufferBytesFor(bytes);
     }
 
-    /** Passes or refuses a blob of some size, in the transaction that records it. */
+    /** A check, such as the quota, that may refuse a blob. It runs in the transaction that records the blob. */
     @FunctionalInterface
     public interface Admission {
-        /** For what the service rewrites of its own accord. */
+        /** Admits every blob. Merges use it, since no client asked for them. */
         Admission ALWAYS = (_, _) -> {};
 
         void check(Transaction tx, long bytes);
@@ -83,9 +83,10 @@ public final class Blobs {
         try {
             return new StagedBlob(write(path, bytes, header, members), sweeper);
         } catch (IOException failure) {
-            RuntimeException told = files.isDiskFull(failure) ? Database.diskFull() : new UncheckedIOException(failure);
-            giveUp(path, told);
-            throw told;
+            RuntimeException reported =
+                    files.isDiskFull(failure) ? Database.diskFull() : new UncheckedIOException(failure);
+            giveUp(path, reported);
+            throw reported;
         } catch (RuntimeException | Error failure) {
             giveUp(path, failure);
             throw failure;
@@ -140,7 +141,7 @@ public final class Blobs {
         }
     }
 
-    /** No commit can have named this file, so its room is given back at once. */
+    /** Removes the file of a failed write at once, which is safe because no commit can refer to it. */
     private void giveUp(String path, Throwable cause) {
         sweeper.abandon(path);
         try {
@@ -174,7 +175,7 @@ public final class Blobs {
                 .optional());
     }
 
-    /** Hands a blob to the sweep, in the transaction that removes the record that names it. */
+    /** Marks a blob as dead, for the sweep. Call it in the transaction that removes the reference to it. */
     public static void release(Transaction tx, String path) {
         tx.sql("update blobs set state = 'dead' where path = ?").param(path).update();
     }

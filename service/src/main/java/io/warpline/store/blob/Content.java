@@ -4,7 +4,7 @@ import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 
-/** A tensor on its way to the disk. Its bytes are asked for once, in order, so they need never all be in memory. */
+/** A tensor to be written. Its bytes are asked for once, in order, so they need never all be in memory. */
 public record Content(TensorType type, Bytes bytes) {
     @FunctionalInterface
     public interface Bytes {

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SequencedMap;
 
-/** An open blob, as the tensors in it. Any read throws a {@link io.warpline.problem.Problem} on damage. For one thread. */
+/** Reads the tensors in a blob. A read throws a {@link io.warpline.problem.Problem} on damage. Not thread-safe. */
 public final class OpenBlob implements AutoCloseable {
     private final BlobReader reader;
     private final Map<String, Member> members;

@@ -4,7 +4,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.db.Transaction;
 
-/** A blob that is whole on the disk, but that no record names yet. Closing it gives it up, unless it went live. */
+/** A blob that is fully written, but still pending. Closing it hands it to the sweep, unless it went live. */
 public final class StagedBlob implements AutoCloseable {
     private final Blob blob;
     private final Sweeper sweeper;

@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 
 /**
- * Removes what nothing names. A file goes only after a synced commit has called its blob dead, so no crash can bring
- * back a record of it; and a file that the records don't know is never touched.
+ * The garbage collector of blobs. A file is removed only after a synced commit has marked its blob dead, so no crash
+ * can bring back a reference to it. A file that the database does not know is never touched.
  */
 public final class Sweeper {
     /** Rows in one transaction, so that writers get their turn. */
@@ -40,7 +40,7 @@ public final class Sweeper {
                         "", "select path from blobs where state <> 'live' and state = 'dead'", " limit " + BATCH));
     }
 
-    /** Notes a blob whose write has ended without, as far as its writer knows, making it live. */
+    /** Queues a blob whose writer gave up. The next sweep marks it dead, unless it went live after all. */
     void abandon(String path) {
         abandoned.add(path);
     }

@@ -42,14 +42,14 @@ import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/** Blobs as objects in an S3 bucket, under a prefix and the names that they have in a folder. An outage is a {@link Problem}. */
+/** Keeps blobs as objects in an S3 bucket, under a prefix. An outage is thrown as a {@link Problem}. */
 public final class Bucket implements BlobFiles {
-    private static final long SMALLEST_PART = 8 << 20;
-    private static final int MOST_PARTS = 10_000;
-    private static final int MOST_DELETES = 1000;
+    private static final long MIN_PART = 8 << 20;
+    private static final int MAX_PARTS = 10_000;
+    private static final int MAX_DELETES = 1000;
     private static final int RANGE_NOT_SATISFIABLE = 416;
-    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(20);
-    private static final Duration LONGEST_CALL = Duration.ofSeconds(60);
+    private static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(20);
+    private static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
 
     private final S3Client s3;
     private final String bucket;
@@ -77,10 +77,10 @@ public final class Bucket implements BlobFiles {
         }
     }
 
-    /** All is given, so the client reads no profile and asks no metadata service. */
+    /** Every setting is given here, so the client reads no AWS profile and asks no metadata service. */
     private static S3Client client(Cluster.S3 settings) {
         return S3Client.builder()
-                .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(LONGEST_SILENCE))
+                .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(SOCKET_TIMEOUT))
                 .credentialsProvider(StaticCredentialsProvider.create(
                         AwsBasicCredentials.create(settings.accessKey(), settings.secretKey())))
                 .region(Region.of(settings.region()))
@@ -94,7 +94,7 @@ public final class Bucket implements BlobFiles {
                 .overrideConfiguration(client -> client.defaultProfileFile(
                                 ProfileFile.aggregator().build())
                         .retryStrategy(RetryMode.STANDARD)
-                        .apiCallTimeout(LONGEST_CALL))
+                        .apiCallTimeout(CALL_TIMEOUT))
                 .build();
     }
 
@@ -179,7 +179,7 @@ public final class Bucket implements BlobFiles {
     @Override
     public void remove(List<String> paths) {
         for (List<String> batch :
-                paths.stream().gather(Gatherers.windowFixed(MOST_DELETES)).toList()) {
+                paths.stream().gather(Gatherers.windowFixed(MAX_DELETES)).toList()) {
             List<ObjectIdentifier> keys = batch.stream()
                     .map(path -> ObjectIdentifier.builder().key(key(path)).build())
                     .toList();
@@ -220,7 +220,7 @@ public final class Bucket implements BlobFiles {
     /** The size of one part of an upload. */
     @Override
     public long bufferBytesFor(long blobBytes) {
-        return Math.min(blobBytes, Math.max(SMALLEST_PART, Math.ceilDiv(blobBytes, MOST_PARTS)));
+        return Math.min(blobBytes, Math.max(MIN_PART, Math.ceilDiv(blobBytes, MAX_PARTS)));
     }
 
     /** Holds one part at a time, so that a failed request can be sent again. A blob of one part is one request. */

@@ -5,7 +5,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the instances of a cluster share.
+ * The settings of the database and the bucket that the instances of a cluster share.
  *
  * @param lease how long an instance may be silent before others take its jobs
  * @param readerGrace how long a replaced version is kept, for other instances' readers

@@ -8,8 +8,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time by a database server's clock. Each transaction reads that clock, and between readings it is carried on by
- * {@link System#nanoTime()}. So this machine's own time of day never counts, however wrong it is.
+ * A clock that follows the database server's. Each transaction reads the server's time, and {@link System#nanoTime()}
+ * advances it between readings. So this machine's own time of day never counts, however wrong it is.
  */
 final class DatabaseClock implements InstantSource {
     /** A reading that is behind the last one has usually just arrived late. After this long it is believed. */

@@ -7,7 +7,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Words a server's failures for clients, and logs the first of each spell of them. */
+/** Turns a database or bucket failure into a 503, and logs only the first failure of each outage. */
 final class OutageReporter {
     private static final Logger LOG = LoggerFactory.getLogger(OutageReporter.class);
 

@@ -3,8 +3,8 @@ package io.warpline.store.cluster;
 import java.util.List;
 
 /**
- * The numbered objects by which a bucket remembers how far the database of a cluster has come. Each has a key of its
- * own, so a request that arrives late cannot hide a newer mark.
+ * Numbered marker objects in the bucket, which show how far the database that owns it has advanced. Each mark has a key
+ * of its own, so a request that arrives late cannot overwrite a newer one.
  */
 public record OwnerMarks(Bucket bucket, String clusterId) {
     private static final String FIRST_RELEASE_FOLDER = "clusters/";

@@ -5,11 +5,11 @@ import io.warpline.store.db.Transaction;
 import java.util.List;
 
 /**
- * What a cluster's database says of its right to the bucket's objects: the tables {@code cluster} and {@code ownership}.
+ * The database's record of which objects in the bucket it owns: the tables {@code cluster} and {@code ownership}.
  *
  * @param isNew whether no instance of this release has started on the database
  * @param isOriginal whether the tables are those that were given the objects, and not a logical copy of them
- * @param isAtHome whether the server is the process that last served the cluster, or is reached at a known address
+ * @param isKnownServer whether the server is the process that last served the cluster, or is reached at a known address
  */
 public record OwnerRecord(
         String id,
@@ -30,7 +30,7 @@ public record OwnerRecord(
     /** An expression for the cluster's id, which is null in a logical copy. */
     static final String ID_IF_ORIGINAL = "(select id from cluster, ownership where fingerprint = " + FINGERPRINT + ")";
 
-    /** @param address where this process reaches the database */
+    /** Reads the record. {@code address} is where this process reaches the database. */
     public static OwnerRecord read(Transaction tx, String address) {
         return tx.sql("select id, prefix, issued_mark, confirmed_mark, fingerprint is null as is_new, "
                         + ID_IF_ORIGINAL + """
@@ -91,7 +91,7 @@ public record OwnerRecord(
         return marks.stream().anyMatch(mark -> mark > issued);
     }
 
-    /** A text that is the same each time that it is asked of this copy, and differs in every other. */
+    /** An identifier that is stable for this copy of the database, and differs in every other copy. */
     public static String nameOfCopy(Transaction tx) {
         return tx.sql("select concat_ws(':', id, " + FINGERPRINT
                         + ", extract(epoch from pg_postmaster_start_time())) from cluster")

@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class Ownership {
     private static final Logger LOG = LoggerFactory.getLogger(Ownership.class);
 
-    /** The record and the marks, as they were together. */
+    /** The database's record and the bucket's marks, at a moment when they agreed. */
     private record Checked(OwnerRecord record, List<Long> marks) {}
 
     private final PostgresDatabase database;
@@ -41,7 +41,7 @@ public final class Ownership {
     }
 
     /**
-     * Opens the database to an instance. A new one is paired with this bucket.
+     * Checks the ownership, and lets this instance use the database. A new database is paired with this bucket.
      *
      * @throws UnusableStorageException if the database is a copy, or the bucket is not its own
      */
@@ -133,10 +133,10 @@ public final class Ownership {
         renewedAt = System.nanoTime();
     }
 
-    /** Renews once a lease, so that a copy soon falls behind. While the database is refused, it looks at every call. */
+    /** Renews once in each lease period, so that a copy soon falls behind. While refused, it tries at every call. */
     public void renewIfDue() {
         if (refusal == null
-                && !database.hasMetCopy()
+                && !database.hasRefusedTransaction()
                 && System.nanoTime() - renewedAt < cluster.lease().toNanos()) {
             return;
         }
@@ -150,7 +150,7 @@ public final class Ownership {
         }
     }
 
-    /** Opens or closes the database to this process's transactions, by what it finds. */
+    /** Allows this process's transactions if the database owns the bucket's objects, and blocks them if not. */
     private Checked check() {
         try {
             Checked checked = compareWithBucket();

@@ -29,7 +29,7 @@ import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /**
- * The records of a cluster. Writes run side by side, and take row locks on what they count on. Every setting is made in
+ * The database of a cluster. Writes run concurrently, and lock the rows that they depend on. Every setting is made in
  * the transaction that needs it, since behind a pooler a session's settings reach other clients.
  */
 public final class PostgresDatabase extends Database {
@@ -40,7 +40,7 @@ public final class PostgresDatabase extends Database {
     private static final int WRITERS = 6;
     private static final int QUEUE_CONNECTIONS = 3;
     private static final Duration WAIT_FOR_CONNECTION = Duration.ofSeconds(5);
-    private static final int MOST_TRIES = 10;
+    private static final int MAX_TRIES = 10;
 
     private static final String DEADLOCK = "40P01";
     private static final String NUL_IN_TEXT = "22021";
@@ -67,9 +67,9 @@ public final class PostgresDatabase extends Database {
     private final String timeouts;
 
     private volatile @Nullable String servedId;
-    private volatile boolean metCopy;
+    private volatile boolean refusedTransaction;
 
-    // Apart, so that writes which wait for a lock hold up neither reads nor heartbeats.
+    // The pools are separate, so that writes which wait for a lock hold up neither reads nor heartbeats.
     private final HikariDataSource readers;
     private final HikariDataSource writers;
     private final HikariDataSource queue;
@@ -163,15 +163,15 @@ public final class PostgresDatabase extends Database {
         };
     }
 
-    /** Lets reads and writes through for as long as the database is the original of this cluster. Null lets none. */
+    /** Allows transactions for as long as the database is this cluster's original, and not a copy. Null blocks them. */
     void serve(@Nullable String clusterId) {
         servedId = clusterId;
-        metCopy = false;
+        refusedTransaction = false;
     }
 
     /** Whether a read or write has been refused since the last call of {@link #serve}. */
-    boolean hasMetCopy() {
-        return metCopy;
+    boolean hasRefusedTransaction() {
+        return refusedTransaction;
     }
 
     @Override
@@ -184,7 +184,7 @@ public final class PostgresDatabase extends Database {
         return runIfServed(writers, WRITE + "; " + (kind.isSynced() ? SYNCED : UNSYNCED), work);
     }
 
-    /** A synced write that runs whether or not the database is served, for finding that out. */
+    /** A synced write that skips the ownership check. {@link Ownership} uses it to make that check. */
     <T> T unchecked(Function<Transaction, T> work) {
         return run(writers, connection -> open(connection, WRITE + "; " + SYNCED), work);
     }
@@ -212,7 +212,7 @@ public final class PostgresDatabase extends Database {
 
     private void requireServed(@Nullable String foundId) {
         if (foundId == null || !foundId.equals(servedId)) {
-            metCopy = true;
+            refusedTransaction = true;
             throw outage.failed(new IllegalStateException("it does not own the bucket's objects"));
         }
     }
@@ -231,7 +231,7 @@ public final class PostgresDatabase extends Database {
                         || failure.getCause() instanceof SQLTransientConnectionException) {
                     throw outage.failed(failure);
                 }
-                if (!state.equals(DEADLOCK) || tries == MOST_TRIES) {
+                if (!state.equals(DEADLOCK) || tries == MAX_TRIES) {
                     throw failure;
                 }
             }

@@ -12,15 +12,15 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.sql.DataSource;
 
-/** The records: in SQLite for one process, or in PostgreSQL for a cluster. Both take the same statements. */
+/** Runs transactions on the records: in SQLite for one process, or in PostgreSQL for a cluster, with the same SQL. */
 public abstract class Database implements AutoCloseable {
-    /** What a write asks of the disk. */
+    /** The kind of a write, which says whether it is synced, and whether it may run on a full disk. */
     public enum Write {
         /** Takes in something new: synced, and refused while the disk is full. */
         ADDING,
         /** As {@link #ADDING}, but a loss of power may undo it. */
         SCRATCH,
-        /** Ends or removes something: synced, and on a full disk paid for from the reserve. */
+        /** Ends or removes something: synced, and on a full disk it uses the reserved space. */
         FREEING,
         /** As {@link #FREEING}, but a loss of power may undo it. */
         BOOKKEEPING;
@@ -82,15 +82,15 @@ public abstract class Database implements AutoCloseable {
         });
     }
 
-    /** Whether new data may be taken in. */
+    /** Whether the disk's reserved space is intact, so that new data may be taken in. */
     public boolean hasReserve() {
         return true;
     }
 
-    /** Removes blobs that have been seen to be dead, unless a backup may be copying them. Says whether it did. */
+    /** Runs a removal of dead blobs' files, unless a backup may be copying them. Returns whether it ran. */
     public abstract boolean unlessBackingUp(Runnable removal);
 
-    /** Keeps the database's log short. */
+    /** Truncates the write-ahead log if it has grown long. A database server does that by itself. */
     public void trimLog() {}
 
     @Override

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The JSON that some columns hold. The components of a record that is written here are part of the storage format: one
- * may be added, if it can be null, but none renamed.
+ * Writes and reads the JSON that some columns hold. The components of a record that is written here are part of the
+ * storage format: one may be added, if it can be null, but none renamed.
  */
 public final class RecordJson {
     private static final JsonMapper MAPPER = JsonMapper.builder()

@@ -4,7 +4,7 @@ import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** Brings the records up to this release's schema, and keeps away from those of a later one. */
+/** Migrates the database to this release's schema with Flyway, and refuses one that a later release wrote. */
 public enum Schema {
     SQLITE("classpath:db/sqlite", "select count(*) from sqlite_master where name = 'flyway_schema_history'", """
             select owner.name, reference."from" from sqlite_master owner, pragma_foreign_key_list(owner.name) reference
@@ -26,7 +26,7 @@ public enum Schema {
         this.blobOwnersQuery = blobOwnersQuery;
     }
 
-    /** @param place where the records are, for a message */
+    /** Applies the migrations that are missing. {@code place} names the database in messages. */
     public void migrate(DataSource source, String place) {
         if (requireKnown(JdbcClient.create(source), place) < VERSION) {
             Flyway.configure()

@@ -8,7 +8,7 @@ import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
-/** Statements that see one state of the records, and take effect together or not at all. */
+/** One database transaction. It runs statements, takes locks, and defers side effects until it has ended. */
 public final class Transaction {
     private final JdbcClient client;
     private final boolean shared;

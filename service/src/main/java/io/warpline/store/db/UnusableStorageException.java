@@ -1,6 +1,6 @@
 package io.warpline.store.db;
 
-/** A data folder, database or bucket that must not be used as it is. */
+/** Thrown when a data folder, database or bucket must not be used. It says what is wrong, and what to do. */
 public final class UnusableStorageException extends RuntimeException {
     private final String fault;
     private final String remedy;

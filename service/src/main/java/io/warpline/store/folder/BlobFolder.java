@@ -22,9 +22,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** Blobs as files in the data folder. */
+/** Keeps blobs as files in the data folder. */
 public final class BlobFolder implements BlobFiles {
-    /** How much is written between flushes that run beside the writing, so that the disk works while data arrives. */
+    /** A background flush starts after this many bytes, so that the disk works while data still arrives. */
     private static final long FLUSH_BYTES = 16 << 20;
 
     private final DataFolder folder;
@@ -74,7 +74,9 @@ public final class BlobFolder implements BlobFiles {
         return Objects.requireNonNull(path.getParent());
     }
 
-    /** Syncs a folder's own name, and those above it, the first time that this process writes there. */
+    /**
+     * Syncs a folder's entry in its parent, and so on up to the root, the first time that this process writes there.
+     */
     private void syncName(Path subfolder) throws IOException {
         if (!subfolder.equals(folder.root()) && !syncedFolders.contains(subfolder)) {
             syncName(parent(subfolder));

@@ -17,9 +17,10 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Where things lie under {@code warpline.data-dir}, and the locks on it. A lock ends with its process. */
+/** The layout of {@code warpline.data-dir}, and the file locks on it. A lock ends with its process. */
 public final class DataFolder {
 
+    private static final String DATABASE = "warpline.db";
     private static final String REMOVAL_LOCK = "backup.lock";
 
     /** What Warpline keeps in the folder, as a glob. */
@@ -29,7 +30,7 @@ public final class DataFolder {
     /** The bit of a folder's mode that marks it as one for all users, as it does {@code /tmp}. */
     private static final int STICKY = 1 << 9;
 
-    /** With less room than this, a write that fails is taken to have failed for want of room. */
+    /** With less free space than this, a failed write is blamed on a full disk. */
     private static final long NEARLY_FULL = 1 << 20;
 
     private final Path root;
@@ -42,9 +43,9 @@ public final class DataFolder {
         this.disk = Files.getFileStore(this.root);
     }
 
-    /** A folder that Warpline has used. */
+    /** Opens a folder that Warpline has used before, and refuses any other. */
     public static DataFolder existing(Path root, String remedy) throws IOException {
-        if (!Files.exists(database(root))) {
+        if (!Files.exists(root.resolve(DATABASE))) {
             throw new UnusableStorageException(
                     "There is no Warpline data in %s."
                             .formatted(root.toAbsolutePath().normalize()),
@@ -69,16 +70,12 @@ public final class DataFolder {
         }
     }
 
-    static Path database(Path root) {
-        return root.resolve("warpline.db");
-    }
-
     public Path root() {
         return root;
     }
 
     public Path database() {
-        return database(root);
+        return root.resolve(DATABASE);
     }
 
     Path log() {
@@ -124,7 +121,7 @@ public final class DataFolder {
         }
     }
 
-    /** Claims the folder for this process, until the channel is closed. */
+    /** Locks the folder for this process, until the channel is closed. */
     public FileChannel lock() throws IOException {
         return tryLock("service.lock")
                 .orElseThrow(() -> new UnusableStorageException(
@@ -136,7 +133,7 @@ public final class DataFolder {
         open(REMOVAL_LOCK).close();
     }
 
-    /** The right to remove blob files, unless a backup is copying them. */
+    /** Takes the lock that allows removing blob files. Empty while a backup is copying them. */
     Optional<FileChannel> tryLockForRemoval() throws IOException {
         return tryLock(REMOVAL_LOCK);
     }

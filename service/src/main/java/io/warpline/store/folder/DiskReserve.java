@@ -10,14 +10,14 @@ import java.nio.file.Files;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * A file that holds room for the records. Deleting takes a write, so on a full disk it is paid for from here, and
- * nothing new is taken in until the reserve is whole again.
+ * A filler file that reserves disk space for the database. Even a delete takes a write, so on a full disk the file
+ * shrinks to make room for it, and no new data is taken in until the file has its full size again.
  */
 public final class DiskReserve {
     /** Twice the size at which SQLite checkpoints its log and starts to reuse it. */
     private static final long BYTES = 8 << 20;
 
-    /** Given up a little at a time, since whatever filled the disk may take each part at once. */
+    /** Space is released in small steps, since whatever filled the disk may take each step at once. */
     private static final int STEP = 256 << 10;
 
     private final DataFolder folder;
@@ -29,7 +29,7 @@ public final class DiskReserve {
         Files.deleteIfExists(folder.reserve());
     }
 
-    /** Whether it is whole, after taking what room there is. */
+    /** Grows the file as far as the disk allows, and returns whether it has its full size. */
     boolean refill() {
         return whole || grow();
     }
@@ -51,7 +51,7 @@ public final class DiskReserve {
         return whole;
     }
 
-    /** Gives up some room, if any is left. */
+    /** Shrinks the file by one step. Returns false if it was already empty. */
     synchronized boolean release() {
         try {
             long size = size();

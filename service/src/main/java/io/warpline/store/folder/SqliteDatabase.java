@@ -24,11 +24,11 @@ import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 import org.sqlite.SQLiteErrorCode;
 
-/** The records in the data folder. Writes take turns on one connection, so each sees all that came before it; reads run beside them. */
+/** The database of a data folder. Writes take turns on one connection, and reads run concurrently with them. */
 public final class SqliteDatabase extends Database {
     private static final int READERS = 8;
-    private static final long LONGEST_LOG = 64 << 20;
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final long MAX_LOG_BYTES = 64 << 20;
+    private static final Duration BUSY_TIMEOUT = Duration.ofSeconds(60);
 
     private final DataFolder folder;
     private final DiskReserve reserve;
@@ -51,7 +51,7 @@ public final class SqliteDatabase extends Database {
         config.setJournalMode(SQLiteConfig.JournalMode.WAL);
         config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
         config.setTempStore(SQLiteConfig.TempStore.MEMORY);
-        config.setBusyTimeout((int) PATIENCE.toMillis());
+        config.setBusyTimeout((int) BUSY_TIMEOUT.toMillis());
         config.setGetGeneratedKeys(false);
         config.enforceForeignKeys(true);
         SQLiteDataSource source = new SQLiteDataSource(config);
@@ -65,7 +65,7 @@ public final class SqliteDatabase extends Database {
         config.setPoolName(name);
         config.setDataSource(source(folder.database()));
         config.setMaximumPoolSize(size);
-        config.setConnectionTimeout(PATIENCE.toMillis());
+        config.setConnectionTimeout(BUSY_TIMEOUT.toMillis());
         // When its last connection closes, SQLite removes its log and index, and may find no room to make them again.
         config.setMaxLifetime(0);
         return new HikariDataSource(config);
@@ -141,10 +141,10 @@ public final class SqliteDatabase extends Database {
                         || (cause.getErrorCode() == SQLiteErrorCode.SQLITE_IOERR.code && folder.isNearlyFull()));
     }
 
-    /** SQLite reuses its log only at a moment with no readers. On a busy service there may be none, so one is made. */
+    /** SQLite reuses its log only at a moment with no readers. A busy service may have none, so this forces one. */
     @Override
     public void trimLog() {
-        if (folder.log().toFile().length() > LONGEST_LOG) {
+        if (folder.log().toFile().length() > MAX_LOG_BYTES) {
             try (Connection connection = writer.getConnection()) {
                 execute(connection, "pragma wal_checkpoint(truncate)");
             } catch (SQLException failure) {

@@ -5,26 +5,26 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * What this process's readers can see, and the sweep must therefore leave. It is kept in memory, since a read must
- * write nothing, and ends with the readers if the process dies. Other instances of a cluster cannot see it, so
- * their sweeps leave every retired piece for a while.
+ * The versions that this process is reading, whose pieces the sweep must leave. They are tracked in memory, since a
+ * read must write nothing. Other instances of a cluster cannot see them, so their sweeps leave every retired piece for
+ * a grace period.
  */
 public final class ActiveReads {
     private final Set<Read> open = ConcurrentHashMap.newKeySet();
 
     /**
-     * A lease on every state of some tensors, which its reader narrows once it has looked at the records. Taken the
-     * other way round, a sweep could come between the look and the lease.
+     * Protects every version of some tensors. The reader narrows that to one tick after it has read the records. In the
+     * other order, a sweep could come between the two steps.
      */
     Read begin(String tenant, Set<String> names) {
-        Read lease = new Read(tenant, names);
-        open.add(lease);
-        return lease;
+        Read read = new Read(tenant, names);
+        open.add(read);
+        return read;
     }
 
     /** Whether a reader can see a piece that lasted from the tick {@code added} up to {@code retired}. */
     boolean canSee(TensorSource.Key key, long added, long retired) {
-        return open.stream().anyMatch(lease -> lease.canSee(key, added, retired));
+        return open.stream().anyMatch(read -> read.canSee(key, added, retired));
     }
 
     final class Read implements AutoCloseable {

@@ -8,12 +8,12 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The versions that a merged piece passed through. A version's number alone does not show that it is an ancestor of a
- * later one, since a restore or a failover may have undone the write that made it.
+ * Records the versions that a merged piece passed through. A lower version number alone does not prove an ancestor,
+ * since a restore or a failover may have undone the write that made it.
  */
 final class Lineage {
     /** A device's copy that is further behind than this is uploaded whole. */
-    private static final int MOST_VERSIONS = 4096;
+    private static final int MAX_VERSIONS = 4096;
 
     private Lineage() {}
 
@@ -31,7 +31,7 @@ final class Lineage {
                 .stream()
                 .flatMapToLong(ofPiece -> ofPiece)
                 .toArray();
-        int kept = Math.min(versions.length, MOST_VERSIONS);
+        int kept = Math.min(versions.length, MAX_VERSIONS);
         ByteBuffer encoded = ByteBuffer.allocate(kept * Long.BYTES);
         encoded.asLongBuffer().put(versions, versions.length - kept, kept);
         return encoded.array();

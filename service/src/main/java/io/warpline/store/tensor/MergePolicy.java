@@ -3,23 +3,23 @@ package io.warpline.store.tensor;
 import java.util.List;
 
 /**
- * Which of a tensor's pieces to merge. A piece is merged only with later ones that together are at least its size, so
- * a byte is rewritten a logarithmic number of times, and the number of small pieces stays logarithmic too.
+ * Chooses which of a tensor's pieces to merge. A piece is merged only with later ones that together are at least its
+ * size, so both the rewrites of a byte and the number of small pieces stay logarithmic.
  */
 final class MergePolicy {
     /** A piece of this size is cheap enough to read as it is. */
     private static final long LARGE_BYTES = 64 << 20;
 
-    private static final int FEWEST_PIECES = 16;
+    private static final int MIN_PIECES = 16;
 
-    /** Left alone, so that a device's copy that is a few writes behind gets those writes and no more. */
+    /** The newest are not merged, so that a device's copy that is a few writes behind uploads only those writes. */
     private static final int NEWEST_PIECES = 4;
 
     private static final long TOLERATED_WASTE_BYTES = 1 << 20;
 
     private MergePolicy() {}
 
-    /** A run of consecutive pieces, or none. */
+    /** Returns consecutive pieces to merge, or an empty list. */
     static List<Piece> choose(List<Piece> pieces, long tensorBytes) {
         int end = pieces.size() - NEWEST_PIECES;
         if (end < 2) {
@@ -43,12 +43,12 @@ final class MergePolicy {
     }
 
     private static boolean isLarge(Piece piece) {
-        return piece.blob().bytes() >= LARGE_BYTES || piece.updatedRows() > RowUpdate.MOST_ROWS / 2;
+        return piece.blob().bytes() >= LARGE_BYTES || piece.updatedRows() > RowUpdate.MAX_ROWS / 2;
     }
 
     private static List<Piece> amongSmall(List<Piece> small) {
         long later = bytes(small);
-        for (int first = 0; first + FEWEST_PIECES <= small.size(); first++) {
+        for (int first = 0; first + MIN_PIECES <= small.size(); first++) {
             later -= small.get(first).blob().bytes();
             if (small.get(first).blob().bytes() <= later) {
                 return bounded(small.subList(first, small.size()));
@@ -57,14 +57,14 @@ final class MergePolicy {
         return List.of();
     }
 
-    /** Cut to what can be merged in little memory. Any two small pieces can. */
+    /** Shortens a run to what can be merged in little memory. Any two small pieces can be. */
     private static List<Piece> bounded(List<Piece> run) {
         long bytes = 0;
         long updatedRows = 0;
         for (int count = 0; count < run.size(); count++) {
             bytes += run.get(count).blob().bytes();
             updatedRows += run.get(count).updatedRows();
-            if (bytes > 2 * LARGE_BYTES || updatedRows > RowUpdate.MOST_ROWS) {
+            if (bytes > 2 * LARGE_BYTES || updatedRows > RowUpdate.MAX_ROWS) {
                 return run.subList(0, count);
             }
         }

@@ -23,8 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Replaces runs of a tensor's pieces by one that does the same. The version stays, and those who were reading, or had
- * pinned it, keep the pieces that they saw.
+ * Compacts a tensor, by replacing a run of its pieces with one equivalent piece. The version stays the same, and
+ * readers and pins keep the pieces that they saw.
  */
 public final class Merger {
     private static final Logger LOG = LoggerFactory.getLogger(Merger.class);
@@ -97,15 +97,15 @@ public final class Merger {
         }
     }
 
-    /** The rows from before the run that it replaces. Updates to rows that it adds go into those rows. */
+    /** The older rows that a run of pieces overwrites. Updates to rows that the run adds are folded into those rows. */
     private static long[] updatedRows(StoredTensor tensor, List<Piece> run) {
         long start = run.getFirst().startRow();
         LongStream.Builder rows = LongStream.builder();
         for (Piece piece : run) {
             if (start > 0 && piece.updatedRows() > 0) {
-                try (OpenBlob archive = tensor.open(piece)) {
+                try (OpenBlob blob = tensor.open(piece)) {
                     LongStream.range(0, piece.updatedRows())
-                            .map(position -> archive.readLong(Piece.INDICES, position))
+                            .map(position -> blob.readLong(Piece.INDICES, position))
                             .takeWhile(row -> row < start)
                             .forEach(rows);
                 }
@@ -122,7 +122,7 @@ public final class Merger {
         TensorType replaced = Rows.resized(tensor.type(), updated.length);
         MemorySegment updates = NativeMemory.allocate(replaced.bytes());
         try {
-            // A stretch covers consecutive rows, and those are consecutive in the list of updated rows too.
+            // Each range covers consecutive rows, and those are consecutive in the list of updated rows too.
             tensor.apply(run, 0, start, (at, bytes) -> {
                 long position = Arrays.binarySearch(updated, at / rowBytes);
                 MemorySegment.copy(bytes, 0, updates, position * rowBytes + at % rowBytes, bytes.byteSize());

@@ -3,9 +3,8 @@ package io.warpline.store.tensor;
 import io.warpline.store.blob.Blob;
 
 /**
- * One blob of a stored tensor, and what it does: it replaces {@code updatedRows} of the rows before {@code startRow},
- * and adds the rows from there up to {@code stopRow}. A put, an append, a row update and any merged run of those all
- * have this form.
+ * One blob of a stored tensor's rows. It replaces {@code updatedRows} of the rows before {@code startRow}, and adds the
+ * rows from there up to {@code stopRow}. A put, an append, a row update and a merge of those all have this form.
  *
  * @param added the tick at which it was recorded
  * @param fromVersion the version that it is applied to; 0 if it starts the tensor

@@ -8,8 +8,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a write demands of the version that it finds, as HTTP's {@code If-Match} and {@code If-None-Match} spell it:
- * {@code *}, or a list of entity tags. A version may come without its quotes, which shells tend to remove.
+ * A condition on a tensor's current version, from HTTP's {@code If-Match} and {@code If-None-Match}: {@code *}, or a
+ * list of entity tags. A version may come without its quotes, which shells tend to remove.
  */
 public record Precondition(
         @Nullable String ifMatch, @Nullable String ifNoneMatch) {

@@ -6,7 +6,7 @@ import io.warpline.tensor.TensorType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a client is told of a version, in the form in which a kept answer holds it. Times are in milliseconds. */
+/** The description of a stored version that a write replies with, as it is saved. Times are epoch milliseconds. */
 public record Receipt(
         String name,
         String dtype,

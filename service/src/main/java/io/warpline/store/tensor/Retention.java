@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 public record Retention(boolean durable, @Nullable Duration ttl) {
     public static final Retention LASTING = new Retention(true, null);
 
-    private static final Duration LONGEST = Duration.ofDays(365_000);
+    private static final Duration MAX_TTL = Duration.ofDays(365_000);
 
     public Retention {
-        if (ttl != null && (!ttl.isPositive() || ttl.compareTo(LONGEST) > 0)) {
+        if (ttl != null && (!ttl.isPositive() || ttl.compareTo(MAX_TTL) > 0)) {
             throw new Problem(
                             Code.INVALID_ARGUMENT,
                             "ttl must be above 0 and at most %d seconds; leave it out to keep the tensor."
-                                    .formatted(LONGEST.toSeconds()))
+                                    .formatted(MAX_TTL.toSeconds()))
                     .inField("ttl");
         }
     }

@@ -12,12 +12,12 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
 
-/** Rows to replace, checked, and put in the order that a piece keeps them. Of a repeated index the last value holds. */
+/** A checked request to replace rows, sorted by index as a piece keeps them. Of repeated indices the last wins. */
 public final class RowUpdate {
-    /** Rows in one piece's updates, whose indices are sorted on the heap. */
-    static final int MOST_ROWS = 1 << 20;
+    /** The most rows that one piece may replace. Their indices are sorted on the heap. */
+    static final int MAX_ROWS = 1 << 20;
 
-    /** The indices as given, sorted and made distinct, their positions, and the collector's rounding of large arrays. */
+    /** This covers three copies of an index, its position, and the garbage collector's rounding of large arrays. */
     private static final int HEAP_BYTES_A_ROW = 32;
 
     private final TensorInfo seen;
@@ -40,7 +40,7 @@ public final class RowUpdate {
 
     /** The heap that an update with these indices fills. One with too many is refused before it fills any. */
     public static long heapBytesFor(HostTensor indices) {
-        return indices.shape().size() > MOST_ROWS
+        return indices.shape().size() > MAX_ROWS
                 ? 0
                 : HEAP_BYTES_A_ROW * indices.shape().size();
     }
@@ -55,11 +55,11 @@ public final class RowUpdate {
                     "indices is %s and values has %d rows; give a list with one index for each row."
                             .formatted(indices.shape(), count));
         }
-        if (count > MOST_ROWS) {
+        if (count > MAX_ROWS) {
             throw new Problem(
                     Code.TOO_LARGE,
                     "this replaces %d rows, and the limit for one call is %d; split it, or put the tensor whole."
-                            .formatted(count, MOST_ROWS));
+                            .formatted(count, MAX_ROWS));
         }
         boolean signed = indices.dtype().isSignedInteger();
         long[] resolved = new long[(int) count];

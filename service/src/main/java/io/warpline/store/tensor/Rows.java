@@ -5,7 +5,7 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 
-/** A tensor seen as a list of rows along its first axis. */
+/** Shape arithmetic and checks for a tensor that is seen as a list of rows along its first axis. */
 final class Rows {
     private Rows() {}
 

@@ -9,7 +9,7 @@ import java.util.Optional;
 
 /** Some of a tenant's tensors as they were at one moment. They stay readable until it is closed. */
 public final class Snapshot implements AutoCloseable {
-    /** What most jobs get, without a look at the records. */
+    /** The snapshot of a job that reads no stored tensor. */
     static final Snapshot EMPTY = new Snapshot(Map.of(), Map.of(), () -> {});
 
     private final Map<String, StoredTensor> tensors;

@@ -10,7 +10,7 @@ import io.warpline.tensor.TensorSource;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Puts of several tensors, on the disk and ready to be committed together. Closing gives up any that were not. */
+/** Several tensors that are written, and ready to be committed together. Closing discards any that were not. */
 public final class StagedPuts implements AutoCloseable {
     /** The put of one of them. */
     public record Put(String name, Content content, Retention retention, Precondition condition) {}

@@ -132,7 +132,7 @@ public final class StoredTensor implements TensorSource {
             applyEach(pieces, from, to, sink);
         } catch (Problem problem) {
             if (problem.code() == Code.DATA_DAMAGED && database.isShared()) {
-                pieces(0); // which says so if the file was swept, and not lost
+                pieces(0); // This throws a better problem if another instance swept the file.
             }
             throw problem;
         }
@@ -147,8 +147,8 @@ public final class StoredTensor implements TensorSource {
             long start = Math.max(from, added);
             long stop = Math.min(to, piece.stopRow() * rowBytes);
             if (start < stop) {
-                try (OpenBlob archive = open(piece)) {
-                    archive.read(Piece.ROWS, start - added, stop - start, start, sink);
+                try (OpenBlob blob = open(piece)) {
+                    blob.read(Piece.ROWS, start - added, stop - start, start, sink);
                 }
             }
         }

@@ -11,12 +11,12 @@ import java.util.OptionalLong;
 import java.util.Set;
 
 /**
- * Finds the records of tensors by name, and remembers them until the next write. A small job on a stored tensor would
- * otherwise spend much of its time in the database.
+ * Caches the records of tensors by name, until the next write to the database. A small job on a stored tensor would
+ * otherwise spend much of its time in queries.
  */
 final class TensorInfoCache {
     private static final int MAX_ENTRIES = 1024;
-    private static final int MOST_NAMES = 8;
+    private static final int MAX_NAMES = 8;
 
     /** The records at one tick, those that have expired included. */
     record Result(long tick, List<TensorInfo> infos) {}
@@ -44,7 +44,7 @@ final class TensorInfoCache {
             return entry.found;
         }
         Result found = database.read(tx -> read(tx, query));
-        if (generation.isPresent() && names.size() <= MOST_NAMES && found.infos.size() == names.size()) {
+        if (generation.isPresent() && names.size() <= MAX_NAMES && found.infos.size() == names.size()) {
 
             cache.put(query, new Entry(generation, found));
         }

@@ -18,7 +18,7 @@ import java.util.Optional;
 
 /** The SQL for tensors, their pieces and their pins. */
 public final class TensorRecords {
-    /** What it takes to read one version: all that a pin holds. */
+    /** All that is needed to read one version of a tensor. A pin stores this. */
     record Version(TensorSource.Key key, TensorType type, long version, long baseVersion, long tick) {}
 
     /** A condition on a retired row of {@code pieces}: no job reads it. */
@@ -29,8 +29,8 @@ public final class TensorRecords {
     private TensorRecords() {}
 
     /**
-     * Advances the tenant's logical clock. It keeps up with the time in microseconds, so that a version is not used
-     * again even after a backup is restored, or a loss of power undoes a scratch write.
+     * Advances the tenant's logical clock, whose ticks number its versions. The clock keeps up with the time in
+     * microseconds, so that no version is used again after a restore, or after a loss of power undoes a scratch write.
      */
     static long tick(Transaction tx, String tenant, Instant now) {
         return tx.sql("""

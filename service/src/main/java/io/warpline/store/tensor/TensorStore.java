@@ -32,8 +32,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Stored tensors. A write has two halves: it is staged, which takes the time and changes nothing that a reader sees,
- * and then committed, alone or in one transaction with others.
+ * Reads and writes stored tensors. A write is first staged, which is slow and changes nothing that a reader sees, and
+ * then committed, alone or in one transaction with others.
  */
 public final class TensorStore {
     /**
@@ -68,8 +68,8 @@ public final class TensorStore {
     private final Database database;
     private final Blobs blobs;
     private final Supplier<Quota> quota;
-    private final ActiveReads leases;
-    private final TensorInfoCache lookups;
+    private final ActiveReads reads;
+    private final TensorInfoCache infoCache;
     private final InstantSource clock;
     private final Consumer<TensorSource.Key> onDiscard;
     private final Set<TensorSource.Key> fragmented = ConcurrentHashMap.newKeySet();
@@ -79,14 +79,14 @@ public final class TensorStore {
             Database database,
             Blobs blobs,
             Supplier<Quota> quota,
-            ActiveReads leases,
+            ActiveReads reads,
             InstantSource clock,
             Consumer<TensorSource.Key> onDiscard) {
         this.database = database;
         this.blobs = blobs;
         this.quota = quota;
-        this.leases = leases;
-        this.lookups = new TensorInfoCache(database);
+        this.reads = reads;
+        this.infoCache = new TensorInfoCache(database);
         this.clock = clock;
         this.onDiscard = onDiscard;
     }
@@ -114,9 +114,9 @@ public final class TensorStore {
         if (names.isEmpty()) {
             return Snapshot.EMPTY;
         }
-        ActiveReads.Read lease = leases.begin(tenant, names);
+        ActiveReads.Read read = reads.begin(tenant, names);
         try {
-            TensorInfoCache.Result found = lookups.find(tenant, names);
+            TensorInfoCache.Result found = infoCache.find(tenant, names);
             Instant now = clock.instant();
             Map<String, StoredTensor> tensors = new HashMap<>();
             Map<String, TensorInfo> infos = new HashMap<>();
@@ -128,10 +128,10 @@ public final class TensorStore {
                     tensors.put(info.key().name(), open(version));
                 }
             }
-            lease.narrowTo(found.tick());
-            return new Snapshot(tensors, infos, lease::close);
+            read.narrowTo(found.tick());
+            return new Snapshot(tensors, infos, read::close);
         } catch (RuntimeException failure) {
-            lease.close();
+            read.close();
             throw failure;
         }
     }
@@ -139,15 +139,15 @@ public final class TensorStore {
     /** The versions that a job pinned. Opened in a write, so that neither the pins nor the sweep can move meanwhile. */
     public Snapshot openPinned(Transaction tx, String tenant, String job) {
         List<Version> pins = TensorRecords.pinned(tx, tenant, job);
-        ActiveReads.Read lease =
-                leases.begin(tenant, pins.stream().map(pin -> pin.key().name()).collect(toSet()));
-        tx.afterRollback(lease::close);
+        ActiveReads.Read read =
+                reads.begin(tenant, pins.stream().map(pin -> pin.key().name()).collect(toSet()));
+        tx.afterRollback(read::close);
         Map<String, StoredTensor> tensors = new HashMap<>();
         for (Version pin : pins) {
-            lease.narrowTo(pin.tick());
+            read.narrowTo(pin.tick());
             tensors.put(pin.key().name(), open(pin));
         }
-        return new Snapshot(tensors, Map.of(), lease::close);
+        return new Snapshot(tensors, Map.of(), read::close);
     }
 
     public void unpin(Transaction tx, String job) {
@@ -285,7 +285,7 @@ public final class TensorStore {
         remove(tx, key);
     }
 
-    /** Readers stop seeing a tensor when its time is up; this lets its room go. */
+    /** Deletes expired tensors to free their space. Readers stopped seeing them when they expired. */
     public void expire() {
         while (!database.read(tx -> TensorRecords.expired(tx, clock.instant(), 1))
                 .isEmpty()) {
@@ -304,7 +304,7 @@ public final class TensorStore {
         }
     }
 
-    /** At start-up, since a scratch tensor's files were never synced. */
+    /** Deletes the scratch tensors. It is called at start-up, since their files were never synced. */
     public void dropScratch() {
         database.change(Write.FREEING, tx -> TensorRecords.scratch(tx).forEach(key -> remove(tx, key)));
     }
@@ -331,7 +331,7 @@ public final class TensorStore {
         return keys;
     }
 
-    /** As precise as the records are. */
+    /** The time, cut to the milliseconds that the database keeps. */
     private Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.MILLIS);
     }

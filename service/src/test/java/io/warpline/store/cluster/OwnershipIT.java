@@ -40,17 +40,17 @@ class OwnershipIT {
     }
 
     /** Replaces {@code x}, and removes the object of its old value. */
-    private static void replace(ClusterLocation place, int value) {
-        try (StoreFixture shelf = new StoreFixture(place)) {
-            shelf.put("x", matrix(1, value));
-            shelf.storage.sweep();
-            assertThat(shelf.files()).hasSize(1);
+    private static void replace(ClusterLocation location, int value) {
+        try (StoreFixture store = new StoreFixture(location)) {
+            store.put("x", matrix(1, value));
+            store.storage.sweep();
+            assertThat(store.files()).hasSize(1);
         }
     }
 
-    private static void assertHolds(ClusterLocation place, int value) {
-        try (StoreFixture shelf = new StoreFixture(place)) {
-            assertThat(shelf.read("x")).containsExactly(value);
+    private static void assertHolds(ClusterLocation location, int value) {
+        try (StoreFixture store = new StoreFixture(location)) {
+            assertThat(store.read("x")).containsExactly(value);
         }
     }
 
@@ -176,8 +176,8 @@ class OwnershipIT {
     @Test
     void ofTwoFirstInstancesWithDifferentBucketsOneStarts() {
         List<CompletableFuture<Void>> starts = Stream.of(original, original.withBucketOf(new ClusterLocation()))
-                .map(place ->
-                        CompletableFuture.runAsync(() -> new StoreFixture(place).close(), Thread.ofPlatform()::start))
+                .map(location -> CompletableFuture.runAsync(
+                        () -> new StoreFixture(location).close(), Thread.ofPlatform()::start))
                 .toList();
 
         assertThat(starts.stream()

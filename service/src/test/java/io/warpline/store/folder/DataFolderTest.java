@@ -52,9 +52,9 @@ class DataFolderTest {
         Path data = folder.resolve("data");
         Path prepared = Files.createDirectory(folder.resolve("prepared"));
         openToAll(prepared);
-        try (StoreFixture shelf = new StoreFixture(data)) {
-            shelf.put("x", matrix(1, 1));
-            shelf.put("scratch", matrix(1, 2), new Retention(false, null), Precondition.NONE);
+        try (StoreFixture store = new StoreFixture(data)) {
+            store.put("x", matrix(1, 1));
+            store.put("scratch", matrix(1, 2), new Retention(false, null), Precondition.NONE);
             assertThat(data.resolve("warpline.db-wal")).exists();
             assertPrivate(data);
 
@@ -67,14 +67,14 @@ class DataFolderTest {
 
     @Test
     void anExistingFolderIsMadePrivate() throws IOException {
-        try (StoreFixture shelf = new StoreFixture(folder)) {
-            shelf.put("x", matrix(1, 1));
+        try (StoreFixture store = new StoreFixture(folder)) {
+            store.put("x", matrix(1, 1));
         }
         openToAll(folder);
 
-        try (StoreFixture shelf = new StoreFixture(folder)) {
+        try (StoreFixture store = new StoreFixture(folder)) {
             assertPrivate(folder);
-            assertThat(shelf.read("x")).containsExactly(1);
+            assertThat(store.read("x")).containsExactly(1);
         }
     }
 

@@ -18,7 +18,6 @@ import io.warpline.store.backup.Backup;
 import io.warpline.store.backup.Import;
 import io.warpline.store.backup.RecordCopy;
 import io.warpline.store.blob.Content;
-import io.warpline.store.cluster.Bucket;
 import io.warpline.store.cluster.Cluster;
 import io.warpline.store.cluster.PostgresDatabase;
 import io.warpline.store.db.Database;
@@ -48,23 +47,23 @@ import org.junit.jupiter.api.Test;
 class ClusterStoreIT extends TensorStoreTest {
     private static final Duration GRACE = Duration.ofMinutes(10);
 
-    private ClusterLocation place;
+    private ClusterLocation location;
 
     @Override
     StorageLocation newPlace() {
-        place = new ClusterLocation();
-        return place;
+        location = new ClusterLocation();
+        return location;
     }
 
     private void useGrace() {
-        shelf.close();
-        place = new ClusterLocation(GRACE);
-        shelf = new StoreFixture(place);
+        store.close();
+        location = new ClusterLocation(GRACE);
+        store = new StoreFixture(location);
     }
 
     private void putPieces(int count) {
-        shelf.put("x", matrix(1, 0));
-        IntStream.range(1, count).forEach(value -> shelf.append("x", matrix(1, value)));
+        store.put("x", matrix(1, 0));
+        IntStream.range(1, count).forEach(value -> store.append("x", matrix(1, value)));
     }
 
     @Test
@@ -72,25 +71,25 @@ class ClusterStoreIT extends TensorStoreTest {
         assertRefused(
                 Code.INVALID_ARGUMENT,
                 "durable=false",
-                () -> shelf.put("x", matrix(1, 1), new Retention(false, null), Precondition.NONE));
+                () -> store.put("x", matrix(1, 1), new Retention(false, null), Precondition.NONE));
     }
 
     @Test
     void aCursorThatPostgresCannotHoldIsTheClientsFault() {
-        assertRefused(Code.MALFORMED_PARAMETER, "NUL", () -> shelf.tensors.list(StoreFixture.TENANT, "a\0", 10));
+        assertRefused(Code.MALFORMED_PARAMETER, "NUL", () -> store.tensors.list(StoreFixture.TENANT, "a\0", 10));
     }
 
     @Test
     void appendsThroughTwoInstancesAreAllKeptWhileBothMergeAndSweep() {
         useGrace();
-        shelf.put("x", matrix(1, 0));
+        store.put("x", matrix(1, 0));
         Map<Long, Integer> rows = new ConcurrentHashMap<>(Map.of(0L, 0));
-        try (StoreFixture other = new StoreFixture(place);
+        try (StoreFixture other = new StoreFixture(location);
                 ExecutorService threads = Executors.newFixedThreadPool(6)) {
             IntStream.rangeClosed(1, 60)
                     .mapToObj(value -> CompletableFuture.runAsync(
                             () -> {
-                                StoreFixture through = value % 2 == 0 ? shelf : other;
+                                StoreFixture through = value % 2 == 0 ? store : other;
                                 rows.put(through.append("x", matrix(1, value)).start(), value);
                                 through.storage.merge();
                                 through.storage.sweep();
@@ -109,11 +108,11 @@ class ClusterStoreIT extends TensorStoreTest {
     @Test
     void aMergeIsDroppedIfAnotherInstanceReplacedOneOfItsPieces() {
         putPieces(3);
-        try (Snapshot seen = shelf.snapshot("x")) {
+        try (Snapshot seen = store.snapshot("x")) {
             StoredTensor tensor = seen.find("x").orElseThrow();
             List<Piece> pieces = tensor.pieces(0);
             Piece second = pieces.get(1);
-            int intact = shelf.storage.database().write(Database.Write.ADDING, tx -> {
+            int intact = store.storage.database().write(Database.Write.ADDING, tx -> {
                 long tick = TensorRecords.tick(tx, StoreFixture.TENANT, Instant.now());
                 TensorRecords.retire(tx, key("x"), 0, second.toVersion(), tick);
                 TensorRecords.add(tx, key("x"), new Piece(tick, 0, second.toVersion(), 0, 2, 0, second.blob()));
@@ -126,9 +125,9 @@ class ClusterStoreIT extends TensorStoreTest {
     @Test
     void anotherInstancesSweepLeavesAReaderItsGraceAndThenItIsToldToRetry() {
         useGrace();
-        shelf.put("x", matrix(1, 1));
-        try (StoreFixture other = new StoreFixture(place);
-                Snapshot snapshot = shelf.snapshot("x")) {
+        store.put("x", matrix(1, 1));
+        try (StoreFixture other = new StoreFixture(location);
+                Snapshot snapshot = store.snapshot("x")) {
             StoredTensor old = snapshot.find("x").orElseThrow();
             List<Piece> pieces = old.pieces(0);
             other.put("x", matrix(1, 2));
@@ -138,13 +137,13 @@ class ClusterStoreIT extends TensorStoreTest {
             other.pass(GRACE.plusSeconds(1));
             other.storage.sweep();
 
-            assertThat(shelf.files()).hasSize(1);
+            assertThat(store.files()).hasSize(1);
             assertRefused(Code.STORAGE_UNAVAILABLE, "no longer kept", () -> StoreFixture.values(old));
             assertRefused(Code.STORAGE_UNAVAILABLE, "no longer kept", () -> old.apply(pieces, 0, 4, (_, _) -> {}));
             assertRefused(
                     Code.STORAGE_UNAVAILABLE,
                     "no longer kept",
-                    () -> shelf.storage.database().change(Database.Write.ADDING, tx -> snapshot.pin(tx, "job")));
+                    () -> store.storage.database().change(Database.Write.ADDING, tx -> snapshot.pin(tx, "job")));
         }
     }
 
@@ -152,51 +151,51 @@ class ClusterStoreIT extends TensorStoreTest {
     void theQuotaCountsEveryInstancesWritesAndNotWhatIsInItsGrace() {
         useGrace();
         HostTensor large = matrix(1, new int[1000]);
-        shelf.storage.withQuota(new Quota(6000));
-        try (StoreFixture other = new StoreFixture(place)) {
+        store.storage.withQuota(new Quota(6000));
+        try (StoreFixture other = new StoreFixture(location)) {
             var underWay = other.tensors.stagePut(key("x"), Content.of(large), Retention.LASTING, Precondition.NONE);
-            assertRefused(Code.QUOTA_FULL, "quota", () -> shelf.put("y", large));
+            assertRefused(Code.QUOTA_FULL, "quota", () -> store.put("y", large));
             StoreFixture.commit(other.storage, underWay);
             other.delete("x");
         }
 
-        shelf.put("y", large);
+        store.put("y", large);
 
-        assertThat(shelf.files()).hasSize(2);
+        assertThat(store.files()).hasSize(2);
     }
 
     @Test
     void aWriteUnderWayOutlastsAnotherInstancesStartAndSweep() {
-        var staged = shelf.tensors.stagePut(key("x"), Content.of(matrix(1, 1)), Retention.LASTING, Precondition.NONE);
-        try (StoreFixture other = new StoreFixture(place)) {
+        var staged = store.tensors.stagePut(key("x"), Content.of(matrix(1, 1)), Retention.LASTING, Precondition.NONE);
+        try (StoreFixture other = new StoreFixture(location)) {
             other.storage.sweep();
-            StoreFixture.commit(shelf.storage, staged);
+            StoreFixture.commit(store.storage, staged);
             assertThat(other.read("x")).containsExactly(1);
         }
     }
 
     @Test
     void aWriteThatWasTakenForAbandonedIsRefusedAndLeavesNoFile() {
-        try (StoreFixture other = new StoreFixture(place)) {
+        try (StoreFixture other = new StoreFixture(location)) {
             other.pass(Duration.ofHours(7));
-            shelf.observer = step -> {
+            store.observer = step -> {
                 if (step.equals("written")) {
                     other.storage.sweep();
                     assertThat(other.count("blobs")).isZero();
                 }
             };
-            assertRefused(Code.STORAGE_UNAVAILABLE, "abandoned", () -> shelf.put("x", matrix(1, 1)));
+            assertRefused(Code.STORAGE_UNAVAILABLE, "abandoned", () -> store.put("x", matrix(1, 1)));
         }
-        shelf.storage.sweep();
+        store.storage.sweep();
 
-        assertThat(shelf.files()).isEmpty();
-        assertThat(shelf.count("blobs")).isZero();
+        assertThat(store.files()).isEmpty();
+        assertThat(store.count("blobs")).isZero();
     }
 
     @Test
     void aRetryThatOvertakesItsFirstRequestOnAnotherInstanceHasOneEffectAndOneAnswer() {
         for (boolean conditional : List.of(false, true)) {
-            long version = shelf.put("x", matrix(1, 1)).version();
+            long version = store.put("x", matrix(1, 1)).version();
             Precondition condition = conditional ? new Precondition("" + version, null) : Precondition.NONE;
             Function<StoreFixture, RowWrites.Answer> append = through -> {
                 try (var claim = through.storage.keys().claim(StoreFixture.TENANT, "key " + conditional)) {
@@ -205,22 +204,22 @@ class ClusterStoreIT extends TensorStoreTest {
                 }
             };
             List<RowWrites.Answer> retried = new ArrayList<>();
-            try (StoreFixture other = new StoreFixture(place)) {
-                shelf.observer = step -> {
+            try (StoreFixture other = new StoreFixture(location)) {
+                store.observer = step -> {
                     if (step.equals("synced")) {
-                        shelf.observer = _ -> {};
+                        store.observer = _ -> {};
                         retried.add(append.apply(other));
                     }
                 };
-                assertThat(append.apply(shelf)).isEqualTo(retried.getFirst());
+                assertThat(append.apply(store)).isEqualTo(retried.getFirst());
             }
-            assertThat(shelf.read("x")).containsExactly(1, 2);
+            assertThat(store.read("x")).containsExactly(1, 2);
         }
     }
 
     @Test
     void anInstanceThatStallsInATransactionLosesItAndItsLocks() {
-        Cluster usual = place.cluster();
+        Cluster usual = location.cluster();
         Cluster brief = new Cluster(usual.database(), usual.bucket(), Duration.ofSeconds(6), Duration.ZERO);
         try (Storage stalled = Storage.join(brief, _ -> {})) {
             assertRefused(
@@ -228,7 +227,7 @@ class ClusterStoreIT extends TensorStoreTest {
                     "database",
                     () -> stalled.database().change(Database.Write.ADDING, tx -> {
                         tx.lockTenant(StoreFixture.TENANT);
-                        shelf.put("x", matrix(1, 1));
+                        store.put("x", matrix(1, 1));
                     }));
             assertThat(stalled.tensors().find(key("x"))).isPresent();
         }
@@ -240,33 +239,33 @@ class ClusterStoreIT extends TensorStoreTest {
         HostTensor tensor = matrix(1, values);
         Content broken = new Content(tensor.type(), (offset, _) -> {
             if (offset > 15 << 20) {
-                assertThat(place.unfinishedUploads()).isEqualTo(1);
+                assertThat(location.unfinishedUploads()).isEqualTo(1);
                 throw new Problem(Code.BODY_TIMEOUT, "the body stopped.");
             }
         });
 
-        shelf.put("x", tensor);
+        store.put("x", tensor);
         assertRefused(
                 Code.BODY_TIMEOUT,
                 "stopped",
-                () -> shelf.tensors.stagePut(key("x"), broken, Retention.LASTING, Precondition.NONE));
+                () -> store.tensors.stagePut(key("x"), broken, Retention.LASTING, Precondition.NONE));
 
-        assertThat(Arrays.mismatch(shelf.read("x"), values)).isEqualTo(-1);
-        assertThat(place.unfinishedUploads()).isZero();
-        assertThat(shelf.files()).hasSize(1);
-        assertThat(shelf.storage.files().bufferBytesFor(1L << 40) * 10_000).isBetween(1L << 40, (1L << 40) + 10_000);
+        assertThat(Arrays.mismatch(store.read("x"), values)).isEqualTo(-1);
+        assertThat(location.unfinishedUploads()).isZero();
+        assertThat(store.files()).hasSize(1);
+        assertThat(store.storage.files().bufferBytesFor(1L << 40) * 10_000).isBetween(1L << 40, (1L << 40) + 10_000);
     }
 
     @Test
     void theDatabasesOwnerNeedsNoSuperuser() {
-        assertThat(shelf.count("pg_roles where rolname = current_user and not rolsuper"))
+        assertThat(store.count("pg_roles where rolname = current_user and not rolsuper"))
                 .isOne();
     }
 
     @Test
     void behindAPoolerByTransactionTheQueueLeavesSyncingOn() throws SQLException {
         ExternalServer pooler = ExternalServer.POSTGRES.newPooler();
-        ClusterLocation direct = place.withNewDatabase();
+        ClusterLocation direct = location.withNewDatabase();
         // With this default, a write is synced only if its own transaction asks for that.
         direct.sql()
                 .sql("alter database " + direct.databaseName() + " set synchronous_commit = local")
@@ -294,8 +293,8 @@ class ClusterStoreIT extends TensorStoreTest {
 
     @Test
     void aWrongPasswordOrKeyIsRefusedAndNotShown() {
-        Cluster.Postgres database = place.cluster().database();
-        Cluster.S3 bucket = place.cluster().bucket();
+        Cluster.Postgres database = location.cluster().database();
+        Cluster.S3 bucket = location.cluster().bucket();
         for (Cluster wrong : List.of(
                 new Cluster(new Cluster.Postgres(database.url(), database.user(), "mistyped"), bucket, GRACE, GRACE),
                 new Cluster(
@@ -318,16 +317,17 @@ class ClusterStoreIT extends TensorStoreTest {
         Path copy = folder.resolve("copy");
         ClusterLocation next = new ClusterLocation();
 
-        assertThat(Backup.take(place.cluster(), copy).blobs()).isEqualTo(3);
+        assertThat(Backup.take(location.cluster(), copy).blobs()).isEqualTo(3);
 
         try (StoreFixture alone = new StoreFixture(copy)) {
-            assertThat(alone.tensors.info(key("x"))).isEqualTo(shelf.tensors.info(key("x")));
+            assertThat(alone.tensors.info(key("x"))).isEqualTo(store.tensors.info(key("x")));
             alone.append("x", matrix(1, 3));
             alone.put("scratch", matrix(1, 9), new Retention(false, null), Precondition.NONE);
             assertThatThrownBy(() -> Import.run(copy, next.cluster()))
                     .hasMessageContaining("Another Warpline is using");
         }
-        assertThatThrownBy(() -> Import.run(copy, place.cluster())).hasMessageContaining("has already been written to");
+        assertThatThrownBy(() -> Import.run(copy, location.cluster()))
+                .hasMessageContaining("has already been written to");
         assertThat(Import.run(copy, next.cluster()).blobs()).isEqualTo(4);
         try (StoreFixture imported = new StoreFixture(next)) {
             assertThat(imported.read("x")).containsExactly(0, 1, 2, 3);
@@ -337,22 +337,22 @@ class ClusterStoreIT extends TensorStoreTest {
 
     @Test
     void theSweepWaitsForABackup() throws SQLException {
-        shelf.put("x", matrix(1, 1));
-        try (Connection backup = PostgresDatabase.beginLong(place.cluster().database())) {
+        store.put("x", matrix(1, 1));
+        try (Connection backup = PostgresDatabase.beginLong(location.cluster().database())) {
             PostgresDatabase.lockAgainstRemoval(backup);
-            shelf.delete("x");
-            shelf.storage.sweep();
-            assertThat(shelf.files()).hasSize(1);
+            store.delete("x");
+            store.storage.sweep();
+            assertThat(store.files()).hasSize(1);
         }
         await().until(() -> {
-            shelf.storage.sweep();
-            return shelf.files().isEmpty();
+            store.storage.sweep();
+            return store.files().isEmpty();
         });
     }
 
     @Test
     void bothSchemasHaveTheColumnsThatACopyTakes() {
-        List<String> shared = place.sql().sql("""
+        List<String> shared = location.sql().sql("""
                 select table_name || '.' || column_name from information_schema.columns
                 where table_schema = current_schema() and table_name not in ('flyway_schema_history', 'cluster', 'ownership')""").query(String.class).list();
         try (StoreFixture alone = new StoreFixture(folder)) {

@@ -26,47 +26,47 @@ class FolderStoreTest extends TensorStoreTest {
 
     @Test
     void scratchTensorsEndWithTheProcess() {
-        shelf.put("kept", matrix(1, 1));
-        shelf.put("scratch", matrix(1, 2), new Retention(false, null), Precondition.NONE);
-        shelf.append("scratch", matrix(1, 3));
+        store.put("kept", matrix(1, 1));
+        store.put("scratch", matrix(1, 2), new Retention(false, null), Precondition.NONE);
+        store.append("scratch", matrix(1, 3));
         restart();
-        shelf.storage.sweep();
-        assertThat(shelf.read("scratch")).isNull();
-        assertThat(shelf.read("kept")).containsExactly(1);
-        assertThat(shelf.count("blobs")).isEqualTo(1);
+        store.storage.sweep();
+        assertThat(store.read("scratch")).isNull();
+        assertThat(store.read("kept")).containsExactly(1);
+        assertThat(store.count("blobs")).isEqualTo(1);
     }
 
     @Test
     void aLogThatHasGrownIsTrimmed() {
-        shelf.storage
+        store.storage
                 .database()
                 .change(
                         Write.SCRATCH,
                         tx -> tx.sql(
                                         "insert into idempotency_keys (tenant, name, fingerprint, answer, expires_at) values ('a', 'k', '', zeroblob(70000000), 1e15)")
                                 .update());
-        shelf.storage.sweep();
+        store.storage.sweep();
         assertThat(data.resolve("warpline.db-wal")).isEmptyFile();
     }
 
     @Test
     void blobsWithoutTheirRecordsAreRefusedAndKept() throws IOException {
-        shelf.put("x", matrix(1, 1));
-        shelf.close();
+        store.put("x", matrix(1, 1));
+        store.close();
         Files.delete(data.resolve("warpline.db"));
         assertThatThrownBy(() -> new StoreFixture(data)).hasMessageContaining("has blobs but no warpline.db");
-        assertThat(shelf.files()).hasSize(1);
+        assertThat(store.files()).hasSize(1);
     }
 
     @Test
     void aBackupHoldsTheMomentAndNoScratch() throws IOException {
-        shelf.put("x", matrix(1, 1));
-        shelf.append("x", matrix(1, 2));
-        shelf.put("scratch", matrix(1, 3), new Retention(false, null), Precondition.NONE);
+        store.put("x", matrix(1, 1));
+        store.append("x", matrix(1, 2));
+        store.put("scratch", matrix(1, 3), new Retention(false, null), Precondition.NONE);
         Path copy = folder.resolve("it's a copy?");
         BlobCopy.Report report = Backup.take(data, copy);
-        shelf.delete("x");
-        shelf.storage.sweep();
+        store.delete("x");
+        store.storage.sweep();
 
         assertThat(report.blobs()).isEqualTo(2);
         assertThat(report.damage()).isEmpty();
@@ -79,21 +79,21 @@ class FolderStoreTest extends TensorStoreTest {
 
     @Test
     void theSweepWaitsForABackup() throws IOException {
-        shelf.put("x", matrix(1, 1));
+        store.put("x", matrix(1, 1));
         try (var _ = new DataFolder(data).lockAgainstRemoval()) {
-            shelf.delete("x");
-            shelf.storage.sweep();
-            assertThat(shelf.files()).hasSize(1);
+            store.delete("x");
+            store.storage.sweep();
+            assertThat(store.files()).hasSize(1);
         }
-        shelf.storage.sweep();
-        assertThat(shelf.files()).isEmpty();
+        store.storage.sweep();
+        assertThat(store.files()).isEmpty();
     }
 
     @Test
     void aBackupNamesWhatIsDamagedAndCopiesTheRest() throws IOException {
-        shelf.put("lost", matrix(1, 1));
-        Files.writeString(data.resolve(shelf.files().getFirst()), "x");
-        shelf.put("kept", matrix(1, 2));
+        store.put("lost", matrix(1, 1));
+        Files.writeString(data.resolve(store.files().getFirst()), "x");
+        store.put("kept", matrix(1, 2));
         assertThat(Backup.take(data, folder.resolve("copy")).damage())
                 .singleElement()
                 .asString()

@@ -33,25 +33,25 @@ class RowsModelTest {
     @CsvSource({"1, 1, 600", "2, 3, 600", "3, 5003, 300", "4, 100003, 60"})
     void everyVersionReadsAsItsArray(long seed, int columns, int writes) {
         Random random = new Random(seed);
-        try (StoreFixture shelf = new StoreFixture(folder)) {
+        try (StoreFixture store = new StoreFixture(folder)) {
             int[] model = random.ints(9L * columns).toArray();
-            long copied = shelf.put("x", matrix(columns, model), SCRATCH, Precondition.NONE)
+            long copied = store.put("x", matrix(columns, model), SCRATCH, Precondition.NONE)
                     .version();
             int[] copy = model.clone();
             List<Held> held = new ArrayList<>();
             for (int write = 0; write < writes; write++) {
                 model = random.nextInt(3) == 0
-                        ? append(shelf, model, columns, random)
-                        : update(shelf, model, columns, random);
+                        ? append(store, model, columns, random)
+                        : update(store, model, columns, random);
                 if (random.nextInt(8) == 0) {
-                    held.add(new Held(shelf.snapshot("x"), model));
+                    held.add(new Held(store.snapshot("x"), model));
                 }
                 if (random.nextInt(4) == 0) {
-                    shelf.storage.merge();
-                    shelf.storage.sweep();
+                    store.storage.merge();
+                    store.storage.sweep();
                 }
                 if (random.nextInt(6) == 0) {
-                    try (Snapshot snapshot = shelf.snapshot("x")) {
+                    try (Snapshot snapshot = store.snapshot("x")) {
                         StoredTensor tensor = snapshot.find("x").orElseThrow();
                         assertThat(tensor.hasChangesSince(copied)).isTrue();
                         copy = Arrays.copyOf(copy, model.length);
@@ -65,25 +65,25 @@ class RowsModelTest {
                     check(held.remove(random.nextInt(held.size())));
                 }
             }
-            shelf.delete("x");
-            shelf.storage.sweep();
+            store.delete("x");
+            store.storage.sweep();
             held.forEach(RowsModelTest::check);
-            shelf.storage.sweep();
-            assertThat(shelf.files()).isEmpty();
+            store.storage.sweep();
+            assertThat(store.files()).isEmpty();
         }
     }
 
-    private static int[] append(StoreFixture shelf, int[] model, int columns, Random random) {
+    private static int[] append(StoreFixture store, int[] model, int columns, Random random) {
         int[] rows = random.ints((long) random.nextInt(3) * columns).toArray();
-        assertThat(shelf.append("x", matrix(columns, rows)).start()).isEqualTo(model.length / columns);
+        assertThat(store.append("x", matrix(columns, rows)).start()).isEqualTo(model.length / columns);
         return IntStream.concat(Arrays.stream(model), Arrays.stream(rows)).toArray();
     }
 
-    private static int[] update(StoreFixture shelf, int[] model, int columns, Random random) {
+    private static int[] update(StoreFixture store, int[] model, int columns, Random random) {
         int count = model.length / columns;
         long[] rows = random.longs(random.nextInt(6), -count, count).toArray();
         int[] values = random.ints((long) rows.length * columns).toArray();
-        shelf.update("x", indices(rows), matrix(columns, values));
+        store.update("x", indices(rows), matrix(columns, values));
         int[] updated = model.clone();
         for (int i = 0; i < rows.length; i++) {
             System.arraycopy(values, i * columns, updated, Math.floorMod(rows[i], count) * columns, columns);
@@ -107,33 +107,33 @@ class RowsModelTest {
     @Test
     void thousandsOfWritesLeaveFewPiecesAndRewriteLittle() {
         long[] created = {0};
-        try (StoreFixture shelf = new StoreFixture(folder)) {
-            shelf.observer = step -> created[0] += step.equals("intent recorded") ? 1 : 0;
-            shelf.put("x", matrix(1, new int[1 << 20]), SCRATCH, Precondition.NONE);
-            String base = shelf.files().getFirst();
+        try (StoreFixture store = new StoreFixture(folder)) {
+            store.observer = step -> created[0] += step.equals("intent recorded") ? 1 : 0;
+            store.put("x", matrix(1, new int[1 << 20]), SCRATCH, Precondition.NONE);
+            String base = store.files().getFirst();
             long version = 0;
             for (int write = 0; write < 3_000; write += 2) {
-                shelf.append("x", matrix(1, write));
-                version = shelf.update("x", indices(write), matrix(1, write))
+                store.append("x", matrix(1, write));
+                version = store.update("x", indices(write), matrix(1, write))
                         .info()
                         .version();
                 if (write % 100 == 0) {
-                    shelf.storage.merge();
-                    shelf.storage.sweep();
+                    store.storage.merge();
+                    store.storage.sweep();
                 }
             }
-            shelf.append("x", matrix(1, -1));
-            shelf.storage.merge();
-            shelf.storage.sweep();
+            store.append("x", matrix(1, -1));
+            store.storage.merge();
+            store.storage.sweep();
 
-            assertThat(shelf.files()).hasSizeLessThan(32).contains(base);
+            assertThat(store.files()).hasSizeLessThan(32).contains(base);
             assertThat(created[0]).isLessThan(3_060);
-            try (Snapshot snapshot = shelf.snapshot("x")) {
+            try (Snapshot snapshot = store.snapshot("x")) {
                 long[] sent = {0};
                 snapshot.find("x").orElseThrow().readChangesSince(version, (at, bytes) -> sent[0] += bytes.byteSize());
                 assertThat(sent[0]).isEqualTo(Integer.BYTES);
             }
-            int[] values = shelf.read("x");
+            int[] values = store.read("x");
             assertThat(values)
                     .hasSize((1 << 20) + 1501)
                     .startsWith(0, 0, 2, 0, 4)
@@ -143,14 +143,14 @@ class RowsModelTest {
 
     @Test
     void readersSeeWholeVersionsWhileOthersWriteMergeAndSweep() {
-        try (StoreFixture shelf = new StoreFixture(folder)) {
-            shelf.put("x", matrix(1, 0), SCRATCH, Precondition.NONE);
+        try (StoreFixture store = new StoreFixture(folder)) {
+            store.put("x", matrix(1, 0), SCRATCH, Precondition.NONE);
             AtomicBoolean writing = new AtomicBoolean(true);
             List<CompletableFuture<Void>> others = List.of(
-                    repeat(writing, shelf.storage::merge),
-                    repeat(writing, shelf.storage::sweep),
+                    repeat(writing, store.storage::merge),
+                    repeat(writing, store.storage::sweep),
                     repeat(writing, () -> {
-                        int[] values = shelf.read("x");
+                        int[] values = store.read("x");
                         assertThat(values)
                                 .isEqualTo(IntStream.range(values[0], values[0] + values.length)
                                         .toArray());
@@ -158,9 +158,9 @@ class RowsModelTest {
             try {
                 for (int value = 1; value < 600; value++) {
                     if (value % 50 == 0) {
-                        shelf.put("x", matrix(1, value), SCRATCH, Precondition.NONE);
+                        store.put("x", matrix(1, value), SCRATCH, Precondition.NONE);
                     } else {
-                        shelf.append("x", matrix(1, value));
+                        store.append("x", matrix(1, value));
                     }
                 }
             } finally {

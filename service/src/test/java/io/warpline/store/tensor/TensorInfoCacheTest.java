@@ -18,56 +18,56 @@ import org.junit.jupiter.api.io.TempDir;
 class TensorInfoCacheTest {
     private static final Set<String> X = Set.of("x");
 
-    private StoreFixture shelf;
-    private TensorInfoCache lookups;
+    private StoreFixture store;
+    private TensorInfoCache cache;
 
     @BeforeEach
     void open(@TempDir Path folder) {
-        shelf = new StoreFixture(folder);
-        lookups = new TensorInfoCache(shelf.storage.database());
+        store = new StoreFixture(folder);
+        cache = new TensorInfoCache(store.storage.database());
     }
 
     @AfterEach
     void close() {
-        shelf.close();
+        store.close();
     }
 
     @Test
     void anAnswerIsKeptUntilTheNextWrite() {
-        shelf.put("x", matrix(1, 1));
-        assertThat(lookups.find(TENANT, X)).isSameAs(lookups.find(TENANT, X));
-        TensorInfo longer = shelf.append("x", matrix(1, 2)).info();
-        assertThat(lookups.find(TENANT, X).infos()).containsExactly(longer);
-        shelf.delete("x");
-        assertThat(lookups.find(TENANT, X).infos()).isEmpty();
+        store.put("x", matrix(1, 1));
+        assertThat(cache.find(TENANT, X)).isSameAs(cache.find(TENANT, X));
+        TensorInfo longer = store.append("x", matrix(1, 2)).info();
+        assertThat(cache.find(TENANT, X).infos()).containsExactly(longer);
+        store.delete("x");
+        assertThat(cache.find(TENANT, X).infos()).isEmpty();
     }
 
     @Test
     void whatIsReadDuringAWriteDoesNotOutliveIt() {
-        shelf.put("x", matrix(1, 1));
+        store.put("x", matrix(1, 1));
         try (var put =
-                shelf.tensors.stagePut(key("x"), Content.of(matrix(1, 2)), Retention.LASTING, Precondition.NONE)) {
-            shelf.storage.database().change(put.kind(), tx -> {
+                store.tensors.stagePut(key("x"), Content.of(matrix(1, 2)), Retention.LASTING, Precondition.NONE)) {
+            store.storage.database().change(put.kind(), tx -> {
                 put.commit(tx);
-                assertThat(shelf.read("x")).containsExactly(1);
-                tx.afterCommit(() -> assertThat(shelf.read("x")).containsExactly(2));
+                assertThat(store.read("x")).containsExactly(1);
+                tx.afterCommit(() -> assertThat(store.read("x")).containsExactly(2));
             });
         }
-        assertThat(shelf.read("x")).containsExactly(2);
+        assertThat(store.read("x")).containsExactly(2);
     }
 
     @Test
     void anAnswerIsNotGivenToAnotherTenant() {
-        shelf.put("x", matrix(1, 1));
-        assertThat(lookups.find(TENANT, X).infos()).hasSize(1);
-        assertThat(lookups.find("b", X).infos()).isEmpty();
+        store.put("x", matrix(1, 1));
+        assertThat(cache.find(TENANT, X).infos()).hasSize(1);
+        assertThat(cache.find("b", X).infos()).isEmpty();
     }
 
     @Test
     void aTensorThatIsRememberedStillExpires() {
-        shelf.put("x", matrix(1, 1), new Retention(true, Duration.ofHours(1)), Precondition.NONE);
-        assertThat(shelf.read("x")).containsExactly(1);
-        shelf.pass(Duration.ofHours(1));
-        assertThat(shelf.read("x")).isNull();
+        store.put("x", matrix(1, 1), new Retention(true, Duration.ofHours(1)), Precondition.NONE);
+        assertThat(store.read("x")).containsExactly(1);
+        store.pass(Duration.ofHours(1));
+        assertThat(store.read("x")).isNull();
     }
 }

@@ -36,19 +36,19 @@ class WriteStepsTest {
 
     /** A tensor of 24 pieces, so that there is something to merge. */
     private StoreFixture open() {
-        StoreFixture shelf = new StoreFixture(folder.resolve("data"));
-        shelf.put("x", matrix(1, 0));
-        IntStream.range(1, 24).forEach(value -> shelf.append("x", matrix(1, value)));
-        return shelf;
+        StoreFixture store = new StoreFixture(folder.resolve("data"));
+        store.put("x", matrix(1, 0));
+        IntStream.range(1, 24).forEach(value -> store.append("x", matrix(1, value)));
+        return store;
     }
 
     private static Consumer<StoreFixture> write(String kind) {
         return switch (kind) {
-            case "put" -> shelf -> shelf.put("x", matrix(1, 7, 8));
-            case "append" -> shelf -> shelf.append("x", matrix(1, 24));
-            case "update" -> shelf -> shelf.update("x", indices(0), matrix(1, 99));
-            case "merge" -> shelf -> shelf.storage.merge();
-            default -> shelf -> shelf.delete("x");
+            case "put" -> store -> store.put("x", matrix(1, 7, 8));
+            case "append" -> store -> store.append("x", matrix(1, 24));
+            case "update" -> store -> store.update("x", indices(0), matrix(1, 99));
+            case "merge" -> store -> store.storage.merge();
+            default -> store -> store.delete("x");
         };
     }
 
@@ -68,14 +68,14 @@ class WriteStepsTest {
     @ValueSource(strings = {"put", "append", "update", "merge", "delete"})
     void aCrashLeavesTheOldTensorOrTheNewAndNoStrayFile(String kind) throws IOException {
         Map<String, Path> crashes = new LinkedHashMap<>();
-        try (StoreFixture shelf = open()) {
-            shelf.observer = step -> {
+        try (StoreFixture store = open()) {
+            store.observer = step -> {
                 crashes.put(step, folder.resolve(step));
                 FileSystemUtils.copyRecursively(folder.resolve("data"), folder.resolve(step));
             };
-            write(kind).accept(shelf);
-            shelf.observer.at("committed");
-            shelf.storage.sweep();
+            write(kind).accept(store);
+            store.observer.at("committed");
+            store.storage.sweep();
         }
 
         List<String> expected = new ArrayList<>(kind.equals("delete") ? List.of() : WRITE_STEPS);
@@ -96,45 +96,45 @@ class WriteStepsTest {
     @ParameterizedTest
     @ValueSource(strings = {"put", "append", "update"})
     void aDiskThatFillsRefusesTheWriteAndKeepsTheTensor(String kind) {
-        try (StoreFixture shelf = open()) {
+        try (StoreFixture store = open()) {
             for (String full : WRITE_STEPS) {
-                shelf.observer = step -> {
+                store.observer = step -> {
                     if (step.equals(full)) {
                         throw new IOException("No space left on device");
                     }
                 };
-                assertFull(() -> write(kind).accept(shelf));
-                assertThat(shelf.files()).as(full).hasSize(24);
-                assertThat(shelf.read("x")).isEqualTo(BEFORE);
+                assertFull(() -> write(kind).accept(store));
+                assertThat(store.files()).as(full).hasSize(24);
+                assertThat(store.read("x")).isEqualTo(BEFORE);
             }
-            shelf.observer = step -> {};
-            write(kind).accept(shelf);
-            shelf.storage.sweep();
-            assertThat(shelf.read("x")).isEqualTo(after(kind));
-            assertNothingIsStray(shelf);
+            store.observer = step -> {};
+            write(kind).accept(store);
+            store.storage.sweep();
+            assertThat(store.read("x")).isEqualTo(after(kind));
+            assertNothingIsStray(store);
         }
     }
 
     @Test
     void aMergeThatFindsNoRoomChangesNothing() {
-        try (StoreFixture shelf = open()) {
-            shelf.observer = step -> {
+        try (StoreFixture store = open()) {
+            store.observer = step -> {
                 if (step.equals("half written")) {
                     throw new IOException("No space left on device");
                 }
             };
-            shelf.storage.merge();
-            shelf.storage.sweep();
-            assertThat(shelf.read("x")).isEqualTo(BEFORE);
-            assertThat(shelf.files()).hasSize(24);
+            store.storage.merge();
+            store.storage.sweep();
+            assertThat(store.read("x")).isEqualTo(BEFORE);
+            assertThat(store.files()).hasSize(24);
         }
     }
 
     @Test
     void recordsThatCannotGrowRefuseTheCommitAndLaterTakeIt() {
-        try (StoreFixture shelf = open()) {
-            Database database = shelf.storage.database();
-            TensorStore.Staged staged = shelf.tensors.stagePut(
+        try (StoreFixture store = open()) {
+            Database database = store.storage.database();
+            TensorStore.Staged staged = store.tensors.stagePut(
                     StoreFixture.key("x"), Content.of(matrix(1, 7, 8)), Retention.LASTING, Precondition.NONE);
             limitPages(database, 1);
             assertFull(() -> database.change(Write.ADDING, tx -> {
@@ -144,47 +144,47 @@ class WriteStepsTest {
                         .update();
             }));
             staged.close();
-            shelf.storage.sweep();
-            assertThat(shelf.read("x")).isEqualTo(BEFORE);
-            assertThat(shelf.discarded).isEmpty();
-            assertNothingIsStray(shelf);
+            store.storage.sweep();
+            assertThat(store.read("x")).isEqualTo(BEFORE);
+            assertThat(store.discarded).isEmpty();
+            assertNothingIsStray(store);
 
             limitPages(database, 1 << 20);
-            shelf.put("x", matrix(1, 7, 8));
-            assertThat(shelf.read("x")).containsExactly(7, 8);
+            store.put("x", matrix(1, 7, 8));
+            assertThat(store.read("x")).containsExactly(7, 8);
         }
     }
 
     @Test
     void aMergeThatIsOvertakenByAPutIsDropped() {
-        try (StoreFixture shelf = open()) {
-            shelf.observer = step -> {
+        try (StoreFixture store = open()) {
+            store.observer = step -> {
                 if (step.equals("synced")) {
-                    shelf.observer = later -> {};
-                    shelf.put("x", matrix(1, 7, 8));
-                    shelf.storage.sweep();
+                    store.observer = later -> {};
+                    store.put("x", matrix(1, 7, 8));
+                    store.storage.sweep();
                 }
             };
-            shelf.storage.merge();
-            shelf.storage.sweep();
-            assertThat(shelf.read("x")).containsExactly(7, 8);
-            assertThat(shelf.files()).hasSize(1);
+            store.storage.merge();
+            store.storage.sweep();
+            assertThat(store.read("x")).containsExactly(7, 8);
+            assertThat(store.files()).hasSize(1);
         }
     }
 
     @Test
     void writesThatComeDuringAMergeAreKept() {
-        try (StoreFixture shelf = open()) {
-            shelf.observer = step -> {
+        try (StoreFixture store = open()) {
+            store.observer = step -> {
                 if (step.equals("synced")) {
-                    shelf.observer = later -> {};
-                    shelf.update("x", indices(0), matrix(1, 99));
+                    store.observer = later -> {};
+                    store.update("x", indices(0), matrix(1, 99));
                 }
             };
-            shelf.storage.merge();
-            shelf.storage.sweep();
-            assertThat(shelf.read("x")).isEqualTo(after("update"));
-            assertThat(shelf.files()).hasSize(6);
+            store.storage.merge();
+            store.storage.sweep();
+            assertThat(store.read("x")).isEqualTo(after("update"));
+            assertThat(store.files()).hasSize(6);
         }
     }
 
@@ -200,8 +200,8 @@ class WriteStepsTest {
                         Problem.class, problem -> assertThat(problem.code()).isEqualTo(Code.STORAGE_FULL));
     }
 
-    private static void assertNothingIsStray(StoreFixture shelf) {
-        assertThat(shelf.count("blobs")).isEqualTo(shelf.count("pieces where retired is null"));
-        assertThat(shelf.files()).hasSize((int) shelf.count("blobs"));
+    private static void assertNothingIsStray(StoreFixture store) {
+        assertThat(store.count("blobs")).isEqualTo(store.count("pieces where retired is null"));
+        assertThat(store.files()).hasSize((int) store.count("blobs"));
     }
 }

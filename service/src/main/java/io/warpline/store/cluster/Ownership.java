@@ -1,6 +1,5 @@
 package io.warpline.store.cluster;
 
-import io.warpline.store.backup.Adoption;
 import io.warpline.store.blob.Blob;
 import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Transaction;
@@ -13,7 +12,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Makes sure that a cluster's objects have one owner: one database, paired with one bucket. A copy of the database names
- * the same objects, and its sweep would remove them from under the original, so it is refused until an {@link Adoption}.
+ * the same objects, and its sweep would remove them from under the original, so it is refused until a fork or takeover.
  *
  * <p>A logical copy is known by its {@linkplain OwnerRecord fingerprint}, and a copy of the server's files by its
  * address. If even that is the same, the {@link OwnerMarks} decide. The owner puts a new mark before it removes anything, so

@@ -4,7 +4,7 @@ import io.warpline.primitive.Buffer;
 import io.warpline.primitive.View;
 import java.util.Optional;
 
-/** What one run of a kernel works on. */
+/** The device memory that one run of a kernel reads and writes, and its way to learn that the job was stopped. */
 public interface Bindings {
     /**
      * Memory for data that is derived from a stored tensor.

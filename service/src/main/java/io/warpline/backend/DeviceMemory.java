@@ -2,7 +2,7 @@ package io.warpline.backend;
 
 import java.util.Objects;
 
-/** A stretch of one device's memory. */
+/** A contiguous range of one device's memory. */
 public record DeviceMemory(long address, long bytes) {
     public static final DeviceMemory NONE = new DeviceMemory(0, 0);
 

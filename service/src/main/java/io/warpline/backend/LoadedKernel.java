@@ -1,7 +1,7 @@
 package io.warpline.backend;
 
 /**
- * What a compiled kernel takes of a GPU.
+ * The registers, shared memory and occupancy of a compiled kernel that is loaded on a GPU.
  *
  * @param variant the types and options that it was compiled for
  * @param spillBytes local memory a thread: spilled registers and arrays that did not stay in registers

@@ -11,7 +11,7 @@ import io.warpline.tensor.TensorSource;
 import java.util.List;
 import java.util.Optional;
 
-/** Decides which waiting searches share one pass over a corpus. Nobody ever waits for company to arrive. */
+/** A batch of waiting searches that share one pass over a corpus. No search is ever delayed to let a batch fill. */
 final class Company {
     /** With more queries a pass is bound by arithmetic, and a longer one only delays its members. */
     private static final long MAX_QUERIES = 256;

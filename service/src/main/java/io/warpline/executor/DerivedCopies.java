@@ -8,8 +8,8 @@ import java.util.SequencedMap;
 import java.util.function.Consumer;
 
 /**
- * The books of what kernels have derived from a device's copies of stored tensors, such as a matrix's split form. It
- * can all be made again, so an idle one counts as free memory, and is the first to be evicted. This is part of a
+ * Accounts for the data that kernels derive from a device's copies of stored tensors, such as a matrix's split form. It
+ * can all be made again, so an idle copy counts as free memory and is the first to be evicted. This is part of a
  * {@link MemoryLedger}, under the same lock.
  */
 final class DerivedCopies {

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The host's memory that requests draw on: one {@link FairBudget} for bodies and replies, and one for the Java heap. */
+/** The host memory that requests draw on: one {@link FairBudget} for bodies and replies, and one for the Java heap. */
 public final class HostMemory {
     private static final Duration BLOCKS_KEPT_FOR = Duration.ofSeconds(5);
 

@@ -8,7 +8,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** The line between a job and whoever runs it: a deadline and a way to stop it, and its progress. Safe for any thread. */
+/**
+ * Carries a job's deadline, a request to stop it, and its progress between the job and its runner. It is thread-safe.
+ */
 public final class JobControl {
     /** How often a job's caller is looked for. A job that ends sooner pays nothing for that. */
     private static final Duration CALLER_POLL = Duration.ofMillis(500);

@@ -4,7 +4,7 @@ import io.warpline.problem.Code;
 import java.util.List;
 import java.util.Map;
 
-/** Hears what the pool does. It is called on requests' and lanes' threads, so it must be quick and must not throw. */
+/** Receives the pool's events. It is called on requests' and lanes' threads, so it must be quick and must not throw. */
 public interface JobListener {
     /**
      * A job that succeeded.

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** One job's stay on a lane: upload, launch, check, download. Closing it frees what it allocated and drains the lane. */
+/** Runs one job on a lane: upload, launch, check, download. Closing it frees what it allocated and drains the lane. */
 final class LaneRun implements Bindings, AutoCloseable {
     /** Enough to keep the device busy, and few enough that a job which is stopped soon leaves it. */
     private static final int LAUNCHES_IN_FLIGHT = 4;

@@ -14,8 +14,9 @@ import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who is promised what of a device's memory. It only keeps the books, under its {@link DeviceQueue}'s lock; lanes
- * allocate what it grants and free what it discards.
+ * Accounts for a device's memory: what is reserved for jobs, and which copies of stored tensors are resident. It
+ * allocates nothing itself; lanes allocate what it grants and free what it discards. Its {@link DeviceQueue}'s lock
+ * guards it.
  */
 final class MemoryLedger {
     /** A copy that has to grow gets this fraction again to grow into, which makes appends linear overall. */

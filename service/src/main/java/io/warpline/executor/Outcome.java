@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a plan's run gave.
+ * The results, timings and warnings of a plan that has run.
  *
  * @param results by the names that the program has for them
  * @param nanos the phases from {@link Phase#QUEUE} to {@link Phase#DOWNLOAD}

@@ -16,8 +16,9 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * A company's stay on a lane. The device sees only copies of the members' host memory, so one that is stopped leaves at
- * the next checkpoint, and the pass goes on for the rest. Closing it frees what it allocated and drains the lane.
+ * Runs a {@link Company} of searches on a lane. The device sees only copies of the members' host memory, so a member
+ * that is stopped leaves at the next checkpoint, and the pass goes on for the rest. Closing it frees what it allocated
+ * and drains the lane.
  */
 final class SharedRun implements Bindings, AutoCloseable {
     private final Lane lane;

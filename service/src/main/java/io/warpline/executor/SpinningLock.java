@@ -3,8 +3,8 @@ package io.warpline.executor;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * A lock for work of a few microseconds, which a thread watches for a moment before it sleeps. Waking a thread can take
- * a hundred, so sleepers would form a line that moves at that pace, however briefly the lock is held.
+ * A lock that spins briefly before it parks, for critical sections of a few microseconds. Waking a parked thread can
+ * take a hundred, so parked threads would form a convoy that moves at that pace, however briefly the lock is held.
  */
 final class SpinningLock extends ReentrantLock {
     private static final long serialVersionUID = 1;

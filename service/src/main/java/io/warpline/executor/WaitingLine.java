@@ -10,8 +10,8 @@ import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Jobs that wait. Tenants take turns, a job each, and a tenant's own jobs go oldest first. The job that is first stays so
- * until it leaves, so it can wait for memory there.
+ * A queue of jobs that serves tenants round-robin, and each tenant's jobs oldest first. The job at the head stays there
+ * until it is removed, so it can wait there for memory.
  */
 final class WaitingLine {
     private final SequencedMap<String, SequencedSet<Task>> byTenant = new LinkedHashMap<>();

@@ -21,7 +21,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Finds the machine's GPUs. Nothing that is missing is an error: the result says what, and what that costs. */
+/**
+ * Finds the machine's GPUs. A missing driver or library is not an error: the result names it, and says what is lost.
+ */
 public final class CudaDevices {
     /**
      * What was found.

@@ -30,7 +30,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A stream with its own pinned staging and cuBLAS handle. The executor sees it as a lane, and kernels as a launcher. */
+/**
+ * A CUDA stream with its own staging buffers and cuBLAS handle. It is a lane to the executor, and a launcher to
+ * kernels.
+ */
 final class CudaLane implements Lane, Launcher {
     private final Context context;
     private final GpuStream stream;

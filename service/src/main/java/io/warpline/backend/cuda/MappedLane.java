@@ -7,8 +7,9 @@ import io.warpline.backend.Lane;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A drained lane, for one job whose kernel works on pinned host memory across the bus. Copies are the CPU's and times
- * are the host's, so the job makes two calls of the driver instead of twelve; those take a lock that all lanes share.
+ * Runs one small job on an idle lane, with the kernel working directly on page-locked host memory (zero-copy). The CPU
+ * does the copies and the timing, so the job makes two driver calls instead of twelve. That matters because driver
+ * calls take a lock that all lanes share.
  */
 final class MappedLane implements Lane {
     private static final long ALIGNMENT = 256;

@@ -6,7 +6,7 @@ import io.warpline.backend.cuda.compile.Modules;
 import io.warpline.backend.cuda.kernel.CudaKernel;
 import java.util.Optional;
 
-/** A kernel together with the GPU that it loads on. */
+/** Adapts a {@link CudaKernel} to the executor's {@link Kernel}, by pairing it with the modules of one GPU. */
 record SelectedKernel(CudaKernel kernel, Modules modules) implements Kernel {
     @Override
     public String name() {

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A stream that starts where a lane's has got to, and that the lane's waits for once it is closed. */
+/** A side stream forked from a lane's stream. It starts after the lane's work so far, and closing it joins the two. */
 record StreamBranch(GpuStream trunk, GpuStream stream, Modules modules) implements Branch {
     static void run(GpuStream trunk, Modules modules, int count, Consumer<List<Branch>> work) {
         List<StreamBranch> branches = new ArrayList<>();

@@ -9,7 +9,7 @@ import io.warpline.backend.cuda.driver.Nvrtc;
 import java.util.List;
 import java.util.Optional;
 
-/** What a machine's GPUs share. */
+/** The driver and NVIDIA's libraries, which are loaded once and shared by all of a machine's GPUs. */
 record Toolkit(
         Driver driver,
         List<Nvrtc> nvrtcs,

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The NVRTC that compiles for one GPU.
+ * The NVRTC library and the target architecture with which kernels are compiled for one GPU.
  *
  * @param architecture the GPU's compute capability; or, with {@code toPtx}, an earlier one
  * @param toPtx whether NVRTC stops at PTX, which the driver then compiles for a GPU that is newer than NVRTC

@@ -2,7 +2,7 @@ package io.warpline.backend.cuda.compile;
 
 import io.warpline.backend.cuda.driver.Nvrtc;
 
-/** Where machine code comes from. Any thread may ask. */
+/** Supplies the compiled code (cubin) for a kernel's source. Any thread may call it. */
 public interface Cubins {
     byte[] of(Source source, Nvrtc nvrtc);
 }

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** A variant that is a few macros. A value is a number, a boolean, a name or a {@link DType}. */
+/** A variant's header that consists only of macros. A value is a number, a boolean, a name or a {@link DType}. */
 public record Defines(Map<String, Object> values) implements Variant {
     public static final Defines NONE = new Defines(Map.of());
 

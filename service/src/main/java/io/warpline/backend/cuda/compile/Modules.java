@@ -10,7 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** The programs that are loaded on one GPU. Any platform thread may use it. */
+/** The cache of kernel variants that are loaded on one GPU, each as a CUDA module. Any platform thread may use it. */
 public final class Modules {
     private static final int CAPACITY = 1024;
     private static final int WARP = 32;

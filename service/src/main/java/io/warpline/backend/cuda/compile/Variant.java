@@ -1,8 +1,9 @@
 package io.warpline.backend.cuda.compile;
 
 /**
- * What a kernel's file is compiled for: types, tile sizes, a formula. It is looked up at every launch, so it compares
- * by value and cheaply, and prints nothing until it is compiled. It holds no user's text, shape or scalar.
+ * The generated header that specializes a kernel's file with types, tile sizes or a formula. It is part of a cache key
+ * that is looked up at every launch, so it must compare cheaply and by value, and its text is built only for a compile.
+ * It holds no user's text, shape or scalar.
  */
 public interface Variant {
     /** The text that the kernel includes as {@code variant.cuh}. */

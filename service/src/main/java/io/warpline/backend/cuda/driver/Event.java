@@ -6,7 +6,7 @@ import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
 import jcuda.driver.JCudaDriver;
 
-/** A point in a stream, which can be moved again and again. */
+/** A CUDA event, which marks a point in a stream and can be recorded any number of times. */
 public final class Event implements AutoCloseable {
     private final CUevent handle = new CUevent();
 

@@ -4,7 +4,7 @@ import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 
-/** Between plain addresses and JCuda's wrappers, which show theirs only to subclasses. */
+/** Converts between plain addresses and JCuda's pointer objects, which show their address only to subclasses. */
 final class Pointers {
     private static final CUdeviceptr DEVICE_ZERO = new CUdeviceptr();
 

@@ -6,8 +6,9 @@ import java.util.Deque;
 import java.util.Iterator;
 
 /**
- * A stream's allocator, which keeps its latest small blocks. Asking the driver for them would be a third of a small
- * job's calls, and those contend for one lock. Sizes must match exactly, so a sanitizer still sees a stray access.
+ * Allocates device memory for one stream, and caches the small blocks that were freed last. Without the cache, a third
+ * of a small job's driver calls would be for memory, and driver calls contend for one lock. A block is reused only for
+ * exactly the same size, so that a sanitizer still sees an access out of bounds.
  */
 public final class SpareMemory implements AutoCloseable {
     private static final long LARGEST_KEPT = 64 << 10;

@@ -5,7 +5,10 @@ import io.warpline.backend.cuda.compile.Program;
 import io.warpline.backend.cuda.driver.Arguments;
 import java.lang.foreign.MemorySegment;
 
-/** A stream beside a lane's own. The host memory that it copies must last until the lane has drained. */
+/**
+ * A side stream that runs concurrently with a lane's own. Host memory that it copies must last until the lane has
+ * drained.
+ */
 public interface Branch {
     void toDevice(MemorySegment from, DeviceMemory to);
 

@@ -13,7 +13,10 @@ import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.Optional;
 
-/** A float product through cuBLAS, in several calls if it is long. */
+/**
+ * Multiplies float matrices with cuBLAS. A long product is cut into several calls, so that its job can stop between
+ * them.
+ */
 final class CublasMatmul implements CudaKernel {
     static final String NAME = "cublas";
 

@@ -7,7 +7,7 @@ import io.warpline.primitive.Layout;
 import io.warpline.primitive.View;
 import java.util.List;
 
-/** Chooses between the two ways to factor a batch, and holds what both give their kernels. */
+/** Chooses between {@link BatchedFactor} and {@link CusolverFactor}, and holds the helpers that both use. */
 final class FactorKernels {
     static final List<String> NAMES = List.of(BatchedFactor.NAME, CusolverFactor.NAME);
 

@@ -11,7 +11,10 @@ import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 
-/** What an expression's source depends on: its operators and types, each value once, arguments first, the result last. */
+/**
+ * The structure of a fused expression, from which its CUDA source is generated: operators and types, but no data. Each
+ * value appears once, after its arguments, and the result comes last.
+ */
 record Formula(List<Node> nodes) {
     sealed interface Node {
         DType dtype();

@@ -7,7 +7,7 @@ import io.warpline.backend.cuda.compile.Variant;
 import java.util.List;
 import java.util.Locale;
 
-/** A kernel's template filled with a formula; common/fused.cuh says what it expects. */
+/** Generates the header that specializes a fused kernel for one formula. common/fused.cuh says what it must define. */
 record FusedVariant(Formula formula, List<Access> access, Defines defines) implements Variant {
     @Override
     public String header() {

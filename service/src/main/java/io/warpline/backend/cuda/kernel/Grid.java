@@ -8,7 +8,10 @@ import io.warpline.primitive.Hints;
 import java.util.List;
 import java.util.Optional;
 
-/** A row of blocks for one launch of a memory-bound kernel. No tensor that fits a GPU needs more than CUDA allows. */
+/**
+ * The one-dimensional grid of a memory-bound kernel that runs in one launch. No tensor that fits a GPU needs more
+ * blocks than CUDA allows.
+ */
 record Grid(Program program, long blocks) {
     /** Enough blocks for so many threads. */
     static Grid covering(Program program, long threads) {

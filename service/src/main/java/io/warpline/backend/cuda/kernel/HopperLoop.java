@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The shape and the limits of a product on hopper/main_loop.cuh.
+ * The tiling, the launch and the size limits of a matrix product that runs on hopper/main_loop.cuh.
  *
  * @param name of the kernel in split/
  * @param stretch how much of k a pipeline stage holds

@@ -19,7 +19,7 @@ import io.warpline.problem.Problem;
 import java.util.List;
 import java.util.Map;
 
-/** The GPU's kernels for each kind of primitive. */
+/** Lists the GPU's kernels for each kind of primitive, and selects one for a given primitive. */
 public final class Kernels {
     private static final Map<Class<? extends Primitive>, List<String>> NAMES = Map.of(
             Elementwise.class,

@@ -11,7 +11,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** What a kernel can do on a lane. Calls take effect in order; only reading and draining wait. */
+/**
+ * The operations that a {@link CudaKernel} can put in a lane's stream. They run in order; only reading and draining
+ * wait.
+ */
 public interface Launcher {
     /** An empty list for the next launch. There is one a lane, so this ends the last one's use. */
     Arguments arguments();
@@ -36,8 +39,6 @@ public interface Launcher {
     void branch(int count, Consumer<List<Branch>> work);
 
     void zero(DeviceMemory memory);
-
-    void download(DeviceMemory from, MemorySegment to);
 
     /**
      * Reads the int32 that the calls so far leave at an address, while the GPU goes on with the calls that

@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
- * A row of blocks, cut into launches that fit CUDA's limit on a grid and are short enough to cancel between. The
- * kernel's last parameter is the number of the launch's first block.
+ * A one-dimensional grid cut into slabs, one launch each, that fit CUDA's limit on a grid and are short enough for a
+ * job to stop between them. The kernel's last parameter is the index of the slab's first block.
  */
 record Pieces(Program program, long blocks, long blocksPerLaunch) {
     /** The elements that one launch of a memory-bound kernel may visit. */

@@ -7,7 +7,10 @@ import io.warpline.backend.cuda.driver.Version;
 import io.warpline.primitive.Matmul;
 import io.warpline.tensor.DType;
 
-/** Which portable kernel suits a product, and how it compares with the others. docs/reference/matmul.md has the measurements. */
+/**
+ * Picks the portable kernel that suits a matrix product, and estimates how it compares with the other kernels.
+ * docs/reference/matmul.md has the measurements.
+ */
 final class PortableChoice {
     /** Matrices this small, and no deeper, would leave most of a tile empty. */
     private static final int TINY = 64;

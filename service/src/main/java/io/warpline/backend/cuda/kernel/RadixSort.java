@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Sorts long rows by one byte of the key after another. One launch counts every byte, and one for each byte scatters. */
+/**
+ * Sorts long rows with a radix sort, one byte of the key a pass. One launch builds the histograms of all bytes, and
+ * then one launch for each byte scatters.
+ */
 final class RadixSort implements CudaKernel {
     static final String NAME = "radix";
 

@@ -1,8 +1,8 @@
 package io.warpline.backend.cuda.kernel;
 
 /**
- * How a reduction is dealt out to threads: the {@code Deal} of reduce/reduction.cuh. Its counts are in packs along
- * whichever side is packed.
+ * How a reduction's work is divided among threads and blocks; it mirrors the struct {@code Deal} of
+ * reduce/reduction.cuh. Counts are in packs (vector accesses) along whichever side is packed.
  *
  * @param lanes the threads of a block that share an output
  * @param groups the blocks that cover the outputs once

@@ -6,7 +6,7 @@ import io.warpline.problem.Problem;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Holds a client's hints to what a kernel can do. */
+/** Checks a client's kernel and block hints, and makes the errors for those that a kernel cannot follow. */
 final class Refusals {
     static final int MAX_THREADS = 1024;
 

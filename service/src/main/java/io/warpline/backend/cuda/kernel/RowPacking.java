@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * How the elements of a row fall into packs.
+ * How the elements of a row are grouped into packs, each of which is one vector load or store.
  *
  * @param width the elements in a pack
  * @param ragged whether rows start and end in the middle of packs, which needs every loaded row to be dense

@@ -3,7 +3,7 @@ package io.warpline.backend.cuda.kernel;
 import java.util.Optional;
 
 /**
- * How a row is dealt out to the threads that hold it.
+ * How a row is divided among the threads that hold it in their registers.
  *
  * @param lanes the threads of one row, a power of two; more than a block has make a cluster
  * @param packs the packs that each of them holds

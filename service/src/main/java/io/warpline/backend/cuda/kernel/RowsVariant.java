@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * The stages of rows/fused_rows.cu, as calls of rows/row.cuh.
+ * Generates the header of rows/fused_rows.cu, which lists the stages as calls of rows/row.cuh.
  *
  * @param access how each operand is read, by slot
  */

@@ -9,7 +9,7 @@ import io.warpline.primitive.View;
 import java.util.List;
 import java.util.Optional;
 
-/** Launches scan/scan.cu over a tensor. */
+/** Computes a running sum along one axis of a tensor, with the launches of a {@link SpanScan}. */
 final class ScanKernel implements CudaKernel {
     static final String NAME = "scan";
 

@@ -1,6 +1,6 @@
 package io.warpline.backend.cuda.kernel;
 
-/** Lays out a kernel's workspace while the kernel is chosen. */
+/** Assigns aligned offsets in a kernel's workspace, and adds up its size. It allocates no memory. */
 final class Scratch {
     private static final int ALIGNMENT = 256;
 

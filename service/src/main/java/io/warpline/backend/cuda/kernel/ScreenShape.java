@@ -5,7 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * How the tensor cores screen a corpus: the tiles, and the rounds in which they are taken.
+ * The tiles and rounds of a search's screen, the approximate pass on tensor cores that picks candidates for exact
+ * scoring.
  *
  * @param tileQueries the width of a tile
  * @param candidateRoom the rows that one round may list for one query; with more, its group is crowded

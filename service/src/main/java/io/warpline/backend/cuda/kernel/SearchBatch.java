@@ -7,7 +7,7 @@ import io.warpline.primitive.View;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The queries that one pass serves: parts of one ask or several, in order. */
+/** The queries that one pass over the corpus serves. They come, in order, from one or several of the search's asks. */
 record SearchBatch(List<Part> parts, int queries) {
     /** As in search_prepare.cu, which takes them as a parameter. */
     static final int PARTS_A_LAUNCH = 32;

@@ -20,8 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Launches the kernels of search/. Under either name the scan comes last, and answers the queries that no screen has: so
- * the host never waits to learn what the data did.
+ * Launches the kernels of search/. Whether or not a screen runs first, the exact scan runs last and answers every query
+ * that is still open, so the host never has to wait for the screen's result.
  */
 final class SearchKernel implements CudaKernel {
     static final String SCREEN = "search_screen";

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Builds the pyramid of segment/rows.cuh a level at a time, and then launches segment/segment_sum.cu. */
+/**
+ * Sums rows by segment. It builds the partial sums of segment/rows.cuh a level at a time, then launches segment_sum.cu.
+ */
 final class SegmentKernel implements CudaKernel {
     static final String NAME = "segment_sum";
 

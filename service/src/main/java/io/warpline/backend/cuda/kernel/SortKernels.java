@@ -8,7 +8,7 @@ import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.Optional;
 
-/** The kernels that put rows in order, the choice among them, and what they share. */
+/** Chooses among the kernels that sort rows or select their top elements, and holds the helpers that they share. */
 final class SortKernels {
     static final List<String> NAMES = List.of(BitonicSort.NAME, ThresholdSelect.NAME, RadixSort.NAME);
 

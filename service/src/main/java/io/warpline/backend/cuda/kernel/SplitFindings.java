@@ -1,6 +1,8 @@
 package io.warpline.backend.cuda.kernel;
 
-/** What the survey of two split operands found. The bits are those of split/verdict.cuh, which explains them. */
+/**
+ * The flags that the survey kernel sets after it has examined two split operands. split/verdict.cuh explains the bits.
+ */
 record SplitFindings(int bits) {
     static final int SOME_MAY_FAIL = 1;
     static final int MANY_FAIL = 2;

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The stages of one run of a split float32 product. Making it splits the operands and surveys them. */
+/** One run of a split float32 product, stage by stage. The constructor splits the operands and surveys them. */
 final class SplitFloatRun {
     /** Shifts that all lie within this many powers of two of each other would change too little to try. */
     private static final int MAX_USELESS_SPREAD = 4;

@@ -4,7 +4,7 @@ import io.warpline.backend.cuda.driver.Version;
 import io.warpline.tensor.DType;
 
 /**
- * All that choosing a kernel may know of a GPU.
+ * The properties of a GPU on which the choice of a kernel may depend.
  *
  * @param maxSharedBytes the most shared memory that a block can ask for
  * @param float32ToFloat64Ratio how many times as fast float32 arithmetic is as float64: 2 on an H100, and 32 on a T4

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
-/** Launches elementwise/elementwise_tiled.cu, which turns transposed operands in shared memory. */
+/** Launches elementwise/elementwise_tiled.cu, which reads transposed operands through tiles in shared memory. */
 final class TiledElementwiseKernel implements CudaKernel {
     static final String NAME = "elementwise_tiled";
 

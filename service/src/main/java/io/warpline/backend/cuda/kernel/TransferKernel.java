@@ -9,7 +9,10 @@ import io.warpline.primitive.Transfer;
 import java.util.List;
 import java.util.Optional;
 
-/** Deals a transfer's chunks to a few streams. In each, a chunk is copied in, goes through lab/churn.cu, and is copied out. */
+/**
+ * Spreads a transfer's chunks over a few streams. Each chunk is copied in, goes through lab/churn.cu, and is copied
+ * out.
+ */
 record TransferKernel(Transfer transfer) implements CudaKernel {
     private static final Program CHURN = new Program("lab", "churn", Defines.NONE, 256);
 

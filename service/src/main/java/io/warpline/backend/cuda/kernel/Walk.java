@@ -6,7 +6,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The order in which a kernel visits layouts of one shape, one in each slot, as common/walk.cuh takes it. */
+/**
+ * The iteration order and strides with which a kernel visits several operands of one shape, as common/walk.cuh takes
+ * them.
+ */
 record Walk(List<Layout> layouts) {
     /** In C order, in as few axes as the layouts allow, but at least one. */
     static Walk of(List<Layout> layouts) {

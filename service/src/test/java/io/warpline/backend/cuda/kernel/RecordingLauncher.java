@@ -95,11 +95,6 @@ final class RecordingLauncher implements Launcher, Bindings {
     }
 
     @Override
-    public void download(DeviceMemory from, MemorySegment to) {
-        events.add("download");
-    }
-
-    @Override
     public int readDuring(long address, Runnable meanwhile) {
         events.add("mark");
         meanwhile.run();

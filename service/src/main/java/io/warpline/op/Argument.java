@@ -2,7 +2,7 @@ package io.warpline.op;
 
 import io.warpline.tensor.BareValues;
 
-/** An operand once its name is resolved: it has a type already, or takes one from the operands that it meets. */
+/** An operand whose name has been resolved: either a typed {@link Term}, or bare numbers that have no type yet. */
 public sealed interface Argument permits Term, Argument.Bare {
     record Bare(BareValues values) implements Argument {}
 }

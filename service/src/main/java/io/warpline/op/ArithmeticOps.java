@@ -29,7 +29,7 @@ final class ArithmeticOps {
 
     static final List<Op> ALL = List.of(
             binary("add", "a + b").lowersTo(pair(A, B, ArithmeticOps::add)),
-            binary("subtract", "a - b").withoutBool().lowersTo(pair(A, B, (a, b) -> a.apply(Operator.SUBTRACT, b))),
+            binary("subtract", "a - b").withoutBool().lowersTo(pair(A, B, Term::minus)),
             binary("multiply", "a * b").lowersTo(pair(A, B, ArithmeticOps::multiply)),
             binary("divide", "a / b; integers give float64").lowersTo(ArithmeticOps::divide),
             binary("floor_divide", "a / b, rounded down")
@@ -120,7 +120,7 @@ final class ArithmeticOps {
         List<Term> terms = call.widened(A, B);
         DType type = Promotion.fractional(
                 Promotion.of(terms.get(0).dtype(), terms.get(1).dtype()));
-        return terms.get(0).cast(type).apply(Operator.DIVIDE, terms.get(1).cast(type));
+        return terms.get(0).cast(type).dividedBy(terms.get(1).cast(type));
     }
 
     private static Term pow(Call call) {

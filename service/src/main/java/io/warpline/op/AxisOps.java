@@ -8,7 +8,7 @@ import io.warpline.primitive.Reduce.Fold;
 import io.warpline.tensor.DType;
 import java.util.List;
 
-/** Ops that work along one axis and keep it. */
+/** Ops that rescale a tensor along one axis: softmax and normalize. */
 final class AxisOps {
     static final Op.Family ALONG_AN_AXIS = new Op.Family("along an axis", Reduce.class);
 
@@ -45,8 +45,7 @@ final class AxisOps {
         Folding over = along(call, x);
         DType type = Promotion.fractional(x.dtype());
         Term values = x.cast(Promotion.accumulator(type));
-        Term weights =
-                values.apply(Operator.SUBTRACT, over.fold(Fold.MAX, values)).apply(Operator.EXP);
+        Term weights = values.minus(over.fold(Fold.MAX, values)).apply(Operator.EXP);
         return divide(weights, over.sum(weights), type);
     }
 
@@ -60,31 +59,28 @@ final class AxisOps {
         Term values = x.cast(working);
         Term norm;
         if (x.dtype() == DType.FLOAT64 && ord >= 1) {
-            values = values.apply(Operator.MULTIPLY, towardOne(over.fold(Fold.MAX, x.apply(Operator.ABS)), 0x1p512));
+            values = values.times(towardOne(over.fold(Fold.MAX, x.abs()), 0x1p512));
             norm = over.norm(values, ord, working);
         } else if (working == DType.FLOAT32 && type != DType.FLOAT16) {
             Term wide = over.norm(x, ord, DType.FLOAT64).reusable();
             Term scale = towardOne(wide, 0x1p64);
-            values = values.apply(Operator.MULTIPLY, scale.cast(working));
-            norm = wide.apply(Operator.MULTIPLY, scale).cast(working);
+            values = values.times(scale.cast(working));
+            norm = wide.times(scale).cast(working);
         } else {
             norm = over.norm(x, ord, working);
         }
-        return divide(values, norm.apply(Operator.EQUAL, 0).apply(Operator.SELECT, norm.filled(1), norm), type);
+        return divide(values, Term.where(norm.equalTo(0), norm.filled(1), norm), type);
     }
 
     /** The inverse of {@code limit} for a size above it, {@code limit} for a size below its inverse, and otherwise 1. */
     private static Term towardOne(Term size, double limit) {
-        Term otherwise =
-                size.apply(Operator.LESS, 1 / limit).apply(Operator.SELECT, size.filled(limit), size.filled(1));
-        return size.filled(limit).apply(Operator.LESS, size).apply(Operator.SELECT, size.filled(1 / limit), otherwise);
+        Term otherwise = Term.where(size.less(1 / limit), size.filled(limit), size.filled(1));
+        return Term.where(size.filled(limit).less(size), size.filled(1 / limit), otherwise);
     }
 
     /** A quotient, in {@code type}. For a half type it multiplies by the inverse, whose error the last rounding hides. */
     private static Term divide(Term values, Term divisor, DType type) {
-        Term quotient = type.isHalf()
-                ? values.apply(Operator.MULTIPLY, divisor.filled(1).apply(Operator.DIVIDE, divisor))
-                : values.apply(Operator.DIVIDE, divisor);
+        Term quotient = type.isHalf() ? values.times(divisor.filled(1).dividedBy(divisor)) : values.dividedBy(divisor);
         return quotient.cast(type);
     }
 }

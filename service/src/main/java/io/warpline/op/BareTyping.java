@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Gives bare values a type. As with Python's numbers in NumPy 2, it comes from the typed operands that they meet, but a
- * number that is written with a point or an exponent never becomes an integer.
+ * Chooses the type of bare values, which are numbers sent without a dtype. Like Python scalars in NumPy 2, they take
+ * the type of the op's other operands, but a number written with a point or an exponent never becomes an integer.
  */
 public record BareTyping(Emitter program, DType defaultDtype) {
     /** An argument that meets nothing with a type, other than bools. */

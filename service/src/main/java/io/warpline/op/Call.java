@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One step, as its op's lowering sees it. What it refuses, it refuses in the name of a field. */
+/** One call of an op, as its lowering sees it: typed operands, options, and checks whose errors name the field. */
 public final class Call {
     private static final Pattern DECIMAL_COMMA = Pattern.compile("[+-]?\\d+,\\d+(?:[eE][+-]?\\d+)?");
 
@@ -78,7 +78,7 @@ public final class Call {
         return given(field).getFirst() instanceof Argument.Bare(BareValues bare) ? Optional.of(bare) : Optional.empty();
     }
 
-    /** An operand that meets no other. */
+    /** An operand that is promoted with no other. */
     Term term(OperandField field) {
         return promoted(field).getFirst();
     }
@@ -215,7 +215,7 @@ public final class Call {
         }
     }
 
-    /** Refuses only such a list as reads as one number with a decimal comma. */
+    /** Refuses a list with no brackets only if it could be one number with a decimal comma. */
     static void refuseDecimalComma(String field, BareValues values) {
         values.unbracketedText().filter(DECIMAL_COMMA.asMatchPredicate()).ifPresent(text -> {
             throw needsBrackets(field, text);

@@ -8,7 +8,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Every op there is. */
+/** The list of all ops, from which the routes, the OpenAPI paths and the checks of a job are derived. */
 public final class Catalogue {
     private static final List<Op> OPS = Stream.of(
                     MatmulOp.ALL,

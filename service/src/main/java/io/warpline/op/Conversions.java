@@ -18,17 +18,17 @@ final class Conversions {
      * @param field the field to blame
      */
     static Term checked(Call call, Term term, DType type, String field) {
-        String complaint;
+        String message;
         if (type.isInteger() && term.dtype().isFloat()) {
-            complaint = "a value is NaN, infinite or outside the range of %s; replace it first, with clip or where."
+            message = "a value is NaN, infinite or outside the range of %s; replace it first, with clip or where."
                     .formatted(type);
         } else if (type.isFloat() && overflows(largest(term.dtype()), type)) {
-            complaint = "a finite value does not fit %s, whose largest is %s; clip it first, or use a wider type."
+            message = "a finite value does not fit %s, whose largest is %s; clip it first, or use a wider type."
                     .formatted(type, Floats.largest(type));
         } else {
             return term.cast(type);
         }
-        Problem problem = new Problem(Code.INVALID_DATA, complaint).inField(field);
+        Problem problem = new Problem(Code.INVALID_DATA, message).inField(field);
         return term.checked(Operator.CHECKED_CAST, type, call.program().invalidFlag(problem));
     }
 

@@ -4,7 +4,6 @@ import static io.warpline.op.ShapeOps.SHAPE;
 
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Layout;
-import io.warpline.primitive.Operator;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
@@ -18,7 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Ops that make a tensor from a formula alone. */
+/** Ops that create a tensor of a given size: full, arange and eye. */
 final class CreationOps {
     /** Float64 holds every integer up to here. */
     private static final BigDecimal EXACT_LIMIT = BigDecimal.valueOf(1L << Double.PRECISION);
@@ -66,7 +65,7 @@ final class CreationOps {
         Shape shape = Problem.blaming("n", () -> Shape.of(call.get(N), call.get(N)));
         Expr rowLessColumn = new Expr.Position(new Layout(shape, new long[] {1, -1}, 0));
         return Term.of(call.program(), rowLessColumn, shape)
-                .apply(Operator.EQUAL, 0)
+                .equalTo(0)
                 .cast(call.find(DTYPE).orElse(call.defaultDtype()));
     }
 
@@ -105,14 +104,9 @@ final class CreationOps {
         if (type.isFloat()) {
             double origin = start.doubleValue();
             double spacing = whole ? step.doubleValue() : (origin + step.doubleValue()) - origin;
-            return index.cast(DType.FLOAT64)
-                    .apply(Operator.MULTIPLY, spacing)
-                    .apply(Operator.ADD, origin)
-                    .cast(type);
+            return index.cast(DType.FLOAT64).times(spacing).plus(origin).cast(type);
         }
-        return index.apply(Operator.MULTIPLY, wrapped(call, step))
-                .apply(Operator.ADD, wrapped(call, start))
-                .cast(type);
+        return index.times(wrapped(call, step)).plus(wrapped(call, start)).cast(type);
     }
 
     /** Reports a range that its type would wrap or make infinite, or whose integers the default type would round. */

@@ -13,7 +13,6 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,8 +20,8 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /**
- * Factors and products of float matrices, each term a stack of them, [batch, m, n]. What a routine fails on is refused
- * by a guard, and so only after the job's last launch.
+ * Emits factorizations and products of stacks of float matrices, [batch, m, n]. A matrix that cannot be factored is
+ * reported by a guard, so the job fails only after its last kernel has run.
  *
  * @param batch the shape that the stack was flattened from
  */
@@ -58,39 +57,38 @@ record Factoring(Emitter program, Shape batch) {
 
     private Scaled scale(OperandField field, Term stack, int[] axes, Shape units) {
         Term x = stack.reusable().cast(DType.FLOAT64);
-        Term peak = x.apply(Operator.ABS).fold(Fold.MAX, axes, units);
-        Term notFinite = peak.apply(Operator.LESS, Double.POSITIVE_INFINITY).apply(Operator.NOT);
+        Term peak = x.abs().fold(Fold.MAX, axes, units);
+        Term notFinite = peak.less(Double.POSITIVE_INFINITY).apply(Operator.NOT);
         refuseUnlessZero(notFinite, (_, number) -> notFinite(field, number));
         if (stack.dtype() != DType.FLOAT64) {
             return new Scaled(x, peak.filled(1)); // no narrower type reaches the extremes
         }
-        Term small =
-                peak.apply(Operator.LESS, 1 / EXTREME).apply(Operator.SELECT, peak.filled(1 / UNIT), peak.filled(1));
-        Term unit = peak.apply(Operator.LESS, EXTREME).apply(Operator.SELECT, small, peak.filled(UNIT));
-        return new Scaled(x.apply(Operator.DIVIDE, unit), unit);
+        Term small = Term.where(peak.less(1 / EXTREME), peak.filled(1 / UNIT), peak.filled(1));
+        Term unit = Term.where(peak.less(EXTREME), small, peak.filled(UNIT));
+        return new Scaled(x.dividedBy(unit), unit);
     }
 
     Term cholesky(Term a) {
-        String complaint = "is not positive definite; add a small multiple of the identity, or use eigh.";
-        return run(Factor.Kind.CHOLESKY, List.of(a), complaint, a.shape()).getFirst();
+        String message = "is not positive definite; add a small multiple of the identity, or use eigh.";
+        return run(Factor.Kind.CHOLESKY, List.of(a), message, a.shape()).getFirst();
     }
 
-    /** Of two stacks of one type. */
+    /** Solves a @ x = b, for two stacks of one type. */
     Term solve(Term a, Term b) {
-        String complaint = "is singular to working precision; use lstsq for the least-squares solution.";
-        return run(Factor.Kind.SOLVE, List.of(a, b), complaint, b.shape()).getFirst();
+        String message = "is singular to working precision; use lstsq for the least-squares solution.";
+        return run(Factor.Kind.SOLVE, List.of(a, b), message, b.shape()).getFirst();
     }
 
-    /** Of two stacks of one type, within the limits of {@link Factor.Kind#LSTSQ}. */
+    /** Solves by least squares, for stacks of one type within the limits of {@link Factor.Kind#LSTSQ}. */
     Term leastSquares(Term a, Term b) {
         Shape solution = b.shape().with(1, a.shape().extent(2));
         return run(Factor.Kind.LSTSQ, List.of(a, b), SVD_COMPLAINT, solution).getFirst();
     }
 
     Eigen eigh(Term a) {
-        String complaint = "has eigenvalues that did not converge; scale it more evenly.";
+        String message = "has eigenvalues that did not converge; scale it more evenly.";
         List<Term> results =
-                run(Factor.Kind.EIGH, List.of(a), complaint, a.shape().with(1, 1), a.shape());
+                run(Factor.Kind.EIGH, List.of(a), message, a.shape().with(1, 1), a.shape());
         return new Eigen(results.get(0), results.get(1));
     }
 
@@ -108,15 +106,13 @@ record Factoring(Emitter program, Shape batch) {
     Term product(Term a, Term b) {
         Shape stack = a.shape().axes(0, 1);
         View output = allocate(a.shape().with(2, b.shape().extent(2)));
-        program.emit(
-                new Matmul(
-                        MatmulOp.stacked(a.computed(), stack),
-                        MatmulOp.stacked(b.computed(), stack),
-                        Scalar.of(DType.FLOAT64, 1),
-                        Scalar.of(DType.FLOAT64, 0),
-                        Matmul.Precision.DEFAULT,
-                        output),
-                program.currentSteps());
+        program.emit(new Matmul(
+                MatmulOp.stacked(a.computed(), stack),
+                MatmulOp.stacked(b.computed(), stack),
+                Scalar.of(DType.FLOAT64, 1),
+                Scalar.of(DType.FLOAT64, 0),
+                Matmul.Precision.DEFAULT,
+                output));
         return Term.of(program, output);
     }
 
@@ -130,21 +126,20 @@ record Factoring(Emitter program, Shape batch) {
     }
 
     View allocate(Shape shape) {
-        return program.allocate(new TensorType(DType.FLOAT64, shape));
+        return program.allocate(DType.FLOAT64, shape);
     }
 
-    private List<Term> run(Factor.Kind kind, List<Term> operands, String complaint, Shape... resultShapes) {
+    private List<Term> run(Factor.Kind kind, List<Term> operands, String message, Shape... resultShapes) {
         DType type = operands.getFirst().dtype();
         List<View> results = Stream.of(resultShapes)
-                .map(shape -> program.allocate(new TensorType(type, shape)))
+                .map(shape -> program.allocate(type, shape))
                 .toList();
-        View status = program.allocate(new TensorType(DType.INT32, Shape.of(batch.size())));
-        program.emit(
-                new Factor(kind, operands.stream().map(Term::view).toList(), results, status), program.currentSteps());
+        View status = program.allocate(DType.INT32, Shape.of(batch.size()));
+        program.emit(new Factor(kind, operands.stream().map(Term::view).toList(), results, status));
         refuseUnlessZero(Term.of(program, status), (fault, number) -> switch (Status.of(fault)) {
             case A_NOT_FINITE -> notFinite(OperandField.A, number);
             case B_NOT_FINITE -> notFinite(OperandField.B, number);
-            case OK, FAILED -> refusal(OperandField.A, number, complaint);
+            case OK, FAILED -> refusal(OperandField.A, number, message);
         });
         return results.stream().map(result -> Term.of(program, result)).toList();
     }
@@ -161,8 +156,8 @@ record Factoring(Emitter program, Shape batch) {
         strides[0] = -1;
         Term fromLast = Term.of(program, new Expr.Position(new Layout(shape, strides, count - 1)), shape);
         Term worst = faults.cast(DType.INT64)
-                .apply(Operator.MULTIPLY, (double) count)
-                .apply(Operator.ADD, fromLast)
+                .times((double) count)
+                .plus(fromLast)
                 .fold(Fold.MAX, Shapes.allAxes(shape), Shape.SCALAR);
         LongFunction<Optional<Problem>> check = found -> found < count
                 ? Optional.empty()
@@ -174,7 +169,7 @@ record Factoring(Emitter program, Shape batch) {
         return refusal(field, number, "holds NaN or infinity; give finite numbers.");
     }
 
-    private Problem refusal(OperandField field, long number, String complaint) {
+    private Problem refusal(OperandField field, long number, String message) {
         List<Long> coordinates = new ArrayList<>();
         long rest = number;
         for (int axis = batch.rank() - 1; axis >= 0; axis--) {
@@ -182,6 +177,6 @@ record Factoring(Emitter program, Shape batch) {
             rest /= batch.extent(axis);
         }
         String matrix = coordinates.isEmpty() ? field.name() : field.name() + ", at " + coordinates + " of the batch,";
-        return new Problem(Code.INVALID_DATA, matrix + " " + complaint).inField(field.name());
+        return new Problem(Code.INVALID_DATA, matrix + " " + message).inField(field.name());
     }
 }

@@ -4,12 +4,11 @@ import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce.Fold;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** A choice of axes to fold, and the reductions over them that ops are composed of. */
+/** A set of axes to reduce over, with the sums, means and norms along them that ops are composed of. */
 final class Folding {
     /** A sum of powers fits float64 if each lies between 2 to the minus this and 2 to this. */
     private static final int MAX_POWER_EXPONENT = 960;
@@ -65,14 +64,14 @@ final class Folding {
     /** A mean, variance or standard deviation, in the type of a quotient. It is NaN for no elements. */
     Term statistic(Fold fold, Term x, double correction) {
         DType type = Promotion.fractional(x.dtype());
-        Term result = x.cast(type).fold(fold, axes, correction, new TensorType(type, resultShape));
+        Term result = x.cast(type).fold(fold, axes, correction, type, resultShape);
         return length() == 0 ? result.filled(Double.NaN) : result;
     }
 
     /** The vector norm of order {@code ord}, as a float of the given type. */
     Term norm(Term x, double ord, DType type) {
         if (ord == 2) {
-            return x.cast(Promotion.fractional(x.dtype())).fold(Fold.NORM, axes, 0, new TensorType(type, resultShape));
+            return x.cast(Promotion.fractional(x.dtype())).fold(Fold.NORM, axes, 0, type, resultShape);
         }
         if (ord == 0) {
             return sum(x.cast(DType.BOOL)).cast(DType.FLOAT64).cast(type);
@@ -91,11 +90,9 @@ final class Folding {
     /** Divides by the element with the largest power first, so that the powers lie between 0 and 1. */
     private Term scaledNorm(Term x, double ord) {
         Term peak = new Folding(shape, axes, true).fold(ord > 0 ? Fold.MAX : Fold.MIN, magnitude(x));
-        Term usable = peak.apply(Operator.NOT_EQUAL, 0)
-                .apply(Operator.AND, peak.apply(Operator.LESS, Double.POSITIVE_INFINITY));
-        Term scale = usable.apply(Operator.SELECT, peak, peak.filled(1)).computed();
-        return rootOfPowers(magnitude(x).apply(Operator.DIVIDE, scale), ord)
-                .apply(Operator.MULTIPLY, scale.reshape(resultShape));
+        Term usable = peak.apply(Operator.NOT_EQUAL, 0).apply(Operator.AND, peak.less(Double.POSITIVE_INFINITY));
+        Term scale = Term.where(usable, peak, peak.filled(1)).computed();
+        return rootOfPowers(magnitude(x).dividedBy(scale), ord).times(scale.reshape(resultShape));
     }
 
     private Term rootOfPowers(Term magnitude, double ord) {
@@ -103,6 +100,6 @@ final class Folding {
     }
 
     private static Term magnitude(Term x) {
-        return x.cast(DType.FLOAT64).apply(Operator.ABS);
+        return x.cast(DType.FLOAT64).abs();
     }
 }

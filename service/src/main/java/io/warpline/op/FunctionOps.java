@@ -15,7 +15,7 @@ final class FunctionOps {
 
     static final List<Op> ALL = List.of(
             unary("negative", "-x").withoutBool().lowersTo(each(x -> x.apply(Operator.NEGATE))),
-            unary("abs", "The magnitude of x").lowersTo(each(x -> x.dtype() == DType.BOOL ? x : x.apply(Operator.ABS))),
+            unary("abs", "The magnitude of x").lowersTo(each(x -> x.dtype() == DType.BOOL ? x : x.abs())),
             real("sqrt", "The square root of x", Operator.SQRT),
             real("exp", "e to the power x", Operator.EXP),
             real("log", "The natural logarithm of x", Operator.LOG),

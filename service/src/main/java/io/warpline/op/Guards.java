@@ -9,14 +9,14 @@ import java.util.Optional;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 
-/** Checks of integer data. They are ordinary reductions whose result the host reads, so no kernel has to trap. */
+/** Emits range checks of integer data. Each is a reduction whose result the host reads, so no kernel has to trap. */
 final class Guards {
     private Guards() {}
 
     /**
      * Refuses the job unless the smallest or largest of {@code values} is acceptable.
      *
-     * @param complaint the message for a value that is not
+     * @param message the message for a value that is not
      */
     static void require(
             Call call,
@@ -24,13 +24,13 @@ final class Guards {
             Term values,
             Fold extreme,
             LongPredicate acceptable,
-            LongFunction<String> complaint) {
+            LongFunction<String> message) {
         if (values.shape().size() == 0) {
             return;
         }
         LongFunction<Optional<Problem>> check = value -> acceptable.test(value)
                 ? Optional.empty()
-                : Optional.of(new Problem(Code.INVALID_DATA, complaint.apply(value)).inField(field.name()));
+                : Optional.of(new Problem(Code.INVALID_DATA, message.apply(value)).inField(field.name()));
         if (values.formula() instanceof Expr.Constant constant) {
             check.apply(constant.value().bits()).ifPresent(problem -> {
                 throw problem;

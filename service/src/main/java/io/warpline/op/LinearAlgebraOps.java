@@ -6,15 +6,12 @@ import static io.warpline.op.OperandField.B;
 
 import io.warpline.op.Factoring.Scaled;
 import io.warpline.op.Factoring.Svd;
-import io.warpline.primitive.Expr;
 import io.warpline.primitive.Factor;
-import io.warpline.primitive.Operator;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
 import java.util.List;
 
-/** Factors and solutions, of matrices or batches of them. As in NumPy, every type is worked on in float64. */
+/** Factorizations and linear solvers, for matrices or batches of them. As in NumPy, all compute in float64. */
 final class LinearAlgebraOps {
     private static final Op.Family LINEAR_ALGEBRA = new Op.Family("linear algebra", Factor.class);
 
@@ -84,10 +81,7 @@ final class LinearAlgebraOps {
         }
 
         Term zeros(long... extents) {
-            return Term.of(
-                    factoring.program(),
-                    new Expr.Constant(Scalar.of(type, 0)),
-                    factoring.batch().followedBy(extents));
+            return Term.full(factoring.program(), type, 0, factoring.batch().followedBy(extents));
         }
     }
 
@@ -177,14 +171,14 @@ final class LinearAlgebraOps {
         if (TallQr.suits(Math.max(m, n), k)) {
             Scaled scaled = given.factoring.scaleMatrices(A, given.stack(given.a));
             Svd ofScaled = decompose(given.factoring, scaled.values());
-            svd = new Svd(ofScaled.u(), ofScaled.s().apply(Operator.MULTIPLY, scaled.unit()), ofScaled.vh());
+            svd = new Svd(ofScaled.u(), ofScaled.s().times(scaled.unit()), ofScaled.vh());
         } else {
             svd = given.factoring.svd(given.typed(given.a));
         }
         return List.of(given.result(svd.u(), m, k), given.result(svd.s(), k), given.result(svd.vh(), k, n));
     }
 
-    /** Of scaled matrices. */
+    /** The SVD of scaled matrices. Very tall or wide ones are first reduced by a QR factorization. */
     private static Svd decompose(Factoring factoring, Term a) {
         long m = a.shape().extent(1);
         long n = a.shape().extent(2);
@@ -239,17 +233,12 @@ final class LinearAlgebraOps {
         }
         Svd svd = decompose(factoring, a);
         Term s = transposed(svd.s());
-        Term cutOff = s.rearrange(it -> it.slice(1, 0, 1, 1))
-                .apply(Operator.MULTIPLY, Factoring.EPSILON * (double) Math.max(given.m, given.n));
-        Term along = factoring.product(transposed(svd.u()), b).apply(Operator.DIVIDE, s);
-        Term kept = cutOff.apply(Operator.LESS, s).apply(Operator.SELECT, along, along.filled(0));
+        Term cutOff =
+                s.rearrange(it -> it.slice(1, 0, 1, 1)).times(Factoring.EPSILON * (double) Math.max(given.m, given.n));
+        Term along = factoring.product(transposed(svd.u()), b).dividedBy(s);
+        Term kept = Term.where(cutOff.less(s), along, along.filled(0));
         // The ratio of the units may not fit, but its root does.
-        Term root = scaledB.unit()
-                .apply(Operator.SQRT)
-                .apply(Operator.DIVIDE, scaledA.unit().apply(Operator.SQRT));
-        return factoring
-                .product(transposed(svd.vh()), kept)
-                .apply(Operator.MULTIPLY, root)
-                .apply(Operator.MULTIPLY, root);
+        Term root = scaledB.unit().sqrt().dividedBy(scaledA.unit().sqrt());
+        return factoring.product(transposed(svd.vh()), kept).times(root).times(root);
     }
 }

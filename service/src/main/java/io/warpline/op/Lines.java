@@ -5,11 +5,10 @@ import io.warpline.primitive.Sort;
 import io.warpline.primitive.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** A tensor as the lines that run along one of its axes, to be put in order. */
+/** Emits a sort, an argsort or a top-k of a tensor along one axis. */
 record Lines(Emitter program, Term x, int axis) {
     record Ranked(Term values, Term indices) {}
 
@@ -43,7 +42,7 @@ record Lines(Emitter program, Term x, int axis) {
     }
 
     private View allocate(DType type, long k) {
-        return program.allocate(new TensorType(type, Shape.of(others().size(), k)));
+        return program.allocate(type, Shape.of(others().size(), k));
     }
 
     private void emit(boolean descending, Optional<View> values, Optional<View> indices) {
@@ -53,7 +52,7 @@ record Lines(Emitter program, Term x, int axis) {
         int last = x.shape().rank() - 1;
         Term turned = axis == last ? x : x.rearrange(layout -> moved(layout, axis, last));
         View rows = turned.contiguous(Shape.of(others().size(), length()));
-        program.emit(new Sort(rows, descending, values, indices), program.currentSteps());
+        program.emit(new Sort(rows, descending, values, indices));
     }
 
     private Term alongAxis(View rows) {

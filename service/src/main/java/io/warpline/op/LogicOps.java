@@ -11,7 +11,7 @@ import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.function.Function;
 
-/** Comparisons, and what is done with their answers. */
+/** Comparisons, the logical operators and {@code where}. */
 final class LogicOps {
     private static final OperandField CONDITION = OperandField.required("condition");
 
@@ -54,21 +54,21 @@ final class LogicOps {
             call.requireBroadcast();
             List<Term> terms = call.compared(left, right);
             return compare(
-                    keptClear(call, left, terms.get(0), terms.get(1)),
+                    avoidFalseTie(call, left, terms.get(0), terms.get(1)),
                     operator,
-                    keptClear(call, right, terms.get(1), terms.get(0)));
+                    avoidFalseTie(call, right, terms.get(1), terms.get(0)));
         };
     }
 
     /** Doubles a bare integer past 64 bits, since as float64 it could tie with an integer that it does not equal. */
-    private static Term keptClear(Call call, OperandField field, Term term, Term other) {
+    private static Term avoidFalseTie(Call call, OperandField field, Term term, Term other) {
         boolean pastIntegers = other.dtype().isInteger()
                 && term.dtype().isFloat()
                 && call.bare(field)
                         .filter(bare ->
                                 bare.isSpelledAsIntegers() && bare.shape().size() == 1)
                         .isPresent();
-        return pastIntegers ? term.apply(Operator.MULTIPLY, 2) : term;
+        return pastIntegers ? term.times(2) : term;
     }
 
     private static Term compare(Term a, Operator operator, Term b) {
@@ -78,19 +78,19 @@ final class LogicOps {
         }
         // No type holds both a uint64 and a signed integer, but a negative value settles the matter by itself.
         Term signed = a.dtype().isSignedInteger() ? a : b;
-        Term negative = signed.apply(Operator.LESS, 0);
+        Term negative = signed.less(0);
         boolean ifNegative = switch (operator) {
             case EQUAL -> false;
             case NOT_EQUAL -> true;
             default -> a.dtype().isSignedInteger();
         };
         Term otherwise = a.cast(DType.UINT64).apply(operator, b.cast(DType.UINT64));
-        return negative.apply(Operator.SELECT, otherwise.filled(ifNegative ? 1 : 0), otherwise);
+        return Term.where(negative, otherwise.filled(ifNegative ? 1 : 0), otherwise);
     }
 
     private static Term where(Call call) {
         call.requireBroadcast();
         List<Term> choices = call.promoted(A, B);
-        return call.truth(CONDITION).apply(Operator.SELECT, choices.get(0), choices.get(1));
+        return Term.where(call.truth(CONDITION), choices.get(0), choices.get(1));
     }
 }

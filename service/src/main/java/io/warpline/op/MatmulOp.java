@@ -8,13 +8,11 @@ import io.warpline.primitive.Layout;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Matmul.Packing;
 import io.warpline.primitive.Matmul.Precision;
-import io.warpline.primitive.Operator;
 import io.warpline.primitive.View;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -72,14 +70,13 @@ final class MatmulOp {
                     .orElseGet(() -> constant(call, Scalar.of(sums, 0)).broadcast(shape.result()));
         } else {
             boolean scaledAfter = alpha.isZero() && sums.isFloat();
-            View output = call.program().allocate(new TensorType(scaledAfter ? alpha.dtype() : sums, shape.result()));
+            View output = call.program().allocate(scaledAfter ? alpha.dtype() : sums, shape.result());
             Scalar zero = Scalar.of(alpha.dtype(), 0);
             if (scaledAfter) {
                 // BLAS would skip the product, and with it any NaN.
                 emit(call, shape, terms.get(0), terms.get(1), Scalar.of(alpha.dtype(), 1), zero, output);
                 Term product = scaled(call, Term.of(call.program(), output), alpha);
-                result = addend.map(it -> product.apply(Operator.ADD, scaled(call, it, beta)))
-                        .orElse(product);
+                result = addend.map(it -> product.plus(scaled(call, it, beta))).orElse(product);
             } else {
                 addend.ifPresent(it -> it.writeTo(output));
                 emit(call, shape, terms.get(0), terms.get(1), alpha, addend.isPresent() ? beta : zero, output);
@@ -117,7 +114,7 @@ final class MatmulOp {
     }
 
     private static Term scaled(Call call, Term term, Scalar factor) {
-        return term.cast(factor.dtype()).apply(Operator.MULTIPLY, constant(call, factor));
+        return term.cast(factor.dtype()).times(constant(call, factor));
     }
 
     private static void emit(Call call, ProductShape shape, Term a, Term b, Scalar alpha, Scalar beta, View output) {
@@ -138,10 +135,7 @@ final class MatmulOp {
         Precision precision =
                 type == DType.FLOAT32 ? call.find(PRECISION).orElse(Precision.DEFAULT) : Precision.DEFAULT;
         View product = output.with(Layout.dense(left.shape().with(2, shape.n())));
-        call.program()
-                .emit(
-                        new Matmul(left, right, alpha, beta, precision, product),
-                        call.program().currentSteps());
+        call.program().emit(new Matmul(left, right, alpha, beta, precision, product));
     }
 
     /** Matrices, broadcast over {@code batch}, as a packed view of rank 3. They are copied only if strides can't do it. */

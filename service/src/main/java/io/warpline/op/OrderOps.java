@@ -4,19 +4,17 @@ import static io.warpline.op.AxisOps.ALONG_AN_AXIS;
 import static io.warpline.op.AxisOps.AXIS;
 import static io.warpline.op.OperandField.X;
 
-import io.warpline.primitive.Expr;
 import io.warpline.primitive.Gather;
 import io.warpline.primitive.Operator;
 import io.warpline.primitive.Sort;
 import io.warpline.primitive.View;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.Scalar;
+import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.List;
 
-/** Ops that put the elements along an axis in order. */
+/** Ops that sort along an axis: sort, argsort, quantile and topk. */
 final class OrderOps {
     private static final Option<Boolean> DESCENDING =
             Option.optional("descending", OptionType.FLAG, "Largest first. Ties still go to the lower index.");
@@ -84,23 +82,22 @@ final class OrderOps {
         Shape shape = q.shape().followedBy(kept.toArray());
         DType type = Promotion.fractional(x.dtype());
         if (shape.size() == 0) {
-            return Term.of(call.program(), new Expr.Constant(Scalar.of(type, 0)), shape);
+            return Term.full(call.program(), type, 0, shape);
         }
 
         Term sorted = lines.sorted(false)
                 .rearrange(layout -> Lines.moved(layout, lines.axis(), 0))
                 .reshape(Shape.of(n, kept.size()));
-        Term position = Term.of(call.program(), call.program().upload(q, DType.FLOAT64))
+        Term position = Term.of(call.program(), call.program().upload(q, DType.FLOAT64, Saturation.NONE))
                 .reshape(Shape.of(q.shape().size(), 1))
-                .apply(Operator.MULTIPLY, (double) (n - 1));
+                .times((double) (n - 1));
         Term below = position.apply(Operator.FLOOR);
-        Term above = below.apply(Operator.ADD, 1).apply(Operator.MINIMUM, (double) (n - 1));
-        Term value = interpolate(
-                rows(call, sorted, below), rows(call, sorted, above), position.apply(Operator.SUBTRACT, below));
+        Term above = below.plus(1).apply(Operator.MINIMUM, (double) (n - 1));
+        Term value = interpolate(rows(call, sorted, below), rows(call, sorted, above), position.minus(below));
         if (x.dtype().isFloat()) {
             Term largest =
                     sorted.rearrange(layout -> layout.slice(0, n - 1, 1, 1)).cast(DType.FLOAT64);
-            value = largest.apply(Operator.IS_NAN).apply(Operator.SELECT, largest, value);
+            value = Term.where(largest.apply(Operator.IS_NAN), largest, value);
         }
         return value.cast(type).reshape(shape);
     }
@@ -121,12 +118,8 @@ final class OrderOps {
     private static Term rows(Call call, Term sorted, Term positions) {
         long count = positions.shape().size();
         View indices = positions.cast(DType.INT64).contiguous(Shape.of(count));
-        View output = call.program()
-                .allocate(new TensorType(sorted.dtype(), sorted.shape().with(0, count)));
-        call.program()
-                .emit(
-                        new Gather(sorted.view(), indices, 0, output),
-                        call.program().currentSteps());
+        View output = call.program().allocate(sorted.dtype(), sorted.shape().with(0, count));
+        call.program().emit(new Gather(sorted.view(), indices, 0, output));
         return Term.of(call.program(), output).cast(DType.FLOAT64);
     }
 
@@ -136,15 +129,11 @@ final class OrderOps {
      */
     private static Term interpolate(Term low, Term high, Term fraction) {
         Term t = fraction.computed().broadcast(low.shape());
-        Term rest = t.filled(1).apply(Operator.SUBTRACT, t);
-        Term gap = high.apply(Operator.SUBTRACT, low);
-        Term stepped = t.apply(Operator.LESS, 0.5)
-                .apply(
-                        Operator.SELECT,
-                        low.apply(Operator.ADD, gap.apply(Operator.MULTIPLY, t)),
-                        high.apply(Operator.SUBTRACT, gap.apply(Operator.MULTIPLY, rest)));
-        Term weighed = low.apply(Operator.MULTIPLY, rest).apply(Operator.ADD, high.apply(Operator.MULTIPLY, t));
-        Term between = gap.apply(Operator.LESS, Double.POSITIVE_INFINITY).apply(Operator.SELECT, stepped, weighed);
-        return t.apply(Operator.EQUAL, 0).apply(Operator.SELECT, low, between);
+        Term rest = t.filled(1).minus(t);
+        Term gap = high.minus(low);
+        Term stepped = Term.where(t.less(0.5), low.plus(gap.times(t)), high.minus(gap.times(rest)));
+        Term weighted = low.times(rest).plus(high.times(t));
+        Term between = Term.where(gap.less(Double.POSITIVE_INFINITY), stepped, weighted);
+        return Term.where(t.equalTo(0), low, between);
     }
 }

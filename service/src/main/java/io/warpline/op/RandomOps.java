@@ -16,7 +16,6 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.LongStream;
 
 /**
  * Random tensors. Each element is a formula of one Philox block, whose key is the seed and whose counter is the element's
@@ -71,12 +70,8 @@ final class RandomOps {
     /** 128 random bits for each element, as two uint64. */
     private record Bits(Emitter program, Term low, Term high) {
         static Bits of(Emitter program, Shape shape, long seed, Stream stream) {
-            Layout dense = Layout.dense(shape);
-            long[] strides = LongStream.range(0, shape.rank())
-                    .map(axis -> dense.stride((int) axis))
-                    .toArray();
-            Term counter = Term.of(program, new Expr.Position(new Layout(shape, strides, stream.firstCounter)), shape)
-                    .cast(DType.UINT64);
+            Layout counters = Layout.dense(shape).withOffset(stream.firstCounter);
+            Term counter = Term.of(program, new Expr.Position(counters), shape).cast(DType.UINT64);
             Term key = Term.of(program, new Expr.Constant(new Scalar(DType.UINT64, seed)), shape);
             return new Bits(program, counter.apply(Operator.PHILOX_LOW, key), counter.apply(Operator.PHILOX_HIGH, key));
         }
@@ -88,9 +83,7 @@ final class RandomOps {
         /** From 0 up to 1, in as many steps as float32 or float64 has digits for. */
         Term fraction(DType type) {
             long steps = 1L << (type == DType.FLOAT64 ? Double.PRECISION : Float.PRECISION);
-            return low.apply(Operator.MULTIPLY_HIGH, constant(steps))
-                    .cast(type)
-                    .apply(Operator.MULTIPLY, 1 / (double) steps);
+            return low.apply(Operator.MULTIPLY_HIGH, constant(steps)).cast(type).times(1 / (double) steps);
         }
     }
 
@@ -140,8 +133,8 @@ final class RandomOps {
         }
         return bits(call, Stream.UNIFORM)
                 .fraction(working)
-                .apply(Operator.MULTIPLY, range)
-                .apply(Operator.ADD, low.asDouble())
+                .times(range)
+                .plus(low.asDouble())
                 .cast(type)
                 .apply(Operator.MINIMUM, range == 0 ? high.asDouble() : justBelow(high)); // rounding could reach high
     }
@@ -172,13 +165,13 @@ final class RandomOps {
         Bits bits = bits(call, Stream.NORMAL);
         Term radius = bits.low
                 .cast(working)
-                .apply(Operator.ADD, 1)
-                .apply(Operator.MULTIPLY, 0x1p-64)
+                .plus(1)
+                .times(0x1p-64)
                 .apply(Operator.LOG)
-                .apply(Operator.MULTIPLY, -2)
-                .apply(Operator.SQRT);
-        Term angle = bits.high.cast(DType.INT64).cast(working).apply(Operator.MULTIPLY, Math.PI * 0x1p-63);
-        return radius.apply(Operator.MULTIPLY, angle.apply(Operator.COS)).cast(type);
+                .times(-2)
+                .sqrt();
+        Term angle = bits.high.cast(DType.INT64).cast(working).times(Math.PI * 0x1p-63);
+        return radius.times(angle.apply(Operator.COS)).cast(type);
     }
 
     /** Scales all 128 bits, as a fraction, by the range. No value is then likelier than another by more than 2^-64. */
@@ -202,12 +195,12 @@ final class RandomOps {
         Term step = bits.low;
         if (high.subtract(low).bitLength() <= Long.SIZE) {
             Term range = bits.constant(high.subtract(low).longValue());
-            Term rest = bits.low.apply(Operator.MULTIPLY, range);
-            Term carry = rest.apply(Operator.ADD, bits.high.apply(Operator.MULTIPLY_HIGH, range))
-                    .apply(Operator.LESS, rest);
-            step = bits.low.apply(Operator.MULTIPLY_HIGH, range).apply(Operator.ADD, carry.cast(DType.UINT64));
+            Term rest = bits.low.times(range);
+            Term carry =
+                    rest.plus(bits.high.apply(Operator.MULTIPLY_HIGH, range)).less(rest);
+            step = bits.low.apply(Operator.MULTIPLY_HIGH, range).plus(carry.cast(DType.UINT64));
         }
-        return step.apply(Operator.ADD, bits.constant(low.longValue())).cast(type);
+        return step.plus(bits.constant(low.longValue())).cast(type);
     }
 
     private static BigInteger whole(Call call, Option<BareValues> option) {

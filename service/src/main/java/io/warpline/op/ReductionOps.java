@@ -12,7 +12,7 @@ import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.function.Function;
 
-/** Ops that fold axes away. */
+/** Reductions over axes, such as sum, max and norm. */
 final class ReductionOps {
     static final Op.Family REDUCTION = new Op.Family("reduction", Reduce.class);
 

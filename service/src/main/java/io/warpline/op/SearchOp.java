@@ -1,7 +1,6 @@
 package io.warpline.op;
 
 import io.warpline.format.value.Value;
-import io.warpline.primitive.Expr;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Search;
 import io.warpline.primitive.Search.Metric;
@@ -11,9 +10,7 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostTensor;
-import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -68,11 +65,11 @@ final class SearchOp {
         boolean noneKept = labels.isPresent() && (labels.get().shape().size() == 0 || allowed.length == 0);
         if (shape.size() == 0 || corpus.shape().extent(0) == 0 || noneKept) {
             double worst = metric == Metric.L2 ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY;
-            return List.of(full(program, scoreType, worst, shape), full(program, DType.INT64, -1, shape));
+            return List.of(Term.full(program, scoreType, worst, shape), Term.full(program, DType.INT64, -1, shape));
         }
         if (corpus.shape().extent(1) == 0) { // vectors with no elements score as zero vectors do
-            queries = full(program, corpus.dtype(), 0, each.followedBy(1));
-            corpus = full(program, corpus.dtype(), 0, corpus.shape().with(1, 1));
+            queries = Term.full(program, corpus.dtype(), 0, each.followedBy(1));
+            corpus = Term.full(program, corpus.dtype(), 0, corpus.shape().with(1, 1));
         }
 
         Shape flat = Shape.of(each.size(), k);
@@ -81,9 +78,9 @@ final class SearchOp {
                         .reshape(corpus.shape().with(0, each.size()))
                         .view(),
                 labels.map(it -> new Search.Filter(it.contiguous(), program.upload(allowed))),
-                program.allocate(new TensorType(scoreType, flat)),
-                program.allocate(new TensorType(DType.INT64, flat)));
-        program.emit(new Search(byRows(program, corpus.view()), metric, List.of(ask)), program.currentSteps());
+                program.allocate(scoreType, flat),
+                program.allocate(DType.INT64, flat));
+        program.emit(new Search(byRows(program, corpus.view()), metric, List.of(ask)));
         return List.of(
                 Term.of(program, ask.scores().with(Layout.dense(shape))),
                 Term.of(program, ask.indices().with(Layout.dense(shape))));
@@ -169,9 +166,5 @@ final class SearchOp {
         boolean rowsWhole =
                 layout.stride(1) == 1 && layout.stride(0) >= view.shape().extent(1);
         return rowsWhole ? view : Term.of(program, view).contiguous();
-    }
-
-    private static Term full(Emitter program, DType type, double value, Shape shape) {
-        return Term.of(program, new Expr.Constant(Scalar.of(type, value)), shape);
     }
 }

@@ -6,7 +6,6 @@ import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongFunction;
@@ -124,7 +123,7 @@ final class ShapeOps {
             }
             total += shape.extent(axis);
         }
-        View output = call.program().allocate(new TensorType(arrays.getFirst().dtype(), first.with(axis, total)));
+        View output = call.program().allocate(arrays.getFirst().dtype(), first.with(axis, total));
         long start = 0;
         for (Term array : arrays) {
             long count = array.shape().extent(axis);

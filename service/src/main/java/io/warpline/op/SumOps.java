@@ -2,7 +2,6 @@ package io.warpline.op;
 
 import static io.warpline.op.OperandField.X;
 
-import io.warpline.primitive.Expr;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Reduce.Fold;
 import io.warpline.primitive.Scan;
@@ -10,14 +9,12 @@ import io.warpline.primitive.SegmentSum;
 import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.List;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
-/** Sums that are no plain fold: running ones, and those by id. Their types are those of {@code sum}. */
+/** The ops {@code cumsum} and {@code segment_sum}. Their result types are those of {@code sum}. */
 final class SumOps {
     private static final OperandField IDS = OperandField.required("ids");
     private static final Option<Long> COUNT =
@@ -45,24 +42,19 @@ final class SumOps {
         return x.dtype().isFloat() ? x.dtype() : Promotion.accumulator(x.dtype());
     }
 
-    private static Term zeros(Call call, DType type, Shape shape) {
-        return Term.of(call.program(), new Expr.Constant(Scalar.of(type, 0)), shape);
-    }
-
     private static Term cumsum(Call call) {
         Term x = call.term(X);
         Shape shape = x.shape();
         int axis = AxisOps.axis(call, x);
         if (shape.size() == 0) {
-            return zeros(call, sumType(x), shape);
+            return Term.full(call.program(), sumType(x), 0, shape);
         }
         Shape lines = Shape.of(
                 shape.axes(0, axis).size(),
                 shape.extent(axis),
                 shape.axes(axis + 1, shape.rank()).size());
-        View output = call.program().allocate(new TensorType(sumType(x), lines));
-        call.program()
-                .emit(new Scan(x.contiguous(lines), output), call.program().currentSteps());
+        View output = call.program().allocate(sumType(x), lines);
+        call.program().emit(new Scan(x.contiguous(lines), output));
         return Term.of(call.program(), output.with(Layout.dense(shape)));
     }
 
@@ -83,24 +75,24 @@ final class SumOps {
         requireInRange(call, ids, count);
         long n = ids.shape().size();
         if (n == 0 || count == 0) {
-            return List.of(zeros(call, sumType(x), shape), zeros(call, DType.INT64, Shape.of(count)));
+            return List.of(
+                    Term.full(call.program(), sumType(x), 0, shape),
+                    Term.full(call.program(), DType.INT64, 0, Shape.of(count)));
         }
 
         // Rows with no elements are still counted.
-        Term rows = shape.size() == 0 ? zeros(call, x.dtype(), ids.shape()) : x;
+        Term rows = shape.size() == 0 ? Term.full(call.program(), x.dtype(), 0, ids.shape()) : x;
         long width = rows.shape().size() / n;
         Lines.Ranked sorted = new Lines(call.program(), ids.cast(narrowestFor(count)), 0).first(n, false);
-        View sums = call.program().allocate(new TensorType(sumType(x), Shape.of(count, width)));
-        View counts = call.program().allocate(new TensorType(DType.INT64, Shape.of(count)));
+        View sums = call.program().allocate(sumType(x), Shape.of(count, width));
+        View counts = call.program().allocate(DType.INT64, Shape.of(count));
         call.program()
-                .emit(
-                        new SegmentSum(
-                                rows.contiguous(Shape.of(n, width)),
-                                sorted.values().view(),
-                                sorted.indices().view(),
-                                sums,
-                                counts),
-                        call.program().currentSteps());
+                .emit(new SegmentSum(
+                        rows.contiguous(Shape.of(n, width)),
+                        sorted.values().view(),
+                        sorted.indices().view(),
+                        sums,
+                        counts));
         return List.of(Term.of(call.program(), sums.with(Layout.dense(shape))), Term.of(call.program(), counts));
     }
 
@@ -114,10 +106,10 @@ final class SumOps {
 
     private static void requireInRange(Call call, Term ids, long count) {
         boolean signed = ids.dtype().isSignedInteger();
-        LongFunction<String> complaint =
+        LongFunction<String> message =
                 id -> "ids holds %s, and count is %d; every id must be at least 0 and below count."
                         .formatted(signed ? Long.toString(id) : Long.toUnsignedString(id), count);
         // As uint64, a negative id is larger than any count.
-        Guards.require(call, IDS, ids.cast(DType.UINT64), Fold.MAX, most -> most >= 0 && most < count, complaint);
+        Guards.require(call, IDS, ids.cast(DType.UINT64), Fold.MAX, most -> most >= 0 && most < count, message);
     }
 }

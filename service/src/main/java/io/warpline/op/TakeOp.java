@@ -6,15 +6,12 @@ import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Gather;
 import io.warpline.primitive.Layout;
-import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce.Fold;
 import io.warpline.primitive.View;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +41,7 @@ final class TakeOp {
             return index >= least && index < extent;
         }
 
-        String complaint(long index) {
+        String message(long index) {
             if (refusesPadding && index < 0) {
                 return "indices holds %d and comes from a search, which gives -1 where it found no row; give fill, the value for each -1."
                         .formatted(index);
@@ -92,26 +89,23 @@ final class TakeOp {
         // indices.
         boolean checkedApart = empty || indices.formula() instanceof Expr.Constant;
         if (checkedApart) {
-            Guards.require(call, INDICES, indices, Fold.MAX, range::contains, range::complaint);
-            Guards.require(call, INDICES, indices, Fold.MIN, range::contains, range::complaint);
+            Guards.require(call, INDICES, indices, Fold.MAX, range::contains, range::message);
+            Guards.require(call, INDICES, indices, Fold.MIN, range::contains, range::message);
         }
         if (empty) {
-            return Term.of(call.program(), new Expr.Constant(Scalar.of(x.dtype(), 0)), result);
+            return Term.full(call.program(), x.dtype(), 0, result);
         }
         long count = indices.shape().size();
         View positions = indices.cast(DType.INT64).reshape(Shape.of(count)).contiguous();
-        View output = call.program().allocate(new TensorType(x.dtype(), shape.with(axis, count)));
+        View output = call.program().allocate(x.dtype(), shape.with(axis, count));
         Optional<Gather.Check> check = checkedApart ? Optional.empty() : Optional.of(check(call, range));
-        call.program()
-                .emit(
-                        new Gather(x.view(), positions, axis, output, check),
-                        call.program().currentSteps());
+        call.program().emit(new Gather(x.view(), positions, axis, output, check));
         return Term.of(call.program(), output.with(Layout.dense(result)));
     }
 
     private static Gather.Check check(Call call, Range range) {
         Buffer flag = call.program()
-                .flag(index -> new Problem(Code.INVALID_DATA, range.complaint(index)).inField(INDICES.name()));
+                .flag(index -> new Problem(Code.INVALID_DATA, range.message(index)).inField(INDICES.name()));
         return new Gather.Check(range.least, flag);
     }
 
@@ -124,9 +118,11 @@ final class TakeOp {
         }
         long[] ones = new long[sliceRank];
         Arrays.fill(ones, 1);
-        return indices.reshape(indices.shape().followedBy(ones))
-                .broadcast(taken.shape())
-                .apply(Operator.EQUAL, -1)
-                .apply(Operator.SELECT, fill.cast(type), taken.cast(type));
+        return Term.where(
+                indices.reshape(indices.shape().followedBy(ones))
+                        .broadcast(taken.shape())
+                        .equalTo(-1),
+                fill.cast(type),
+                taken.cast(type));
     }
 }

@@ -53,17 +53,17 @@ final class TallQr {
                 rows / Math.max(MIN_SLAB_ROWS, MIN_ROWS_PER_COLUMN * a.shape().extent(2)), 1, MAX_SLABS);
 
         Term sizes = new Folding(a.shape(), new int[] {1}, true)
-                .mean(a.apply(Operator.MULTIPLY, a))
-                .apply(Operator.SQRT)
+                .mean(a.times(a))
+                .sqrt()
                 .computed();
-        Term divisors = sizes.apply(Operator.EQUAL, 0).apply(Operator.SELECT, sizes.filled(1), sizes);
+        Term divisors = Term.where(sizes.equalTo(0), sizes.filled(1), sizes);
         Term noise = RandomOps.fractions(factoring.program(), a.shape(), 0)
-                .apply(Operator.SUBTRACT, 0.5)
-                .apply(Operator.MULTIPLY, NOISE);
-        Term columns = padded(a.apply(Operator.DIVIDE, divisors).apply(Operator.ADD, noise));
+                .minus(0.5)
+                .times(NOISE);
+        Term columns = padded(a.dividedBy(divisors).plus(noise));
 
         Round round = round(columns);
-        Term back = round.back.apply(Operator.MULTIPLY, sizes);
+        Term back = round.back.times(sizes);
         for (int done = 1; done < ROUNDS; done++) {
             columns = factoring.product(columns, round.turn);
             round = round(columns);
@@ -80,14 +80,10 @@ final class TallQr {
     private Round round(Term columns) {
         Factoring.Eigen eigen = factoring.eigh(innerProducts(columns, columns));
         long n = columns.shape().extent(2);
-        Term floor = eigen.values().rearrange(it -> it.slice(2, n - 1, 1, 1)).apply(Operator.MULTIPLY, FLOOR);
-        Term lengths = eigen.values()
-                .apply(Operator.MAXIMUM, floor)
-                .apply(Operator.SQRT)
-                .computed();
+        Term floor = eigen.values().rearrange(it -> it.slice(2, n - 1, 1, 1)).times(FLOOR);
+        Term lengths = eigen.values().apply(Operator.MAXIMUM, floor).sqrt().computed();
         return new Round(
-                eigen.vectors().apply(Operator.DIVIDE, lengths),
-                transposed(eigen.vectors()).apply(Operator.MULTIPLY, transposed(lengths)));
+                eigen.vectors().dividedBy(lengths), transposed(eigen.vectors()).times(transposed(lengths)));
     }
 
     Term r() {

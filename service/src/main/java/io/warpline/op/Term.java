@@ -10,7 +10,6 @@ import io.warpline.primitive.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -21,11 +20,11 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * A tensor that may not have been computed yet. Arithmetic on terms only grows a formula, and a primitive is emitted
- * when somebody needs the values in memory. That is all there is to fusion.
+ * A lazy tensor, which lowerings compute with. Arithmetic on terms only builds an expression, and a primitive is
+ * emitted when the values are needed in memory. This is how elementwise steps are fused.
  */
 public final class Term implements Argument {
-    /** A view of a view adds a step's id and no work. Past this many they are dropped, or each kernel would list all. */
+    /** The most step ids that a chain of views carries. Without a limit, each kernel would list every step. */
     private static final int MAX_VIEW_STEPS = 16;
 
     private final Emitter program;
@@ -49,6 +48,11 @@ public final class Term implements Argument {
         return new Term(program, formula, shape, program.currentSteps());
     }
 
+    /** A tensor with one value everywhere, which takes no memory. */
+    static Term full(Emitter program, DType type, double value, Shape shape) {
+        return of(program, new Expr.Constant(Scalar.of(type, value)), shape);
+    }
+
     public DType dtype() {
         return formula.dtype();
     }
@@ -63,7 +67,7 @@ public final class Term implements Argument {
 
     /** The same value everywhere, with this term's type and shape. */
     Term filled(double value) {
-        return of(program, new Expr.Constant(Scalar.of(dtype(), value)), shape);
+        return full(program, dtype(), value, shape);
     }
 
     /** An unchecked conversion. One that a client asks for goes through {@link Conversions#checked}. */
@@ -86,6 +90,59 @@ public final class Term implements Argument {
         return apply(operator, filled(other));
     }
 
+    Term plus(Term other) {
+        return apply(Operator.ADD, other);
+    }
+
+    Term plus(double other) {
+        return apply(Operator.ADD, other);
+    }
+
+    Term minus(Term other) {
+        return apply(Operator.SUBTRACT, other);
+    }
+
+    Term minus(double other) {
+        return apply(Operator.SUBTRACT, other);
+    }
+
+    Term times(Term other) {
+        return apply(Operator.MULTIPLY, other);
+    }
+
+    Term times(double other) {
+        return apply(Operator.MULTIPLY, other);
+    }
+
+    Term dividedBy(Term other) {
+        return apply(Operator.DIVIDE, other);
+    }
+
+    Term less(Term other) {
+        return apply(Operator.LESS, other);
+    }
+
+    Term less(double other) {
+        return apply(Operator.LESS, other);
+    }
+
+    Term equalTo(double other) {
+        return apply(Operator.EQUAL, other);
+    }
+
+    Term abs() {
+        return apply(Operator.ABS);
+    }
+
+    Term sqrt() {
+        return apply(Operator.SQRT);
+    }
+
+    /** Chooses each element by a bool condition, as NumPy's {@code where} does. */
+    static Term where(Term condition, Term ifTrue, Term ifFalse) {
+        return condition.apply(Operator.SELECT, ifTrue, ifFalse);
+    }
+
     /** Applies a checked operator, which sets {@code flag} if any element has no answer. */
     Term checked(Operator operator, DType result, Buffer flag, Term... others) {
         List<Term> arguments = new ArrayList<>(List.of(this));
@@ -98,12 +155,12 @@ public final class Term implements Argument {
         Shape common = arguments.stream().map(Term::shape).reduce(shape, Shapes::broadcast);
         List<Term> parts = new ArrayList<>(arguments);
         while (true) {
-            List<Term> stretched =
+            List<Term> broadcast =
                     parts.stream().map(it -> it.broadcast(common)).toList();
             Expr combined = new Expr.Apply(
-                    operator, result, stretched.stream().map(Term::formula).toList());
+                    operator, result, broadcast.stream().map(Term::formula).toList());
             if (fitsOneKernel(combined)) {
-                return derived(combined, common, stretched);
+                return derived(combined, common, broadcast);
             }
             Term largest = parts.stream()
                     .max(Comparator.comparingLong(it -> it.formula.nodes().count()))
@@ -132,7 +189,7 @@ public final class Term implements Argument {
         return new Term(program, newFormula, newShape, all);
     }
 
-    /** Stretches this to a shape that it broadcasts to. Real work is done first, rather than once for each copy. */
+    /** Broadcasts to a shape. Arithmetic is computed first, so that it is not repeated for each copy. */
     Term broadcast(Shape target) {
         if (target.equals(shape)) {
             return this;
@@ -167,15 +224,13 @@ public final class Term implements Argument {
      */
     Term fold(Reduce.Fold fold, int[] axes, Shape resultShape) {
         boolean givesIndex = fold == Reduce.Fold.ARGMIN || fold == Reduce.Fold.ARGMAX;
-        return fold(fold, axes, 0, new TensorType(givesIndex ? DType.INT64 : dtype(), resultShape));
+        return fold(fold, axes, 0, givesIndex ? DType.INT64 : dtype(), resultShape);
     }
 
     /** The same, with a variance's {@link Reduce#correction} and a result of any type that the fold allows. */
-    Term fold(Reduce.Fold fold, int[] axes, double correction, TensorType result) {
-        DType type = result.dtype();
-        Shape resultShape = result.shape();
+    Term fold(Reduce.Fold fold, int[] axes, double correction, DType type, Shape resultShape) {
         if (shape.size() == 0) {
-            return of(program, new Expr.Constant(Scalar.of(type, 0)), resultShape);
+            return full(program, type, 0, resultShape);
         }
         int[] kept = IntStream.range(0, shape.rank())
                 .filter(axis -> Arrays.binarySearch(axes, axis) < 0)
@@ -183,7 +238,7 @@ public final class Term implements Argument {
         int[] order = IntStream.concat(Arrays.stream(kept), Arrays.stream(axes)).toArray();
         Shape ordered = Layout.dense(shape).permute(order).shape();
         Term source = derived(formula.mapLayouts(it -> it.permute(order)), ordered, List.of(this));
-        View output = program.allocate(new TensorType(type, ordered.axes(0, kept.length)));
+        View output = program.allocate(type, ordered.axes(0, kept.length));
         program.emit(new Reduce(fold, source.formula, ordered, kept.length, correction, output), source.steps);
         return of(program, output.with(Layout.dense(resultShape)));
     }
@@ -204,7 +259,7 @@ public final class Term implements Argument {
 
     /** The same values in a new dense tensor. */
     public Term copy() {
-        View output = program.allocate(new TensorType(dtype(), shape));
+        View output = program.allocate(dtype(), shape);
         writeTo(output);
         return of(program, output);
     }

@@ -6,7 +6,6 @@ import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.List;
 
 /** CUDA's "hello, world": every thread of a launch says where it ran. */
@@ -44,11 +43,8 @@ final class ThreadMapOp {
         }
         long threads = Problem.blaming(
                 "grid", () -> Shape.of(grid.count(), block.count()).size());
-        View output = call.program().allocate(new TensorType(DType.INT64, Shape.of(threads, ThreadMap.COLUMNS)));
-        call.program()
-                .emit(
-                        new ThreadMap(grid, block, cluster, output),
-                        call.program().currentSteps());
+        View output = call.program().allocate(DType.INT64, Shape.of(threads, ThreadMap.COLUMNS));
+        call.program().emit(new ThreadMap(grid, block, cluster, output));
         return Term.of(call.program(), output);
     }
 

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The fields of one object, taken one by one so that any that nobody asked for can be refused. */
+/** The fields of one request object. Readers take them one by one, and any that is left over is refused as unknown. */
 public final class Fields {
     private static final double MAX_SECONDS = 1e9;
 

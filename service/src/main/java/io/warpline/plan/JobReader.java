@@ -36,7 +36,7 @@ public final class JobReader {
 
     private static final OptionType<OnInvalid> ON_INVALID = OptionType.choice(OnInvalid.class);
 
-    /** On average. Each may become a kernel, so this bounds the plan. */
+    /** The most operands that a job's steps may average. Each may become a kernel, so this bounds the plan. */
     private static final long OPERANDS_A_STEP = 8;
 
     private final int maxSteps;

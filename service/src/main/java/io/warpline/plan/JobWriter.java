@@ -21,7 +21,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
-/** Writes a job as a client could send it, so that whatever can read the public form can read it back. */
+/** Serializes a parsed job in the public request format, so that {@link JobReader} can read it back. */
 public final class JobWriter {
     /**
      * What {@link JobReader#readJob} takes. The same job always gives the same bytes.

@@ -7,7 +7,7 @@ import java.util.SequencedMap;
 import java.util.stream.Stream;
 
 /**
- * What a reply says about a job's values, beside the values themselves.
+ * The seeds and warnings that a reply carries beside a job's results.
  *
  * @param seeds the seed of each draw that was given none, by its step's id
  * @param warnings the problems that would have failed the job but for {@link OnInvalid#WARN}

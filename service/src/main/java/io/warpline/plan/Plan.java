@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A program fitted to one device: a kernel for each primitive, and the life of each buffer.
+ * A graph fitted to one device: the kernel for each primitive, and the lifetime of each buffer.
  *
  * @param workingBytes the most memory that the job holds at once, workspaces included and stored tensors aside
  */

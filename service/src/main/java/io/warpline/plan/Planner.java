@@ -28,7 +28,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Checks a job whole, and lowers it to a {@link Program}. */
+/** Resolves a job's names, checks its shapes and types, and lowers its steps to a {@link Program}. */
 public final class Planner {
     private final JobSpec job;
     private final Function<String, Optional<TensorSource>> storedTensors;

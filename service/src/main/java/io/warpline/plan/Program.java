@@ -14,7 +14,7 @@ import java.util.SequencedMap;
 import java.util.function.LongFunction;
 
 /**
- * A checked job as primitives, the same for every device. It holds nothing that no result or guard depends on.
+ * A checked job as a list of primitives, the same for every device. Work that no result or guard needs is left out.
  *
  * @param uploads the buffers that start with the request's data
  * @param stored the buffers that are a device's copies of stored tensors
@@ -51,7 +51,7 @@ public record Program(
         return new Program(List.of(), uploads, Map.of(), instructions, List.of(), results, Notes.NONE);
     }
 
-    /** Lays a problem with an instruction at the door of its step. */
+    /** Adds the id of the instruction's step to the problem. */
     public Problem blame(Instruction instruction, Problem problem) {
         if (steps.isEmpty()) {
             return problem;

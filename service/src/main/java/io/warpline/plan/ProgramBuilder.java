@@ -32,13 +32,13 @@ import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
-/** Collects what the steps of a job emit, one step after another. */
+/** Builds a {@link Program} from what the steps of a job emit, one step after another. */
 final class ProgramBuilder implements Emitter {
     private record Conversion(BareValues values, DType type, Saturation saturation) {}
 
     private record Formula(Expr formula, Shape shape) {}
 
-    /** About what a step's formula takes of the heap, and what a primitive does from here to the reply. */
+    /** The approximate heap that one step's formula, or one primitive, takes until the reply is sent. */
     private static final int PART_BYTES = 3 << 10;
 
     /** How many kernels of later steps name a step that is fused into them. It keeps a job's report linear in its size. */
@@ -82,8 +82,8 @@ final class ProgramBuilder implements Emitter {
     }
 
     @Override
-    public View allocate(TensorType type) {
-        return View.dense(buffers++, type);
+    public View allocate(DType type, Shape shape) {
+        return View.dense(buffers++, new TensorType(type, shape));
     }
 
     @Override
@@ -100,13 +100,13 @@ final class ProgramBuilder implements Emitter {
     }
 
     View upload(HostTensor tensor) {
-        View view = allocate(tensor.type());
+        View view = allocate(tensor.dtype(), tensor.shape());
         uploads.put(view.buffer(), tensor);
         return view;
     }
 
     View read(TensorSource source) {
-        View view = allocate(source.type());
+        View view = allocate(source.type().dtype(), source.type().shape());
         stored.put(view.buffer(), source);
         return view;
     }
@@ -183,7 +183,7 @@ final class ProgramBuilder implements Emitter {
         return seed;
     }
 
-    /** The program, less all that neither a result nor a guard depends on. */
+    /** Builds the graph, without the work that neither a result nor a guard depends on. */
     Program build(SequencedMap<String, View> results) {
         Set<Buffer> needed = new HashSet<>();
         results.values().forEach(view -> needed.add(view.buffer()));

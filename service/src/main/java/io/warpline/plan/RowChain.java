@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Collects the stages of a {@link Rows} primitive, and holds each to that primitive's rules. */
+/** Builds a {@link Rows} primitive stage by stage, and accepts only the stages that meet its rules. */
 final class RowChain {
     /** The most nodes in all the formulas together. */
     private static final int MAX_NODES = 2 * Expr.MAX_NODES;

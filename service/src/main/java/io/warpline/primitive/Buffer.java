@@ -1,4 +1,4 @@
 package io.warpline.primitive;
 
-/** A stretch of device memory in a plan. It gets an address, aligned to 256 bytes on a GPU, when the plan runs. */
+/** A block of device memory in a plan. It gets an address, aligned to 256 bytes on a GPU, when the plan runs. */
 public record Buffer(int id, long bytes) {}

@@ -8,8 +8,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * A formula for one element. All its layouts have the shape of the primitive that carries it. Equal subtrees have equal
- * values, so a back end may compute them once.
+ * An expression tree that computes one element. All its layouts have the shape of the primitive that carries it. Equal
+ * subtrees have equal values, so a back end may compute them once.
  */
 public sealed interface Expr {
     /** No primitive carries a tree of more nodes than this. */

@@ -4,7 +4,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 
-/** A tensor in a buffer. */
+/** A strided tensor in a buffer. Several views may share one buffer. */
 public record View(Buffer buffer, DType dtype, Layout layout) {
     /** A tensor that fills a buffer of its own. */
     public static View dense(int bufferId, TensorType type) {

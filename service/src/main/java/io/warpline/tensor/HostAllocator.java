@@ -2,7 +2,7 @@ package io.warpline.tensor;
 
 import java.lang.foreign.MemorySegment;
 
-/** Memory off the heap, which lasts until its owner (a request, say) ends. */
+/** Allocates host memory off the heap, which lasts until its owner (a request, say) ends. */
 @FunctionalInterface
 public interface HostAllocator {
     /**

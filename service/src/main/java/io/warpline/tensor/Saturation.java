@@ -1,9 +1,6 @@
 package io.warpline.tensor;
 
-/**
- * The sides of a type's range on which a number that lies outside it becomes the range's end, and is not refused. A float
- * type's ends are its infinities.
- */
+/** Says on which sides of a type's range a number is clamped instead of refused. A float is clamped to infinity. */
 public enum Saturation {
     NONE,
     BELOW,

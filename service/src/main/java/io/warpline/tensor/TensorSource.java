@@ -7,7 +7,7 @@ public interface TensorSource {
     /** The tensor that this is a version of. */
     record Key(String tenant, String name) {}
 
-    /** Takes a stretch of a tensor's dense bytes. Where two stretches overlap, the later one holds. */
+    /** Receives a range of a tensor's dense bytes. Where two ranges overlap, the later one wins. */
     @FunctionalInterface
     interface Sink {
         /** Copies {@code bytes}, which are valid during this call only. */

@@ -1,6 +1,6 @@
 package io.warpline.tensor;
 
-/** All that is known of a tensor before its data. */
+/** A tensor's element type and shape. */
 public record TensorType(DType dtype, Shape shape) {
     public long bytes() {
         return shape.size() * dtype.bytes();

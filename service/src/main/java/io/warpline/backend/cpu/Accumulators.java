@@ -3,7 +3,7 @@ package io.warpline.backend.cpu;
 import io.warpline.primitive.Reduce;
 import java.lang.foreign.MemorySegment;
 
-/** A row of slots, each holding a fold of the elements that it has been given. */
+/** The running state of a reduction: an array of slots, each of which reduces the elements that it is given. */
 interface Accumulators {
     static Accumulators of(Reduce work, int slots) {
         return switch (work.fold()) {

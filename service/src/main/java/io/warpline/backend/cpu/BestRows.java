@@ -6,8 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.MemorySegment;
 
 /**
- * The best rows that one query has met, in a heap with the worst on top. More merit is better, and then a lower row. It
- * lies in a kernel's workspace, since it can be as large as the corpus.
+ * One query's top k rows so far, in a binary heap with the worst at the root. A higher merit wins, and ties go to the
+ * lower row. The heap lies in the kernel's workspace, since it can be as large as the corpus.
  */
 final class BestRows {
     static final int ENTRY_BYTES = Double.BYTES + Long.BYTES;
@@ -25,7 +25,7 @@ final class BestRows {
         return size;
     }
 
-    /** Never a NaN. */
+    /** Whether a row belongs in the heap. One whose merit is NaN never does. */
     boolean wants(double merit, long row) {
         return size < capacity ? !Double.isNaN(merit) : beats(merit, row, 0);
     }

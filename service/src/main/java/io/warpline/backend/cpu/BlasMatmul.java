@@ -10,7 +10,7 @@ import io.warpline.tensor.DType;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A float product as many small calls to OpenBLAS, one for each tile and stretch of k. That bounds the time between
+ * Multiplies float matrices with one small OpenBLAS call for each tile and block of k. That bounds the time between
  * checkpoints, keeps every size within BLAS's 32 bits, and lets half types be widened a block at a time.
  */
 final class BlasMatmul implements CpuKernel {

@@ -7,8 +7,8 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /**
- * A product of any type in plain Java. A block of {@code b} is widened once and stays in the cache, while each row of
- * sums gains multiples of its rows, four at a time, in a loop that vectorises.
+ * Multiplies matrices of any type in plain Java. A block of {@code b} is widened once and stays in the cache, while
+ * multiples of its rows are added to each row of sums, four at a time, in a loop that vectorises.
  */
 final class BlockedMatmul implements CpuKernel {
     static final String NAME = "blocked";

@@ -3,7 +3,7 @@ package io.warpline.backend.cpu;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Floats;
 
-/** The loops of {@link io.warpline.primitive.Operator#CAST}, up to the {@link Chunk#narrow} that follows each node. */
+/** Converts a chunk to another type. The caller then wraps or rounds the result with {@link Chunk#narrow}. */
 final class Casts {
     /** A long with any bit above these may have more digits than a double holds. */
     private static final int EXACT_BITS = 53;

@@ -2,7 +2,7 @@ package io.warpline.backend.cpu;
 
 import io.warpline.primitive.Operator;
 
-/** The tests that the checked operators make of a chunk, while it is still in the cache. */
+/** Finds the elements of a chunk for which a checked operator has no answer, such as a division by zero. */
 final class CheckedLoops {
     private CheckedLoops() {}
 

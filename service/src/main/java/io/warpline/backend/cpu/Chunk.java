@@ -5,8 +5,8 @@ import io.warpline.tensor.Floats;
 import java.util.Arrays;
 
 /**
- * Values of one type, widened so that two sets of loops serve all types: floats to doubles, and the rest to longs as
- * {@link DType#load} extends them.
+ * A short array of values, the unit that CPU kernels compute on. Floats are widened to doubles and all other types to
+ * longs, as {@link DType#load} extends them, so that two sets of loops serve every type.
  */
 final class Chunk {
     /** Long enough to hide the cost of choosing a loop, and short enough that a few stay in the first-level cache. */

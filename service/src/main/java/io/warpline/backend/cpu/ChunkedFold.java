@@ -9,7 +9,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.stream.IntStream;
 
 /**
- * Folds chunks into a row of accumulators, slot by slot, so that no addition waits for the one before it.
+ * The CPU's reduction kernel. It adds each chunk to an array of independent accumulators, so that no addition waits for
+ * the one before it.
  *
  * <p>A task takes a tile of neighbouring outputs. Where memory runs along the folded axes a tile is one output; where
  * it runs across them it is up to a chunk of outputs, read a row at a time. A chunk holds as many rows of the tile as
@@ -19,7 +20,7 @@ import java.util.stream.IntStream;
 final class ChunkedFold implements CpuKernel {
     static final String NAME = "chunked_fold";
 
-    /** Below this many elements an output, choosing loops for each output costs more than reading across them. */
+    /** Below this many elements per output, setting up loops for each output costs more than reading across them. */
     private static final int SHORT_FOLD = 32;
 
     private static final int TASKS_WANTED = 64;

@@ -5,7 +5,7 @@ import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.View;
 
-/** Evaluates an expression a chunk at a time, so that a fused chain reads and writes main memory once. */
+/** The CPU's elementwise kernel. It evaluates a chunk at a time, so a fused chain passes over main memory once. */
 record ChunkedMap(Elementwise work) implements CpuKernel {
     static final String NAME = "chunked_map";
 

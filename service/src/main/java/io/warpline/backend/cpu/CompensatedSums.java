@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
-/** A row of float64 sums. Each keeps what its roundings lost beside it (Knuth's two-sum), so that none stalls. */
+/** An array of float64 sums, each of which tracks its rounding error (Knuth's two-sum) so that no term is lost. */
 final class CompensatedSums {
     static final int SLOT_BYTES = 2 * Double.BYTES;
 

@@ -10,7 +10,7 @@ import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Shares numbered tasks between the calling thread and whichever cores are idle. */
+/** A parallel for loop: it shares numbered tasks between the calling thread and whichever cores are idle. */
 final class Cores {
     static final int COUNT = Runtime.getRuntime().availableProcessors();
 
@@ -37,35 +37,35 @@ final class Cores {
     }
 
     /**
-     * Runs every task, with checkpoints between them. Each thread gets a worker of its own from {@code hire}, by a
+     * Runs every task, with checkpoints between them. Each thread gets a worker of its own from {@code newWorker}, by a
      * number below {@link #workers}. A failure stops the others, and is thrown only when all have stopped.
      */
-    static void share(long tasks, long taskElements, Bindings bindings, IntFunction<LongConsumer> hire) {
-        Cores team = new Cores(tasks, Math.ceilDiv(GRAIN, taskElements));
+    static void share(long tasks, long taskElements, Bindings bindings, IntFunction<LongConsumer> newWorker) {
+        Cores loop = new Cores(tasks, Math.ceilDiv(GRAIN, taskElements));
         int others = workers(tasks, taskElements) - 1;
-        // A thread that is still queued behind another job at the end finds no seat, so nobody waits for it.
-        Semaphore seats = new Semaphore(others);
+        // A thread that is still queued behind another job at the end finds no permit, so nobody waits for it.
+        Semaphore permits = new Semaphore(others);
         for (int other = 1; other <= others; other++) {
             int number = other;
             POOL.execute(() -> {
-                if (seats.tryAcquire()) {
-                    team.work(bindings, hire, number);
-                    seats.release();
+                if (permits.tryAcquire()) {
+                    loop.work(bindings, newWorker, number);
+                    permits.release();
                 }
             });
         }
-        team.work(bindings, hire, 0);
-        seats.acquireUninterruptibly(others);
-        switch (team.failure.get()) {
+        loop.work(bindings, newWorker, 0);
+        permits.acquireUninterruptibly(others);
+        switch (loop.failure.get()) {
             case null -> {}
             case Error error -> throw error;
             case Throwable unchecked -> throw (RuntimeException) unchecked;
         }
     }
 
-    private void work(Bindings bindings, IntFunction<LongConsumer> hire, int number) {
+    private void work(Bindings bindings, IntFunction<LongConsumer> newWorker, int number) {
         try {
-            LongConsumer worker = hire.apply(number);
+            LongConsumer worker = newWorker.apply(number);
             for (long first = claim(); first < tasks; first = claim()) {
                 bindings.checkpoint();
                 for (long task = first; task < Math.min(first + tasksPerClaim, tasks); task++) {

@@ -1,5 +1,7 @@
 package io.warpline.backend.cpu;
 
+import static java.util.Map.entry;
+
 import com.sun.management.OperatingSystemMXBean;
 import io.warpline.backend.Device;
 import io.warpline.backend.Kernel;
@@ -25,9 +27,10 @@ import java.lang.management.ManagementFactory;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Says what the CPU can run, and chooses its kernels. */
+/** The CPU as a {@link Device}. It chooses the kernel for each primitive. */
 final class CpuDevice implements Device {
     private final String id;
     private final @Nullable OpenBlas blas;
@@ -42,27 +45,24 @@ final class CpuDevice implements Device {
         this.id = id;
         this.blas = blas;
         this.blasNote = blasNote;
-        this.kernelNames = Map.of(
-                Elementwise.class,
-                List.of(ChunkedMap.NAME),
-                Reduce.class,
-                List.of(ChunkedFold.NAME),
-                Scan.class,
-                List.of(RunningSum.NAME),
-                Sort.class,
-                List.of(RowSort.NAME),
-                Gather.class,
-                List.of(SliceCopy.NAME),
-                SegmentSum.class,
-                List.of(SegmentLoop.NAME),
-                Factor.class,
-                List.of(LapackFactor.NAME),
-                Search.class,
-                List.of(HeapSearch.NAME),
-                ThreadMap.class,
-                List.of(ThreadLoop.NAME),
-                Matmul.class,
-                blas == null ? List.of(BlockedMatmul.NAME) : List.of(BlasMatmul.NAME, BlockedMatmul.NAME));
+        this.kernelNames = Map.ofEntries(
+                entry(Elementwise.class, List.of(ChunkedMap.NAME)),
+                entry(Reduce.class, List.of(ChunkedFold.NAME)),
+                entry(Scan.class, List.of(RunningSum.NAME)),
+                entry(Sort.class, List.of(RowSort.NAME)),
+                entry(Gather.class, List.of(SliceCopy.NAME)),
+                entry(SegmentSum.class, List.of(SegmentLoop.NAME)),
+                entry(Factor.class, List.of(LapackFactor.NAME)),
+                entry(Search.class, List.of(HeapSearch.NAME)),
+                entry(ThreadMap.class, List.of(ThreadLoop.NAME)),
+                entry(
+                        Matmul.class,
+                        blas == null ? List.of(BlockedMatmul.NAME) : List.of(BlasMatmul.NAME, BlockedMatmul.NAME)),
+                // A client cannot choose a kernel for these: the planner makes the first, and only a GPU runs the
+                // others.
+                entry(Rows.class, List.of()),
+                entry(Probe.class, List.of()),
+                entry(Transfer.class, List.of()));
     }
 
     @Override
@@ -97,7 +97,7 @@ final class CpuDevice implements Device {
 
     @Override
     public List<String> kernelNames(Class<? extends Primitive> kind) {
-        return kernelNames.getOrDefault(kind, List.of());
+        return Objects.requireNonNull(kernelNames.get(kind), () -> "CpuDevice lists no kernel names for " + kind);
     }
 
     @Override

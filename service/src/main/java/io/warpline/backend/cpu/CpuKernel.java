@@ -3,7 +3,7 @@ package io.warpline.backend.cpu;
 import io.warpline.backend.Bindings;
 import io.warpline.backend.Kernel;
 
-/** A kernel whose results depend on its primitive and data alone, never on how many cores share the work. */
+/** A kernel that runs on the CPU. Its results never depend on how many cores share the work. */
 interface CpuKernel extends Kernel {
     /** Once this returns or throws, no thread touches the bound memory. */
     void run(Bindings bindings);

@@ -14,7 +14,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Floats;
 import java.lang.foreign.MemorySegment;
 
-/** Memory seen as elements of one type, moved to and from chunks in runs. Every access is checked against its bounds. */
+/** A typed, bounds-checked view of memory, which copies strided runs of elements to and from chunks. */
 record Elements(MemorySegment memory, DType dtype) {
     /** Runs shorter than this are not worth the set-up of a vectorised loop. */
     private static final int SHORT_RUN = 8;

@@ -5,8 +5,8 @@ import io.warpline.backend.cpu.Tiling.Tile;
 import io.warpline.primitive.Matmul;
 
 /**
- * Writes {@code alpha * sums + beta * output}. BLAS is not given this to do: it skips the product when alpha is 0, and
- * so would lose a NaN. Each thread needs its own.
+ * The last step of a matrix product, which writes {@code alpha * sums + beta * output}. BLAS is not used for this,
+ * because it skips the product when alpha is 0 and would lose a NaN. Each thread needs its own.
  */
 final class Epilogue {
     private final Matmul work;

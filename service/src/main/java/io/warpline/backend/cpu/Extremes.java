@@ -7,7 +7,9 @@ import io.warpline.tensor.DType;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
-/** Minima, maxima and their indices. Each value becomes a long that ranks it, so one search for the top serves all. */
+/**
+ * Accumulates minima, maxima and their indices. Values become ordered longs, so one search for a maximum serves all.
+ */
 final class Extremes implements Accumulators {
     private static final long NAN_RANK = Long.MAX_VALUE;
     private static final long NO_INDEX = Long.MAX_VALUE;

@@ -16,7 +16,10 @@ import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
-/** Reads the corpus once for each batch of queries. Each core keeps a heap for each query, and they merge at the end. */
+/**
+ * The CPU's search kernel. It reads the corpus once for each batch of queries. Each core keeps a top-k heap for each
+ * query, and the heaps are merged at the end.
+ */
 final class HeapSearch implements CpuKernel {
     static final String NAME = "heap_search";
 
@@ -144,9 +147,9 @@ final class HeapSearch implements CpuKernel {
         }
     }
 
-    private List<BestRows> heaps(List<Query> batch, MemorySegment room) {
+    private List<BestRows> heaps(List<Query> batch, MemorySegment memory) {
         return IntStream.range(0, batch.size())
-                .mapToObj(q -> new BestRows(room.asSlice(
+                .mapToObj(q -> new BestRows(memory.asSlice(
                         q * heapBytes, Math.min(batch.get(q).ask.k(), search.rows()) * BestRows.ENTRY_BYTES)))
                 .toList();
     }
@@ -188,7 +191,7 @@ final class HeapSearch implements CpuKernel {
         }
     }
 
-    /** A score as a merit, of which more is better, or a merit as a score. Never -0. */
+    /** Converts between a score and a merit, of which more is always better. It never gives -0. */
     private double turned(double value) {
         return search.metric() == Metric.L2 ? 0 - value : 0 + value;
     }

@@ -6,7 +6,7 @@ import io.warpline.backend.Bindings;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
-/** A list of indices with their {@link OrderKey}s, off the heap, that sorts stably. Each thread needs its own. */
+/** A stable radix sort of indices by their {@link OrderKey}s, off the heap. Each thread needs its own. */
 final class KeyedIndices {
     /** A key and an index, and room to move both. */
     static final int BYTES_EACH = 4 * Long.BYTES;

@@ -30,7 +30,7 @@ final class Lapack {
     private static final byte LOWER = 'L';
     private static final byte VECTORS = 'V';
     private static final byte REDUCED = 'S';
-    private static final byte AS_IT_IS = 'N';
+    private static final byte UNTRANSPOSED = 'N';
     private static final int NO_TRANSPOSE = 111;
     private static final int TRANSPOSE = 112;
     private static final int BLAS_UPPER = 121;
@@ -114,7 +114,7 @@ final class Lapack {
     }
 
     void solve(ColumnMajor lu, MemorySegment pivots, ColumnMajor b) {
-        getrs.call(AS_IT_IS, lu.rows(), b.columns(), lu.memory(), lu.leading(), pivots, b.memory(), b.leading());
+        getrs.call(UNTRANSPOSED, lu.rows(), b.columns(), lu.memory(), lu.leading(), pivots, b.memory(), b.leading());
     }
 
     /** Swaps each of the rows from {@code first} up to {@code end} with its pivot. */
@@ -165,7 +165,7 @@ final class Lapack {
                 c.leading());
     }
 
-    int eigh(ColumnMajor a, ColumnMajor values, MemorySegment reals, MemorySegment wholes) {
+    int eigh(ColumnMajor a, ColumnMajor values, MemorySegment floatScratch, MemorySegment intScratch) {
         return syevd.call(
                 VECTORS,
                 LOWER,
@@ -173,13 +173,19 @@ final class Lapack {
                 a.memory(),
                 a.leading(),
                 values.memory(),
-                reals,
-                count(reals, Double.BYTES),
-                wholes,
-                count(wholes, Integer.BYTES));
+                floatScratch,
+                count(floatScratch, Double.BYTES),
+                intScratch,
+                count(intScratch, Integer.BYTES));
     }
 
-    int svd(ColumnMajor a, ColumnMajor u, ColumnMajor s, ColumnMajor vh, MemorySegment reals, MemorySegment wholes) {
+    int svd(
+            ColumnMajor a,
+            ColumnMajor u,
+            ColumnMajor s,
+            ColumnMajor vh,
+            MemorySegment floatScratch,
+            MemorySegment intScratch) {
         return gesdd.call(
                 REDUCED,
                 a.rows(),
@@ -191,15 +197,20 @@ final class Lapack {
                 u.leading(),
                 vh.memory(),
                 vh.leading(),
-                reals,
-                count(reals, Double.BYTES),
-                wholes);
+                floatScratch,
+                count(floatScratch, Double.BYTES),
+                intScratch);
     }
 
     /** Leaves the solutions in b's first rows. Singular values up to {@code cutOff} times the largest count as 0. */
     int leastSquares(
-            ColumnMajor a, ColumnMajor b, ColumnMajor s, double cutOff, MemorySegment reals, MemorySegment wholes) {
-        MemorySegment rank = wholes;
+            ColumnMajor a,
+            ColumnMajor b,
+            ColumnMajor s,
+            double cutOff,
+            MemorySegment floatScratch,
+            MemorySegment intScratch) {
+        MemorySegment rank = intScratch;
         return gelsd.call(
                 a.rows(),
                 a.columns(),
@@ -211,9 +222,9 @@ final class Lapack {
                 s.memory(),
                 cutOff,
                 rank,
-                reals,
-                count(reals, Double.BYTES),
-                wholes.asSlice(Integer.BYTES));
+                floatScratch,
+                count(floatScratch, Double.BYTES),
+                intScratch.asSlice(Integer.BYTES));
     }
 
     private static int count(MemorySegment array, int elementBytes) {

@@ -7,7 +7,10 @@ import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each thread whole matrices of a batch. A job cannot stop inside one eigh or svd, which is one call of LAPACK. */
+/**
+ * The CPU's factorization kernel, which gives each thread whole matrices of a batch. A job cannot be cancelled inside
+ * one eigh or svd, because each is a single LAPACK call.
+ */
 record LapackFactor(Factor work, Lapack lapack) implements CpuKernel {
     static final String NAME = "lapack";
 

@@ -12,9 +12,9 @@ import java.lang.foreign.SegmentAllocator;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
 
-/** One thread's work on a batch: it copies a matrix to its scratch, scales it, factors it and stores the results. */
+/** Factors one matrix at a time for one thread: it copies the matrix, scales it, factors it and stores the results. */
 final class LapackWorker implements LongConsumer {
-    /** LAPACK's blocked algorithms want this many columns of room beyond the least that they take. */
+    /** LAPACK's blocked algorithms want this many columns of allocator beyond the least that they take. */
     private static final int BLOCK = 64;
 
     /** Right-hand sides are solved for this many at a time. */
@@ -28,7 +28,7 @@ final class LapackWorker implements LongConsumer {
     /** The exponent of 0, which is below any other however they are scaled. */
     private static final int NONE = -(1 << 20);
 
-    /** A right-hand side is scaled to below 2 to this power, which leaves its solution room to be larger. */
+    /** A right-hand side is scaled to below 2 to this power, which leaves its solution allocator to be larger. */
     private static final int MAX_SIDE_EXPONENT = 1000;
 
     private interface Value {
@@ -57,21 +57,21 @@ final class LapackWorker implements LongConsumer {
         this.bindings = bindings;
         m = (int) work.m();
         n = (int) work.n();
-        SegmentAllocator room = SegmentAllocator.slicingAllocator(scratch);
+        SegmentAllocator allocator = SegmentAllocator.slicingAllocator(scratch);
         int vectors = work.kind() == Factor.Kind.SVD ? n : 0;
-        a = matrix(room, m, n);
-        b = matrix(room, m, (int) Math.min(work.sides(), SIDES));
-        u = matrix(room, m, vectors);
-        vh = matrix(room, n, vectors);
-        values = matrix(room, n, 1);
-        singularity = new Singularity(lapack, values, matrix(room, n, 1));
-        reals = room.allocate(lapackReals(work) * Double.BYTES);
-        wholes = room.allocate((long) INTEGERS_PER_COLUMN * n * Integer.BYTES);
+        a = matrix(allocator, m, n);
+        b = matrix(allocator, m, (int) Math.min(work.sides(), SIDES));
+        u = matrix(allocator, m, vectors);
+        vh = matrix(allocator, n, vectors);
+        values = matrix(allocator, n, 1);
+        singularity = new Singularity(lapack, values, matrix(allocator, n, 1));
+        reals = allocator.allocate(lapackReals(work) * Double.BYTES);
+        wholes = allocator.allocate((long) INTEGERS_PER_COLUMN * n * Integer.BYTES);
         panels = new PanelFactorization(lapack, bindings);
     }
 
-    private static ColumnMajor matrix(SegmentAllocator room, int rows, int columns) {
-        return new ColumnMajor(room.allocate((long) rows * columns * Double.BYTES), rows, columns, rows);
+    private static ColumnMajor matrix(SegmentAllocator allocator, int rows, int columns) {
+        return new ColumnMajor(allocator.allocate((long) rows * columns * Double.BYTES), rows, columns, rows);
     }
 
     /** The float64 scratch that LAPACK takes for one matrix, by the routines' manuals. */
@@ -85,7 +85,7 @@ final class LapackWorker implements LongConsumer {
         };
     }
 
-    /** What the constructor takes. */
+    /** The size of the scratch memory that the constructor needs. */
     static long scratchBytes(Factor work) {
         long n = work.n();
         long operands = work.m() * (n + Math.min(work.sides(), SIDES));

@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
- * Variances, standard deviations and norms, in one pass and in float64.
+ * Accumulates variances, standard deviations and norms, in one pass and in float64.
  *
  * <p>A slot adds up its values' distances from a pivot, and the squares of those. A norm's pivot is 0. A variance's is
  * moved to the mean each time that the count doubles, so little cancels in the end. It need not be the exact mean, so

@@ -3,7 +3,7 @@ package io.warpline.backend.cpu;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Floats;
 
-/** The order of {@link io.warpline.primitive.Sort} as unsigned integers as wide as the type. Smaller keys come first. */
+/** Maps a value to an unsigned radix key of the same width, in the order of {@link io.warpline.primitive.Sort}. */
 final class OrderKey {
     private final boolean isFloat;
     private final long sign;

@@ -3,7 +3,7 @@ package io.warpline.backend.cpu;
 import io.warpline.primitive.Reduce;
 import java.lang.foreign.MemorySegment;
 
-/** Sums and means of floats, in float64. Values so large that their sum could overflow are added up apart, scaled down. */
+/** Accumulates float sums and means in float64. Values that could overflow it are scaled down and summed apart. */
 final class RealSums implements Accumulators {
     static final int SLOT_BYTES = 2 * CompensatedSums.SLOT_BYTES;
 

@@ -8,8 +8,9 @@ import java.util.Optional;
 import java.util.function.LongConsumer;
 
 /**
- * Sorts a row a thread. Where only its first few are wanted, the list is shorter than the row: each time it fills, it is
- * sorted and cut to k, and from then on only what beats its last item gets in.
+ * The CPU's sort and top-k kernel, with one thread for each row. For a small k, the candidates are kept in a list that
+ * is shorter than the row. Whenever the list fills, it is sorted and cut to k, and its last key becomes the threshold
+ * that later elements must beat.
  */
 record RowSort(Sort work) implements CpuKernel {
     static final String NAME = "row_sort";
@@ -67,7 +68,7 @@ record RowSort(Sort work) implements CpuKernel {
         long n = work.n();
         long capacity = capacity();
         long count = 0;
-        long bar = 0;
+        long threshold = 0;
         for (long index = 0; index < n; index++) {
             if ((index + 1) % ELEMENTS_PER_CHECKPOINT == 0) {
                 bindings.checkpoint();
@@ -75,10 +76,10 @@ record RowSort(Sort work) implements CpuKernel {
             if (count == capacity) {
                 list.sort(count);
                 count = work.k();
-                bar = list.key(count - 1);
+                threshold = list.key(count - 1);
             }
             long key = order.of(type.load(row, index));
-            if (index < capacity || Long.compareUnsigned(key, bar) < 0) {
+            if (index < capacity || Long.compareUnsigned(key, threshold) < 0) {
                 list.set(count++, key, index);
             }
         }

@@ -4,7 +4,7 @@ import io.warpline.backend.Bindings;
 import io.warpline.primitive.Scan;
 import java.util.function.LongConsumer;
 
-/** Walks down a band of columns a chunk at a time, carrying each column's sum in float64 or in 64 bits. */
+/** The CPU's cumulative sum. A task walks down a band of columns, carrying each sum in float64 or 64-bit integers. */
 record RunningSum(Scan work) implements CpuKernel {
     static final String NAME = "running_sum";
 

@@ -3,13 +3,13 @@ package io.warpline.backend.cpu;
 import io.warpline.primitive.Search.Metric;
 
 /**
- * The sums for the score of one row and one query, with their values scaled by powers of two so that float64 neither
- * overflows nor underflows. All of both vectors is {@linkplain #measure measured} before any is {@linkplain #add added}.
+ * Recomputes a search score whose plain sums overflowed or underflowed, with both vectors scaled by powers of two.
+ * Every chunk must be {@linkplain #measure measured} before any is {@linkplain #add added}.
  */
 final class ScaledSums {
     private final Metric metric;
 
-    /** For a distance, of the differences. */
+    /** The largest magnitude in the row or, for a distance, in its difference from the query. */
     private double rowPeak;
 
     private double queryPeak;

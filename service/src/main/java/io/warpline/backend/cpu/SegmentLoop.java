@@ -6,7 +6,7 @@ import io.warpline.tensor.DType;
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 
-/** Adds up a band of one segment's columns, row after row, in float64 or in 64 bits. */
+/** The CPU's segment sum. A task adds up a band of one segment's columns, in float64 or 64-bit integers. */
 record SegmentLoop(SegmentSum work) implements CpuKernel {
     static final String NAME = "segment_loop";
 

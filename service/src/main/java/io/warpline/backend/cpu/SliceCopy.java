@@ -7,7 +7,7 @@ import io.warpline.tensor.DType;
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 
-/** Fills each chunk of the output from the slices that the indices pick. */
+/** The CPU's gather kernel. It fills each chunk of the output from the slices that the indices pick. */
 record SliceCopy(Gather work) implements CpuKernel {
     static final String NAME = "slice_copy";
 

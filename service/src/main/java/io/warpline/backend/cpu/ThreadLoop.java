@@ -5,7 +5,7 @@ import io.warpline.primitive.Dim3;
 import io.warpline.primitive.ThreadMap;
 import io.warpline.tensor.DType;
 
-/** Writes the row that each thread of a GPU's grid would write. There is no SM to name, so that column is -1. */
+/** Simulates {@link ThreadMap}: it writes the row that each GPU thread would write, with -1 for the SM. */
 record ThreadLoop(ThreadMap work) implements CpuKernel {
     static final String NAME = "thread_loop";
 

@@ -10,12 +10,12 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 
-/** One thread's scores of a tile of rows against a batch of queries, summed in float64 in an order that never varies. */
+/** Scores a tile of corpus rows against a batch of queries, in float64 and a fixed order. Each thread needs its own. */
 final class TileScores {
     static final int ROWS = 16;
 
     /** A sum of squares below this may have lost some of them to underflow. */
-    private static final double LEAST_SQUARES = 0x1p-900;
+    private static final double MIN_SUM_OF_SQUARES = 0x1p-900;
 
     private final Search search;
     private final Elements corpus;
@@ -96,7 +96,7 @@ final class TileScores {
             return !Double.isFinite(sum);
         }
         double summed = search.metric() == Metric.L2 ? sum : rowSquares;
-        return corpus.dtype() == DType.FLOAT64 && (summed < LEAST_SQUARES || Double.isInfinite(summed));
+        return corpus.dtype() == DType.FLOAT64 && (summed < MIN_SUM_OF_SQUARES || Double.isInfinite(summed));
     }
 
     private double scaledScore(int q, int r, double queryNorm) {

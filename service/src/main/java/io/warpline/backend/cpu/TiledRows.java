@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /**
- * Takes a tile of rows through all the stages while it is in the cache. Each stage runs on its usual kernel, and values
- * that only later stages read lie in a worker's own part of the workspace.
+ * The CPU's kernel for fused row operations, such as softmax. It takes a tile of rows through all the stages while the
+ * tile is in the cache. Each stage runs its usual kernel, and intermediate values stay in the worker's workspace.
  */
 final class TiledRows implements CpuKernel {
     static final String NAME = "tiled_rows";

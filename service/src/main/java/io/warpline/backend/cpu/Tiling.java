@@ -2,11 +2,11 @@ package io.warpline.backend.cpu;
 
 import io.warpline.primitive.Matmul;
 
-/** Cuts a product's output into tiles, which are the tasks that cores share, and k into stretches of {@code depth}. */
+/** Cuts a product's output into tiles, which are the tasks that cores share, and k into blocks of {@code depth}. */
 record Tiling(Matmul work, int rows, int columns, int depth) {
     /** A rectangle of one matrix in a batch. */
     record Tile(long batch, long row, long column, int rows, int columns) {
-        /** The part of {@code a} that gives this tile one stretch of k. */
+        /** The part of {@code a} that this tile reads for one block of k. */
         Tile ofA(long from, int depth) {
             return new Tile(batch, row, from, rows, depth);
         }
@@ -20,7 +20,7 @@ record Tiling(Matmul work, int rows, int columns, int depth) {
         return new Tiling(work, evenly(work.m(), rows), evenly(work.n(), columns), evenly(work.k(), depth));
     }
 
-    /** The length that cuts an extent into the fewest pieces of about one size. */
+    /** The length that cuts an extent into the fewest parts of about one size. */
     private static int evenly(long extent, int limit) {
         return (int) Math.ceilDiv(extent, Math.ceilDiv(extent, limit));
     }

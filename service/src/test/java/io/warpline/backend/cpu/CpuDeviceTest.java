@@ -16,8 +16,12 @@ import io.warpline.primitive.Hints;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Operator;
+import io.warpline.primitive.Primitive;
+import io.warpline.primitive.Probe;
 import io.warpline.primitive.Reduce;
+import io.warpline.primitive.Rows;
 import io.warpline.primitive.ThreadMap;
+import io.warpline.primitive.Transfer;
 import io.warpline.primitive.View;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -27,6 +31,7 @@ import io.warpline.tensor.Shape;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,6 +50,19 @@ class CpuDeviceTest {
         assertThat(CpuDevices.open(3)).extracting(Device::id).containsExactly("cpu", "cpu:1", "cpu:2");
         assertThat(rig.device.properties().get("blas")).asString().startsWith("OpenBLAS");
         assertThat(rig.device.select(product(FLOAT32), Hints.NONE).name()).isEqualTo("openblas");
+    }
+
+    @Test
+    void listsKernelNamesForEveryPrimitive() {
+        assertThat(recordsUnder(Primitive.class)
+                        .filter(it -> rig.device.kernelNames(it).isEmpty()))
+                .containsExactlyInAnyOrder(Rows.class, Probe.class, Transfer.class);
+    }
+
+    private static Stream<Class<? extends Primitive>> recordsUnder(Class<?> type) {
+        return type.isSealed()
+                ? Stream.of(type.getPermittedSubclasses()).flatMap(CpuDeviceTest::recordsUnder)
+                : Stream.of(type.asSubclass(Primitive.class));
     }
 
     @Test

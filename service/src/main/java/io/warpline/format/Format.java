@@ -81,21 +81,19 @@ public enum Format {
     }
 
     /** How many bytes {@link #write} will give, where that is known beforehand. */
-    public OptionalLong length(Map<String, TensorType> types) {
-        long elements = 0;
-        for (TensorType type : types.values()) {
-            elements += type.bytes();
-        }
+    public OptionalLong length(Map<String, TensorType> types, Map<String, String> metadata) {
+        long elements = types.values().stream().mapToLong(TensorType::bytes).sum();
         return switch (this) {
             case JSON, NPZ -> OptionalLong.empty();
             case NPY -> OptionalLong.of(Npy.header(only(types)).length + elements);
-            case SAFETENSORS -> OptionalLong.of(Safetensors.header(types).length + elements);
+            case SAFETENSORS -> OptionalLong.of(Safetensors.header(types, metadata).length + elements);
             case RAW -> OptionalLong.of(elements);
         };
     }
 
     /** Writes tensors for which there is no {@link #refusal}, and leaves {@code out} open. */
-    public void write(Map<String, HostTensor> tensors, OutputStream out) throws IOException {
+    public void write(Map<String, HostTensor> tensors, Map<String, String> metadata, OutputStream out)
+            throws IOException {
         switch (this) {
             case JSON -> {
                 try (JsonGenerator json = Json.generator(out)) {
@@ -105,7 +103,7 @@ public enum Format {
             case NPY -> Npy.write(only(tensors), out);
             case NPZ -> Npz.write(tensors, out);
             case SAFETENSORS -> {
-                out.write(Safetensors.header(typesOf(tensors)));
+                out.write(Safetensors.header(typesOf(tensors), metadata));
                 Safetensors.writeElements(tensors, out);
             }
             case RAW -> Elements.write(only(tensors).data(), out);

@@ -62,7 +62,7 @@ record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
         }
         writeDocument(result, response.getOutputStream());
         for (Map.Entry<String, HostTensor> output : following.entrySet()) {
-            Format.RAW.write(Map.ofEntries(output), response.getOutputStream());
+            Format.RAW.write(Map.ofEntries(output), Map.of(), response.getOutputStream());
         }
     }
 

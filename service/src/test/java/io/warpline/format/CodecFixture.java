@@ -56,7 +56,7 @@ public final class CodecFixture {
     public static byte[] encode(Format format, Map<String, HostTensor> tensors) {
         var out = new ByteArrayOutputStream();
         try {
-            format.write(tensors, out);
+            format.write(tensors, Map.of(), out);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

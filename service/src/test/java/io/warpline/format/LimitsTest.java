@@ -106,7 +106,7 @@ class LimitsTest {
                     write(block[offset + length - 1]);
                 }
             };
-            Format.NPY.write(Map.of("x", tensor), tail);
+            Format.NPY.write(Map.of("x", tensor), Map.of(), tail);
             assertThat(tail.count).isEqualTo(128 + size);
             assertThat(tail.last).isEqualTo((size - 1) % 7 + 1);
         }

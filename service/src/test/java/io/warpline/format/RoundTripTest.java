@@ -74,7 +74,7 @@ class RoundTripTest {
     private static void assertSurvives(Format format, HostTensor tensor, int step) {
         var types = Map.of("x", tensor.type());
         byte[] body = encode(format, Map.of("x", tensor));
-        format.length(types).ifPresent(length -> assertThat(body).hasSize((int) length));
+        format.length(types, Map.of()).ifPresent(length -> assertThat(body).hasSize((int) length));
         Map<String, String> headers = format == Format.RAW
                 ? Map.of(Raw.DTYPE_HEADER, tensor.dtype().toString(), Raw.SHAPE_HEADER, Raw.shapeHeader(tensor.shape()))
                 : Map.of();

@@ -54,7 +54,7 @@ public final class Client {
                 .forEach((name, value) -> typed.put(name, (HostTensor) value.operand()));
         var out = new ByteArrayOutputStream();
         try {
-            format.write(typed, out);
+            format.write(typed, Map.of(), out);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

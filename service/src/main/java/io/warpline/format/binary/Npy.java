@@ -142,6 +142,11 @@ public final class Npy {
     }
 
     private static String code(DType type) {
-        return (type.isFloat() ? "f" : type.isSignedInteger() ? "i" : type.isInteger() ? "u" : "b") + type.bytes();
+        return switch (type) {
+            case BOOL -> "b1";
+            case INT8, INT16, INT32, INT64 -> "i" + type.bytes();
+            case UINT8, UINT16, UINT32, UINT64 -> "u" + type.bytes();
+            case FLOAT16, BFLOAT16, FLOAT32, FLOAT64 -> "f" + type.bytes();
+        };
     }
 }

@@ -102,7 +102,7 @@ public final class Npz {
                         "the .npz archive holds %s twice; give it once.".formatted(Problem.quote(name)));
             }
         }
-        byte[] next = archive.readFrom(end).readBytes(Math.clamp(archive.size() - end, 0, MAX_DESCRIPTOR + 4));
+        byte[] next = archive.read(end, MAX_DESCRIPTOR + 4);
         if (!DIRECTORY.matcher(new String(next, StandardCharsets.ISO_8859_1)).find()) {
             throw damaged("its directory does not match its members");
         }

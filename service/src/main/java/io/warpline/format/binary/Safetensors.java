@@ -85,12 +85,7 @@ public final class Safetensors {
         }
     }
 
-    /** The bytes of a file that come before its elements. */
-    public static byte[] header(Map<String, TensorType> types) {
-        return header(types, Map.of());
-    }
-
-    /** A header with metadata. The elements follow it in the order of its {@link #members}. */
+    /** The bytes of a file that come before its elements, which follow in the order of its {@link #members}. */
     public static byte[] header(Map<String, TensorType> types, Map<String, String> metadata) {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try (JsonGenerator json = Json.generator(text)) {
@@ -150,7 +145,9 @@ public final class Safetensors {
         return switch (type) {
             case BOOL -> "BOOL";
             case BFLOAT16 -> "BF16";
-            default -> (type.isFloat() ? "F" : type.isSignedInteger() ? "I" : "U") + Byte.SIZE * type.bytes();
+            case FLOAT16, FLOAT32, FLOAT64 -> "F" + Byte.SIZE * type.bytes();
+            case INT8, INT16, INT32, INT64 -> "I" + Byte.SIZE * type.bytes();
+            case UINT8, UINT16, UINT32, UINT64 -> "U" + Byte.SIZE * type.bytes();
         };
     }
 }

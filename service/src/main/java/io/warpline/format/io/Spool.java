@@ -66,14 +66,25 @@ public final class Spool {
         }
     }
 
-    /** Copies at least one byte from {@code position} on, if {@code into} has room, and returns how many. */
+    /** Copies bytes out. Those past the end of the spool are zero. */
+    public byte[] read(long position, int count) {
+        ByteBuffer into = ByteBuffer.allocate(count);
+        read(position, into);
+        return into.array();
+    }
+
+    /** Copies bytes from {@code position} on, until {@code into} is full or the spool ends, and returns how many. */
     int read(long position, ByteBuffer into) {
-        MemorySegment rest = position >= spilled
-                ? MemorySegment.ofArray(page).asSlice(position - spilled, size() - position)
-                : segments.get((int) (position / SEGMENT)).asSlice(position % SEGMENT, PAGE - position % PAGE);
-        int count = (int) Math.min(into.remaining(), rest.byteSize());
-        into.put(rest.asSlice(0, count).asByteBuffer());
-        return count;
+        long at = position;
+        while (into.hasRemaining() && at < size()) {
+            MemorySegment source = at >= spilled
+                    ? MemorySegment.ofArray(page).asSlice(at - spilled)
+                    : segments.get((int) (at / SEGMENT)).asSlice(at % SEGMENT);
+            long count = Math.min(into.remaining(), Math.min(PAGE - at % PAGE, size() - at));
+            into.put(source.asSlice(0, count).asByteBuffer());
+            at += count;
+        }
+        return (int) (at - position);
     }
 
     /** Returns the off-heap memory before the request ends. The spool can't be used afterwards. */
@@ -137,20 +148,6 @@ public final class Spool {
                 value |= (read() & 0xFFL) << shift;
             }
             return value;
-        }
-
-        public byte[] readBytes(int count) {
-            byte[] bytes = new byte[count];
-            for (int done = 0; done < count; ) {
-                if (next == end) {
-                    slide();
-                }
-                int step = Math.min(count - done, end - next);
-                System.arraycopy(window, next, bytes, done, step);
-                next += step;
-                done += step;
-            }
-            return bytes;
         }
 
         private void slide() {

@@ -110,20 +110,16 @@ public final class JsonTensorWriter {
     }
 
     /** Jackson writes the shortest digits that give the same bits, and non-finite values as strings. */
-    private static void writeNumber(DType dtype, long bits, JsonGenerator json) {
-        if (dtype == DType.BOOL) {
-            json.writeBoolean(bits != 0);
-        } else if (dtype == DType.UINT64 && bits < 0) {
-            json.writeNumber(Long.toUnsignedString(bits));
-        } else if (dtype.isInteger()) {
-            json.writeNumber(bits);
-        } else {
-            double value = Floats.decode(dtype, bits);
-            if (dtype == DType.FLOAT32 && Math.abs(value) != DOUBLE_ROUNDS) {
-                json.writeNumber((float) value);
-            } else {
-                json.writeNumber(value);
+    private static JsonGenerator writeNumber(DType dtype, long bits, JsonGenerator json) {
+        return switch (dtype) {
+            case BOOL -> json.writeBoolean(bits != 0);
+            case INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32 -> json.writeNumber(bits);
+            case UINT64 -> bits < 0 ? json.writeNumber(Long.toUnsignedString(bits)) : json.writeNumber(bits);
+            case FLOAT16, BFLOAT16, FLOAT64 -> json.writeNumber(Floats.decode(dtype, bits));
+            case FLOAT32 -> {
+                double value = Floats.decode(dtype, bits);
+                yield Math.abs(value) == DOUBLE_ROUNDS ? json.writeNumber(value) : json.writeNumber((float) value);
             }
-        }
+        };
     }
 }

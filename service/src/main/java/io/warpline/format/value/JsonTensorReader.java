@@ -119,9 +119,8 @@ public final class JsonTensorReader {
                             .formatted(bytes, type, type.bytes()));
         }
         HostTensor tensor = HostTensor.allocate(type, budget.allocator());
-        Spool.Reader reader = text.spool().readFrom(text.start());
         for (long done = 0; done < digits; done += BASE64_BLOCK) {
-            byte[] block = decode(reader.readBytes((int) Math.min(BASE64_BLOCK, digits - done)));
+            byte[] block = decode(text.spool().read(text.start() + done, (int) Math.min(BASE64_BLOCK, digits - done)));
             tensor.data().asSlice(done / 4 * 3).copyFrom(MemorySegment.ofArray(block));
         }
         Elements.normaliseBools(tensor);

@@ -57,15 +57,16 @@ public record Numeral(int flags, long bits) {
 
     /** One element of a tensor. */
     static Numeral of(Scalar scalar) {
-        if (scalar.dtype() == DType.BOOL) {
-            return scalar.isZero() ? FALSE : TRUE;
-        }
-        if (!scalar.dtype().isFloat()) {
-            return new Numeral(
-                    scalar.dtype() == DType.UINT64 && scalar.bits() < 0 ? PLAIN | UNSIGNED : PLAIN, scalar.bits());
-        }
-        double value = scalar.asDouble();
-        return Double.isFinite(value) ? exactly(new BigDecimal(value), value, 0) : nonFinite(value);
+        return switch (scalar.dtype()) {
+            case BOOL -> scalar.isZero() ? FALSE : TRUE;
+            case INT8, INT16, INT32, INT64 -> of(scalar.bits());
+            case UINT8, UINT16, UINT32, UINT64 ->
+                new Numeral(scalar.bits() < 0 ? PLAIN | UNSIGNED : PLAIN, scalar.bits());
+            case FLOAT16, BFLOAT16, FLOAT32, FLOAT64 -> {
+                double value = scalar.asDouble();
+                yield Double.isFinite(value) ? exactly(new BigDecimal(value), value, 0) : nonFinite(value);
+            }
+        };
     }
 
     /** Reads a decimal number; {@code digits} says that it has no point and no exponent. */
@@ -189,12 +190,18 @@ public record Numeral(int flags, long bits) {
 
     /** The bits of this as an element: rounded once to a float type, or exact in any other, unless it saturates. */
     long bitsAs(DType type, Saturation saturation) {
-        if (type.isFloat()) {
-            if (overflows(type, saturation)) {
-                throw overflowOf(type);
+        return switch (type) {
+            case BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64 -> integerBits(type, saturation);
+            case FLOAT16, BFLOAT16, FLOAT32, FLOAT64 -> {
+                if (overflows(type, saturation)) {
+                    throw overflowOf(type);
+                }
+                yield rounded(type);
             }
-            return rounded(type);
-        }
+        };
+    }
+
+    private long integerBits(DType type, Saturation saturation) {
         if (!fits(type)) {
             boolean negative = nearest() < 0;
             if (type.isInteger() && isWhole() && saturation.covers(negative)) {

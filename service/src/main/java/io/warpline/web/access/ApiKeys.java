@@ -1,16 +1,14 @@
 package io.warpline.web.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.warpline.problem.Problem;
 import io.warpline.web.access.Caller.Right;
 import io.warpline.web.http.Tenants;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -88,7 +86,7 @@ public class ApiKeys {
                 throw new FailureAnalyzedException(
                         setting + " repeats a key of " + twin.setting + ".", "Give each a key of its own.");
             }
-            entries.add(new Entry(setting, digest(key), owner));
+            entries.add(new Entry(setting, DigestUtils.sha256(key), owner));
             secrets.add(key);
         }
     }
@@ -115,7 +113,7 @@ public class ApiKeys {
 
     /** Compares digests, and all of them, so the time tells nothing of any key, not even its length. */
     private @Nullable Entry find(String key) {
-        byte[] digest = digest(key);
+        byte[] digest = DigestUtils.sha256(key);
         Entry found = null;
         for (Entry entry : entries) {
             if (MessageDigest.isEqual(entry.digest, digest)) {
@@ -123,13 +121,5 @@ public class ApiKeys {
             }
         }
         return found;
-    }
-
-    private static byte[] digest(String key) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(key.getBytes(UTF_8));
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException("every JDK has SHA-256", impossible);
-        }
     }
 }

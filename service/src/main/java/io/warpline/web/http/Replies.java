@@ -2,7 +2,6 @@ package io.warpline.web.http;
 
 import io.warpline.format.Format;
 import io.warpline.format.binary.Raw;
-import io.warpline.format.binary.Safetensors;
 import io.warpline.format.json.Json;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorType;
@@ -18,31 +17,22 @@ import tools.jackson.core.exc.JacksonIOException;
 public final class Replies {
     private Replies() {}
 
-    /** Sends tensors as a file of a format that can carry them. */
-    public static void file(Format format, SequencedMap<String, HostTensor> tensors, HttpServletResponse response)
+    /** Sends tensors as a file of a format that can carry them. Only safetensors keeps the metadata. */
+    public static void file(
+            Format format,
+            SequencedMap<String, HostTensor> tensors,
+            Map<String, String> metadata,
+            HttpServletResponse response)
             throws IOException {
         SequencedMap<String, TensorType> types = Format.typesOf(tensors);
         response.setContentType(format.mediaType());
-        format.length(types).ifPresent(response::setContentLengthLong);
+        format.length(types, metadata).ifPresent(response::setContentLengthLong);
         if (format == Format.RAW) {
             TensorType type = types.firstEntry().getValue();
             response.setHeader(Raw.DTYPE_HEADER, type.dtype().toString());
             response.setHeader(Raw.SHAPE_HEADER, Raw.shapeHeader(type.shape()));
         }
-        format.write(tensors, response.getOutputStream());
-    }
-
-    /** Sends tensors as a safetensors file that has metadata. */
-    public static void safetensors(
-            Map<String, HostTensor> tensors, Map<String, String> metadata, HttpServletResponse response)
-            throws IOException {
-        SequencedMap<String, TensorType> types = Format.typesOf(tensors);
-        byte[] header = Safetensors.header(types, metadata);
-        response.setContentType(Format.SAFETENSORS.mediaType());
-        response.setContentLengthLong(header.length
-                + types.values().stream().mapToLong(TensorType::bytes).sum());
-        response.getOutputStream().write(header);
-        Safetensors.writeElements(tensors, response.getOutputStream());
+        format.write(tensors, metadata, response.getOutputStream());
     }
 
     /** Sends a JSON object with the members that {@code members} writes. */

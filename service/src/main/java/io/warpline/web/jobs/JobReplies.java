@@ -52,12 +52,8 @@ public final class JobReplies {
             HttpServletResponse response)
             throws IOException {
         setHeaders(result, response);
-        if (format == Format.SAFETENSORS) {
-            Replies.safetensors(result.outputs(), NoteReplies.metadata(result.notes()), response);
-            return;
-        }
         if (format != Format.JSON) {
-            Replies.file(format, result.outputs(), response);
+            Replies.file(format, result.outputs(), NoteReplies.metadata(result.notes()), response);
             return;
         }
         Replies.json(response, json -> {

@@ -71,7 +71,7 @@ public final class TensorReplies {
             HttpServletResponse response)
             throws IOException {
         if (format != Format.JSON) {
-            Replies.file(format, new LinkedHashMap<>(Map.of(name, tensor)), response);
+            Replies.file(format, new LinkedHashMap<>(Map.of(name, tensor)), Map.of(), response);
             return;
         }
         Replies.json(response, json -> {

@@ -1,5 +1,5 @@
 // Tells from its factors whether a scaled matrix is singular to working precision.
-// The CPU's class Singularity applies the same rules, and gives the reasons for them.
+// The CPU's class SingularityCheck applies the same rules, and gives the reasons for them.
 #pragma once
 #include "factor/scaling.cuh"
 #include "factor/triangular.cuh"

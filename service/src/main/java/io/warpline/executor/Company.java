@@ -1,7 +1,7 @@
 package io.warpline.executor;
 
+import io.warpline.plan.Graph;
 import io.warpline.plan.Plan;
-import io.warpline.plan.Program;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Layout;
@@ -32,7 +32,7 @@ final class Company {
      */
     record Ticket(Pass pass, Search search, long bytes) {
         static Optional<Ticket> of(Plan plan) {
-            Program program = plan.program();
+            Graph program = plan.graph();
             if (program.instructions().size() != 1
                     || !(program.instructions().getFirst().primitive() instanceof Search search)) {
                 return Optional.empty();

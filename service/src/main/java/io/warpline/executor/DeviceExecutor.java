@@ -4,8 +4,8 @@ import io.warpline.backend.Device;
 import io.warpline.backend.DeviceLostException;
 import io.warpline.backend.Lane;
 import io.warpline.executor.DeviceQueue.Role;
+import io.warpline.plan.Graph;
 import io.warpline.plan.Plan;
-import io.warpline.plan.Program;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
@@ -98,7 +98,7 @@ public final class DeviceExecutor {
     }
 
     /** Fits a program to this device, and refuses it if it could never run here. */
-    public Plan plan(Program program) {
+    public Plan plan(Graph program) {
         Plan plan = Plan.of(program, device);
         if (plan.peakBytes() > budgetBytes) {
             throw new Problem(
@@ -118,9 +118,7 @@ public final class DeviceExecutor {
     public Outcome run(Plan plan, HostAllocator memory, JobControl control) {
         Map<String, HostTensor> results = new LinkedHashMap<>();
         try {
-            plan.program()
-                    .results()
-                    .forEach((name, view) -> results.put(name, HostTensor.allocate(view.type(), memory)));
+            plan.graph().results().forEach((name, view) -> results.put(name, HostTensor.allocate(view.type(), memory)));
             Task task = new Task(plan, plan.isSmallFor(device), results, control, compile(plan, control));
             if (!runOnThisThread(task)) {
                 queue.submit(task);
@@ -144,7 +142,7 @@ public final class DeviceExecutor {
     private long compile(Plan plan, JobControl control) {
         long start = System.nanoTime();
         try {
-            for (Plan.Launch launch : plan.launches()) {
+            for (Plan.PlannedKernel launch : plan.kernels()) {
                 control.lookForCaller();
                 control.checkpoint();
                 launch.kernel().load();

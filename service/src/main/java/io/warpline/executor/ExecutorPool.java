@@ -2,8 +2,8 @@ package io.warpline.executor;
 
 import io.warpline.backend.Device;
 import io.warpline.backend.DeviceLostException;
+import io.warpline.plan.Graph;
 import io.warpline.plan.Plan;
-import io.warpline.plan.Program;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorSource;
@@ -98,7 +98,7 @@ public final class ExecutorPool implements AutoCloseable {
      * Plans a job for the best of the devices that its {@code device} field allows and that can run it. If none can, the
      * refusal is that of the one with the most memory.
      */
-    public Placement place(String wanted, Program program) {
+    public Placement place(String wanted, Graph program) {
         List<DeviceExecutor> candidates = candidates(wanted);
         Problem refusal = null;
         long refusersBudget = -1;
@@ -143,7 +143,7 @@ public final class ExecutorPool implements AutoCloseable {
     }
 
     /** First the device that holds most of the job's stored tensors, unless it has a queue while another is idle. */
-    private static List<DeviceExecutor> bestFirst(List<DeviceExecutor> candidates, Program program) {
+    private static List<DeviceExecutor> bestFirst(List<DeviceExecutor> candidates, Graph program) {
         List<Bid> bids = candidates.stream()
                 .map(it -> new Bid(it, it.status(), heldBytes(it, program)))
                 .sorted(Comparator.comparing((Bid bid) -> bid.status.lost())
@@ -157,7 +157,7 @@ public final class ExecutorPool implements AutoCloseable {
                 .toList();
     }
 
-    private static long heldBytes(DeviceExecutor executor, Program program) {
+    private static long heldBytes(DeviceExecutor executor, Graph program) {
         return program.stored().values().stream()
                 .filter(source -> executor.holds(source.key()))
                 .mapToLong(source -> source.type().bytes())

@@ -5,8 +5,8 @@ import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.executor.Grant.Lease;
+import io.warpline.plan.Graph;
 import io.warpline.plan.Plan;
-import io.warpline.plan.Program;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
@@ -25,11 +25,11 @@ final class LaneRun implements Bindings, AutoCloseable {
     /** Enough to keep the device busy, and few enough that a job which is stopped soon leaves it. */
     private static final int LAUNCHES_IN_FLIGHT = 4;
 
-    private record Launched(Plan.Launch launch, Kernel kernel, Lane.Mark start, Lane.Mark end) {}
+    private record Launched(Plan.PlannedKernel launch, Kernel kernel, Lane.Mark start, Lane.Mark end) {}
 
     private final Lane lane;
     private final Task task;
-    private final Program program;
+    private final Graph program;
     private final DerivedHolds derived;
     private final Map<Buffer, DeviceMemory> owned = new HashMap<>();
     private final Map<Buffer, DeviceMemory> borrowed = new HashMap<>();
@@ -43,7 +43,7 @@ final class LaneRun implements Bindings, AutoCloseable {
         this.derived = derived;
         this.lane = task.plan.suitsHostMemory() ? lane.inHostMemory() : lane;
         this.task = task;
-        this.program = task.plan.program();
+        this.program = task.plan.graph();
     }
 
     /** Runs the job, whose stored tensors are already on the device. */
@@ -59,7 +59,7 @@ final class LaneRun implements Bindings, AutoCloseable {
         }
         program.uploads().forEach((buffer, tensor) -> upload(tensor.data(), allocate(buffer)));
 
-        task.plan.launches().forEach(this::launch);
+        task.plan.kernels().forEach(this::launch);
         launchedAll = true;
         Lane.Mark afterUpload = launched.isEmpty() ? mark() : launched.getFirst().start;
         Lane.Mark computed = marks.getLast();
@@ -100,7 +100,7 @@ final class LaneRun implements Bindings, AutoCloseable {
         }
     }
 
-    private void launch(Plan.Launch launch) {
+    private void launch(Plan.PlannedKernel launch) {
         if (launched.size() >= LAUNCHES_IN_FLIGHT) {
             launched.get(launched.size() - LAUNCHES_IN_FLIGHT).end.await();
         }
@@ -123,7 +123,7 @@ final class LaneRun implements Bindings, AutoCloseable {
     /** Throws the first problem that fails the job, or else gives those that are only warnings. */
     private List<Problem> checkGuards() {
         List<Problem> warnings = new ArrayList<>();
-        for (Program.Guard guard : program.guards()) {
+        for (Graph.Guard guard : program.guards()) {
             check(guard).ifPresent(problem -> {
                 if (!guard.warnsOnly()) {
                     throw problem;
@@ -134,7 +134,7 @@ final class LaneRun implements Bindings, AutoCloseable {
         return warnings;
     }
 
-    private Optional<Problem> check(Program.Guard guard) {
+    private Optional<Problem> check(Graph.Guard guard) {
         View scalar = guard.scalar();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment value = arena.allocate(scalar.dtype().bytes());

@@ -84,7 +84,7 @@ final class MemoryLedger {
 
     /** Whether the device has every stored tensor that a plan reads, ready and in the version that it reads. */
     boolean isResident(Plan plan) {
-        for (TensorSource source : plan.program().stored().values()) {
+        for (TensorSource source : plan.graph().stored().values()) {
             Resident newest = current.get(source.key());
             if (newest == null || newest.filling || newest.version != source.version()) {
                 return false;
@@ -95,7 +95,7 @@ final class MemoryLedger {
 
     /** Whether a loader is writing the copy of some tensor that a plan reads, so that the plan cannot be granted yet. */
     boolean isFillingFor(Plan plan) {
-        return plan.program().stored().values().stream()
+        return plan.graph().stored().values().stream()
                 .map(source -> current.get(source.key()))
                 .anyMatch(newest -> newest != null && newest.filling);
     }
@@ -116,7 +116,7 @@ final class MemoryLedger {
      */
     Optional<Grant> grant(Plan plan, boolean alone) {
         List<Claim> claims = new ArrayList<>();
-        for (var stored : plan.program().stored().entrySet()) {
+        for (var stored : plan.graph().stored().entrySet()) {
             Resident newest = current.get(stored.getValue().key());
             if (newest != null && newest.filling) {
                 return Optional.empty();

@@ -81,14 +81,14 @@ final class SharedRun implements Bindings, AutoCloseable {
     private void stage(Task task, MemorySegment staged) {
         task.control.start();
         task.plan
-                .program()
+                .graph()
                 .uploads()
                 .forEach((buffer, tensor) ->
                         staged.asSlice(shared.offset(task, buffer)).copyFrom(tensor.data()));
     }
 
     private Outcome deliver(Task task, MemorySegment staged, Kernel ran, Map<Phase, Long> nanos) {
-        var program = task.plan.program();
+        var program = task.plan.graph();
         program.results().forEach((name, view) -> {
             MemorySegment to = Objects.requireNonNull(task.results.get(name)).data();
             to.copyFrom(staged.asSlice(shared.offset(task, view.buffer()) + view.byteOffset(), to.byteSize()));

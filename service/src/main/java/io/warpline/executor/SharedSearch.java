@@ -37,7 +37,7 @@ final class SharedSearch {
             for (Lease lease : member.grant().leases()) {
                 residents.put(rename(member.task(), lease.buffer()), lease.resident());
             }
-            pack(member.task(), member.task().plan.program().uploads().keySet().stream());
+            pack(member.task(), member.task().plan.graph().uploads().keySet().stream());
         }
         uploadBytes = end;
 

@@ -3,9 +3,9 @@ package io.warpline.job;
 import com.github.f4b6a3.ulid.Ulid;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
+import io.warpline.plan.Graph;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Planner;
-import io.warpline.plan.Program;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
 import java.util.Optional;
@@ -32,7 +32,7 @@ public final class JobRunner {
      */
     public PreparedJob prepare(
             JobSpec spec, Function<String, Optional<TensorSource>> stored, HostAllocator memory, long receivedAt) {
-        Program program = Planner.plan(spec, stored, memory, maxRank);
+        Graph program = Planner.plan(spec, stored, memory, maxRank);
         ExecutorPool.Placement placed = pool.place(spec.options().device(), program);
         return new PreparedJob(
                 Ulid.fast().toString(), spec, placed.executor(), placed.plan(), memory, listener, receivedAt);

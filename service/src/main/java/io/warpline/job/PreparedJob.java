@@ -64,12 +64,12 @@ public final class PreparedJob {
     }
 
     public SequencedMap<String, TensorType> outputTypes() {
-        return outputs(plan.program().results(), View::type);
+        return outputs(plan.graph().results(), View::type);
     }
 
     /** The kernels that are planned. The data can still make one hand over to another. */
     public List<KernelRun> kernels() {
-        return plan.launches().stream()
+        return plan.kernels().stream()
                 .map(launch ->
                         KernelRun.of(launch.kernel(), launch.instruction().stepIds(), 0))
                 .toList();
@@ -94,7 +94,7 @@ public final class PreparedJob {
 
     /** The host memory that its outputs and the values that it stores will take. */
     long resultBytes() {
-        return plan.program().results().values().stream()
+        return plan.graph().results().values().stream()
                 .mapToLong(view -> view.type().bytes())
                 .sum();
     }
@@ -120,7 +120,7 @@ public final class PreparedJob {
 
         SequencedMap<String, HostTensor> toStore = new LinkedHashMap<>(outcome.results());
         toStore.keySet().retainAll(spec.store().keySet());
-        Notes notes = plan.program().notes().withWarnings(outcome.warnings());
+        Notes notes = plan.graph().notes().withWarnings(outcome.warnings());
         return new JobResult(
                 id, device(), outputs(outcome.results(), it -> it), toStore, outcome.kernels(), nanos, notes);
     }

@@ -123,7 +123,7 @@ final class Bench {
         ran.geometry()
                 .ifPresent(it -> row.with("blocks", it.grid().count())
                         .with("threads", it.block().count()));
-        Kernel planned = plan.launches().getLast().kernel();
+        Kernel planned = plan.kernels().getLast().kernel();
         planned.resources().filter(_ -> planned.name().equals(ran.name())).ifPresent(row::withResources);
         rows.add(row);
         return row;

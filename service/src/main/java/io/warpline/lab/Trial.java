@@ -1,6 +1,6 @@
 package io.warpline.lab;
 
-import io.warpline.plan.Program;
+import io.warpline.plan.Graph;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
@@ -44,25 +44,25 @@ record Trial(
     }
 
     /** One run, and its output. That is spoiled first, since pooled memory may still hold another variant's answer. */
-    Program checking() {
+    Graph checking() {
         return program(List.of(Words.fill(work.output(), -1)), 1, true);
     }
 
     /** One run with its copies, as a client's job would have it. */
-    Program whole() {
+    Graph whole() {
         return program(List.of(), 1, true);
     }
 
     /** Runs back to back, which are the program's last launches. */
-    Program repeating(int runs) {
+    Graph repeating(int runs) {
         return program(List.of(), runs, false);
     }
 
-    private Program program(List<Primitive> first, int runs, boolean download) {
-        Stream<Program.Instruction> preparation = Stream.concat(first.stream(), setup.stream())
-                .map(it -> new Program.Instruction(it, Hints.NONE, List.of(), 0));
-        List<Program.Instruction> timed = Collections.nCopies(runs, new Program.Instruction(work, hints, List.of(), 0));
+    private Graph program(List<Primitive> first, int runs, boolean download) {
+        Stream<Graph.Instruction> preparation = Stream.concat(first.stream(), setup.stream())
+                .map(it -> new Graph.Instruction(it, Hints.NONE, List.of(), 0));
+        List<Graph.Instruction> timed = Collections.nCopies(runs, new Graph.Instruction(work, hints, List.of(), 0));
         SequencedMap<String, View> results = new LinkedHashMap<>(download ? Map.of(variant, work.output()) : Map.of());
-        return Program.of(uploads, Stream.concat(preparation, timed.stream()).toList(), results);
+        return Graph.of(uploads, Stream.concat(preparation, timed.stream()).toList(), results);
     }
 }

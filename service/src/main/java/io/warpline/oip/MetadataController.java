@@ -1,8 +1,8 @@
 package io.warpline.oip;
 
 import io.warpline.executor.HostMemory;
-import io.warpline.op.Catalogue;
 import io.warpline.op.Op;
+import io.warpline.op.catalogue.Catalogue;
 import io.warpline.plan.JobReader;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;

@@ -14,7 +14,7 @@ import java.util.Optional;
  * Chooses the type of bare values, which are numbers sent without a dtype. Like Python scalars in NumPy 2, they take
  * the type of the op's other operands, but a number written with a point or an exponent never becomes an integer.
  */
-public record BareTyping(Emitter program, DType defaultDtype) {
+public record BareTyping(Emitter graph, DType defaultDtype) {
     /** An argument that meets nothing with a type, other than bools. */
     public Term alone(Argument argument, String field) {
         return meeting(argument, typeAlone(argument), Saturation.NONE, field);
@@ -73,14 +73,14 @@ public record BareTyping(Emitter program, DType defaultDtype) {
         if (!type.isFloat()) {
             return allowed;
         }
-        bare.overflow(type, allowed).ifPresent(problem -> program.invalid(problem.inField(field)));
+        bare.overflow(type, allowed).ifPresent(problem -> graph.invalid(problem.inField(field)));
         return Saturation.BOTH;
     }
 
     private Term as(BareValues bare, DType type, Saturation allowed, String field) {
         Saturation saturation = reportOverflow(bare, type, allowed, field);
         return bare.shape().size() == 1
-                ? Term.of(program, new Expr.Constant(bare.get(0, type, saturation)), bare.shape())
-                : Term.of(program, program.upload(bare, type, saturation));
+                ? Term.of(graph, new Expr.Constant(bare.get(0, type, saturation)), bare.shape())
+                : Term.of(graph, graph.upload(bare, type, saturation));
     }
 }

@@ -8,7 +8,7 @@ import io.warpline.tensor.Floats;
 import io.warpline.tensor.Scalar;
 
 /** Conversions that a client asks for by naming a type. Unlike a promotion, one can meet a value that has no answer. */
-final class Conversions {
+public final class Conversions {
     private Conversions() {}
 
     /**
@@ -17,7 +17,7 @@ final class Conversions {
      *
      * @param field the field to blame
      */
-    static Term checked(Call call, Term term, DType type, String field) {
+    public static Term checked(OpCall call, Term term, DType type, String field) {
         String message;
         if (type.isInteger() && term.dtype().isFloat()) {
             message = "a value is NaN, infinite or outside the range of %s; replace it first, with clip or where."
@@ -29,11 +29,11 @@ final class Conversions {
             return term.cast(type);
         }
         Problem problem = new Problem(Code.INVALID_DATA, message).inField(field);
-        return term.checked(Operator.CHECKED_CAST, type, call.program().invalidFlag(problem));
+        return term.checked(Operator.CHECKED_CAST, type, call.graph().invalidFlag(problem));
     }
 
     /** Whether a float type makes this value infinite. */
-    static boolean overflows(double value, DType type) {
+    public static boolean overflows(double value, DType type) {
         return Double.isInfinite(Scalar.of(type, value).asDouble());
     }
 

@@ -22,10 +22,10 @@ public interface Emitter {
     /** A new dense tensor. */
     View allocate(DType type, Shape shape);
 
-    /** A dense tensor that holds bare values as {@code type} when the program starts. */
+    /** A dense tensor that holds bare values as {@code type} when the graph starts. */
     View upload(BareValues values, DType type, Saturation saturation);
 
-    /** An int64 vector that holds these values when the program starts. */
+    /** An int64 vector that holds these values when the graph starts. */
     View upload(long[] values);
 
     /** Returns the view in which this step has already computed a formula, or else calls {@code compute}. */

@@ -10,7 +10,7 @@ import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 
 /** Emits range checks of integer data. Each is a reduction whose result the host reads, so no kernel has to trap. */
-final class Guards {
+public final class Guards {
     private Guards() {}
 
     /**
@@ -18,8 +18,8 @@ final class Guards {
      *
      * @param message the message for a value that is not
      */
-    static void require(
-            Call call,
+    public static void require(
+            OpCall call,
             OperandField field,
             Term values,
             Fold extreme,
@@ -37,7 +37,7 @@ final class Guards {
             });
         } else {
             Term worst = values.fold(extreme, Shapes.allAxes(values.shape()), Shape.SCALAR);
-            call.program().guard(worst.view(), check);
+            call.graph().guard(worst.view(), check);
         }
     }
 }

@@ -23,19 +23,19 @@ public record Op(
         List<DType> dtypes,
         Class<? extends Primitive> primitive,
         String example,
-        Function<Call, List<Term>> lowering) {
+        Function<OpCall, List<Term>> lowering) {
 
     /** What an op with one output calls it. */
     public static final String RESULT = "result";
 
     /** Ops that are listed together, and mostly run on one kind of primitive. */
-    record Family(String name, Class<? extends Primitive> primitive) {
-        Builder op(String op, String summary) {
+    public record Family(String name, Class<? extends Primitive> primitive) {
+        public Builder op(String op, String summary) {
             return new Builder(this, op, summary);
         }
     }
 
-    static final class Builder {
+    public static final class Builder {
         private final Family family;
         private final String name;
         private final String summary;
@@ -52,37 +52,37 @@ public record Op(
             this.primitive = family.primitive;
         }
 
-        Builder operands(OperandField... fields) {
+        public Builder operands(OperandField... fields) {
             operands = List.of(fields);
             return this;
         }
 
-        Builder options(Option<?>... fields) {
+        public Builder options(Option<?>... fields) {
             options = List.of(fields);
             return this;
         }
 
-        Builder withoutBool() {
+        public Builder withoutBool() {
             dtypes = dtypes.stream().filter(type -> type != DType.BOOL).toList();
             return this;
         }
 
-        Builder runsOn(Class<? extends Primitive> kind) {
+        public Builder runsOn(Class<? extends Primitive> kind) {
             primitive = kind;
             return this;
         }
 
         /** Takes JSON with single quotes, which is easier to read in a Java string. */
-        Builder example(String body) {
+        public Builder example(String body) {
             example = body.replace('\'', '"');
             return this;
         }
 
-        Op lowersTo(Function<Call, Term> lowering) {
+        public Op lowersTo(Function<OpCall, Term> lowering) {
             return lowersTo(List.of(RESULT), lowering.andThen(List::of));
         }
 
-        Op lowersTo(List<String> outputs, Function<Call, List<Term>> lowering) {
+        public Op lowersTo(List<String> outputs, Function<OpCall, List<Term>> lowering) {
             return new Op(name, family.name, summary, operands, options, outputs, dtypes, primitive, example, lowering);
         }
     }

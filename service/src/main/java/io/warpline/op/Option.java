@@ -5,11 +5,11 @@ import io.warpline.problem.Problem;
 
 /** A field of an op that takes a setting, known when the job is planned. The description says what its absence means. */
 public record Option<T>(String name, OptionType<T> type, boolean required, String description) {
-    static <T> Option<T> required(String name, OptionType<T> type, String description) {
+    public static <T> Option<T> required(String name, OptionType<T> type, String description) {
         return new Option<>(name, type, true, description);
     }
 
-    static <T> Option<T> optional(String name, OptionType<T> type, String description) {
+    public static <T> Option<T> optional(String name, OptionType<T> type, String description) {
         return new Option<>(name, type, false, description);
     }
 

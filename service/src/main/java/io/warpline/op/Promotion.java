@@ -13,17 +13,17 @@ import java.util.Comparator;
 import java.util.List;
 
 /** NumPy 2's rules for the type of a result, with bfloat16 standing beside float16. */
-final class Promotion {
+public final class Promotion {
     private Promotion() {}
 
     /** The common type; bool for none. Floats go first: float16 holds an int8 and a uint8, but not their int16. */
-    static DType of(List<DType> types) {
+    public static DType of(List<DType> types) {
         return types.stream()
                 .sorted(Comparator.comparing(type -> !type.isFloat()))
                 .reduce(BOOL, Promotion::of);
     }
 
-    static DType of(DType a, DType b) {
+    public static DType of(DType a, DType b) {
         if (a == b || b == BOOL) {
             return a;
         }
@@ -43,7 +43,7 @@ final class Promotion {
     }
 
     /** The type that functions such as {@code sqrt} give. */
-    static DType floatThatHolds(DType type) {
+    public static DType floatThatHolds(DType type) {
         if (type.isFloat()) {
             return type;
         }
@@ -55,12 +55,12 @@ final class Promotion {
     }
 
     /** The type of a quotient or a mean. */
-    static DType fractional(DType type) {
+    public static DType fractional(DType type) {
         return type.isFloat() ? type : FLOAT64;
     }
 
     /** The type that values are added up in. */
-    static DType accumulator(DType type) {
+    public static DType accumulator(DType type) {
         if (type.isFloat()) {
             return type.isHalf() ? FLOAT32 : type;
         }

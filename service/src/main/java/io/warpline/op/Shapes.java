@@ -9,13 +9,13 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** NumPy's rules for broadcasting and for axis numbers. */
-final class Shapes {
-    static final String BROADCAST_RULE = "counted from the last axis, extents must be equal or 1.";
+public final class Shapes {
+    public static final String BROADCAST_RULE = "counted from the last axis, extents must be equal or 1.";
 
     private Shapes() {}
 
     /** The shape that both stretch to, if there is one. */
-    static Optional<Shape> common(Shape a, Shape b) {
+    public static Optional<Shape> common(Shape a, Shape b) {
         if (a.equals(b)) {
             return Optional.of(a);
         }
@@ -37,7 +37,7 @@ final class Shapes {
     }
 
     /** Refuses the operand {@code field} unless it stretches to {@code target}. */
-    static void requireStretches(String field, Shape shape, Shape target) {
+    public static void requireBroadcastsTo(String field, Shape shape, Shape target) {
         if (!common(shape, target).equals(Optional.of(target))) {
             throw mismatch(
                     field,
@@ -46,30 +46,30 @@ final class Shapes {
         }
     }
 
-    static Problem mismatch(String field, String detail) {
+    public static Problem mismatch(String field, String detail) {
         return new Problem(Code.SHAPE_MISMATCH, detail).inField(field);
     }
 
     /** An axis number from 0, given one that may count from the end. */
-    static int axis(String field, long axis, Shape shape) {
+    public static int axis(String field, long axis, Shape shape) {
         int rank = shape.rank();
         if (axis < -rank || axis >= rank) {
             String remedy = rank == 0 ? "it has no axes" : "use %d to %d".formatted(-rank, rank - 1);
-            throw Call.invalid(field, "axis %d is out of range for the shape %s; %s.".formatted(axis, shape, remedy));
+            throw OpCall.invalid(field, "axis %d is out of range for the shape %s; %s.".formatted(axis, shape, remedy));
         }
         return (int) (axis < 0 ? axis + rank : axis);
     }
 
     /** Distinct axis numbers from 0, in the order given. */
-    static int[] axes(String field, List<Long> given, Shape shape) {
+    public static int[] axes(String field, List<Long> given, Shape shape) {
         int[] axes = given.stream().mapToInt(axis -> axis(field, axis, shape)).toArray();
         if (Arrays.stream(axes).distinct().count() < axes.length) {
-            throw Call.invalid(field, field + " " + given + " names an axis twice; name each once.");
+            throw OpCall.invalid(field, field + " " + given + " names an axis twice; name each once.");
         }
         return axes;
     }
 
-    static int[] allAxes(Shape shape) {
+    public static int[] allAxes(Shape shape) {
         return IntStream.range(0, shape.rank()).toArray();
     }
 }

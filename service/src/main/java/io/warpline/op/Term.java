@@ -27,30 +27,30 @@ public final class Term implements Argument {
     /** The most step ids that a chain of views carries. Without a limit, each kernel would list every step. */
     private static final int MAX_VIEW_STEPS = 16;
 
-    private final Emitter program;
+    private final Emitter graph;
     private final Expr formula;
     private final Shape shape;
     /** The steps whose work is in the formula. */
     private final Set<String> steps;
 
-    private Term(Emitter program, Expr formula, Shape shape, Set<String> steps) {
-        this.program = program;
+    private Term(Emitter graph, Expr formula, Shape shape, Set<String> steps) {
+        this.graph = graph;
         this.formula = formula;
         this.shape = shape;
         this.steps = steps;
     }
 
-    public static Term of(Emitter program, View view) {
-        return new Term(program, new Expr.Load(view), view.shape(), Set.of());
+    public static Term of(Emitter graph, View view) {
+        return new Term(graph, new Expr.Load(view), view.shape(), Set.of());
     }
 
-    static Term of(Emitter program, Expr formula, Shape shape) {
-        return new Term(program, formula, shape, program.currentSteps());
+    public static Term of(Emitter graph, Expr formula, Shape shape) {
+        return new Term(graph, formula, shape, graph.currentSteps());
     }
 
     /** A tensor with one value everywhere, which takes no memory. */
-    static Term full(Emitter program, DType type, double value, Shape shape) {
-        return of(program, new Expr.Constant(Scalar.of(type, value)), shape);
+    public static Term full(Emitter graph, DType type, double value, Shape shape) {
+        return of(graph, new Expr.Constant(Scalar.of(type, value)), shape);
     }
 
     public DType dtype() {
@@ -61,22 +61,22 @@ public final class Term implements Argument {
         return shape;
     }
 
-    Expr formula() {
+    public Expr formula() {
         return formula;
     }
 
     /** The same value everywhere, with this term's type and shape. */
-    Term filled(double value) {
-        return full(program, dtype(), value, shape);
+    public Term filled(double value) {
+        return full(graph, dtype(), value, shape);
     }
 
     /** An unchecked conversion. One that a client asks for goes through {@link Conversions#checked}. */
-    Term cast(DType type) {
+    public Term cast(DType type) {
         return type == dtype() ? this : combine(Operator.CAST, type, List.of(this));
     }
 
     /** Applies an operator to this and {@code others}, which have its type and broadcast with it. */
-    Term apply(Operator operator, Term... others) {
+    public Term apply(Operator operator, Term... others) {
         List<Term> arguments = new ArrayList<>(List.of(this));
         arguments.addAll(Arrays.asList(others));
         DType result = switch (operator) {
@@ -86,68 +86,68 @@ public final class Term implements Argument {
         return combine(operator, result, arguments);
     }
 
-    Term apply(Operator operator, double other) {
+    public Term apply(Operator operator, double other) {
         return apply(operator, filled(other));
     }
 
-    Term plus(Term other) {
+    public Term plus(Term other) {
         return apply(Operator.ADD, other);
     }
 
-    Term plus(double other) {
+    public Term plus(double other) {
         return apply(Operator.ADD, other);
     }
 
-    Term minus(Term other) {
+    public Term minus(Term other) {
         return apply(Operator.SUBTRACT, other);
     }
 
-    Term minus(double other) {
+    public Term minus(double other) {
         return apply(Operator.SUBTRACT, other);
     }
 
-    Term times(Term other) {
+    public Term times(Term other) {
         return apply(Operator.MULTIPLY, other);
     }
 
-    Term times(double other) {
+    public Term times(double other) {
         return apply(Operator.MULTIPLY, other);
     }
 
-    Term dividedBy(Term other) {
+    public Term dividedBy(Term other) {
         return apply(Operator.DIVIDE, other);
     }
 
-    Term less(Term other) {
+    public Term less(Term other) {
         return apply(Operator.LESS, other);
     }
 
-    Term less(double other) {
+    public Term less(double other) {
         return apply(Operator.LESS, other);
     }
 
-    Term equalTo(double other) {
+    public Term equalTo(double other) {
         return apply(Operator.EQUAL, other);
     }
 
-    Term abs() {
+    public Term abs() {
         return apply(Operator.ABS);
     }
 
-    Term sqrt() {
+    public Term sqrt() {
         return apply(Operator.SQRT);
     }
 
     /** Chooses each element by a bool condition, as NumPy's {@code where} does. */
-    static Term where(Term condition, Term ifTrue, Term ifFalse) {
+    public static Term where(Term condition, Term ifTrue, Term ifFalse) {
         return condition.apply(Operator.SELECT, ifTrue, ifFalse);
     }
 
     /** Applies a checked operator, which sets {@code flag} if any element has no answer. */
-    Term checked(Operator operator, DType result, Buffer flag, Term... others) {
+    public Term checked(Operator operator, DType result, Buffer flag, Term... others) {
         List<Term> arguments = new ArrayList<>(List.of(this));
         arguments.addAll(Arrays.asList(others));
-        arguments.add(of(program, new Expr.Flag(flag), Shape.SCALAR));
+        arguments.add(of(graph, new Expr.Flag(flag), Shape.SCALAR));
         return combine(operator, result, arguments);
     }
 
@@ -185,21 +185,21 @@ public final class Term implements Argument {
     private Term derived(Expr newFormula, Shape newShape, List<Term> sources) {
         Set<String> all = new HashSet<>();
         sources.forEach(source -> all.addAll(source.steps));
-        all.addAll(program.currentSteps());
-        return new Term(program, newFormula, newShape, all);
+        all.addAll(graph.currentSteps());
+        return new Term(graph, newFormula, newShape, all);
     }
 
     /** Broadcasts to a shape. Arithmetic is computed first, so that it is not repeated for each copy. */
-    Term broadcast(Shape target) {
+    public Term broadcast(Shape target) {
         if (target.equals(shape)) {
             return this;
         }
         Term source = target.size() > shape.size() ? reusable() : this;
-        return new Term(program, source.formula.mapLayouts(it -> it.broadcast(target)), target, source.steps);
+        return new Term(graph, source.formula.mapLayouts(it -> it.broadcast(target)), target, source.steps);
     }
 
     /** The same memory seen another way: sliced, say, or transposed. */
-    Term rearrange(UnaryOperator<Layout> change) {
+    public Term rearrange(UnaryOperator<Layout> change) {
         Term source = computed();
         View view = source.view();
         Layout layout = change.apply(view.layout());
@@ -209,7 +209,7 @@ public final class Term implements Argument {
                 source.steps.size() < MAX_VIEW_STEPS ? List.of(source) : List.of());
     }
 
-    Term reshape(Shape target) {
+    public Term reshape(Shape target) {
         Term source = computed();
         if (source.view().layout().reshape(target).isEmpty()) {
             source = source.copy();
@@ -222,7 +222,7 @@ public final class Term implements Argument {
      *
      * @param resultShape the shape of the other axes, with or without 1s for the folded ones
      */
-    Term fold(Reduce.Fold fold, int[] axes, Shape resultShape) {
+    public Term fold(Reduce.Fold fold, int[] axes, Shape resultShape) {
         boolean givesIndex = fold == Reduce.Fold.ARGMIN || fold == Reduce.Fold.ARGMAX;
         return fold(fold, axes, 0, givesIndex ? DType.INT64 : dtype(), resultShape);
     }
@@ -230,7 +230,7 @@ public final class Term implements Argument {
     /** The same, with a variance's {@link Reduce#correction} and a result of any type that the fold allows. */
     Term fold(Reduce.Fold fold, int[] axes, double correction, DType type, Shape resultShape) {
         if (shape.size() == 0) {
-            return full(program, type, 0, resultShape);
+            return full(graph, type, 0, resultShape);
         }
         int[] kept = IntStream.range(0, shape.rank())
                 .filter(axis -> Arrays.binarySearch(axes, axis) < 0)
@@ -238,9 +238,9 @@ public final class Term implements Argument {
         int[] order = IntStream.concat(Arrays.stream(kept), Arrays.stream(axes)).toArray();
         Shape ordered = Layout.dense(shape).permute(order).shape();
         Term source = derived(formula.mapLayouts(it -> it.permute(order)), ordered, List.of(this));
-        View output = program.allocate(type, ordered.axes(0, kept.length));
-        program.emit(new Reduce(fold, source.formula, ordered, kept.length, correction, output), source.steps);
-        return of(program, output.with(Layout.dense(resultShape)));
+        View output = graph.allocate(type, ordered.axes(0, kept.length));
+        graph.emit(new Reduce(fold, source.formula, ordered, kept.length, correction, output), source.steps);
+        return of(graph, output.with(Layout.dense(resultShape)));
     }
 
     /** The same values, cheap to read more than once. */
@@ -254,29 +254,29 @@ public final class Term implements Argument {
 
     /** The same values in memory, in any layout. */
     public Term computed() {
-        return formula instanceof Expr.Load ? this : of(program, view());
+        return formula instanceof Expr.Load ? this : of(graph, view());
     }
 
     /** The same values in a new dense tensor. */
     public Term copy() {
-        View output = program.allocate(dtype(), shape);
+        View output = graph.allocate(dtype(), shape);
         writeTo(output);
-        return of(program, output);
+        return of(graph, output);
     }
 
-    void writeTo(View output) {
+    public void writeTo(View output) {
         if (shape.size() > 0) {
-            program.emit(new Elementwise(formula, output), steps.isEmpty() ? program.currentSteps() : steps);
+            graph.emit(new Elementwise(formula, output), steps.isEmpty() ? graph.currentSteps() : steps);
         }
     }
 
     /** Where the values are, computing them if need be. */
-    View view() {
-        return formula instanceof Expr.Load(View view) ? view : program.once(formula, shape, () -> copy().view());
+    public View view() {
+        return formula instanceof Expr.Load(View view) ? view : graph.once(formula, shape, () -> copy().view());
     }
 
     /** As {@link #contiguous()}, under another shape of the same size. */
-    View contiguous(Shape other) {
+    public View contiguous(Shape other) {
         View view = contiguous();
         return view.with(view.layout().reshape(other).orElseThrow());
     }

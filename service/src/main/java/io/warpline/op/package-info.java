@@ -1,4 +1,4 @@
-/** The catalogue: each op's operands and options, its shape and type rule, and its lowering to primitives. */
+/** What ops are written with: their declarations, the rules for types and shapes, and lazy terms. */
 @NullMarked
 package io.warpline.op;
 

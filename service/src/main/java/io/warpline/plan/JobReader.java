@@ -1,10 +1,10 @@
 package io.warpline.plan;
 
 import io.warpline.format.value.Value;
-import io.warpline.op.Catalogue;
 import io.warpline.op.Op;
 import io.warpline.op.OperandField;
 import io.warpline.op.OptionType;
+import io.warpline.op.catalogue.Catalogue;
 import io.warpline.plan.JobSpec.Origin;
 import io.warpline.plan.JobSpec.Step;
 import io.warpline.plan.JobSpec.Store;
@@ -37,7 +37,7 @@ public final class JobReader {
     private static final OptionType<OnInvalid> ON_INVALID = OptionType.choice(OnInvalid.class);
 
     /** The most operands that a job's steps may average. Each may become a kernel, so this bounds the plan. */
-    private static final long OPERANDS_A_STEP = 8;
+    private static final long OPERANDS_PER_STEP = 8;
 
     private final int maxSteps;
 
@@ -193,7 +193,7 @@ public final class JobReader {
     }
 
     private void requireOperandCount(long count) {
-        long limit = Math.max(OPERANDS_A_STEP * maxSteps, StepReader.MAX_LISTED_OPERANDS);
+        long limit = Math.max(OPERANDS_PER_STEP * maxSteps, StepReader.MAX_LISTED_OPERANDS);
         if (count > limit) {
             throw new Problem(
                     Code.TOO_LARGE,

@@ -3,7 +3,7 @@ package io.warpline.plan;
 import io.warpline.backend.Device;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
-import io.warpline.plan.Program.Instruction;
+import io.warpline.plan.Graph.Instruction;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Hints;
@@ -22,37 +22,37 @@ import java.util.Set;
  *
  * @param workingBytes the most memory that the job holds at once, workspaces included and stored tensors aside
  */
-public record Plan(Program program, List<Launch> launches, long workingBytes) {
+public record Plan(Graph graph, List<PlannedKernel> kernels, long workingBytes) {
     /** About a millisecond of a CPU core, in the units of {@link Primitive#work()}. */
     private static final double SMALL_WORK = 1 << 20;
 
-    private static final double WORK_A_LAUNCH = 1 << 15;
+    private static final double WORK_PER_KERNEL = 1 << 15;
 
     /** How many times faster than a CPU core even a modest GPU works out a formula. */
     private static final double GPU_FORMULA_SPEED = 64;
 
     /** One kernel's run. An output is allocated if this is its first use, and {@code lastUses} are freed after it. */
-    public record Launch(Instruction instruction, Kernel kernel, List<Buffer> lastUses) {}
+    public record PlannedKernel(Instruction instruction, Kernel kernel, List<Buffer> lastUses) {}
 
-    public static Plan of(Program program, Device device) {
-        program.steps().forEach(step -> requireKnownKernel(step, device));
-        Set<Buffer> readLater = new HashSet<>(program.stored().keySet());
-        program.results().values().forEach(view -> readLater.add(view.buffer()));
-        program.guards().forEach(guard -> readLater.add(guard.scalar().buffer()));
-        List<Instruction> instructions = RowFusion.apply(program.instructions(), readLater, device);
+    public static Plan of(Graph graph, Device device) {
+        graph.steps().forEach(step -> requireKnownKernel(step, device));
+        Set<Buffer> readLater = new HashSet<>(graph.stored().keySet());
+        graph.results().values().forEach(view -> readLater.add(view.buffer()));
+        graph.guards().forEach(guard -> readLater.add(guard.scalar().buffer()));
+        List<Instruction> instructions = RowFusion.apply(graph.instructions(), readLater, device);
         List<Kernel> kernels = instructions.stream()
-                .map(instruction -> select(program, instruction, device))
+                .map(instruction -> select(graph, instruction, device))
                 .toList();
-        List<Launch> launches = new ArrayList<>();
+        List<PlannedKernel> launches = new ArrayList<>();
         for (int i = kernels.size() - 1; i >= 0; i--) {
             Instruction instruction = instructions.get(i);
             Primitive primitive = instruction.primitive();
             List<Buffer> lastUses = new ArrayList<>(notYetIn(readLater, primitive.outputs()));
             lastUses.addAll(notYetIn(readLater, primitive.inputs()));
-            launches.add(new Launch(instruction, kernels.get(i), lastUses));
+            launches.add(new PlannedKernel(instruction, kernels.get(i), lastUses));
         }
-        List<Launch> ordered = List.copyOf(launches.reversed());
-        return new Plan(program, ordered, peak(program, ordered));
+        List<PlannedKernel> ordered = List.copyOf(launches.reversed());
+        return new Plan(graph, ordered, peak(graph, ordered));
     }
 
     /** Catches a wrong name even on a step that launches nothing. */
@@ -72,19 +72,19 @@ public record Plan(Program program, List<Launch> launches, long workingBytes) {
         }
     }
 
-    private static Kernel select(Program program, Instruction instruction, Device device) {
+    private static Kernel select(Graph graph, Instruction instruction, Device device) {
         try {
             return device.select(instruction.primitive(), instruction.hints());
         } catch (Problem problem) {
-            throw program.blame(instruction, problem);
+            throw graph.blame(instruction, problem);
         }
     }
 
-    private static long peak(Program program, List<Launch> launches) {
-        Set<Buffer> allocated = new HashSet<>(program.uploads().keySet());
+    private static long peak(Graph graph, List<PlannedKernel> launches) {
+        Set<Buffer> allocated = new HashSet<>(graph.uploads().keySet());
         long held = bytes(allocated);
         long peak = held;
-        for (Launch launch : launches) {
+        for (PlannedKernel launch : launches) {
             held += bytes(notYetIn(allocated, launch.instruction.primitive().outputs()));
             peak = Math.max(peak, held + launch.kernel.workspaceBytes());
             held -= bytes(launch.lastUses);
@@ -113,25 +113,25 @@ public record Plan(Program program, List<Launch> launches, long workingBytes) {
 
     /** All the device memory that the job needs, with the stored tensors that it reads. */
     public long peakBytes() {
-        return workingBytes + bytes(program.stored().keySet());
+        return workingBytes + bytes(graph.stored().keySet());
     }
 
     /** Whether the job is one elementwise pass over little data. One that names its kernel is measuring that, and is not. */
     public boolean suitsHostMemory() {
         return workingBytes <= Lane.HOST_MEMORY_BYTES
-                && launches.size() == 1
-                && launches.getFirst().instruction.primitive() instanceof Elementwise
-                && launches.getFirst().instruction.hints().equals(Hints.NONE)
-                && program.stored().isEmpty();
+                && kernels.size() == 1
+                && kernels.getFirst().instruction.primitive() instanceof Elementwise
+                && kernels.getFirst().instruction.hints().equals(Hints.NONE)
+                && graph.stored().isEmpty();
     }
 
     /** Whether the job is over so soon that it may use the lane that is kept for such jobs. */
     public boolean isSmallFor(Device device) {
         double formulaSpeed = device.isGpu() ? GPU_FORMULA_SPEED : 1;
         double work = (double) peakBytes() / Long.BYTES;
-        for (Launch launch : launches) {
+        for (PlannedKernel launch : kernels) {
             Primitive primitive = launch.instruction.primitive();
-            work += WORK_A_LAUNCH + primitive.work() + primitive.formulaWork() / formulaSpeed;
+            work += WORK_PER_KERNEL + primitive.work() + primitive.formulaWork() / formulaSpeed;
         }
         return work <= SMALL_WORK;
     }

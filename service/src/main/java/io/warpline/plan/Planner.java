@@ -2,8 +2,8 @@ package io.warpline.plan;
 
 import io.warpline.op.Argument;
 import io.warpline.op.BareTyping;
-import io.warpline.op.Call;
-import io.warpline.op.Padding;
+import io.warpline.op.OpCall;
+import io.warpline.op.SearchPadding;
 import io.warpline.op.Term;
 import io.warpline.plan.JobSpec.Step;
 import io.warpline.primitive.Elementwise;
@@ -28,14 +28,14 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Resolves a job's names, checks its shapes and types, and lowers its steps to a {@link Program}. */
+/** Resolves a job's names, checks its shapes and types, and lowers its steps to a {@link Graph}. */
 public final class Planner {
     private final JobSpec job;
     private final Function<String, Optional<TensorSource>> storedTensors;
     private final int maxRank;
-    private final ProgramBuilder program;
+    private final GraphBuilder graph;
     private final BareTyping typing;
-    private final Padding padding = new Padding();
+    private final SearchPadding padding = new SearchPadding();
     private final Map<String, Argument> values = new HashMap<>();
     /** How many steps, replies and stores read each name. */
     private final Map<String, Integer> readers = new HashMap<>();
@@ -45,8 +45,8 @@ public final class Planner {
         this.job = job;
         this.storedTensors = storedTensors;
         this.maxRank = maxRank;
-        this.program = new ProgramBuilder(job, memory);
-        this.typing = new BareTyping(program, job.options().defaultDtype());
+        this.graph = new GraphBuilder(job, memory);
+        this.typing = new BareTyping(graph, job.options().defaultDtype());
     }
 
     /**
@@ -55,7 +55,7 @@ public final class Planner {
      * @param storedTensors asked once for each name that is neither a step's nor an input's
      * @param memory holds bare values once they have a type
      */
-    public static Program plan(
+    public static Graph plan(
             JobSpec job, Function<String, Optional<TensorSource>> storedTensors, HostAllocator memory, int maxRank) {
         return new Planner(job, storedTensors, memory, maxRank).plan();
     }
@@ -80,7 +80,7 @@ public final class Planner {
         return stored;
     }
 
-    private Program plan() {
+    private Graph plan() {
         Consumer<String> countReader = name -> readers.merge(name, 1, Integer::sum);
         job.steps().forEach(step -> namesRead(step).forEach(countReader));
         resultNames(job).forEach(countReader);
@@ -90,7 +90,7 @@ public final class Planner {
             } catch (Problem problem) {
                 throw problem.inStep(step.id(), step.op().name());
             }
-            program.endStep();
+            graph.endStep();
         }
         SequencedMap<String, View> results = new LinkedHashMap<>();
         resultNames(job).forEach(name -> {
@@ -100,7 +100,7 @@ public final class Planner {
                     Problem.blaming(
                             field, () -> typing.alone(named(name), field).contiguous()));
         });
-        return program.build(results);
+        return graph.build(results);
     }
 
     private static Set<String> resultNames(JobSpec job) {
@@ -123,7 +123,7 @@ public final class Planner {
 
     private void lower(Step step) {
         List<Term> terms =
-                step.op().lowering().apply(new Call(step.op(), step.arguments(), typing, padding, this::resolve));
+                step.op().lowering().apply(new OpCall(step.op(), step.arguments(), typing, padding, this::resolve));
         for (int i = 0; i < terms.size(); i++) {
             Term term = terms.get(i);
             if (term.shape().rank() > maxRank) {
@@ -154,7 +154,7 @@ public final class Planner {
         return switch (operand) {
             case Operand.Named(String name) -> named(name);
             case BareValues bare -> new Argument.Bare(bare);
-            case HostTensor tensor -> Term.of(program, program.upload(tensor));
+            case HostTensor tensor -> Term.of(graph, graph.upload(tensor));
         };
     }
 
@@ -164,7 +164,7 @@ public final class Planner {
             Operand input = job.inputs().get(name);
             value = input != null
                     ? resolve(input)
-                    : Term.of(program, program.read(storedTensors.apply(name).orElseThrow(() -> unknown(name))));
+                    : Term.of(graph, graph.read(storedTensors.apply(name).orElseThrow(() -> unknown(name))));
             values.put(name, value);
         }
         return value;

@@ -1,7 +1,7 @@
 package io.warpline.plan;
 
 import io.warpline.backend.Device;
-import io.warpline.plan.Program.Instruction;
+import io.warpline.plan.Graph.Instruction;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Reduce;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.warpline.backend.DeviceLostException;
 import io.warpline.executor.PoolFixture.Job;
-import io.warpline.plan.Program;
-import io.warpline.plan.Programs;
+import io.warpline.plan.Graph;
+import io.warpline.plan.Graphs;
 import io.warpline.problem.Code;
 import java.time.Duration;
 import java.util.List;
@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ExecutorPoolTest {
-    private static final Program TINY = holding(8);
-    private static final Program LARGE = holding(4 * MIB);
+    private static final Graph TINY = holding(8);
+    private static final Graph LARGE = holding(4 * MIB);
 
     private final CountDownLatch release = new CountDownLatch(1);
 
@@ -89,8 +89,8 @@ class ExecutorPoolTest {
     @Test
     void badDataFailsItsOwnJobAlone() {
         try (var fixture = new PoolFixture(1, 100, 256 * MIB, "cpu")) {
-            assertThatThrownBy(() ->
-                            fixture.run(Programs.steps("{'id': 't', 'op': 'take', 'x': 'x', 'indices': [0, -7]}")))
+            assertThatThrownBy(
+                            () -> fixture.run(Graphs.steps("{'id': 't', 'op': 'take', 'x': 'x', 'indices': [0, -7]}")))
                     .hasMessage("take: index -7 is out of range for an axis of extent 6; use -6 to 5.");
             fixture.device.cue = _ -> {
                 throw new IllegalStateException("a fault in a kernel");

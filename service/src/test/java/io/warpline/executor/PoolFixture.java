@@ -3,8 +3,8 @@ package io.warpline.executor;
 import static org.awaitility.Awaitility.await;
 
 import io.warpline.backend.Device;
-import io.warpline.plan.Program;
-import io.warpline.plan.Programs;
+import io.warpline.plan.Graph;
+import io.warpline.plan.Graphs;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.time.Duration;
@@ -58,29 +58,29 @@ final class PoolFixture implements AutoCloseable {
     }
 
     /** Holds {@code bytes} of ones on the device, and gives the last of them. */
-    static Program holding(long bytes) {
-        return Programs.steps(
+    static Graph holding(long bytes) {
+        return Graphs.steps(
                 "{'id': 'ones', 'op': 'full', 'shape': %d, 'value': 1, 'dtype': 'int8'}".formatted(bytes),
                 "{'id': 'last', 'op': 'slice', 'x': 'ones', 'start': -1}");
     }
 
-    Job start(Program program) {
+    Job start(Graph program) {
         return start(program, Duration.ofSeconds(30));
     }
 
-    Job start(Program program, Duration timeout) {
+    Job start(Graph program, Duration timeout) {
         return start(program, new JobControl(timeout));
     }
 
-    Job start(Program program, JobControl control) {
+    Job start(Graph program, JobControl control) {
         return new Job(control, CompletableFuture.supplyAsync(() -> run(program, control), Thread::startVirtualThread));
     }
 
-    Answer run(Program program) {
+    Answer run(Graph program) {
         return run(program, new JobControl(Duration.ofSeconds(30)));
     }
 
-    private Answer run(Program program, JobControl control) {
+    private Answer run(Graph program, JobControl control) {
         try (HostMemory.Scope scope = host.openScope()) {
             ExecutorPool.Placement placed = pool.place("auto", program);
             DeviceExecutor executor = placed.executor();
@@ -91,11 +91,11 @@ final class PoolFixture implements AutoCloseable {
     }
 
     /** Starts a job that stays on its lane of the first device until the latch opens or it is stopped. */
-    Job stall(Program program, CountDownLatch release) {
+    Job stall(Graph program, CountDownLatch release) {
         return stall(program, release, new JobControl(Duration.ofSeconds(30)));
     }
 
-    Job stall(Program program, CountDownLatch release, JobControl control) {
+    Job stall(Graph program, CountDownLatch release, JobControl control) {
         CountDownLatch entered = new CountDownLatch(1);
         device.cue = bindings -> {
             device.cue = _ -> {};
@@ -111,11 +111,11 @@ final class PoolFixture implements AutoCloseable {
     }
 
     /** Starts a job, and sees it join the first device's queue. */
-    Job enqueue(Program program) {
+    Job enqueue(Graph program) {
         return enqueue(program, new JobControl(Duration.ofSeconds(30)));
     }
 
-    Job enqueue(Program program, JobControl control) {
+    Job enqueue(Graph program, JobControl control) {
         int before = status().waitingJobs();
         Job job = start(program, control);
         until(() -> status().waitingJobs() == before + 1);

@@ -5,8 +5,8 @@ import static io.warpline.executor.PoolFixture.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.backend.Bindings;
-import io.warpline.plan.Program;
-import io.warpline.plan.Programs;
+import io.warpline.plan.Graph;
+import io.warpline.plan.Graphs;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -34,13 +34,13 @@ class SharedSearchTest {
     private static final Stored CORPUS = Stored.random("corpus", 1, DType.INT8, ROWS, 3);
     private static final Stored LABELS = Stored.random("labels", 1, DType.UINT8, ROWS - 100);
 
-    private static final Program PLAIN = search(CORPUS, "'queries': [1, 2, 3], 'k': 3");
-    private static final Program WIDE = search(CORPUS, "'queries': [[0.5, -1, 2], [-3, 0, 1]], 'k': 40");
-    private static final Program FILTERED =
+    private static final Graph PLAIN = search(CORPUS, "'queries': [1, 2, 3], 'k': 3");
+    private static final Graph WIDE = search(CORPUS, "'queries': [[0.5, -1, 2], [-3, 0, 1]], 'k': 40");
+    private static final Graph FILTERED =
             search(CORPUS, "'queries': [3, 1, 1], 'k': 50, 'labels': 'labels', 'allow': [7, 200]");
-    private static final Program LABELLED_INLINE =
+    private static final Graph LABELLED_INLINE =
             search(CORPUS, "'queries': [3, 1, 1], 'k': 4, 'labels': [1, 0, 1], 'allow': [1]");
-    private static final Program NOT_A_NUMBER = search(CORPUS, "'queries': ['NaN', 1, 1], 'k': 2");
+    private static final Graph NOT_A_NUMBER = search(CORPUS, "'queries': ['NaN', 1, 1], 'k': 2");
 
     private final AtomicInteger passes = new AtomicInteger();
     private final CountDownLatch release = new CountDownLatch(1);
@@ -61,22 +61,22 @@ class SharedSearchTest {
 
     @Test
     void anotherMetricCorpusOrKindOfJobTakesAPassOfItsOwn() {
-        Program distance = search(CORPUS, "'queries': [1, 2, 3], 'k': 3, 'metric': 'l2'");
-        Program elsewhere = search(Stored.random("other", 1, DType.INT8, ROWS, 3), "'queries': [1, 2, 3], 'k': 3");
-        Program everything = search(CORPUS, "'queries': [1, 2, 3], 'k': " + ROWS);
+        Graph distance = search(CORPUS, "'queries': [1, 2, 3], 'k': 3, 'metric': 'l2'");
+        Graph elsewhere = search(Stored.random("other", 1, DType.INT8, ROWS, 3), "'queries': [1, 2, 3], 'k': 3");
+        Graph everything = search(CORPUS, "'queries': [1, 2, 3], 'k': " + ROWS);
         assertAnswersAndPasses(4, PLAIN, distance, elsewhere, everything, WIDE, distance);
     }
 
     @Test
     void aSearchOfAnotherVersionIsNotAnsweredFromThisOne() {
-        Program later = search(Stored.random("corpus", 2, DType.INT8, ROWS, 3), "'queries': [1, 2, 3], 'k': 3");
+        Graph later = search(Stored.random("corpus", 2, DType.INT8, ROWS, 3), "'queries': [1, 2, 3], 'k': 3");
         assertAnswersAndPasses(3, PLAIN, later, PLAIN, later);
     }
 
     @Test
     void withNoRoomForTheSharedPassEachRunsAlone() {
-        Program deep = search(CORPUS, "'queries': [1, 2, 3], 'k': 1000");
-        Program many = search(CORPUS, "'k': 1, 'queries': [" + "[1, 2, 4], ".repeat(99) + "[1, 1, 1]]");
+        Graph deep = search(CORPUS, "'queries': [1, 2, 3], 'k': 1000");
+        Graph many = search(CORPUS, "'k': 1, 'queries': [" + "[1, 2, 4], ".repeat(99) + "[1, 1, 1]]");
         DeviceExecutor executor = fixture.pool.executors().getFirst();
         long budget = executor.plan(deep).peakBytes() + executor.plan(many).peakBytes();
         fixture.close();
@@ -128,7 +128,7 @@ class SharedSearchTest {
         assertThat(members).extracting(Member::failure).containsOnly(Code.CANCELLED);
     }
 
-    private void assertAnswersAndPasses(int expectedPasses, Program... programs) {
+    private void assertAnswersAndPasses(int expectedPasses, Graph... programs) {
         List<List<Long>> expected = List.of(programs).stream().map(this::alone).toList();
         fixture.stall(PoolFixture.holding(1), release);
         List<Member> members =
@@ -154,7 +154,7 @@ class SharedSearchTest {
         }
     }
 
-    private Member enqueue(Program program, Duration timeout) {
+    private Member enqueue(Graph program, Duration timeout) {
         int before = fixture.status().waitingJobs();
         JobControl control = new JobControl(timeout);
         var answer = CompletableFuture.supplyAsync(() -> run(program, control), Thread::startVirtualThread);
@@ -162,12 +162,12 @@ class SharedSearchTest {
         return new Member(control, answer);
     }
 
-    private List<Long> alone(Program program) {
+    private List<Long> alone(Graph program) {
         return run(program, new JobControl(LONG));
     }
 
     /** The bits of the scores, then the indices. */
-    private List<Long> run(Program program, JobControl control) {
+    private List<Long> run(Graph program, JobControl control) {
         DeviceExecutor executor = fixture.pool.executors().getFirst();
         try (HostMemory.Scope scope = fixture.host.openScope()) {
             return executor.run(executor.plan(program), scope, control).results().values().stream()
@@ -177,8 +177,8 @@ class SharedSearchTest {
         }
     }
 
-    private static Program search(Stored corpus, String fields) {
-        return Programs.plan(
+    private static Graph search(Stored corpus, String fields) {
+        return Graphs.plan(
                 "{'steps': [{'id': 's', 'op': 'search', 'corpus': '%s', %s}]}".formatted(corpus.key.name(), fields),
                 corpus,
                 LABELS);

@@ -1,7 +1,7 @@
 package io.warpline.fuzz;
 
-import io.warpline.op.Catalogue;
 import io.warpline.op.Op;
+import io.warpline.op.catalogue.Catalogue;
 import io.warpline.tensor.DType;
 import java.util.ArrayList;
 import java.util.List;

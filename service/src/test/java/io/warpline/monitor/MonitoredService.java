@@ -7,7 +7,7 @@ import io.warpline.executor.HostMemory;
 import io.warpline.executor.JobListener;
 import io.warpline.format.json.Json;
 import io.warpline.job.JobRunner;
-import io.warpline.op.Catalogue;
+import io.warpline.op.catalogue.Catalogue;
 import io.warpline.plan.JobReader;
 import io.warpline.problem.Code;
 import java.io.IOException;

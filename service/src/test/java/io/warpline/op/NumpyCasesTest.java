@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import io.warpline.op.catalogue.Catalogue;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
 import io.warpline.web.Client;

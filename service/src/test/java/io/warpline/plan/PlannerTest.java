@@ -1,13 +1,13 @@
 package io.warpline.plan;
 
-import static io.warpline.plan.Programs.plan;
-import static io.warpline.plan.Programs.steps;
+import static io.warpline.plan.Graphs.plan;
+import static io.warpline.plan.Graphs.steps;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.warpline.backend.Device;
 import io.warpline.backend.cpu.CpuDevices;
-import io.warpline.plan.Program.Instruction;
+import io.warpline.plan.Graph.Instruction;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Matmul;
@@ -26,14 +26,14 @@ class PlannerTest {
 
     @Test
     void aChainOfElementwiseStepsIsOnePrimitive() {
-        Program program = steps(
+        Graph graph = steps(
                 "{'id': 'a', 'op': 'add', 'a': 'x', 'b': 'y'}",
                 "{'id': 'b', 'op': 'multiply', 'a': 'a', 'b': 'a'}",
                 "{'id': 'c', 'op': 'exp', 'x': 'b'}",
                 "{'id': 'd', 'op': 'maximum', 'a': 'c', 'b': 0}",
                 "{'id': 'e', 'op': 'axpy', 'x': 'd', 'y': 'x', 'alpha': 2}");
-        assertThat(launches(program)).containsExactly("Elementwise [a, b, c, d, e]");
-        assertThat(program.uploads()).hasSize(2);
+        assertThat(launches(graph)).containsExactly("Elementwise [a, b, c, d, e]");
+        assertThat(graph.uploads()).hasSize(2);
     }
 
     @Test
@@ -55,43 +55,43 @@ class PlannerTest {
 
     @Test
     void aStepWithAChosenKernelEndsItsFusion() {
-        Program program =
+        Graph graph =
                 steps("{'id': 'a', 'op': 'exp', 'x': 'x', 'block': 64}", "{'id': 'b', 'op': 'negative', 'x': 'a'}");
-        assertThat(launches(program)).containsExactly("Elementwise [a]", "Elementwise [b]");
-        assertThat(program.instructions()).map(it -> it.hints().block()).containsExactly(64, null);
+        assertThat(launches(graph)).containsExactly("Elementwise [a]", "Elementwise [b]");
+        assertThat(graph.instructions()).map(it -> it.hints().block()).containsExactly(64, null);
     }
 
     @Test
     void viewsAndUnreadStepsLaunchNothing() {
-        Program program = steps(
+        Graph graph = steps(
                 "{'id': 'unread', 'op': 'sum', 'x': 'y'}",
                 "{'id': 't', 'op': 'transpose', 'x': 'x'}",
                 "{'id': 'p', 'op': 'matmul', 'a': 't', 'b': 'x'}",
                 "{'id': 'r', 'op': 'reshape', 'x': 'p', 'shape': -1}");
-        assertThat(launches(program)).containsExactly("Matmul [p]");
-        assertThat(program.uploads()).hasSize(1);
+        assertThat(launches(graph)).containsExactly("Matmul [p]");
+        assertThat(graph.uploads()).hasSize(1);
     }
 
     @Test
     void aBatchThatSharesItsRightHandSideIsOneTallProduct() {
-        Program program = steps(
+        Graph graph = steps(
                 "{'id': 'a', 'op': 'full', 'shape': [5, 7, 2], 'value': 1}",
                 "{'id': 'p', 'op': 'matmul', 'a': 'a', 'b': 'x'}");
-        Matmul product = (Matmul) program.instructions().getLast().primitive();
+        Matmul product = (Matmul) graph.instructions().getLast().primitive();
         assertThat(product.output().shape()).isEqualTo(Shape.of(1, 35, 3));
-        assertThat(program.results().get("p").shape()).isEqualTo(Shape.of(5, 7, 3));
+        assertThat(graph.results().get("p").shape()).isEqualTo(Shape.of(5, 7, 3));
     }
 
     /** Each step reads the last one twice, so one formula for them all would have 2^999 nodes. */
     @Test
     void formulasStayWithinTheirBounds() {
-        Program program = steps(Stream.concat(
+        Graph graph = steps(Stream.concat(
                         Stream.of("{'id': 's0', 'op': 'abs', 'x': 'x'}"),
                         IntStream.range(1, 1000)
                                 .mapToObj(i -> "{'id': 's%d', 'op': 'add', 'a': 's%d', 'b': %s}"
                                         .formatted(i, i - 1, i < 500 ? "'s" + (i - 1) + "'" : "[1, 2, " + i + "]")))
                 .toArray(String[]::new));
-        assertThat(program.instructions()).hasSizeBetween(100, 200).allSatisfy(instruction -> {
+        assertThat(graph.instructions()).hasSizeBetween(100, 200).allSatisfy(instruction -> {
             Expr formula = ((Elementwise) instruction.primitive()).value();
             assertThat(formula.nodes()).hasSizeLessThanOrEqualTo(Expr.MAX_NODES);
             assertThat(formula.views()).hasSizeLessThanOrEqualTo(Expr.MAX_LAYOUTS);
@@ -101,22 +101,22 @@ class PlannerTest {
     @Test
     void thePeakCountsOnlyBuffersThatLiveAtOnce() {
         String square = "{'id': 'm%d', 'op': 'matmul', 'a': 'm%d', 'b': 'm%<d'}";
-        Program program = steps(
+        Graph graph = steps(
                 "{'id': 'm0', 'op': 'eye', 'n': 100}",
                 square.formatted(1, 0),
                 square.formatted(2, 1),
                 square.formatted(3, 2));
-        Plan plan = Plan.of(program, CPU);
-        assertThat(plan.launches()).hasSize(4);
+        Plan plan = Plan.of(graph, CPU);
+        assertThat(plan.kernels()).hasSize(4);
         assertThat(plan.peakBytes())
-                .isEqualTo(2 * 80_000 + plan.launches().getLast().kernel().workspaceBytes());
+                .isEqualTo(2 * 80_000 + plan.kernels().getLast().kernel().workspaceBytes());
     }
 
     @Test
     void onlyAJobThatIsOverAtOnceIsSmall() {
         assertThat(Plan.of(steps("{'id': 'a', 'op': 'exp', 'x': 'x'}"), CPU).isSmallFor(CPU))
                 .isTrue();
-        Program littleMemoryMuchWork =
+        Graph littleMemoryMuchWork =
                 steps("{'id': 'a', 'op': 'full', 'shape': 1e10, 'value': 1}", "{'id': 's', 'op': 'sum', 'x': 'a'}");
         assertThat(Plan.of(littleMemoryMuchWork, CPU).isSmallFor(CPU)).isFalse();
     }
@@ -153,13 +153,13 @@ class PlannerTest {
 
     @Test
     void aNameMeansAStepBeforeAnInput() {
-        Program program = plan("""
+        Graph graph = plan("""
             {'inputs': {'x': [1, 2, 3]}, 'outputs': ['x', 'x.result'], 'steps': [{'id': 'x', 'op': 'sum', 'x': 'x'}]}""");
-        assertThat(program.results().values()).map(it -> it.shape()).containsExactly(Shape.SCALAR, Shape.SCALAR);
+        assertThat(graph.results().values()).map(it -> it.shape()).containsExactly(Shape.SCALAR, Shape.SCALAR);
     }
 
-    private static List<String> launches(Program program) {
-        return program.instructions().stream().map(PlannerTest::describe).toList();
+    private static List<String> launches(Graph graph) {
+        return graph.instructions().stream().map(PlannerTest::describe).toList();
     }
 
     private static String describe(Instruction instruction) {

@@ -13,7 +13,7 @@ class RowFusionTest {
     @Test
     void aChainAlongRowsIsOneLaunchThatStoresOnlyItsResult() {
         for (List<String> steps : List.of(RowJobs.SOFTMAX, RowJobs.NORMALIZE, RowJobs.LAYER_NORM)) {
-            assertThat(RowJobs.launches(DType.FLOAT32, 64, 100, steps))
+            assertThat(RowJobs.kernels(DType.FLOAT32, 64, 100, steps))
                     .singleElement()
                     .satisfies(launch -> {
                         Rows rows = (Rows) launch.instruction().primitive();
@@ -51,11 +51,11 @@ class RowFusionTest {
 
     @Test
     void rowsThatTheDeviceCannotHoldRunStageByStage() {
-        assertThat(RowJobs.launches(DType.FLOAT32, 2, 1 << 20, RowJobs.SOFTMAX)).hasSize(3);
+        assertThat(RowJobs.kernels(DType.FLOAT32, 2, 1 << 20, RowJobs.SOFTMAX)).hasSize(3);
     }
 
     private static List<String> kinds(String... steps) {
-        return RowJobs.launches(DType.FLOAT32, 64, 64, List.of(steps)).stream()
+        return RowJobs.kernels(DType.FLOAT32, 64, 64, List.of(steps)).stream()
                 .map(launch -> launch.instruction().primitive().getClass().getSimpleName())
                 .toList();
     }

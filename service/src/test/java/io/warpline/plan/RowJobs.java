@@ -19,7 +19,7 @@ public final class RowJobs {
     private RowJobs() {}
 
     /** The plan for the CPU. It leaves out the launches that prepare {@code x} and {@code g}. */
-    public static List<Plan.Launch> launches(DType type, long rows, long length, List<String> steps) {
+    public static List<Plan.PlannedKernel> kernels(DType type, long rows, long length, List<String> steps) {
         String filled = "{'id': '%s0', 'op': 'full', 'shape': %s, 'value': 1, 'dtype': '%s'},"
                 + "{'id': '%1$s', 'op': 'slice', 'x': '%1$s0', 'axis': 0}";
         List<String> all = new ArrayList<>(List.of(
@@ -28,9 +28,9 @@ public final class RowJobs {
                 // A scan ends any chain, so the filling joins none.
                 "{'id': 'apart', 'op': 'cumsum', 'x': 'g'}"));
         all.addAll(steps);
-        Program program = Programs.plan("{'steps': [" + String.join(",", all) + "], 'outputs': ['apart', 'y']}");
-        List<Plan.Launch> launches =
-                Plan.of(program, CpuDevices.open(1).getFirst()).launches();
+        Graph graph = Graphs.plan("{'steps': [" + String.join(",", all) + "], 'outputs': ['apart', 'y']}");
+        List<Plan.PlannedKernel> launches =
+                Plan.of(graph, CpuDevices.open(1).getFirst()).kernels();
         return launches.subList(3, launches.size());
     }
 }

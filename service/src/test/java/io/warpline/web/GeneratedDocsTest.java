@@ -3,7 +3,7 @@ package io.warpline.web;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.warpline.op.Catalogue;
+import io.warpline.op.catalogue.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.web.http.ProblemDocument;
 import java.io.IOException;

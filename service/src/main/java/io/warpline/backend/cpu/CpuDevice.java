@@ -6,6 +6,15 @@ import com.sun.management.OperatingSystemMXBean;
 import io.warpline.backend.Device;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
+import io.warpline.backend.cpu.blas.OpenBlas;
+import io.warpline.backend.cpu.common.Cores;
+import io.warpline.backend.cpu.elementwise.CpuElementwise;
+import io.warpline.backend.cpu.factor.CpuFactor;
+import io.warpline.backend.cpu.matmul.BlasMatmul;
+import io.warpline.backend.cpu.matmul.BlockedMatmul;
+import io.warpline.backend.cpu.reduce.CpuReduce;
+import io.warpline.backend.cpu.search.CpuSearch;
+import io.warpline.backend.cpu.sort.CpuSort;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Factor;
 import io.warpline.primitive.Gather;
@@ -46,15 +55,15 @@ final class CpuDevice implements Device {
         this.blas = blas;
         this.blasNote = blasNote;
         this.kernelNames = Map.ofEntries(
-                entry(Elementwise.class, List.of(ChunkedMap.NAME)),
-                entry(Reduce.class, List.of(ChunkedFold.NAME)),
-                entry(Scan.class, List.of(RunningSum.NAME)),
-                entry(Sort.class, List.of(RowSort.NAME)),
-                entry(Gather.class, List.of(SliceCopy.NAME)),
-                entry(SegmentSum.class, List.of(SegmentLoop.NAME)),
-                entry(Factor.class, List.of(LapackFactor.NAME)),
-                entry(Search.class, List.of(HeapSearch.NAME)),
-                entry(ThreadMap.class, List.of(ThreadLoop.NAME)),
+                entry(Elementwise.class, List.of(CpuElementwise.NAME)),
+                entry(Reduce.class, List.of(CpuReduce.NAME)),
+                entry(Scan.class, List.of(CpuScan.NAME)),
+                entry(Sort.class, List.of(CpuSort.NAME)),
+                entry(Gather.class, List.of(CpuGather.NAME)),
+                entry(SegmentSum.class, List.of(CpuSegmentSum.NAME)),
+                entry(Factor.class, List.of(CpuFactor.NAME)),
+                entry(Search.class, List.of(CpuSearch.NAME)),
+                entry(ThreadMap.class, List.of(CpuThreadMap.NAME)),
                 entry(
                         Matmul.class,
                         blas == null ? List.of(BlockedMatmul.NAME) : List.of(BlasMatmul.NAME, BlockedMatmul.NAME)),
@@ -114,24 +123,24 @@ final class CpuDevice implements Device {
             throw refusal("block", "the CPU has no thread blocks; leave block out, or run on a GPU.");
         }
         return switch (primitive) {
-            case Elementwise elementwise -> new ChunkedMap(elementwise);
-            case Reduce reduce -> new ChunkedFold(reduce);
-            case Rows rows -> new TiledRows(rows);
-            case Scan scan -> new RunningSum(scan);
-            case Sort sort -> new RowSort(sort);
-            case Gather gather -> new SliceCopy(gather);
-            case SegmentSum sum -> new SegmentLoop(sum);
-            case Factor factor -> LapackFactor.select(factor, blas);
-            case Search search -> new HeapSearch(search);
+            case Elementwise elementwise -> new CpuElementwise(elementwise);
+            case Reduce reduce -> new CpuReduce(reduce);
+            case Rows rows -> new CpuRows(rows);
+            case Scan scan -> new CpuScan(scan);
+            case Sort sort -> new CpuSort(sort);
+            case Gather gather -> new CpuGather(gather);
+            case SegmentSum sum -> new CpuSegmentSum(sum);
+            case Factor factor -> CpuFactor.select(factor, blas);
+            case Search search -> new CpuSearch(search);
             case Probe _, Transfer _ -> throw refusal("device", "the CPU cannot run the lab's kernels; use a GPU.");
-            case ThreadMap threadMap -> new ThreadLoop(threadMap);
+            case ThreadMap threadMap -> new CpuThreadMap(threadMap);
             case Matmul matmul -> selectMatmul(matmul, asked);
         };
     }
 
     @Override
     public boolean fuses(Rows rows) {
-        return TiledRows.serves(rows);
+        return CpuRows.serves(rows);
     }
 
     private Kernel selectMatmul(Matmul matmul, @Nullable String asked) {

@@ -1,6 +1,7 @@
 package io.warpline.backend.cpu;
 
 import io.warpline.backend.Device;
+import io.warpline.backend.cpu.blas.OpenBlas;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -5,6 +5,8 @@ import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.backend.NativeMemory;
+import io.warpline.backend.cpu.common.CpuKernel;
+import io.warpline.backend.cpu.common.Elements;
 import java.lang.foreign.MemorySegment;
 
 /** A lane that finishes each call before it returns, so it never has anything to wait for. */

@@ -2,9 +2,9 @@ package io.warpline.web.ops;
 
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.warpline.executor.ExecutorPool;
-import io.warpline.op.Catalogue;
 import io.warpline.op.Op;
 import io.warpline.op.OperandField;
+import io.warpline.op.catalogue.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import java.util.LinkedHashMap;

@@ -37,25 +37,25 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CpuDeviceTest {
-    private final Rig rig = new Rig();
+    private final CpuFixture cpu = new CpuFixture();
 
     private Matmul product(DType dtype) {
-        View x = rig.filled(dtype, i -> i + 1, 1, 2, 2);
-        View out = rig.blank(dtype, 1, 2, 2);
+        View x = cpu.filled(dtype, i -> i + 1, 1, 2, 2);
+        View out = cpu.blank(dtype, 1, 2, 2);
         return new Matmul(x, x, Scalar.of(dtype, 1), Scalar.of(dtype, 0), Matmul.Precision.DEFAULT, out);
     }
 
     @Test
     void numbersItsDevicesAndLoadsOpenBlas() {
         assertThat(CpuDevices.open(3)).extracting(Device::id).containsExactly("cpu", "cpu:1", "cpu:2");
-        assertThat(rig.device.properties().get("blas")).asString().startsWith("OpenBLAS");
-        assertThat(rig.device.select(product(FLOAT32), Hints.NONE).name()).isEqualTo("openblas");
+        assertThat(cpu.device.properties().get("blas")).asString().startsWith("OpenBLAS");
+        assertThat(cpu.device.select(product(FLOAT32), Hints.NONE).name()).isEqualTo("openblas");
     }
 
     @Test
     void listsKernelNamesForEveryPrimitive() {
         assertThat(recordsUnder(Primitive.class)
-                        .filter(it -> rig.device.kernelNames(it).isEmpty()))
+                        .filter(it -> cpu.device.kernelNames(it).isEmpty()))
                 .containsExactlyInAnyOrder(Rows.class, Probe.class, Transfer.class);
     }
 
@@ -67,15 +67,15 @@ class CpuDeviceTest {
 
     @Test
     void multipliesFloatsWithoutOpenBlas() {
-        rig.device = CpuDevices.open(1, null, "none").getFirst();
-        assertThat(rig.device.kernelNames(Matmul.class)).containsExactly("blocked");
-        assertThat(rig.values(rig.run(product(FLOAT32)))).containsExactly(7, 10, 15, 22);
+        cpu.device = CpuDevices.open(1, null, "none").getFirst();
+        assertThat(cpu.device.kernelNames(Matmul.class)).containsExactly("blocked");
+        assertThat(cpu.values(cpu.run(product(FLOAT32)))).containsExactly(7, 10, 15, 22);
     }
 
     @ParameterizedTest
     @CsvSource({"cublas, , kernel, blocked", "openblas, , kernel, blocked", ", 128, block, leave block out"})
     void refusesHintsThatItCannotFollow(String kernel, Integer block, String field, String remedy) {
-        assertThatThrownBy(() -> rig.device.select(product(INT32), new Hints(kernel, block)))
+        assertThatThrownBy(() -> cpu.device.select(product(INT32), new Hints(kernel, block)))
                 .isInstanceOfSatisfying(Problem.class, problem -> {
                     assertThat(problem.code()).isEqualTo(Code.KERNEL_REFUSED);
                     assertThat(problem.field()).isEqualTo(field);
@@ -86,7 +86,7 @@ class CpuDeviceTest {
     @Test
     void aLaneCarriesDataInAndOut() {
         int[] back = new int[2];
-        try (Lane lane = rig.device.openLane()) {
+        try (Lane lane = cpu.device.openLane()) {
             DeviceMemory memory = lane.allocate(16);
             lane.upload(MemorySegment.ofArray(new int[] {4, 5}), memory.slice(0, 8));
             lane.copy(memory.slice(0, 8), memory.slice(8, 8));
@@ -103,13 +103,13 @@ class CpuDeviceTest {
 
     private int checkpointsInASumOf(int negations) {
         AtomicInteger calls = new AtomicInteger();
-        rig.onCheckpoint = calls::incrementAndGet;
+        cpu.onCheckpoint = calls::incrementAndGet;
         Shape shape = Shape.of(1 << 20);
         Expr formula = new Expr.Position(Layout.dense(shape));
         for (int i = 0; i < negations; i++) {
             formula = new Expr.Apply(Operator.NEGATE, INT64, List.of(formula));
         }
-        rig.run(new Reduce(Reduce.Fold.SUM, formula, shape, 0, rig.blank(INT64)));
+        cpu.run(new Reduce(Reduce.Fold.SUM, formula, shape, 0, cpu.blank(INT64)));
         return calls.get();
     }
 
@@ -117,28 +117,28 @@ class CpuDeviceTest {
     void aCheckpointStopsWorkThatWouldTakeHours() {
         AtomicInteger calls = new AtomicInteger();
         Problem cancelled = new Problem(Code.CANCELLED, "cancelled");
-        rig.onCheckpoint = () -> {
+        cpu.onCheckpoint = () -> {
             if (calls.incrementAndGet() > 4) {
                 throw cancelled;
             }
         };
         Shape huge = Shape.of(1L << 44);
-        Reduce sum = new Reduce(Reduce.Fold.SUM, new Expr.Position(Layout.dense(huge)), huge, 0, rig.blank(INT64));
-        assertThatThrownBy(() -> rig.run(sum)).isSameAs(cancelled);
+        Reduce sum = new Reduce(Reduce.Fold.SUM, new Expr.Position(Layout.dense(huge)), huge, 0, cpu.blank(INT64));
+        assertThatThrownBy(() -> cpu.run(sum)).isSameAs(cancelled);
     }
 
     @Test
     void gathersFromAReversedViewAndClampsIndices() {
-        View x = rig.filled(FLOAT32, i -> (double) i, 2, 3, 2);
+        View x = cpu.filled(FLOAT32, i -> (double) i, 2, 3, 2);
         View reversed = x.with(x.layout().slice(2, 1, 2, -1));
-        View out = rig.run(new Gather(reversed, rig.ofBits(INT64, -2, 99), 1, rig.blank(FLOAT32, 2, 2, 2)));
-        assertThat(rig.values(out)).containsExactly(3, 2, 5, 4, 9, 8, 11, 10);
+        View out = cpu.run(new Gather(reversed, cpu.ofBits(INT64, -2, 99), 1, cpu.blank(FLOAT32, 2, 2, 2)));
+        assertThat(cpu.values(out)).containsExactly(3, 2, 5, 4, 9, 8, 11, 10);
     }
 
     @Test
     void numbersThreadsWithXFastest() {
-        View out = rig.blank(INT64, 8 * 34, ThreadMap.COLUMNS);
-        rig.run(new ThreadMap(new Dim3(4, 2, 1), new Dim3(17, 2, 1), Dim3.of(2), out));
-        assertThat(rig.bits(out)).startsWith(0, 0, 0, 0, 0, -1, 0).endsWith(271, 7, 33, 1, 1, -1, 3);
+        View out = cpu.blank(INT64, 8 * 34, ThreadMap.COLUMNS);
+        cpu.run(new ThreadMap(new Dim3(4, 2, 1), new Dim3(17, 2, 1), Dim3.of(2), out));
+        assertThat(cpu.bits(out)).startsWith(0, 0, 0, 0, 0, -1, 0).endsWith(271, 7, 33, 1, 1, -1, 3);
     }
 }

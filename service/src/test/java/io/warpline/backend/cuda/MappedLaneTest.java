@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsExceptio
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Lane;
 import io.warpline.backend.cpu.CpuDevices;
+import io.warpline.plan.Graphs;
 import io.warpline.plan.Plan;
-import io.warpline.plan.Programs;
 import io.warpline.primitive.Elementwise;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -64,6 +64,6 @@ class MappedLaneTest {
     }
 
     private static boolean suits(String step) {
-        return Plan.of(Programs.steps(step), CpuDevices.open(1).getFirst()).suitsHostMemory();
+        return Plan.of(Graphs.steps(step), CpuDevices.open(1).getFirst()).suitsHostMemory();
     }
 }

@@ -55,7 +55,7 @@ class RowsKernelTest {
     }
 
     private static Rows rows(DType type, long length, List<String> steps) {
-        return (Rows) RowJobs.launches(type, 1000, length, steps)
+        return (Rows) RowJobs.kernels(type, 1000, length, steps)
                 .getFirst()
                 .instruction()
                 .primitive();

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.backend.cuda.compile.Program;
 import io.warpline.backend.cuda.driver.Version;
-import io.warpline.plan.Programs;
+import io.warpline.plan.Graphs;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +19,7 @@ class SharedProgramTest {
         Set<Program> programs = new HashSet<>();
         for (int i = 0; i < 10_000; i++) {
             String step = "{'id': 'step%d', 'op': 'multiply', 'a': 'x', 'b': %s}".formatted(i, i / 4.0 - 100);
-            for (var instruction : Programs.steps(step).instructions()) {
+            for (var instruction : Graphs.steps(step).instructions()) {
                 programs.addAll(Kernels.select(instruction.primitive(), instruction.hints(), HOPPER)
                         .programs());
             }
@@ -33,7 +33,7 @@ class SharedProgramTest {
     }
 
     private static List<Program> timesTwoPlus(int addend) {
-        var fused = Programs.steps(
+        var fused = Graphs.steps(
                         "{'id': 'twice', 'op': 'multiply', 'a': 'x', 'b': 2}",
                         "{'id': 'more', 'op': 'add', 'a': 'twice', 'b': " + addend + "}")
                 .instructions()

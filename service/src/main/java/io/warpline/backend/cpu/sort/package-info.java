@@ -1,0 +1,5 @@
+/** Sorting and top-k on the CPU. */
+@NullMarked
+package io.warpline.backend.cpu.sort;
+
+import org.jspecify.annotations.NullMarked;

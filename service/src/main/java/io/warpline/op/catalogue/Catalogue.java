@@ -1,0 +1,48 @@
+package io.warpline.op.catalogue;
+
+import io.warpline.op.Op;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The list of all ops, from which the routes, the OpenAPI paths and the checks of a job are derived. */
+public final class Catalogue {
+    private static final List<Op> OPS = Stream.of(
+                    MatmulOp.ALL,
+                    ArithmeticOps.ALL,
+                    LogicOps.ALL,
+                    FunctionOps.ALL,
+                    ReductionOps.ALL,
+                    SumOps.ALL,
+                    AxisOps.ALL,
+                    OrderOps.ALL,
+                    SearchOp.ALL,
+                    ShapeOps.ALL,
+                    CreationOps.ALL,
+                    LinearAlgebraOps.ALL,
+                    RandomOps.ALL,
+                    ThreadMapOp.ALL)
+            .flatMap(List::stream)
+            .toList();
+    private static final Map<String, Op> BY_NAME =
+            OPS.stream().collect(Collectors.toMap(Op::name, Function.identity()));
+
+    private Catalogue() {}
+
+    public static List<Op> ops() {
+        return OPS;
+    }
+
+    /** The op of this name, or a problem with the code {@code ifUnknown}. */
+    public static Op named(String name, Code ifUnknown) {
+        Op op = BY_NAME.get(name);
+        if (op == null) {
+            throw new Problem(ifUnknown, "there is no op " + Problem.quote(name) + "; GET /v1/ops lists them.");
+        }
+        return op;
+    }
+}

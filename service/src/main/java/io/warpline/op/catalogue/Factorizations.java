@@ -1,0 +1,186 @@
+package io.warpline.op.catalogue;
+
+import io.warpline.op.Emitter;
+import io.warpline.op.OperandField;
+import io.warpline.op.Shapes;
+import io.warpline.op.Term;
+import io.warpline.primitive.Expr;
+import io.warpline.primitive.Factor;
+import io.warpline.primitive.Factor.Status;
+import io.warpline.primitive.Layout;
+import io.warpline.primitive.Matmul;
+import io.warpline.primitive.Operator;
+import io.warpline.primitive.Reduce.Fold;
+import io.warpline.primitive.View;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Scalar;
+import io.warpline.tensor.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+
+/**
+ * Emits factorizations and products of stacks of float matrices, [batch, m, n]. A matrix that cannot be factored is
+ * reported by a guard, so the job fails only after its last kernel has run.
+ *
+ * @param batch the shape that the stack was flattened from
+ */
+record Factorizations(Emitter graph, Shape batch) {
+    static final double EPSILON = Math.ulp(1.0);
+
+    /** Values whose largest is this far from 1 are scaled before they are squared or divided by one another. */
+    private static final double EXTREME = 0x1p300;
+
+    /** Dividing or multiplying by this brings any extreme value within 2^400 of 1. */
+    private static final double UNIT = 0x1p700;
+
+    private static final String SVD_COMPLAINT = "has singular values that did not converge; scale it more evenly.";
+
+    /** Float64 values of moderate size, and the powers of four that they were divided by, which broadcast to them. */
+    record Scaled(Term values, Term unit) {}
+
+    /** Eigenvalues as rows, [batch, 1, n], and eigenvectors as columns. */
+    record Eigen(Term values, Term vectors) {}
+
+    /** With singular values as rows, [batch, 1, k]. */
+    record Svd(Term u, Term s, Term vh) {}
+
+    /** Scales each matrix for work by products, and refuses NaN and infinity. */
+    Scaled scaleMatrices(OperandField field, Term stack) {
+        return scale(field, stack, new int[] {1, 2}, Shape.of(batch.size(), 1, 1));
+    }
+
+    /** The same, with a unit for each column. */
+    Scaled scaleColumns(OperandField field, Term stack) {
+        return scale(field, stack, new int[] {1}, stack.shape().with(1, 1));
+    }
+
+    private Scaled scale(OperandField field, Term stack, int[] axes, Shape units) {
+        Term x = stack.reusable().cast(DType.FLOAT64);
+        Term peak = x.abs().fold(Fold.MAX, axes, units);
+        Term notFinite = peak.less(Double.POSITIVE_INFINITY).apply(Operator.NOT);
+        refuseUnlessZero(notFinite, (_, number) -> notFinite(field, number));
+        if (stack.dtype() != DType.FLOAT64) {
+            return new Scaled(x, peak.filled(1)); // no narrower type reaches the extremes
+        }
+        Term small = Term.where(peak.less(1 / EXTREME), peak.filled(1 / UNIT), peak.filled(1));
+        Term unit = Term.where(peak.less(EXTREME), small, peak.filled(UNIT));
+        return new Scaled(x.dividedBy(unit), unit);
+    }
+
+    Term cholesky(Term a) {
+        String message = "is not positive definite; add a small multiple of the identity, or use eigh.";
+        return run(Factor.Kind.CHOLESKY, List.of(a), message, a.shape()).getFirst();
+    }
+
+    /** Solves a @ x = b, for two stacks of one type. */
+    Term solve(Term a, Term b) {
+        String message = "is singular to working precision; use lstsq for the least-squares solution.";
+        return run(Factor.Kind.SOLVE, List.of(a, b), message, b.shape()).getFirst();
+    }
+
+    /** Solves by least squares, for stacks of one type within the limits of {@link Factor.Kind#LSTSQ}. */
+    Term leastSquares(Term a, Term b) {
+        Shape solution = b.shape().with(1, a.shape().extent(2));
+        return run(Factor.Kind.LSTSQ, List.of(a, b), SVD_COMPLAINT, solution).getFirst();
+    }
+
+    Eigen eigh(Term a) {
+        String message = "has eigenvalues that did not converge; scale it more evenly.";
+        List<Term> results =
+                run(Factor.Kind.EIGH, List.of(a), message, a.shape().with(1, 1), a.shape());
+        return new Eigen(results.get(0), results.get(1));
+    }
+
+    Svd svd(Term a) {
+        Shape shape = a.shape();
+        if (shape.extent(1) < shape.extent(2)) {
+            return transposed(svd(transposed(a)));
+        }
+        List<Term> results = run(
+                Factor.Kind.SVD, List.of(a), SVD_COMPLAINT, shape, shape.with(1, 1), shape.with(1, shape.extent(2)));
+        return new Svd(results.get(0), results.get(1), results.get(2));
+    }
+
+    /** The product of two float64 stacks of the same height. */
+    Term product(Term a, Term b) {
+        Shape stack = a.shape().axes(0, 1);
+        View output = allocate(a.shape().with(2, b.shape().extent(2)));
+        graph.emit(new Matmul(
+                MatmulOp.stacked(a.computed(), stack),
+                MatmulOp.stacked(b.computed(), stack),
+                Scalar.of(DType.FLOAT64, 1),
+                Scalar.of(DType.FLOAT64, 0),
+                Matmul.Precision.DEFAULT,
+                output));
+        return Term.of(graph, output);
+    }
+
+    static Term transposed(Term stack) {
+        return stack.rearrange(layout -> layout.permute(0, 2, 1));
+    }
+
+    /** The decomposition of the transposed matrices. */
+    static Svd transposed(Svd svd) {
+        return new Svd(transposed(svd.vh), svd.s, transposed(svd.u));
+    }
+
+    View allocate(Shape shape) {
+        return graph.allocate(DType.FLOAT64, shape);
+    }
+
+    private List<Term> run(Factor.Kind kind, List<Term> operands, String message, Shape... resultShapes) {
+        DType type = operands.getFirst().dtype();
+        List<View> results = Stream.of(resultShapes)
+                .map(shape -> graph.allocate(type, shape))
+                .toList();
+        View status = graph.allocate(DType.INT32, Shape.of(batch.size()));
+        graph.emit(new Factor(kind, operands.stream().map(Term::view).toList(), results, status));
+        refuseUnlessZero(Term.of(graph, status), (fault, number) -> switch (Status.of(fault)) {
+            case A_NOT_FINITE -> notFinite(OperandField.A, number);
+            case B_NOT_FINITE -> notFinite(OperandField.B, number);
+            case OK, FAILED -> refusal(OperandField.A, number, message);
+        });
+        return results.stream().map(result -> Term.of(graph, result)).toList();
+    }
+
+    private interface Refusal {
+        Problem of(int fault, long matrix);
+    }
+
+    /** Refuses the job for the highest of {@code faults}, [batch, ...], in the name of the first matrix that has it. */
+    private void refuseUnlessZero(Term faults, Refusal refusal) {
+        Shape shape = faults.shape();
+        long count = batch.size();
+        long[] strides = new long[shape.rank()];
+        strides[0] = -1;
+        Term fromLast = Term.of(graph, new Expr.Position(new Layout(shape, strides, count - 1)), shape);
+        Term worst = faults.cast(DType.INT64)
+                .times((double) count)
+                .plus(fromLast)
+                .fold(Fold.MAX, Shapes.allAxes(shape), Shape.SCALAR);
+        LongFunction<Optional<Problem>> check = found -> found < count
+                ? Optional.empty()
+                : Optional.of(refusal.of((int) (found / count), count - 1 - found % count));
+        graph.guard(worst.view(), check);
+    }
+
+    private Problem notFinite(OperandField field, long number) {
+        return refusal(field, number, "holds NaN or infinity; give finite numbers.");
+    }
+
+    private Problem refusal(OperandField field, long number, String message) {
+        List<Long> coordinates = new ArrayList<>();
+        long rest = number;
+        for (int axis = batch.rank() - 1; axis >= 0; axis--) {
+            coordinates.addFirst(rest % batch.extent(axis));
+            rest /= batch.extent(axis);
+        }
+        String matrix = coordinates.isEmpty() ? field.name() : field.name() + ", at " + coordinates + " of the batch,";
+        return new Problem(Code.INVALID_DATA, matrix + " " + message).inField(field.name());
+    }
+}

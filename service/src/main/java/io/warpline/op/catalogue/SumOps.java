@@ -1,0 +1,125 @@
+package io.warpline.op.catalogue;
+
+import static io.warpline.op.OperandField.X;
+
+import io.warpline.op.AxisSort;
+import io.warpline.op.Guards;
+import io.warpline.op.Op;
+import io.warpline.op.OpCall;
+import io.warpline.op.OperandField;
+import io.warpline.op.Option;
+import io.warpline.op.OptionType;
+import io.warpline.op.Promotion;
+import io.warpline.op.Shapes;
+import io.warpline.op.Term;
+import io.warpline.primitive.Layout;
+import io.warpline.primitive.Reduce.Fold;
+import io.warpline.primitive.Scan;
+import io.warpline.primitive.SegmentSum;
+import io.warpline.primitive.View;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import java.util.List;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+
+/** The ops {@code cumsum} and {@code segment_sum}. Their result types are those of {@code sum}. */
+final class SumOps {
+    private static final OperandField IDS = OperandField.required("ids");
+    private static final Option<Long> COUNT =
+            Option.required("count", OptionType.INTEGER, "The number of segments; ids run from 0 to count - 1.");
+
+    static final List<Op> ALL = List.of(
+            ReductionOps.REDUCTION
+                    .op("segment_sum", "For each id, the sum of the rows of x that have it, and how many there are")
+                    .operands(X, IDS)
+                    .options(COUNT)
+                    .runsOn(SegmentSum.class)
+                    .example("{'x': [[1, 2], [3, 4], [5, 6]], 'ids': [2, 0, 2], 'count': 3}")
+                    .lowersTo(List.of("sums", "counts"), SumOps::segmentSum),
+            AxisOps.ALONG_AN_AXIS
+                    .op("cumsum", "The running sum along the axis; integers and bools add up in 64 bits")
+                    .operands(X)
+                    .options(AxisOps.AXIS)
+                    .runsOn(Scan.class)
+                    .example("{'x': [[1, 2, 3], [4, 5, 6]]}")
+                    .lowersTo(SumOps::cumsum));
+
+    private SumOps() {}
+
+    private static DType sumType(Term x) {
+        return x.dtype().isFloat() ? x.dtype() : Promotion.accumulator(x.dtype());
+    }
+
+    private static Term cumsum(OpCall call) {
+        Term x = call.term(X);
+        Shape shape = x.shape();
+        int axis = AxisOps.axis(call, x);
+        if (shape.size() == 0) {
+            return Term.full(call.graph(), sumType(x), 0, shape);
+        }
+        Shape lines = Shape.of(
+                shape.axes(0, axis).size(),
+                shape.extent(axis),
+                shape.axes(axis + 1, shape.rank()).size());
+        View output = call.graph().allocate(sumType(x), lines);
+        call.graph().emit(new Scan(x.contiguous(lines), output));
+        return Term.of(call.graph(), output.with(Layout.dense(shape)));
+    }
+
+    /** Sorts the ids first, so that each sum has a fixed order and needs no atomics. */
+    private static List<Term> segmentSum(OpCall call) {
+        Term x = call.term(X);
+        Term ids = call.indices(IDS).reusable();
+        if (x.shape().rank() == 0 || !ids.shape().equals(x.shape().axes(0, 1))) {
+            throw Shapes.mismatch(
+                    IDS.name(),
+                    "x is %s and ids is %s; give one id for each row of x.".formatted(x.shape(), ids.shape()));
+        }
+        long count = call.get(COUNT);
+        if (count < 0) {
+            throw OpCall.invalid(COUNT.name(), "count is " + count + "; use 0 or more.");
+        }
+        Shape shape = Problem.blaming(COUNT.name(), () -> x.shape().with(0, count));
+        requireInRange(call, ids, count);
+        long n = ids.shape().size();
+        if (n == 0 || count == 0) {
+            return List.of(
+                    Term.full(call.graph(), sumType(x), 0, shape),
+                    Term.full(call.graph(), DType.INT64, 0, Shape.of(count)));
+        }
+
+        // Rows with no elements are still counted.
+        Term rows = shape.size() == 0 ? Term.full(call.graph(), x.dtype(), 0, ids.shape()) : x;
+        long width = rows.shape().size() / n;
+        AxisSort.Ranked sorted = new AxisSort(call.graph(), ids.cast(narrowestFor(count)), 0).first(n, false);
+        View sums = call.graph().allocate(sumType(x), Shape.of(count, width));
+        View counts = call.graph().allocate(DType.INT64, Shape.of(count));
+        call.graph()
+                .emit(new SegmentSum(
+                        rows.contiguous(Shape.of(n, width)),
+                        sorted.values().view(),
+                        sorted.indices().view(),
+                        sums,
+                        counts));
+        return List.of(Term.of(call.graph(), sums.with(Layout.dense(shape))), Term.of(call.graph(), counts));
+    }
+
+    /** Each byte of an id costs a pass of the sort. */
+    private static DType narrowestFor(long count) {
+        return Stream.of(DType.UINT8, DType.UINT16, DType.UINT32)
+                .filter(type -> count - 1 <= type.wrap(-1))
+                .findFirst()
+                .orElse(DType.UINT64);
+    }
+
+    private static void requireInRange(OpCall call, Term ids, long count) {
+        boolean signed = ids.dtype().isSignedInteger();
+        LongFunction<String> message =
+                id -> "ids holds %s, and count is %d; every id must be at least 0 and below count."
+                        .formatted(signed ? Long.toString(id) : Long.toUnsignedString(id), count);
+        // As uint64, a negative id is larger than any count.
+        Guards.require(call, IDS, ids.cast(DType.UINT64), Fold.MAX, most -> most >= 0 && most < count, message);
+    }
+}

@@ -1,0 +1,32 @@
+package io.warpline.plan;
+
+import io.warpline.format.json.Json;
+import io.warpline.tensor.HostAllocator;
+import io.warpline.tensor.TensorSource;
+import java.lang.foreign.Arena;
+import java.util.Arrays;
+import java.util.Map;
+
+/** Plans job documents that are written with single quotes. */
+public final class Graphs {
+    private Graphs() {}
+
+    public static Graph plan(String document, TensorSource... stored) {
+        HostAllocator memory = bytes -> Arena.ofAuto().allocate(bytes, 16);
+        JobSpec job = new JobReader(1000)
+                .readJob(Json.read(document.replace('\'', '"'), memory).fields(), Map.of());
+        return Planner.plan(
+                job,
+                name -> Arrays.stream(stored)
+                        .filter(it -> it.key().name().equals(name))
+                        .findFirst(),
+                memory,
+                8);
+    }
+
+    /** A job of these steps, over the bare inputs {@code x} and {@code y}, which are 2 x 3. */
+    public static Graph steps(String... steps) {
+        return plan("{'inputs': {'x': [[1, 2, 3], [4, 5, 6]], 'y': [[6, 5, 4], [3, 2, 1]]}, 'steps': ["
+                + String.join(",", steps) + "]}");
+    }
+}

@@ -6,7 +6,7 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.turbo.TurboFilter;
 import ch.qos.logback.core.spi.FilterReply;
 import io.warpline.executor.ExecutorPool;
-import io.warpline.executor.HostMemory;
+import io.warpline.memory.HostMemory;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -1,10 +1,10 @@
 package io.warpline;
 
 import io.warpline.executor.ExecutorPool;
-import io.warpline.executor.HostMemory;
 import io.warpline.job.BackgroundJobs;
 import io.warpline.job.JobRunner;
 import io.warpline.job.SynchronousJobs;
+import io.warpline.memory.HostMemory;
 import io.warpline.store.Storage;
 import io.warpline.store.cluster.Cluster;
 import io.warpline.store.db.UnusableStorageException;

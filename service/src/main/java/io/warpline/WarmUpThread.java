@@ -3,7 +3,7 @@ package io.warpline;
 import io.warpline.backend.Device;
 import io.warpline.executor.DeviceExecutor;
 import io.warpline.executor.ExecutorPool;
-import io.warpline.executor.HostMemory;
+import io.warpline.memory.HostMemory;
 import io.warpline.warmup.WarmUp;
 import java.io.IOException;
 import java.time.Duration;

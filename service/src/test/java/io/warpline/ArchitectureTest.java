@@ -3,11 +3,16 @@ package io.warpline;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -21,6 +26,7 @@ class ArchitectureTest {
             "backend",
             "op",
             "plan",
+            "memory",
             "executor",
             "store",
             "job",
@@ -29,6 +35,9 @@ class ArchitectureTest {
             "web",
             "oip",
             "warmup");
+
+    /** A package with more classes than this needs sub-packages. Nested classes and package-info do not count. */
+    private static final int MAX_CLASSES = 26;
 
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -61,6 +70,26 @@ class ArchitectureTest {
     }
 
     @Test
+    void siblingPackagesFormNoCycle() {
+        SOURCE.stream()
+                .map(JavaClass::getPackageName)
+                .distinct()
+                .forEach(parent -> slices().matching(parent + ".(*)..")
+                        .should()
+                        .beFreeOfCycles()
+                        .allowEmptyShould(true)
+                        .check(SOURCE));
+    }
+
+    @Test
+    void noPackageOutgrowsAScreen() {
+        Map<String, Long> sizes = SOURCE.stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+                .collect(groupingBy(JavaClass::getPackageName, counting()));
+        assertThat(sizes).allSatisfy((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(MAX_CLASSES));
+    }
+
+    @Test
     void packagesBeforeTheStoreKnowNoFramework() {
         noClasses()
                 .that()
@@ -89,7 +118,7 @@ class ArchitectureTest {
                 .resideInAPackage("io.warpline.backend.cuda.driver..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("io.warpline.backend.cuda.kernel..")
+                .resideInAnyPackage("io.warpline.backend.cuda.launch..", "io.warpline.backend.cuda.kernel..")
                 .allowEmptyShould(true)
                 .check(SOURCE);
     }

@@ -35,7 +35,7 @@ public interface Bindings {
 
     /**
      * Throws if the job was cancelled or is out of time. A kernel that could take more than about a second works in
-     * pieces and calls this between them. Any thread may call it.
+     * slabs and calls this between them. Any thread may call it.
      */
     void checkpoint();
 }

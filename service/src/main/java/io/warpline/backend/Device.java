@@ -47,8 +47,8 @@ public interface Device extends AutoCloseable {
         return false;
     }
 
-    /** Keeps whole pages of host memory pinned, if the device knows such a thing, for as long as {@code work} runs. */
-    default void whilePinned(MemorySegment pages, Runnable work) {
+    /** Keeps whole pages of host memory page-locked, if the device knows such a thing, for as long as {@code work} runs. */
+    default void whilePageLocked(MemorySegment pages, Runnable work) {
         work.run();
     }
 

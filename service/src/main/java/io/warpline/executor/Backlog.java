@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  * set aside so that it holds up no other, and later gets its turn back.
  */
 final class Backlog {
-    private final WaitingLine all = new WaitingLine();
+    private final FairQueue all = new FairQueue();
     /** The jobs that are not set aside. */
-    private final WaitingLine ready = new WaitingLine();
+    private final FairQueue ready = new FairQueue();
 
-    private final WaitingLine smallReady = new WaitingLine();
+    private final FairQueue smallReady = new FairQueue();
     private final SequencedSet<Task> aside = new LinkedHashSet<>();
 
     int size() {
@@ -75,7 +75,7 @@ final class Backlog {
         }
     }
 
-    /** See {@link WaitingLine#yieldingTo}. */
+    /** See {@link FairQueue#yieldingTo}. */
     Optional<Task> yieldingTo(String tenant) {
         return all.yieldingTo(tenant);
     }

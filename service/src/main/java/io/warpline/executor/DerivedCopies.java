@@ -16,7 +16,7 @@ final class DerivedCopies {
     /** No more are made of a tensor once they hold this many times its size: enough for its rows and its columns. */
     private static final int MOST_PER_TENSOR = 2;
 
-    private record Key(Resident source, Record recipe) {}
+    private record Key(ResidentCopy source, Record recipe) {}
 
     /** One derived copy. Until it is {@link #filled}, the one job that holds it may set {@link #memory}. */
     static final class Copy {
@@ -57,7 +57,7 @@ final class DerivedCopies {
      * Gives a job that reads {@code source} a hold on the copy, or on a new one that it must fill. It gives nothing if
      * another job is filling the copy, or if a new one would need more than {@code freeBytes}.
      */
-    Optional<Copy> hold(Resident source, Record recipe, long bytes, long freeBytes) {
+    Optional<Copy> hold(ResidentCopy source, Record recipe, long bytes, long freeBytes) {
         Key key = new Key(source, recipe);
         Copy copy = copies.get(key);
         if (copy == null) {
@@ -104,7 +104,7 @@ final class DerivedCopies {
     }
 
     /** Drops what was derived from a copy that no job reads, and that is about to change or go. */
-    void dropAllOf(Resident source) {
+    void dropAllOf(ResidentCopy source) {
         if (source.derivedBytes > 0) {
             copies.values().stream()
                     .filter(copy -> copy.key.source.equals(source))

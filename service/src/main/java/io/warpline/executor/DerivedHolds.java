@@ -30,10 +30,10 @@ final class DerivedHolds {
         if (known != null) { // An earlier kernel in the lane's stream fills it, if it was new.
             return Optional.of(new Bindings.Derived(known.memory, true));
         }
-        Optional<Copy> copy = grant.leases().stream()
-                .filter(lease -> lease.buffer().equals(buffer))
+        Optional<Copy> copy = grant.holds().stream()
+                .filter(hold -> hold.buffer().equals(buffer))
                 .findFirst()
-                .flatMap(lease -> queue.holdDerived(lease.resident(), recipe, bytes))
+                .flatMap(hold -> queue.holdDerived(hold.resident(), recipe, bytes))
                 .filter(it -> it.filled || allocate(it));
         copy.ifPresent(it -> held.put(key, it));
         return copy.map(it -> new Bindings.Derived(it.memory, it.filled));

@@ -29,7 +29,7 @@ public final class DeviceExecutor {
     private final long budgetBytes;
     private final DeviceQueue queue;
     private final JobListener listener;
-    private final Map<DeviceQueue.Seat, LaneWorker> workers = new HashMap<>();
+    private final Map<DeviceQueue.LaneSlot, LaneWorker> workers = new HashMap<>();
     private final List<Thread> threads = new ArrayList<>();
 
     /** Opens the device's lanes and starts their threads. If one cannot be opened, this throws and leaves none open. */
@@ -49,7 +49,7 @@ public final class DeviceExecutor {
         DeviceQueue queue = new DeviceQueue(device.id(), roles, budgetBytes, sizing.maxWaitingJobs());
         DeviceExecutor executor = new DeviceExecutor(device, budgetBytes, queue, listener);
         for (int i = 0; i < lanes.size(); i++) {
-            executor.startWorker(queue.seats().get(i), lanes.get(i));
+            executor.startWorker(queue.slots().get(i), lanes.get(i));
         }
         return executor;
     }
@@ -71,11 +71,11 @@ public final class DeviceExecutor {
         this.listener = listener;
     }
 
-    private void startWorker(DeviceQueue.Seat seat, Lane lane) {
-        LaneWorker worker = new LaneWorker(device, lane, queue, seat, this::lose);
-        workers.put(seat, worker);
+    private void startWorker(DeviceQueue.LaneSlot slot, Lane lane) {
+        LaneWorker worker = new LaneWorker(device, lane, queue, slot, this::lose);
+        workers.put(slot, worker);
         threads.add(Thread.ofPlatform()
-                .name(device.id() + (seat.role == Role.LOADER ? "-loader-" : "-lane-") + threads.size())
+                .name(device.id() + (slot.role == Role.LOADER ? "-loader-" : "-lane-") + threads.size())
                 .daemon()
                 .start(worker));
     }
@@ -133,10 +133,10 @@ public final class DeviceExecutor {
 
     /** Waking a lane's thread, and being woken by it, would take longer than a small job does. */
     private boolean runOnThisThread(Task task) {
-        Optional<DeviceQueue.Loan> loan =
+        Optional<DeviceQueue.InlineRun> inlineRun =
                 task.small && !Thread.currentThread().isVirtual() ? queue.borrow(task) : Optional.empty();
-        loan.ifPresent(it -> Objects.requireNonNull(workers.get(it.seat())).perform(it.assignment()));
-        return loan.isPresent();
+        inlineRun.ifPresent(it -> Objects.requireNonNull(workers.get(it.slot())).perform(it.assignment()));
+        return inlineRun.isPresent();
     }
 
     private long compile(Plan plan, JobControl control) {

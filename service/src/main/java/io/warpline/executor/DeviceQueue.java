@@ -36,16 +36,16 @@ final class DeviceQueue {
         LOADER
     }
 
-    /** A lane's next piece of work: memory to free first, then usually a job, or a {@link Company} of them. */
+    /** A lane's next work: memory to free first, then usually a job, or a {@link Batch} of them. */
     record Assignment(List<DeviceMemory> discarded, List<Admitted> jobs) {}
 
     record Admitted(Task task, Grant grant) {}
 
-    /** A lane that the thread of a job may drive itself, for that job. */
-    record Loan(Seat seat, Assignment assignment) {}
+    /** An idle lane that the submitting thread borrows, to run its job without waking the lane's own thread. */
+    record InlineRun(LaneSlot slot, Assignment assignment) {}
 
-    /** A lane's place at the queue. */
-    final class Seat {
+    /** The queue's record of one lane: its role, its jobs, and the condition on which its thread waits. */
+    final class LaneSlot {
         final Role role;
         private final Condition called = lock.newCondition();
         private List<Admitted> jobs = List.of();
@@ -54,11 +54,11 @@ final class DeviceQueue {
         private boolean asleep;
         private boolean lent;
 
-        private Seat(Role role) {
+        private LaneSlot(Role role) {
             this.role = role;
         }
 
-        private Deque<Seat> whenIdle() {
+        private Deque<LaneSlot> whenIdle() {
             return switch (role) {
                 case ORDINARY -> idle;
                 case KEPT_FOR_SMALL -> idleForSmall;
@@ -93,13 +93,13 @@ final class DeviceQueue {
     /** Jobs that have their memory and their stored tensors, and get the next lanes. */
     private final List<Admitted> loaded = new ArrayList<>();
 
-    private final List<Seat> seats = new ArrayList<>();
-    private final List<Seat> ordinary;
-    private final List<Seat> keptForSmall;
-    private final List<Seat> loaders;
-    private final Deque<Seat> idle = new ArrayDeque<>();
-    private final Deque<Seat> idleForSmall = new ArrayDeque<>();
-    private final Deque<Seat> idleLoaders = new ArrayDeque<>();
+    private final List<LaneSlot> slots = new ArrayList<>();
+    private final List<LaneSlot> ordinary;
+    private final List<LaneSlot> keptForSmall;
+    private final List<LaneSlot> loaders;
+    private final Deque<LaneSlot> idle = new ArrayDeque<>();
+    private final Deque<LaneSlot> idleForSmall = new ArrayDeque<>();
+    private final Deque<LaneSlot> idleLoaders = new ArrayDeque<>();
     /** The jobs that hold memory. */
     private int running;
     /** Whether a job was set aside for want of memory, so that no more large loads may begin. */
@@ -113,9 +113,9 @@ final class DeviceQueue {
         this.maxWaiting = maxWaiting;
         this.ledger = new MemoryLedger(budgetBytes);
         for (Role role : roles) {
-            Seat seat = new Seat(role);
-            seats.add(seat);
-            seat.whenIdle().add(seat);
+            LaneSlot slot = new LaneSlot(role);
+            slots.add(slot);
+            slot.whenIdle().add(slot);
         }
         ordinary = List.copyOf(idle);
         keptForSmall = List.copyOf(idleForSmall);
@@ -123,12 +123,12 @@ final class DeviceQueue {
     }
 
     /** In the order of their roles. */
-    List<Seat> seats() {
-        return seats;
+    List<LaneSlot> slots() {
+        return slots;
     }
 
     void submit(Task task) {
-        update(() -> {
+        updateAndDispatch(() -> {
             if (closed != null) {
                 throw closed;
             }
@@ -145,24 +145,24 @@ final class DeviceQueue {
     }
 
     /** Admits a job to a lane whose thread is asleep and is left so, if nobody waits and the job lacks nothing. */
-    Optional<Loan> borrow(Task task) {
-        return read(() -> {
-            Seat seat = closed == null && waiting.first() == null ? seatFor(task) : null;
-            if (seat == null || !seat.asleep || !ledger.isResident(task.plan)) {
+    Optional<InlineRun> borrow(Task task) {
+        return locked(() -> {
+            LaneSlot slot = closed == null && waiting.first() == null ? slotFor(task) : null;
+            if (slot == null || !slot.asleep || !ledger.isResident(task.plan)) {
                 return Optional.empty();
             }
             return ledger.grant(task.plan, false).map(grant -> {
                 running++;
-                seat.take(List.of(new Admitted(task, grant)));
-                seat.lent = true;
-                return new Loan(seat, assignment(seat));
+                slot.take(List.of(new Admitted(task, grant)));
+                slot.lent = true;
+                return new InlineRun(slot, assignment(slot));
             });
         });
     }
 
     /** Fails a job that has no lane yet. One that has a lane stops by itself, and so does a loader, in its own time. */
     void withdraw(Task task, Problem reason) {
-        update(() -> {
+        updateAndDispatch(() -> {
             if (waiting.remove(task) || dropLoaded(task) || isLoading(task)) {
                 task.done.completeExceptionally(reason);
                 retryIfMemoryIsAwaited();
@@ -181,36 +181,36 @@ final class DeviceQueue {
     }
 
     private boolean isLoading(Task task) {
-        return loaders.stream().flatMap(seat -> seat.jobs.stream()).anyMatch(job -> job.task.equals(task));
+        return loaders.stream().flatMap(slot -> slot.jobs.stream()).anyMatch(job -> job.task.equals(task));
     }
 
     /** Waits for a lane's next work; empty once the queue is closed. */
-    Optional<Assignment> next(Seat seat) {
-        return read(() -> {
-            while (seat.lent || (seat.jobs.isEmpty() && !ledger.hasDiscarded())) {
-                if (closed != null && !seat.lent) {
+    Optional<Assignment> next(LaneSlot slot) {
+        return locked(() -> {
+            while (slot.lent || (slot.jobs.isEmpty() && !ledger.hasDiscarded())) {
+                if (closed != null && !slot.lent) {
                     return Optional.empty();
                 }
-                seat.asleep = true;
-                seat.called.awaitUninterruptibly();
-                seat.asleep = false;
+                slot.asleep = true;
+                slot.called.awaitUninterruptibly();
+                slot.asleep = false;
             }
-            return Optional.of(assignment(seat));
+            return Optional.of(assignment(slot));
         });
     }
 
-    private Assignment assignment(Seat seat) {
-        return new Assignment(ledger.takeDiscarded(), seat.jobs);
+    private Assignment assignment(LaneSlot slot) {
+        return new Assignment(ledger.takeDiscarded(), slot.jobs);
     }
 
     /** Lets other jobs read a copy that a loader has brought up to date. */
-    void filled(Grant.Lease lease) {
-        update(() -> ledger.filled(lease));
+    void filled(Grant.Hold hold) {
+        updateAndDispatch(() -> ledger.filled(hold));
     }
 
     /** Frees a loader. Its job goes on to a lane if the load succeeded, unless it has ended meanwhile. */
-    void loadEnded(Seat loader, boolean succeeded) {
-        update(() -> {
+    void loadEnded(LaneSlot loader, boolean succeeded) {
+        updateAndDispatch(() -> {
             Admitted job = loader.jobs.getFirst();
             if (succeeded && !job.task.done.isDone()) {
                 loaded.add(job);
@@ -222,19 +222,19 @@ final class DeviceQueue {
         });
     }
 
-    /** Promises a seat's jobs more memory until they have finished, if there is some to spare. */
-    boolean extend(Seat seat, long bytes) {
-        return read(() -> {
-            seat.extension = ledger.spare(bytes);
-            return seat.extension.isPresent();
+    /** Promises a slot's jobs more memory until they have finished, if there is some to spare. */
+    boolean extend(LaneSlot slot, long bytes) {
+        return locked(() -> {
+            slot.extension = ledger.spare(bytes);
+            return slot.extension.isPresent();
         });
     }
 
-    void finished(Seat seat) {
-        update(() -> {
-            seat.jobs.forEach(this::release);
-            seat.extension.ifPresent(ledger::release);
-            seat.vacate();
+    void finished(LaneSlot slot) {
+        updateAndDispatch(() -> {
+            slot.jobs.forEach(this::release);
+            slot.extension.ifPresent(ledger::release);
+            slot.vacate();
             retryIfMemoryIsAwaited();
         });
     }
@@ -255,24 +255,24 @@ final class DeviceQueue {
         waiting.restore();
     }
 
-    Optional<DerivedCopies.Copy> holdDerived(Resident source, Record recipe, long bytes) {
-        return read(() -> ledger.holdDerived(source, recipe, bytes));
+    Optional<DerivedCopies.Copy> holdDerived(ResidentCopy source, Record recipe, long bytes) {
+        return locked(() -> ledger.holdDerived(source, recipe, bytes));
     }
 
     void releaseDerived(DerivedCopies.Copy copy, boolean written) {
-        update(() -> ledger.releaseDerived(copy, written));
+        updateAndDispatch(() -> ledger.releaseDerived(copy, written));
     }
 
     void forget(TensorSource.Key key) {
-        update(() -> ledger.forget(key));
+        updateAndDispatch(() -> ledger.forget(key));
     }
 
     boolean holds(TensorSource.Key key) {
-        return read(() -> ledger.holds(key));
+        return locked(() -> ledger.holds(key));
     }
 
     DeviceStatus status() {
-        return read(() -> new DeviceStatus(
+        return locked(() -> new DeviceStatus(
                 ordinary.size() + keptForSmall.size(),
                 running,
                 waiting.size(),
@@ -288,7 +288,7 @@ final class DeviceQueue {
      * @return whether the queue was open until now
      */
     boolean close(Problem reason) {
-        return read(() -> {
+        return locked(() -> {
             if (closed != null) {
                 return false;
             }
@@ -302,14 +302,14 @@ final class DeviceQueue {
                 dropLoaded(job.task);
                 job.task.done.completeExceptionally(reason);
             }
-            for (Seat seat : seats) {
-                for (Admitted job : seat.jobs) {
+            for (LaneSlot slot : slots) {
+                for (Admitted job : slot.jobs) {
                     job.task.control.stopWithDevice(reason, alone);
-                    if (seat.role == Role.LOADER) {
+                    if (slot.role == Role.LOADER) {
                         job.task.done.completeExceptionally(reason);
                     }
                 }
-                seat.called.signal();
+                slot.called.signal();
             }
             return true;
         });
@@ -317,29 +317,29 @@ final class DeviceQueue {
 
     @SuppressWarnings("BadInstanceof") // Each pattern is a null check that names its value.
     private void dispatch() {
-        seatLoadedJobs();
+        assignLoadedJobs();
         boolean shortOfMemory = false;
-        while (!shortOfMemory && nextInTurn() instanceof Task next && seatFor(next) instanceof Seat seat) {
-            shortOfMemory = !advance(next, seat, false);
+        while (!shortOfMemory && nextInTurn() instanceof Task next && slotFor(next) instanceof LaneSlot slot) {
+            shortOfMemory = !advance(next, slot, false);
         }
-        while (waiting.firstSmall() instanceof Task first && idleForSmall.peek() instanceof Seat seat) {
-            if ((shortOfMemory && isSmallJobOnKeptLane()) || !advance(first, seat, shortOfMemory)) {
+        while (waiting.firstSmall() instanceof Task first && idleForSmall.peek() instanceof LaneSlot slot) {
+            if ((shortOfMemory && isSmallJobOnKeptLane()) || !advance(first, slot, shortOfMemory)) {
                 break;
             }
         }
         if (ledger.hasDiscarded()) {
-            seats.forEach(seat -> seat.called.signal());
+            slots.forEach(slot -> slot.called.signal());
         }
     }
 
-    private void seatLoadedJobs() {
+    private void assignLoadedJobs() {
         for (Iterator<Admitted> jobs = loaded.iterator(); jobs.hasNext(); ) {
             Admitted job = jobs.next();
-            Seat seat = seatFor(job.task);
-            if (seat != null) {
+            LaneSlot slot = slotFor(job.task);
+            if (slot != null) {
                 jobs.remove();
-                seat.take(List.of(job));
-                seat.called.signal();
+                slot.take(List.of(job));
+                slot.called.signal();
             }
         }
     }
@@ -356,7 +356,7 @@ final class DeviceQueue {
      * have launched. A running job is never interrupted, so while one tenant holds every ordinary lane, the others' large
      * jobs share one of the kept lanes.
      */
-    private @Nullable Seat seatFor(Task task) {
+    private @Nullable LaneSlot slotFor(Task task) {
         if (task.small) {
             return !idleForSmall.isEmpty() || largeJobsOn(ordinary) > 0 ? idleForSmall.peek() : idle.peek();
         }
@@ -370,18 +370,18 @@ final class DeviceQueue {
     private boolean holdsEveryOrdinaryLane(String tenant) {
         return idle.isEmpty()
                 && ordinary.stream()
-                        .allMatch(seat -> seat.onLargeJob
-                                && seat.jobs.getFirst().task.tenant().equals(tenant));
+                        .allMatch(slot -> slot.onLargeJob
+                                && slot.jobs.getFirst().task.tenant().equals(tenant));
     }
 
     private boolean isSmallJobOnKeptLane() {
         return idleForSmall.size() + largeJobsOn(keptForSmall) < keptForSmall.size();
     }
 
-    private static int largeJobsOn(List<Seat> among) {
+    private static int largeJobsOn(List<LaneSlot> among) {
         int count = 0;
-        for (Seat seat : among) {
-            count += seat.onLargeJob ? 1 : 0;
+        for (LaneSlot slot : among) {
+            count += slot.onLargeJob ? 1 : 0;
         }
         return count;
     }
@@ -392,14 +392,14 @@ final class DeviceQueue {
      * @param outOfTurn whether it passes a job that waits for memory
      * @return false if it has to wait, in its place, for the memory of jobs that are computing
      */
-    private boolean advance(Task task, Seat seat, boolean outOfTurn) {
+    private boolean advance(Task task, LaneSlot slot, boolean outOfTurn) {
         if (!ledger.isResident(task.plan) && !mayLoad(task, outOfTurn)) {
             waiting.setAside(task);
             return true;
         }
         Optional<Grant> grant = ledger.grant(task.plan, running == 0);
         if (grant.isPresent()) {
-            admit(new Admitted(task, grant.get()), grant.get().needsLoading() ? idleLoaders.element() : seat);
+            admit(new Admitted(task, grant.get()), grant.get().needsLoading() ? idleLoaders.element() : slot);
             return true;
         }
         if (largeJobsOn(loaders) == 0) {
@@ -421,34 +421,34 @@ final class DeviceQueue {
                 && !ledger.isFillingFor(task.plan);
     }
 
-    private void admit(Admitted job, Seat seat) {
+    private void admit(Admitted job, LaneSlot slot) {
         waiting.remove(job.task);
         List<Admitted> jobs = new ArrayList<>(List.of(job));
-        if (seat.role != Role.LOADER && job.task.ticket.isPresent()) {
-            gather(new Company(job.task.ticket.get()), seat, jobs);
+        if (slot.role != Role.LOADER && job.task.batchCandidate.isPresent()) {
+            gather(new Batch(job.task.batchCandidate.get()), slot, jobs);
         }
         running += jobs.size();
-        seat.take(jobs);
-        seat.called.signal();
+        slot.take(jobs);
+        slot.called.signal();
     }
 
     /** Adds the waiting searches that can share a pass, and have nothing to upload but their own data. */
-    private void gather(Company company, Seat seat, List<Admitted> jobs) {
+    private void gather(Batch batch, LaneSlot slot, List<Admitted> jobs) {
         for (Task task : waiting.all()) {
-            if (task.ticket.filter(company::hasRoomFor).isEmpty()
+            if (task.batchCandidate.filter(batch::hasRoomFor).isEmpty()
                     || !ledger.isResident(task.plan)
-                    || (seat.role == Role.KEPT_FOR_SMALL && jobs.getFirst().task.small && !task.small)) {
+                    || (slot.role == Role.KEPT_FOR_SMALL && jobs.getFirst().task.small && !task.small)) {
                 continue;
             }
             ledger.grant(task.plan, false).ifPresent(grant -> {
-                company.add(task.ticket.orElseThrow());
+                batch.add(task.batchCandidate.orElseThrow());
                 waiting.remove(task);
                 jobs.add(new Admitted(task, grant));
             });
         }
     }
 
-    private void update(Runnable change) {
+    private void updateAndDispatch(Runnable change) {
         lock.lock();
         try {
             change.run();
@@ -458,7 +458,7 @@ final class DeviceQueue {
         }
     }
 
-    private <T> T read(Supplier<T> query) {
+    private <T> T locked(Supplier<T> query) {
         lock.lock();
         try {
             return query.get();

@@ -6,10 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The device memory that is promised to one job. */
-record Grant(long workingBytes, List<Lease> leases) {
+record Grant(long workingBytes, List<Hold> holds) {
     /** Whether some copy must be brought up to date before the job can run. */
     boolean needsLoading() {
-        return leases.stream().anyMatch(lease -> lease.fill != null);
+        return holds.stream().anyMatch(hold -> hold.fill != null);
     }
 
     /**
@@ -17,10 +17,10 @@ record Grant(long workingBytes, List<Lease> leases) {
      *
      * @param fill what the job must do before the copy holds the version that it wants; null if it does already
      */
-    record Lease(
+    record Hold(
             Buffer buffer,
             TensorSource source,
-            Resident resident,
+            ResidentCopy resident,
             @Nullable Fill fill) {}
 
     /**
@@ -28,5 +28,5 @@ record Grant(long workingBytes, List<Lease> leases) {
      *
      * @param base holds an earlier version, so that only the changes are uploaded: the copy itself, or another one
      */
-    record Fill(@Nullable Resident base, long baseVersion, long baseBytes) {}
+    record Fill(@Nullable ResidentCopy base, long baseVersion, long baseBytes) {}
 }

@@ -1,5 +1,6 @@
 package io.warpline.executor;
 
+import io.warpline.memory.Peer;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.time.Duration;

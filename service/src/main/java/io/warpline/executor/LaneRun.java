@@ -4,7 +4,7 @@ import io.warpline.backend.Bindings;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
-import io.warpline.executor.Grant.Lease;
+import io.warpline.executor.Grant.Hold;
 import io.warpline.plan.Graph;
 import io.warpline.plan.Plan;
 import io.warpline.primitive.Buffer;
@@ -52,10 +52,9 @@ final class LaneRun implements Bindings, AutoCloseable {
         checkpoint();
         task.control.start();
         Lane.Mark beforeUpload = mark();
-        for (Lease lease : grant.leases()) {
+        for (Hold hold : grant.holds()) {
             borrowed.put(
-                    lease.buffer(),
-                    lease.resident().memory.slice(0, lease.buffer().bytes()));
+                    hold.buffer(), hold.resident().memory.slice(0, hold.buffer().bytes()));
         }
         program.uploads().forEach((buffer, tensor) -> upload(tensor.data(), allocate(buffer)));
 

@@ -20,23 +20,27 @@ final class LaneWorker implements Runnable {
     private final Device device;
     private final Lane lane;
     private final DeviceQueue queue;
-    private final DeviceQueue.Seat seat;
+    private final DeviceQueue.LaneSlot slot;
     private final Function<Throwable, Problem> onLoss;
 
     /** {@code onLoss} takes the device out of service, and says what to tell its jobs. */
     LaneWorker(
-            Device device, Lane lane, DeviceQueue queue, DeviceQueue.Seat seat, Function<Throwable, Problem> onLoss) {
+            Device device,
+            Lane lane,
+            DeviceQueue queue,
+            DeviceQueue.LaneSlot slot,
+            Function<Throwable, Problem> onLoss) {
         this.device = device;
         this.lane = lane;
         this.queue = queue;
-        this.seat = seat;
+        this.slot = slot;
         this.onLoss = onLoss;
     }
 
     @Override
     public void run() {
         try {
-            for (Optional<Assignment> next = queue.next(seat); next.isPresent(); next = queue.next(seat)) {
+            for (Optional<Assignment> next = queue.next(slot); next.isPresent(); next = queue.next(slot)) {
                 perform(next.get());
             }
             lane.adopt();
@@ -46,13 +50,13 @@ final class LaneWorker implements Runnable {
         }
     }
 
-    /** Drives the lane from the calling thread: this worker's, or one that has a {@link DeviceQueue.Loan} of it. */
+    /** Drives the lane from the calling thread: this worker's, or one that borrowed it for a {@link DeviceQueue.InlineRun}. */
     void perform(Assignment assignment) {
         prepare(assignment);
         if (assignment.jobs().isEmpty()) {
             return;
         }
-        if (seat.role == DeviceQueue.Role.LOADER) {
+        if (slot.role == DeviceQueue.Role.LOADER) {
             load(assignment.jobs().getFirst());
         } else {
             serve(assignment.jobs());
@@ -76,11 +80,11 @@ final class LaneWorker implements Runnable {
             run.execute(job.grant(), queue::filled);
         } catch (RuntimeException | Error failure) {
             Runnable ending = failing(List.of(job.task()), failure);
-            queue.loadEnded(seat, false);
+            queue.loadEnded(slot, false);
             ending.run();
             return;
         }
-        queue.loadEnded(seat, true);
+        queue.loadEnded(slot, true);
     }
 
     private void serve(List<Admitted> jobs) {
@@ -88,7 +92,7 @@ final class LaneWorker implements Runnable {
         if (jobs.size() == 1 || !runTogether(jobs, endings)) {
             jobs.forEach(job -> endings.add(runAlone(job)));
         }
-        queue.finished(seat);
+        queue.finished(slot);
         endings.forEach(Runnable::run);
     }
 
@@ -105,17 +109,18 @@ final class LaneWorker implements Runnable {
     private boolean runTogether(List<Admitted> jobs, List<Runnable> endings) {
         List<Task> tasks = jobs.stream().map(Admitted::task).toList();
         try {
-            SharedSearch shared = new SharedSearch(jobs);
+            BatchedSearch shared = new BatchedSearch(jobs);
             Kernel kernel = device.select(
-                    shared.search, tasks.getFirst().ticket.orElseThrow().pass().hints());
+                    shared.search,
+                    tasks.getFirst().batchCandidate.orElseThrow().key().hints());
             long granted =
                     jobs.stream().mapToLong(job -> job.grant().workingBytes()).sum();
             long missing = shared.packedBytes + kernel.workspaceBytes() - granted;
-            if (missing > 0 && !queue.extend(seat, missing)) {
+            if (missing > 0 && !queue.extend(slot, missing)) {
                 return false;
             }
             Map<Task, Outcome> outcomes;
-            try (SharedRun run = new SharedRun(lane, tasks, shared, kernel)) {
+            try (BatchRun run = new BatchRun(lane, tasks, shared, kernel)) {
                 outcomes = run.execute();
             }
             endings.add(() -> outcomes.forEach((task, outcome) -> task.done.complete(outcome)));

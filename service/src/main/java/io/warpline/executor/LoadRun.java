@@ -3,7 +3,7 @@ package io.warpline.executor;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Lane;
 import io.warpline.executor.Grant.Fill;
-import io.warpline.executor.Grant.Lease;
+import io.warpline.executor.Grant.Hold;
 import io.warpline.tensor.TensorSource;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
@@ -23,22 +23,22 @@ final class LoadRun implements AutoCloseable {
     }
 
     /** Tells {@code onFilled} of each copy as soon as other jobs may read it. */
-    void execute(Grant grant, Consumer<Lease> onFilled) {
+    void execute(Grant grant, Consumer<Hold> onFilled) {
         long startedAt = System.nanoTime();
         task.control.checkpoint();
         task.control.start();
-        for (Lease lease : grant.leases()) {
-            if (lease.fill() != null) {
-                fill(lease, lease.fill());
-                onFilled.accept(lease);
+        for (Hold hold : grant.holds()) {
+            if (hold.fill() != null) {
+                fill(hold, hold.fill());
+                onFilled.accept(hold);
             }
         }
         task.loadNanos = System.nanoTime() - startedAt;
     }
 
-    private void fill(Lease lease, Fill fill) {
-        Resident resident = lease.resident();
-        Resident base = fill.base();
+    private void fill(Hold hold, Fill fill) {
+        ResidentCopy resident = hold.resident();
+        ResidentCopy base = fill.base();
         if (!resident.equals(base)) {
             resident.memory = lane.allocate(resident.capacity);
             if (base != null) {
@@ -47,9 +47,9 @@ final class LoadRun implements AutoCloseable {
         }
         TensorSource.Sink sink = (offset, bytes) -> upload(bytes, resident.memory.slice(offset, bytes.byteSize()));
         if (base == null) {
-            lease.source().read(sink);
+            hold.source().read(sink);
         } else {
-            lease.source().readChangesSince(fill.baseVersion(), sink);
+            hold.source().readChangesSince(fill.baseVersion(), sink);
         }
         lane.drain(); // Other lanes read it next.
     }

@@ -2,7 +2,7 @@ package io.warpline.executor;
 
 import io.warpline.backend.DeviceMemory;
 import io.warpline.executor.Grant.Fill;
-import io.warpline.executor.Grant.Lease;
+import io.warpline.executor.Grant.Hold;
 import io.warpline.plan.Plan;
 import io.warpline.primitive.Buffer;
 import io.warpline.tensor.TensorSource;
@@ -30,21 +30,21 @@ final class MemoryLedger {
      *
      * @param grows whether the tensor has outgrown the device's copy
      */
-    private record Claim(
-            Buffer buffer, TensorSource source, @Nullable Resident existing, long newCapacity, boolean grows) {
-        /** The same claim on a new copy that is uploaded whole, so that the one which exists can be evicted first. */
-        Claim fresh() {
-            return new Claim(buffer, source, null, buffer.bytes(), grows);
+    private record CopyRequest(
+            Buffer buffer, TensorSource source, @Nullable ResidentCopy existing, long newCapacity, boolean grows) {
+        /** The same request, for a new copy that is uploaded whole, so that the one which exists can be evicted first. */
+        CopyRequest fresh() {
+            return new CopyRequest(buffer, source, null, buffer.bytes(), grows);
         }
 
-        Claim enlargedBy(long bytes) {
-            return new Claim(buffer, source, existing, newCapacity + bytes, grows);
+        CopyRequest enlargedBy(long bytes) {
+            return new CopyRequest(buffer, source, existing, newCapacity + bytes, grows);
         }
     }
 
     private final long budgetBytes;
     /** The newest copy of each tensor, least recently used first. Other copies go when their last reader does. */
-    private final SequencedMap<TensorSource.Key, Resident> current = new LinkedHashMap<>();
+    private final SequencedMap<TensorSource.Key, ResidentCopy> current = new LinkedHashMap<>();
 
     private final List<DeviceMemory> discarded = new ArrayList<>();
     private final DerivedCopies derived = new DerivedCopies(discarded::add);
@@ -70,7 +70,7 @@ final class MemoryLedger {
     }
 
     /** A new derived copy evicts nothing, and takes no memory that a lane has yet to free. */
-    Optional<DerivedCopies.Copy> holdDerived(Resident source, Record recipe, long bytes) {
+    Optional<DerivedCopies.Copy> holdDerived(ResidentCopy source, Record recipe, long bytes) {
         return derived.hold(source, recipe, bytes, hasDiscarded() ? 0 : budgetBytes - usedBytes());
     }
 
@@ -85,7 +85,7 @@ final class MemoryLedger {
     /** Whether the device has every stored tensor that a plan reads, ready and in the version that it reads. */
     boolean isResident(Plan plan) {
         for (TensorSource source : plan.graph().stored().values()) {
-            Resident newest = current.get(source.key());
+            ResidentCopy newest = current.get(source.key());
             if (newest == null || newest.filling || newest.version != source.version()) {
                 return false;
             }
@@ -115,101 +115,101 @@ final class MemoryLedger {
      * @param alone whether no job is running, so that waiting would not help: then any plan within the budget is granted
      */
     Optional<Grant> grant(Plan plan, boolean alone) {
-        List<Claim> claims = new ArrayList<>();
+        List<CopyRequest> requests = new ArrayList<>();
         for (var stored : plan.graph().stored().entrySet()) {
-            Resident newest = current.get(stored.getValue().key());
+            ResidentCopy newest = current.get(stored.getValue().key());
             if (newest != null && newest.filling) {
                 return Optional.empty();
             }
-            claims.add(claim(stored.getKey(), stored.getValue(), newest));
+            requests.add(request(stored.getKey(), stored.getValue(), newest));
         }
         long working = plan.workingBytes();
-        if (alone && !fits(working, claims)) { // An earlier version may not fit beside its successor.
-            claims.replaceAll(claim -> claim.newCapacity > 0 ? claim.fresh() : claim);
+        if (alone && !fits(working, requests)) { // An earlier version may not fit beside its successor.
+            requests.replaceAll(request -> request.newCapacity > 0 ? request.fresh() : request);
         }
-        if (alone && !fits(working, claims)) { // The copies' spare capacity is all that can still be in the way.
-            claims.replaceAll(Claim::fresh);
+        if (alone && !fits(working, requests)) { // The copies' spare capacity is all that can still be in the way.
+            requests.replaceAll(CopyRequest::fresh);
         }
-        if (!fits(working, claims)) {
+        if (!fits(working, requests)) {
             return Optional.empty();
         }
-        for (int i = 0; i < claims.size(); i++) {
-            claims.set(i, claims.get(i).enlargedBy(spareCapacity(claims.get(i), working, claims)));
+        for (int i = 0; i < requests.size(); i++) {
+            requests.set(i, requests.get(i).enlargedBy(spareCapacity(requests.get(i), working, requests)));
         }
-        evictFor(working, claims);
+        evictFor(working, requests);
         workingBytes += working;
-        List<Lease> leases = claims.stream().map(this::lease).toList();
+        List<Hold> holds = requests.stream().map(this::hold).toList();
         derived.shrinkTo(budgetBytes - workingBytes - residentBytes);
-        return Optional.of(new Grant(working, leases));
+        return Optional.of(new Grant(working, holds));
     }
 
-    private static Claim claim(Buffer buffer, TensorSource source, @Nullable Resident newest) {
+    private static CopyRequest request(Buffer buffer, TensorSource source, @Nullable ResidentCopy newest) {
         long bytes = buffer.bytes();
         if (newest != null && newest.version == source.version()) {
-            return new Claim(buffer, source, newest, 0, false);
+            return new CopyRequest(buffer, source, newest, 0, false);
         }
         if (newest == null || newest.version > source.version() || !source.hasChangesSince(newest.version)) {
-            return new Claim(buffer, source, null, bytes, false);
+            return new CopyRequest(buffer, source, null, bytes, false);
         }
         if (bytes > newest.capacity) {
-            return new Claim(buffer, source, newest, bytes, true);
+            return new CopyRequest(buffer, source, newest, bytes, true);
         }
-        return new Claim(buffer, source, newest, newest.readers == 0 ? 0 : newest.capacity, false);
+        return new CopyRequest(buffer, source, newest, newest.readers == 0 ? 0 : newest.capacity, false);
     }
 
     /**
      * How much more than it needs a new copy gets, for rows that are appended later. It never takes more than half of
      * what the job leaves, since a later job that needed that memory would have to upload the tensor again.
      */
-    private long spareCapacity(Claim claim, long working, List<Claim> claims) {
-        long bytes = claim.buffer.bytes();
-        long free = freeAfter(working, claims);
-        if (claim.grows) {
-            long available = free + evictableBytes(claims);
-            long freedByTheMove = claim.existing == null ? 0 : claim.existing.capacity;
+    private long spareCapacity(CopyRequest request, long working, List<CopyRequest> requests) {
+        long bytes = request.buffer.bytes();
+        long free = freeAfter(working, requests);
+        if (request.grows) {
+            long available = free + evictableBytes(requests);
+            long freedByTheMove = request.existing == null ? 0 : request.existing.capacity;
             return Math.min(bytes / GROWTH_DIVISOR, Math.min(available, (available + freedByTheMove) / 2));
         }
-        if (claim.existing == null && 2 * bytes + working > budgetBytes) {
-            return Math.clamp(freeAfterEviction(free, claims) / 2, 0, bytes / FIRST_GROWTH_DIVISOR);
+        if (request.existing == null && 2 * bytes + working > budgetBytes) {
+            return Math.clamp(freeAfterEviction(free, requests) / 2, 0, bytes / FIRST_GROWTH_DIVISOR);
         }
         return 0;
     }
 
-    /** The memory that would be free with these claims granted and nothing evicted. It may be negative. */
-    private long freeAfter(long working, List<Claim> claims) {
+    /** The memory that would be free with these requests granted and nothing evicted. It may be negative. */
+    private long freeAfter(long working, List<CopyRequest> requests) {
         long free = freeBytes() - working;
-        for (Claim claim : claims) {
-            free -= claim.newCapacity;
+        for (CopyRequest request : requests) {
+            free -= request.newCapacity;
         }
         return free;
     }
 
-    private long freeAfterEviction(long free, List<Claim> claims) {
-        return free + capacity(victims(-free, claims));
+    private long freeAfterEviction(long free, List<CopyRequest> requests) {
+        return free + capacity(victims(-free, requests));
     }
 
-    private boolean fits(long working, List<Claim> claims) {
-        long free = freeAfter(working, claims);
-        return free >= 0 || freeAfterEviction(free, claims) >= 0;
+    private boolean fits(long working, List<CopyRequest> requests) {
+        long free = freeAfter(working, requests);
+        return free >= 0 || freeAfterEviction(free, requests) >= 0;
     }
 
-    private void evictFor(long working, List<Claim> claims) {
-        victims(-freeAfter(working, claims), claims).forEach(victim -> forget(victim.key));
+    private void evictFor(long working, List<CopyRequest> requests) {
+        victims(-freeAfter(working, requests), requests).forEach(victim -> forget(victim.key));
     }
 
-    private long evictableBytes(List<Claim> claims) {
-        return capacity(victims(Long.MAX_VALUE, claims));
+    private long evictableBytes(List<CopyRequest> requests) {
+        return capacity(victims(Long.MAX_VALUE, requests));
     }
 
     /** The idle copies to evict for {@code bytes}, least recently used first: all of them, if they hold less. */
-    private List<Resident> victims(long bytes, List<Claim> claims) {
-        List<Resident> victims = new ArrayList<>();
+    private List<ResidentCopy> victims(long bytes, List<CopyRequest> requests) {
+        List<ResidentCopy> victims = new ArrayList<>();
         long missing = bytes;
-        for (Resident resident : current.values()) {
+        for (ResidentCopy resident : current.values()) {
             if (missing <= 0) {
                 break;
             }
-            if (resident.readers == 0 && claims.stream().noneMatch(claim -> resident.equals(claim.existing))) {
+            if (resident.readers == 0 && requests.stream().noneMatch(request -> resident.equals(request.existing))) {
                 victims.add(resident);
                 missing -= resident.capacity;
             }
@@ -217,16 +217,16 @@ final class MemoryLedger {
         return victims;
     }
 
-    private static long capacity(List<Resident> residents) {
+    private static long capacity(List<ResidentCopy> residents) {
         return residents.stream().mapToLong(resident -> resident.capacity).sum();
     }
 
-    private Lease lease(Claim claim) {
-        TensorSource source = claim.source;
-        Resident base = claim.existing;
-        Resident resident =
-                base != null && claim.newCapacity == 0 ? base : new Resident(source.key(), claim.newCapacity);
-        residentBytes += claim.newCapacity;
+    private Hold hold(CopyRequest request) {
+        TensorSource source = request.source;
+        ResidentCopy base = request.existing;
+        ResidentCopy resident =
+                base != null && request.newCapacity == 0 ? base : new ResidentCopy(source.key(), request.newCapacity);
+        residentBytes += request.newCapacity;
         resident.readers++;
         Fill fill = null;
         if (base == null || base.version != source.version()) {
@@ -237,20 +237,20 @@ final class MemoryLedger {
             derived.dropAllOf(resident);
             resident.filling = true;
             resident.version = source.version();
-            resident.bytes = claim.buffer.bytes();
+            resident.bytes = request.buffer.bytes();
         }
-        Resident newest = current.get(source.key());
+        ResidentCopy newest = current.get(source.key());
         if (newest == null || newest.version <= resident.version) {
             forget(source.key());
             current.putLast(source.key(), resident);
         }
-        return new Lease(claim.buffer, source, resident, fill);
+        return new Hold(request.buffer, source, resident, fill);
     }
 
-    /** Records that a lease's copy now holds its version, so that other jobs may read it. */
-    void filled(Lease lease) {
-        lease.resident().filling = false;
-        if (lease.fill() instanceof Fill(Resident base, long _, long _) && base != null) {
+    /** Records that a hold's copy now holds its version, so that other jobs may read it. */
+    void filled(Hold hold) {
+        hold.resident().filling = false;
+        if (hold.fill() instanceof Fill(ResidentCopy base, long _, long _) && base != null) {
             leave(base);
         }
     }
@@ -258,30 +258,30 @@ final class MemoryLedger {
     /** Takes back a grant, once its lane has drained. A copy that was left half written is dropped. */
     void release(Grant grant) {
         workingBytes -= grant.workingBytes();
-        for (Lease lease : grant.leases()) {
-            Resident resident = lease.resident();
+        for (Hold hold : grant.holds()) {
+            ResidentCopy resident = hold.resident();
             if (resident.filling) {
                 current.remove(resident.key, resident);
-                filled(lease);
+                filled(hold);
             }
             leave(resident);
         }
     }
 
-    private void leave(Resident resident) {
+    private void leave(ResidentCopy resident) {
         resident.readers--;
         discardIfUnused(resident);
     }
 
     /** Drops the copy of a tensor, as soon as nobody reads it. */
     void forget(TensorSource.Key key) {
-        Resident resident = current.remove(key);
+        ResidentCopy resident = current.remove(key);
         if (resident != null) {
             discardIfUnused(resident);
         }
     }
 
-    private void discardIfUnused(Resident resident) {
+    private void discardIfUnused(ResidentCopy resident) {
         if (resident.readers == 0 && !resident.equals(current.get(resident.key))) {
             derived.dropAllOf(resident);
             residentBytes -= resident.capacity;

@@ -12,7 +12,7 @@ final class Task {
     final Map<String, HostTensor> results;
     final JobControl control;
     final boolean small;
-    final Optional<Company.Ticket> ticket;
+    final Optional<Batch.Candidate> batchCandidate;
     final long compileNanos;
     final long queuedAt = System.nanoTime();
     /** Completed only once no lane touches the task's host memory any more. */
@@ -28,7 +28,7 @@ final class Task {
         this.results = results;
         this.control = control;
         this.small = small;
-        this.ticket = Company.Ticket.of(plan);
+        this.batchCandidate = Batch.Candidate.of(plan);
         this.compileNanos = compileNanos;
     }
 

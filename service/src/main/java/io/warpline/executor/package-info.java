@@ -1,4 +1,4 @@
-/** The pool of devices and lanes: placement, admission, memory budgets and the devices' copies of stored tensors. */
+/** The pool of devices and lanes: placement, admission, device memory and the devices' copies of stored tensors. */
 @NullMarked
 package io.warpline.executor;
 

@@ -1,7 +1,7 @@
 package io.warpline.job;
 
-import io.warpline.executor.HostMemory;
 import io.warpline.executor.JobControl;
+import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;

@@ -1,8 +1,8 @@
 package io.warpline.job;
 
 import com.github.f4b6a3.ulid.UlidCreator;
-import io.warpline.executor.HostMemory;
 import io.warpline.job.Job.Status;
+import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Planner;
 import io.warpline.problem.Code;

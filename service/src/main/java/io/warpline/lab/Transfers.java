@@ -65,7 +65,8 @@ final class Transfers implements Experiment {
         Words.write(from, Words::scrambled);
 
         measureAll(bench, PAGEABLE, from, to);
-        bench.unlessRefused(PINNED, () -> bench.device().whilePinned(pages, () -> measureAll(bench, PINNED, from, to)));
+        bench.unlessRefused(
+                PINNED, () -> bench.device().whilePageLocked(pages, () -> measureAll(bench, PINNED, from, to)));
     }
 
     private static void measureAll(Bench bench, String memory, MemorySegment from, MemorySegment to) {

@@ -6,7 +6,7 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import io.warpline.executor.DeviceExecutor;
 import io.warpline.executor.DeviceStatus;
 import io.warpline.executor.ExecutorPool;
-import io.warpline.executor.HostMemory;
+import io.warpline.memory.HostMemory;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import org.springframework.stereotype.Component;

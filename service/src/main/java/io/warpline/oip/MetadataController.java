@@ -1,6 +1,6 @@
 package io.warpline.oip;
 
-import io.warpline.executor.HostMemory;
+import io.warpline.memory.HostMemory;
 import io.warpline.op.Op;
 import io.warpline.op.catalogue.Catalogue;
 import io.warpline.plan.JobReader;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.warpline.backend.DeviceLostException;
 import io.warpline.executor.PoolFixture.Job;
+import io.warpline.memory.HostMemory;
 import io.warpline.plan.Graph;
 import io.warpline.plan.Graphs;
 import io.warpline.problem.Code;

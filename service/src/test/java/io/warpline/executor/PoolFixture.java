@@ -3,6 +3,7 @@ package io.warpline.executor;
 import static org.awaitility.Awaitility.await;
 
 import io.warpline.backend.Device;
+import io.warpline.memory.HostMemory;
 import io.warpline.plan.Graph;
 import io.warpline.plan.Graphs;
 import io.warpline.problem.Code;
@@ -17,8 +18,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
 /** A pool of cued devices, and jobs on it that each give one number. */
-final class PoolFixture implements AutoCloseable {
-    static final long MIB = 1 << 20;
+public final class PoolFixture implements AutoCloseable {
+    public static final long MIB = 1 << 20;
 
     record Job(JobControl control, CompletableFuture<Answer> answer) {
         Code failure() {
@@ -126,7 +127,7 @@ final class PoolFixture implements AutoCloseable {
         return pool.executors().getFirst().status();
     }
 
-    static void until(Callable<Boolean> condition) {
+    public static void until(Callable<Boolean> condition) {
         await().pollInterval(Duration.ofMillis(1)).until(condition);
     }
 

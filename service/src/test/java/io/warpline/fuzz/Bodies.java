@@ -2,11 +2,11 @@ package io.warpline.fuzz;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import io.warpline.executor.HostMemory;
 import io.warpline.format.Decoder;
 import io.warpline.format.Payload;
 import io.warpline.format.io.Limits;
 import io.warpline.format.value.Value;
+import io.warpline.memory.HostMemory;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;

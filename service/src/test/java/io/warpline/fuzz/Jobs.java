@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.warpline.backend.cpu.CpuDevices;
 import io.warpline.executor.ExecutorPool;
-import io.warpline.executor.HostMemory;
 import io.warpline.executor.JobListener;
 import io.warpline.format.json.Json;
 import io.warpline.format.json.JsonDocuments;
 import io.warpline.format.value.Value;
 import io.warpline.job.JobRunner;
 import io.warpline.job.PreparedJob;
+import io.warpline.memory.HostMemory;
 import io.warpline.oip.Inferences;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;

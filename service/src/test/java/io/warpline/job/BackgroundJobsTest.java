@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.warpline.backend.DeviceLostException;
-import io.warpline.executor.HostMemory;
 import io.warpline.format.json.Json;
 import io.warpline.job.Job.Status;
+import io.warpline.memory.HostMemory;
 import io.warpline.op.Op;
 import io.warpline.op.catalogue.Catalogue;
 import io.warpline.plan.JobSpec;

@@ -4,8 +4,8 @@ import static io.warpline.job.JobFixture.TENANT;
 import static io.warpline.job.JobFixture.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.executor.HostMemory;
 import io.warpline.job.Job.Status;
+import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.store.ClusterLocation;

@@ -4,9 +4,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.warpline.executor.CuedDevice;
 import io.warpline.executor.ExecutorPool;
-import io.warpline.executor.HostMemory;
 import io.warpline.executor.JobListener;
 import io.warpline.format.json.Json;
+import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.store.ObservedBlobFiles;

@@ -5,16 +5,16 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.warpline.backend.cuda.TestNvrtc;
 import io.warpline.backend.cuda.compile.Defines;
-import io.warpline.backend.cuda.compile.Program;
-import io.warpline.backend.cuda.compile.Source;
+import io.warpline.backend.cuda.compile.KernelSource;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.driver.Nvrtc;
-import io.warpline.backend.cuda.driver.Version;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
-/** Every program that an experiment launches compiles, and takes the arguments that it is given. */
+/** Every variant that an experiment launches compiles, and takes the arguments that it is given. */
 class LabKernelsTest {
     private static ModelGpu afterEveryExperiment(ModelGpu gpu) {
         try (ModelLab model = new ModelLab(gpu)) {
@@ -27,27 +27,27 @@ class LabKernelsTest {
     Stream<DynamicTest> onlyTheSpillExperimentSpills() {
         Nvrtc nvrtc = TestNvrtc.openOrSkip();
         return Stream.of(new ModelGpu(0, 7, 5), new ModelGpu(0, 8, 0), new ModelGpu(0, 9, 0), new ModelGpu(0, 10, 0))
-                .flatMap(gpu -> afterEveryExperiment(gpu).programs.stream()
-                        .filter(program -> program.family().equals("lab"))
-                        .map(program -> dynamicTest(
+                .flatMap(gpu -> afterEveryExperiment(gpu).variants.stream()
+                        .filter(variant -> variant.family().equals("lab"))
+                        .map(variant -> dynamicTest(
                                 "%s, %d threads, for %s: %s"
                                         .formatted(
-                                                program.name(),
-                                                program.threads(),
+                                                variant.name(),
+                                                variant.threads(),
                                                 gpu.capability(),
-                                                program.variant().summary()),
-                                () -> compile(nvrtc, program, gpu.capability()))));
+                                                variant.header().summary()),
+                                () -> compile(nvrtc, variant, gpu.capability()))));
     }
 
-    private static void compile(Nvrtc nvrtc, Program program, Version capability) {
+    private static void compile(Nvrtc nvrtc, KernelVariant variant, CudaVersion capability) {
         // Five blocks leave a thread 96 registers, which its 96 values alone would fill.
-        if (program.name().equals("many_live_values")
-                && !program.variant().summary().contains("BLOCKS=4")) {
-            assertThat(TestNvrtc.report(nvrtc, program, capability))
+        if (variant.name().equals("many_live_values")
+                && !variant.header().summary().contains("BLOCKS=4")) {
+            assertThat(TestNvrtc.report(nvrtc, variant, capability))
                     .containsPattern("[1-9]\\d* bytes spill stores")
                     .doesNotContain("warning");
         } else {
-            TestNvrtc.assertCompilesCleanly(nvrtc, program, capability);
+            TestNvrtc.assertCompilesCleanly(nvrtc, variant, capability);
         }
     }
 
@@ -55,7 +55,7 @@ class LabKernelsTest {
     void argumentsFitTheSignatures() {
         ModelGpu gpu = afterEveryExperiment(new ModelGpu(0, 9, 0));
         assertThat(gpu.probes).isNotEmpty().allSatisfy(probe -> {
-            String text = Source.of(new Program("lab", probe.kernel(), Defines.NONE, 1), gpu.capability())
+            String text = KernelSource.of(new KernelVariant("lab", probe.kernel(), Defines.NONE, 1), gpu.capability())
                     .text();
             assertThat(text)
                     .containsPattern(

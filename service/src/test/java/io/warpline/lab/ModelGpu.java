@@ -9,11 +9,11 @@ import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.backend.LoadedKernel;
 import io.warpline.backend.cpu.CpuDevices;
-import io.warpline.backend.cuda.compile.Program;
-import io.warpline.backend.cuda.driver.Version;
-import io.warpline.backend.cuda.kernel.CudaKernel;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.kernel.Kernels;
-import io.warpline.backend.cuda.kernel.Target;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Primitive;
@@ -56,7 +56,7 @@ final class ModelGpu implements Device {
         }
     }
 
-    final Set<Program> programs = new LinkedHashSet<>();
+    final Set<KernelVariant> variants = new LinkedHashSet<>();
     final Set<Probe> probes = new LinkedHashSet<>();
     /** Launches that write nothing. */
     volatile Predicate<Primitive> broken = _ -> false;
@@ -67,10 +67,10 @@ final class ModelGpu implements Device {
 
     ModelGpu(int ordinal, int major, int minor) {
         id = "cuda:" + ordinal;
-        target = new Target(new Version(major, minor), 132, (major == 9 ? 227 : 64) << 10, 2, true);
+        target = new Target(new CudaVersion(major, minor), 132, (major == 9 ? 227 : 64) << 10, 2, true);
     }
 
-    Version capability() {
+    CudaVersion capability() {
         return target.computeCapability();
     }
 
@@ -110,7 +110,7 @@ final class ModelGpu implements Device {
     @Override
     public Kernel select(Primitive primitive, Hints hints) {
         CudaKernel kernel = Kernels.select(primitive, hints, target);
-        programs.addAll(kernel.programs());
+        variants.addAll(kernel.variants());
         if (primitive instanceof Probe probe) {
             probes.add(probe);
         }

@@ -14,7 +14,7 @@ import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Gpu;
 import io.warpline.backend.cuda.driver.Unavailable;
 import io.warpline.backend.cuda.kernel.Kernels;
-import io.warpline.backend.cuda.kernel.Target;
+import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Factor;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
@@ -37,7 +37,7 @@ final class CudaDevice implements Device {
     private final Target target;
     private final Modules modules;
     private final Map<String, Object> properties;
-    private final Optional<Sampler> sampler;
+    private final Optional<SensorSampler> sampler;
     private final AtomicBoolean closed = new AtomicBoolean();
 
     /** @throws Unavailable if our kernels cannot run on it */
@@ -76,7 +76,7 @@ final class CudaDevice implements Device {
         modules = new Modules(gpu, context, compiler, toolkit.cubins());
         properties = DeviceQuery.describe(gpu, toolkit, compiler.nvrtc(), blasVersion);
         sampler = CudaDevices.optional(
-                () -> toolkit.nvml().map(it -> new Sampler(id, it.sensors(gpu.uuid()))),
+                () -> toolkit.nvml().map(it -> new SensorSampler(id, it.sensors(gpu.uuid()))),
                 notes,
                 "There are no readings for " + id);
     }
@@ -108,7 +108,7 @@ final class CudaDevice implements Device {
 
     @Override
     public Optional<Readings> readings() {
-        return sampler.map(Sampler::latest);
+        return sampler.map(SensorSampler::latest);
     }
 
     @Override
@@ -137,8 +137,8 @@ final class CudaDevice implements Device {
     }
 
     @Override
-    public void whilePinned(MemorySegment pages, Runnable work) {
-        context.whilePinned(pages, work);
+    public void whilePageLocked(MemorySegment pages, Runnable work) {
+        context.whilePageLocked(pages, work);
     }
 
     @Override
@@ -163,7 +163,7 @@ final class CudaDevice implements Device {
     @Override
     public void close() {
         if (!closed.getAndSet(true)) {
-            sampler.ifPresent(Sampler::close);
+            sampler.ifPresent(SensorSampler::close);
             context.close();
         }
     }

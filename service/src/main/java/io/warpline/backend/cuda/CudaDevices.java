@@ -6,13 +6,13 @@ import io.warpline.backend.cuda.compile.CubinCache;
 import io.warpline.backend.cuda.compile.Cubins;
 import io.warpline.backend.cuda.compile.DebugBuilds;
 import io.warpline.backend.cuda.driver.Blas;
+import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Driver;
 import io.warpline.backend.cuda.driver.Libraries;
 import io.warpline.backend.cuda.driver.Nvml;
 import io.warpline.backend.cuda.driver.Nvrtc;
 import io.warpline.backend.cuda.driver.Unavailable;
-import io.warpline.backend.cuda.driver.Version;
 import io.warpline.problem.Problem;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ public final class CudaDevices {
      */
     public record Discovery(List<Device> devices, Optional<String> whyNone, List<String> notes) {}
 
-    private static final Version LAST_TOOLKIT_FOR_VOLTA = new Version(12, 9);
+    private static final CudaVersion LAST_TOOLKIT_FOR_VOLTA = new CudaVersion(12, 9);
 
     private CudaDevices() {}
 
@@ -46,7 +46,7 @@ public final class CudaDevices {
                 throw new Unavailable("the NVIDIA driver finds no GPU");
             }
             List<String> notes = new ArrayList<>();
-            Version newest = newestUsableToolkit(driver);
+            CudaVersion newest = newestUsableToolkit(driver);
             Toolkit toolkit = new Toolkit(
                     driver,
                     openNvrtc(libraries, driver),
@@ -67,7 +67,7 @@ public final class CudaDevices {
     }
 
     /** The GPUs share one cuBLAS and one cuSOLVER, and those of CUDA 13 no longer run on Volta. */
-    private static Version newestUsableToolkit(Driver driver) {
+    private static CudaVersion newestUsableToolkit(Driver driver) {
         boolean hasVolta = IntStream.range(0, driver.gpuCount())
                 .mapToObj(ordinal -> driver.gpu(ordinal).computeCapability())
                 .anyMatch(capability -> capability.major() == 7 && capability.minor() < 5);
@@ -111,7 +111,7 @@ public final class CudaDevices {
         }
     }
 
-    private static Optional<Blas> openBlas(CudaSettings.Cublas choice, Libraries libraries, Version newest) {
+    private static Optional<Blas> openBlas(CudaSettings.Cublas choice, Libraries libraries, CudaVersion newest) {
         return switch (choice) {
             case NONE -> Optional.empty();
             case JCUBLAS -> Optional.of(Blas.throughJCublas(libraries));

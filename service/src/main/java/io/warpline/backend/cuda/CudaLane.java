@@ -5,21 +5,21 @@ import io.warpline.backend.DeviceLostException;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
+import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.compile.Modules;
-import io.warpline.backend.cuda.compile.Program;
-import io.warpline.backend.cuda.driver.Arguments;
 import io.warpline.backend.cuda.driver.Blas;
+import io.warpline.backend.cuda.driver.CachingAllocator;
 import io.warpline.backend.cuda.driver.Context;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Event;
 import io.warpline.backend.cuda.driver.Gemm;
 import io.warpline.backend.cuda.driver.GpuStream;
-import io.warpline.backend.cuda.driver.SpareMemory;
+import io.warpline.backend.cuda.driver.KernelArguments;
 import io.warpline.backend.cuda.driver.Staging;
 import io.warpline.backend.cuda.driver.TensorMap;
-import io.warpline.backend.cuda.kernel.Branch;
-import io.warpline.backend.cuda.kernel.CudaKernel;
-import io.warpline.backend.cuda.kernel.Launcher;
+import io.warpline.backend.cuda.launch.Branch;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.primitive.Dim3;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -37,11 +37,11 @@ import org.jspecify.annotations.Nullable;
 final class CudaLane implements Lane, Launcher {
     private final Context context;
     private final GpuStream stream;
-    private final SpareMemory allocator;
+    private final CachingAllocator allocator;
     private final Modules modules;
     private final Staging staging;
     private final Optional<Blas.Session> blas;
-    private final Arguments arguments = new Arguments(Arena.ofAuto());
+    private final KernelArguments arguments = new KernelArguments(Arena.ofAuto());
     private final Deque<Event> spareEvents = new ArrayDeque<>();
     private final Optional<Cusolver> cusolver;
     /** Opened on first use, since most lanes never need it. */
@@ -54,7 +54,7 @@ final class CudaLane implements Lane, Launcher {
         this.cusolver = cusolver;
         this.context = context;
         this.stream = context.openStream(urgent);
-        this.allocator = new SpareMemory(stream);
+        this.allocator = new CachingAllocator(stream);
         this.modules = modules;
         this.staging = new Staging(stream);
         this.blas = blas.map(it -> it.open(stream));
@@ -127,13 +127,13 @@ final class CudaLane implements Lane, Launcher {
     }
 
     @Override
-    public Arguments arguments() {
+    public KernelArguments arguments() {
         return arguments.clear();
     }
 
     @Override
-    public void launch(Program program, Dim3 grid, Dim3 block, Dim3 cluster, Arguments values) {
-        modules.use(program, function -> stream.launch(function, grid, block, cluster, values));
+    public void launch(KernelVariant variant, Dim3 grid, Dim3 block, Dim3 cluster, KernelArguments values) {
+        modules.use(variant, function -> stream.launch(function, grid, block, cluster, values));
     }
 
     @Override

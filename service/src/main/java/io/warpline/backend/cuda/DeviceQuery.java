@@ -6,7 +6,7 @@ import io.warpline.backend.cuda.driver.Driver;
 import io.warpline.backend.cuda.driver.Gpu;
 import io.warpline.backend.cuda.driver.Nvml;
 import io.warpline.backend.cuda.driver.Nvrtc;
-import io.warpline.backend.cuda.kernel.Target;
+import io.warpline.backend.cuda.launch.Target;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -15,19 +15,19 @@ final class MappedLane implements Lane {
     private static final long ALIGNMENT = 256;
 
     private final Lane lane;
-    private final MemorySegment pinned;
+    private final MemorySegment pageLocked;
     private long used;
     private boolean busy;
 
-    /** @param pinned memory that the GPU reaches at the same address */
-    MappedLane(Lane lane, MemorySegment pinned) {
+    /** @param pageLocked memory that the GPU reaches at the same address */
+    MappedLane(Lane lane, MemorySegment pageLocked) {
         this.lane = lane;
-        this.pinned = pinned;
+        this.pageLocked = pageLocked;
     }
 
     @Override
     public DeviceMemory allocate(long bytes) {
-        long address = pinned.asSlice(used, bytes).address();
+        long address = pageLocked.asSlice(used, bytes).address();
         used += Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
         return new DeviceMemory(address, bytes);
     }
@@ -76,6 +76,6 @@ final class MappedLane implements Lane {
     /** The memory, once no kernel uses it. */
     private MemorySegment settled(DeviceMemory memory) {
         drain();
-        return pinned.asSlice(memory.address() - pinned.address(), memory.bytes());
+        return pageLocked.asSlice(memory.address() - pageLocked.address(), memory.bytes());
     }
 }

@@ -3,7 +3,7 @@ package io.warpline.backend.cuda;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.LoadedKernel;
 import io.warpline.backend.cuda.compile.Modules;
-import io.warpline.backend.cuda.kernel.CudaKernel;
+import io.warpline.backend.cuda.launch.CudaKernel;
 import java.util.Optional;
 
 /** Adapts a {@link CudaKernel} to the executor's {@link Kernel}, by pairing it with the modules of one GPU. */
@@ -20,8 +20,8 @@ record SelectedKernel(CudaKernel kernel, Modules modules) implements Kernel {
 
     @Override
     public Optional<LoadedKernel> resources() {
-        return kernel.programs().stream()
-                .filter(program -> program.name().equals(kernel.name()))
+        return kernel.variants().stream()
+                .filter(variant -> variant.name().equals(kernel.name()))
                 .findFirst()
                 .map(modules::describe);
     }
@@ -33,6 +33,6 @@ record SelectedKernel(CudaKernel kernel, Modules modules) implements Kernel {
 
     @Override
     public void load() {
-        modules.load(kernel.programs());
+        modules.load(kernel.variants());
     }
 }

@@ -1,11 +1,11 @@
 package io.warpline.backend.cuda;
 
 import io.warpline.backend.DeviceMemory;
+import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.compile.Modules;
-import io.warpline.backend.cuda.compile.Program;
-import io.warpline.backend.cuda.driver.Arguments;
 import io.warpline.backend.cuda.driver.GpuStream;
-import io.warpline.backend.cuda.kernel.Branch;
+import io.warpline.backend.cuda.driver.KernelArguments;
+import io.warpline.backend.cuda.launch.Branch;
 import io.warpline.primitive.Dim3;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -33,10 +33,10 @@ record StreamBranch(GpuStream trunk, GpuStream stream, Modules modules) implemen
     }
 
     @Override
-    public void launch(Program program, int blocks, Arguments arguments) {
+    public void launch(KernelVariant variant, int blocks, KernelArguments arguments) {
         modules.use(
-                program,
-                function -> stream.launch(function, Dim3.of(blocks), Dim3.of(program.threads()), Dim3.ONE, arguments));
+                variant,
+                function -> stream.launch(function, Dim3.of(blocks), Dim3.of(variant.threads()), Dim3.ONE, arguments));
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.warpline.web.access;
 
-import io.warpline.executor.Peer;
+import io.warpline.memory.Peer;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.web.http.ProblemDocument;

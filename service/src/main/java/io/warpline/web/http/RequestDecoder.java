@@ -2,14 +2,14 @@ package io.warpline.web.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.warpline.executor.HostMemory;
-import io.warpline.executor.Peer;
 import io.warpline.format.Decoder;
 import io.warpline.format.Payload;
 import io.warpline.format.binary.TensorStream;
 import io.warpline.format.io.Limits;
 import io.warpline.format.io.MeteredStream;
 import io.warpline.format.value.Value;
+import io.warpline.memory.HostMemory;
+import io.warpline.memory.Peer;
 import io.warpline.plan.Fields;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;

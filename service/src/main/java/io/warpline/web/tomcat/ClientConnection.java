@@ -1,6 +1,6 @@
 package io.warpline.web.tomcat;
 
-import io.warpline.executor.Peer;
+import io.warpline.memory.Peer;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package io.warpline.web.tomcat;
 
-import io.warpline.executor.Peer;
+import io.warpline.memory.Peer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;

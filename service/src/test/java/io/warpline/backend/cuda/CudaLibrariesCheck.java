@@ -1,13 +1,13 @@
 package io.warpline.backend.cuda;
 
 import io.warpline.backend.cuda.compile.Defines;
-import io.warpline.backend.cuda.compile.Program;
-import io.warpline.backend.cuda.compile.Source;
+import io.warpline.backend.cuda.compile.KernelSource;
+import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.driver.Blas;
+import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Libraries;
 import io.warpline.backend.cuda.driver.Nvrtc;
-import io.warpline.backend.cuda.driver.Version;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -16,8 +16,8 @@ import java.util.List;
  * since .ci/container runs it inside the image.
  */
 final class CudaLibrariesCheck {
-    private static final Version DRIVER = new Version(12, 9);
-    private static final Version H100 = new Version(9, 0);
+    private static final CudaVersion DRIVER = new CudaVersion(12, 9);
+    private static final CudaVersion H100 = new CudaVersion(9, 0);
 
     private CudaLibrariesCheck() {}
 
@@ -28,11 +28,11 @@ final class CudaLibrariesCheck {
         System.out.println("cuSOLVER loads");
 
         Nvrtc nvrtc = Nvrtc.open(libraries, DRIVER);
-        var program = new Program("hello", "thread_map", Defines.NONE, 32);
-        int bytes = Source.of(program, H100).compile(nvrtc).cubin().length;
+        var variant = new KernelVariant("hello", "thread_map", Defines.NONE, 32);
+        int bytes = KernelSource.of(variant, H100).compile(nvrtc).cubin().length;
         if (bytes == 0) {
             throw new IllegalStateException("NVRTC gave no cubin");
         }
-        System.out.println("NVRTC " + nvrtc.version() + " compiles " + program.file() + " to " + bytes + " bytes");
+        System.out.println("NVRTC " + nvrtc.version() + " compiles " + variant.file() + " to " + bytes + " bytes");
     }
 }

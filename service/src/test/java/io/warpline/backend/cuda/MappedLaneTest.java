@@ -19,16 +19,16 @@ import org.junit.jupiter.api.Test;
 
 class MappedLaneTest {
     private final List<String> calls = new ArrayList<>();
-    private final MemorySegment pinned = Arena.ofAuto().allocate(1024, 256);
+    private final MemorySegment pageLocked = Arena.ofAuto().allocate(1024, 256);
     private final Lane lane = new MappedLane(
             (Lane) Proxy.newProxyInstance(Lane.class.getClassLoader(), new Class<?>[] {Lane.class}, (_, method, _) -> {
                 calls.add(method.getName());
                 if (method.getName().equals("drain")) {
-                    pinned.asSlice(256, 2).fill((byte) 9); // what the kernel writes is there only now
+                    pageLocked.asSlice(256, 2).fill((byte) 9); // what the kernel writes is there only now
                 }
                 return null;
             }),
-            pinned);
+            pageLocked);
 
     @Test
     void aJobLaunchesAndWaitsOnceAndNothingElse() {
@@ -42,7 +42,7 @@ class MappedLaneTest {
         lane.mark().await();
         lane.drain();
 
-        assertThat(pinned.asSlice(0, 3).toArray(JAVA_BYTE)).containsExactly(1, 2, 3);
+        assertThat(pageLocked.asSlice(0, 3).toArray(JAVA_BYTE)).containsExactly(1, 2, 3);
         assertThat(result).containsExactly(9, 9);
         assertThat(calls).containsExactly("run", "drain");
         assertThatIndexOutOfBoundsException().isThrownBy(() -> lane.allocate(513));

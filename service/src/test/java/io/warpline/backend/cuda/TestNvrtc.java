@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.warpline.backend.cuda.compile.Compiler;
-import io.warpline.backend.cuda.compile.Program;
-import io.warpline.backend.cuda.compile.Source;
+import io.warpline.backend.cuda.compile.KernelSource;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.driver.Libraries;
 import io.warpline.backend.cuda.driver.Nvrtc;
 import io.warpline.backend.cuda.driver.Unavailable;
-import io.warpline.backend.cuda.driver.Version;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -18,7 +18,7 @@ import java.util.Optional;
 
 /** NVRTC for tests, found through WARPLINE_CUDA_LIBRARY_PATH and then as the service finds it. */
 public final class TestNvrtc {
-    private static final Version TURING = new Version(7, 5);
+    private static final CudaVersion TURING = new CudaVersion(7, 5);
 
     private TestNvrtc() {}
 
@@ -33,7 +33,7 @@ public final class TestNvrtc {
 
     public static Nvrtc openOrSkip() {
         try {
-            return Nvrtc.open(new Libraries(libraryPath()), new Version(13, 0));
+            return Nvrtc.open(new Libraries(libraryPath()), new CudaVersion(13, 0));
         } catch (Unavailable missing) {
             return abort(missing.why() + "; set WARPLINE_CUDA_LIBRARY_PATH to its folder");
         }
@@ -42,15 +42,15 @@ public final class TestNvrtc {
     /** CUDA 12's NVRTC, which still compiles for Volta. */
     public static Optional<Nvrtc> version12() {
         try {
-            return Optional.of(Nvrtc.open(new Libraries(libraryPath()), new Version(12, 9)));
+            return Optional.of(Nvrtc.open(new Libraries(libraryPath()), new CudaVersion(12, 9)));
         } catch (Unavailable missing) {
             return Optional.empty();
         }
     }
 
-    /** Compiles a program, and gives what ptxas says of it. */
-    public static String report(Nvrtc nvrtc, Program program, Version capability) {
-        Source source = Source.of(program, capability);
+    /** Compiles a variant, and gives what ptxas says of it. */
+    public static String report(Nvrtc nvrtc, KernelVariant variant, CudaVersion capability) {
+        KernelSource source = KernelSource.of(variant, capability);
         // From 12.9 NVRTC has a cache of its own, and a hit there prints no report.
         boolean caches = nvrtc.version().major() > 12 || nvrtc.version().minor() >= 9;
         Nvrtc.Output output = caches
@@ -61,20 +61,20 @@ public final class TestNvrtc {
     }
 
     /**
-     * Compiles a program, and fails on a warning or a spilled register. What runs on Turing must also compile for Volta,
+     * Compiles a variant, and fails on a warning or a spilled register. What runs on Turing must also compile for Volta,
      * which is checked wherever CUDA 12's NVRTC is installed.
      */
-    public static void assertCompilesCleanly(Nvrtc nvrtc, Program program, Version capability) {
-        assertThat(report(nvrtc, program, capability))
+    public static void assertCompilesCleanly(Nvrtc nvrtc, KernelVariant variant, CudaVersion capability) {
+        assertThat(report(nvrtc, variant, capability))
                 .as(
                         "%s for %s: %s",
-                        program.name(), capability, program.variant().summary())
-                .contains("entry function '" + program.name() + "'", " 0 bytes spill stores")
+                        variant.name(), capability, variant.header().summary())
+                .contains("entry function '" + variant.name() + "'", " 0 bytes spill stores")
                 .doesNotContainPattern("[1-9]\\d* bytes spill")
                 .doesNotContain("warning");
         if (capability.equals(TURING)) {
             version12()
-                    .ifPresent(older -> assertThat(Source.of(program, Compiler.OLDEST_GPU)
+                    .ifPresent(older -> assertThat(KernelSource.of(variant, Compiler.OLDEST_GPU)
                                     .compile(older)
                                     .cubin())
                             .isNotEmpty());

@@ -14,10 +14,10 @@ import static io.warpline.format.CodecFixture.trickle;
 import static io.warpline.format.CodecFixture.typed;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.executor.HostMemory;
 import io.warpline.format.Decoder;
 import io.warpline.format.Format;
 import io.warpline.format.io.Limits;
+import io.warpline.memory.HostMemory;
 import io.warpline.problem.Code;
 import io.warpline.tensor.Shape;
 import java.io.ByteArrayInputStream;

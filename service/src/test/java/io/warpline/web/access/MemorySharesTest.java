@@ -2,7 +2,7 @@ package io.warpline.web.access;
 
 import static org.awaitility.Awaitility.await;
 
-import io.warpline.executor.HostMemory;
+import io.warpline.memory.HostMemory;
 import io.warpline.web.Client;
 import io.warpline.web.Connection;
 import io.warpline.web.Reply;

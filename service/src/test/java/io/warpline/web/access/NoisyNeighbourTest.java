@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.warpline.executor.ExecutorPool;
-import io.warpline.executor.HostMemory;
+import io.warpline.memory.HostMemory;
 import io.warpline.web.Client;
 import io.warpline.web.Connection;
 import io.warpline.web.LongJob;

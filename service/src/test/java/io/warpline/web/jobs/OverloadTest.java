@@ -8,7 +8,7 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.warpline.executor.DeviceStatus;
 import io.warpline.executor.ExecutorPool;
-import io.warpline.executor.HostMemory;
+import io.warpline.memory.HostMemory;
 import io.warpline.web.Client;
 import io.warpline.web.Connection;
 import io.warpline.web.Reply;

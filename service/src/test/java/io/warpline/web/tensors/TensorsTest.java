@@ -4,8 +4,8 @@ import static io.warpline.web.Client.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.warpline.executor.HostMemory;
 import io.warpline.format.Format;
+import io.warpline.memory.HostMemory;
 import io.warpline.web.Client;
 import io.warpline.web.Connection;
 import io.warpline.web.Reply;

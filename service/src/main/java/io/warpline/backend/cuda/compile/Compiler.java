@@ -1,8 +1,8 @@
 package io.warpline.backend.cuda.compile;
 
+import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.driver.Nvrtc;
 import io.warpline.backend.cuda.driver.Unavailable;
-import io.warpline.backend.cuda.driver.Version;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -13,16 +13,16 @@ import java.util.Optional;
  * @param architecture the GPU's compute capability; or, with {@code toPtx}, an earlier one
  * @param toPtx whether NVRTC stops at PTX, which the driver then compiles for a GPU that is newer than NVRTC
  */
-public record Compiler(Nvrtc nvrtc, Version architecture, boolean toPtx) {
+public record Compiler(Nvrtc nvrtc, CudaVersion architecture, boolean toPtx) {
     /** Volta. The kernels need its independently scheduled threads and its warp matching. */
-    public static final Version OLDEST_GPU = new Version(7, 0);
+    public static final CudaVersion OLDEST_GPU = new CudaVersion(7, 0);
 
     /**
      * Takes the first NVRTC that knows the GPU, and else the first whose PTX the driver can read.
      *
      * @throws Unavailable if none can serve the GPU
      */
-    public static Compiler choose(List<Nvrtc> installed, Version capability, Version driver) {
+    public static Compiler choose(List<Nvrtc> installed, CudaVersion capability, CudaVersion driver) {
         if (capability.compareTo(OLDEST_GPU) < 0) {
             throw new Unavailable("it has compute capability %s, and Warpline needs %s (Volta) or later"
                     .formatted(capability, OLDEST_GPU));
@@ -41,14 +41,14 @@ public record Compiler(Nvrtc nvrtc, Version architecture, boolean toPtx) {
                                         installed.stream().map(Nvrtc::version).toList(), capability)));
     }
 
-    private static Optional<Compiler> throughPtx(Nvrtc nvrtc, Version capability) {
+    private static Optional<Compiler> throughPtx(Nvrtc nvrtc, CudaVersion capability) {
         return nvrtc.architectures().stream()
                 .filter(architecture -> architecture.compareTo(capability) < 0)
                 .max(Comparator.naturalOrder())
                 .map(architecture -> new Compiler(nvrtc, architecture, true));
     }
 
-    public Source source(Program program) {
-        return toPtx ? Source.forPtx(program, architecture) : Source.of(program, architecture);
+    public KernelSource source(KernelVariant variant) {
+        return toPtx ? KernelSource.forPtx(variant, architecture) : KernelSource.of(variant, architecture);
     }
 }

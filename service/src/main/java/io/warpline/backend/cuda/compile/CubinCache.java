@@ -44,7 +44,7 @@ public final class CubinCache implements Cubins {
     }
 
     @Override
-    public byte[] of(Source source, Nvrtc nvrtc) {
+    public byte[] of(KernelSource source, Nvrtc nvrtc) {
         return get(source.identity(nvrtc.version()), () -> source.compile(nvrtc).image());
     }
 

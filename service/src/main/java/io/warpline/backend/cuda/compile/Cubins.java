@@ -4,5 +4,5 @@ import io.warpline.backend.cuda.driver.Nvrtc;
 
 /** Supplies the compiled code (cubin) for a kernel's source. Any thread may call it. */
 public interface Cubins {
-    byte[] of(Source source, Nvrtc nvrtc);
+    byte[] of(KernelSource source, Nvrtc nvrtc);
 }

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Compiles for a profiler or a debugger. Each program gets a folder with its source, its PTX and its cubin. NVRTC is
+ * Compiles for a profiler or a debugger. Each variant gets a folder with its source, its PTX and its cubin. NVRTC is
  * given the source by those paths, so the cubin's line table names files that tools can open.
  */
 public final class DebugBuilds implements Cubins {
@@ -29,7 +29,7 @@ public final class DebugBuilds implements Cubins {
 
     /** One at a time, because two GPUs may want the same folder. */
     @Override
-    public synchronized byte[] of(Source source, Nvrtc nvrtc) {
+    public synchronized byte[] of(KernelSource source, Nvrtc nvrtc) {
         String name = Path.of(source.file()).getFileName().toString().replace(".cu", "");
         byte[] digest = CubinCache.sha256((option + source.identity(nvrtc.version())).getBytes(UTF_8));
         Path folder = root.resolve(name + "-" + HexFormat.of().formatHex(digest, 0, DIGEST_BYTES));
@@ -39,7 +39,7 @@ public final class DebugBuilds implements Cubins {
             for (Map.Entry<String, String> header : source.headers().entrySet()) {
                 write(folder.resolve(header.getKey()), header.getValue());
             }
-            Nvrtc.Output output = new Source(main.toString(), source.text(), new TreeMap<>(), source.options())
+            Nvrtc.Output output = new KernelSource(main.toString(), source.text(), new TreeMap<>(), source.options())
                     .compile(nvrtc, option, "--include-path=" + folder);
             write(folder.resolve("options.txt"), String.join(" ", source.options()) + " " + option + "\n");
             write(folder.resolve(name + ".ptx"), output.ptx());

@@ -6,7 +6,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** A variant's header that consists only of macros. A value is a number, a boolean, a name or a {@link DType}. */
-public record Defines(Map<String, Object> values) implements Variant {
+public record Defines(Map<String, Object> values) implements VariantHeader {
     public static final Defines NONE = new Defines(Map.of());
 
     /** The name that common/types.cuh gives a type. */
@@ -19,7 +19,7 @@ public record Defines(Map<String, Object> values) implements Variant {
     }
 
     @Override
-    public String header() {
+    public String text() {
         return print("#define %s %s\n", "");
     }
 

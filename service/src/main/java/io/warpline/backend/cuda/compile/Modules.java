@@ -21,8 +21,8 @@ public final class Modules {
     private final Compiler compiler;
     private final Cubins cubins;
     private final int warpsPerMultiprocessor;
-    private final PinningCache<Program, Loaded> loaded =
-            new PinningCache<>(CAPACITY, this::compileAndLoad, this::unload);
+    private final RefCountedCache<KernelVariant, Loaded> loaded =
+            new RefCountedCache<>(CAPACITY, this::compileAndLoad, this::unload);
 
     public Modules(Gpu gpu, Context context, Compiler compiler, Cubins cubins) {
         this.context = context;
@@ -31,24 +31,24 @@ public final class Modules {
         this.warpsPerMultiprocessor = gpu.get(Attribute.MAX_THREADS_PER_MULTIPROCESSOR) / WARP;
     }
 
-    /** Loads those of the programs that are missing, and compiles them side by side. */
-    public void load(List<Program> programs) {
-        List<Program> missing = new ArrayList<>(programs);
+    /** Loads those of the variants that are missing, and compiles them side by side. */
+    public void load(List<KernelVariant> variants) {
+        List<KernelVariant> missing = new ArrayList<>(variants);
         missing.removeIf(loaded::has);
         if (!missing.isEmpty()) {
-            missing.parallelStream().forEach(program -> loaded.use(program, _ -> {}));
+            missing.parallelStream().forEach(variant -> loaded.use(variant, _ -> {}));
         }
     }
 
-    /** Loads the program if need be, and keeps it loaded until whatever {@code launch} puts in a stream has run. */
-    public void use(Program program, Consumer<GpuFunction> launch) {
-        loaded.use(program, it -> launch.accept(it.function));
+    /** Loads the variant if need be, and keeps it loaded until whatever {@code launch} puts in a stream has run. */
+    public void use(KernelVariant variant, Consumer<GpuFunction> launch) {
+        loaded.use(variant, it -> launch.accept(it.function));
     }
 
-    /** Loads the program if need be. */
-    public LoadedKernel describe(Program program) {
+    /** Loads the variant if need be. */
+    public LoadedKernel describe(KernelVariant variant) {
         List<LoadedKernel> found = new ArrayList<>();
-        loaded.use(program, it -> found.add(it.description));
+        loaded.use(variant, it -> found.add(it.description));
         return found.getFirst();
     }
 
@@ -59,20 +59,20 @@ public final class Modules {
                 .toList();
     }
 
-    private Loaded compileAndLoad(Program program) {
-        byte[] cubin = cubins.of(compiler.source(program), compiler.nvrtc());
+    private Loaded compileAndLoad(KernelVariant variant) {
+        byte[] cubin = cubins.of(compiler.source(variant), compiler.nvrtc());
         return context.call(() -> {
-            GpuFunction function = new GpuFunction(cubin, program.name(), program.dynamicSharedBytes());
-            int warps = function.residentBlocks(program.threads()) * Math.ceilDiv(program.threads(), WARP);
+            GpuFunction function = new GpuFunction(cubin, variant.name(), variant.dynamicSharedBytes());
+            int warps = function.residentBlocks(variant.threads()) * Math.ceilDiv(variant.threads(), WARP);
             return new Loaded(
                     function,
                     new LoadedKernel(
-                            program.name(),
-                            program.variant().summary(),
+                            variant.name(),
+                            variant.header().summary(),
                             function.registers(),
                             function.sharedBytes(),
                             function.localBytes(),
-                            program.threads(),
+                            variant.threads(),
                             (double) warps / warpsPerMultiprocessor));
         });
     }

@@ -37,7 +37,7 @@ public final class Blas {
      *
      * @throws Unavailable if there is no cuBLAS that the driver can run
      */
-    public static Blas throughForeign(Libraries libraries, Version driver) {
+    public static Blas throughForeign(Libraries libraries, CudaVersion driver) {
         Library library = libraries.open(Libraries.versionsOf("libcublas", driver.major()), "libcublasLt");
         return new Blas(library, new ForeignBlasBinding(library));
     }

@@ -62,7 +62,7 @@ public final class Context implements AutoCloseable {
     }
 
     /** Pins whole pages of host memory for as long as {@code work} runs. */
-    public void whilePinned(MemorySegment pages, Runnable work) {
+    public void whilePageLocked(MemorySegment pages, Runnable work) {
         int status = call(() -> driver.register(pages));
         if (status == CUresult.CUDA_ERROR_NOT_SUPPORTED) {
             throw new Problem(Code.KERNEL_REFUSED, "this GPU's driver cannot pin memory that it did not allocate.");

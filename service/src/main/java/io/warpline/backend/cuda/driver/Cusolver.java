@@ -62,7 +62,7 @@ public final class Cusolver {
      *
      * @throws Unavailable if there is none
      */
-    public static Cusolver open(Libraries libraries, Version driver) {
+    public static Cusolver open(Libraries libraries, CudaVersion driver) {
         // Its own major version is one behind CUDA's.
         List<String> names =
                 driver.major() >= 13 ? List.of("libcusolver.so.12", "libcusolver.so.11") : List.of("libcusolver.so.11");

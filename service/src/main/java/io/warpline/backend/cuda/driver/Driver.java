@@ -24,11 +24,11 @@ public final class Driver {
     private static final int MAP_ZERO_FILL = 0;
 
     private final Library library;
-    private final Version version;
+    private final CudaVersion version;
     private final Library.Function launchKernelEx;
     private final Library.Function encodeTiled;
 
-    private Driver(Library library, Version version) {
+    private Driver(Library library, CudaVersion version) {
         this.library = library;
         this.version = version;
         this.launchKernelEx = library.bind("cuLaunchKernelEx", ADDRESS, JAVA_LONG, JAVA_LONG, JAVA_LONG);
@@ -70,7 +70,7 @@ public final class Driver {
         }
         int[] encoded = new int[1];
         check(JCudaDriver.cuDriverGetVersion(encoded), "cuDriverGetVersion");
-        Version version = new Version(encoded[0] / 1000, encoded[0] % 1000 / 10);
+        CudaVersion version = new CudaVersion(encoded[0] / 1000, encoded[0] % 1000 / 10);
         if (version.major() < OLDEST_MAJOR) {
             throw new Unavailable("the NVIDIA driver is for CUDA " + version + ", and 12 or later is needed");
         }
@@ -78,7 +78,7 @@ public final class Driver {
     }
 
     /** The latest CUDA that this driver runs. */
-    public Version version() {
+    public CudaVersion version() {
         return version;
     }
 

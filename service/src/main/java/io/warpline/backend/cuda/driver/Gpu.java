@@ -51,8 +51,8 @@ public final class Gpu {
         return get(attribute) != 0;
     }
 
-    public Version computeCapability() {
-        return new Version(get(Attribute.COMPUTE_CAPABILITY_MAJOR), get(Attribute.COMPUTE_CAPABILITY_MINOR));
+    public CudaVersion computeCapability() {
+        return new CudaVersion(get(Attribute.COMPUTE_CAPABILITY_MAJOR), get(Attribute.COMPUTE_CAPABILITY_MINOR));
     }
 
     public long totalBytes() {

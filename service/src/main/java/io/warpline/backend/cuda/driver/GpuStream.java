@@ -79,7 +79,7 @@ public final class GpuStream implements AutoCloseable {
                 "cuMemcpyDtoDAsync");
     }
 
-    /** Unless the host's memory is pinned, the driver stages it, and the call may wait. So too for {@link #copyToHost}. */
+    /** Unless the host's memory is page-locked, the driver stages it, and the call may wait. So too for {@link #copyToHost}. */
     public void copyToDevice(long host, long device, long bytes) {
         check(
                 JCudaDriver.cuMemcpyHtoDAsync(Pointers.device(device), Pointers.raw(host), bytes, handle),
@@ -97,7 +97,7 @@ public final class GpuStream implements AutoCloseable {
      *
      * @param cluster {@link Dim3#ONE} for none, and for a kernel whose source fixes its own
      */
-    public void launch(GpuFunction function, Dim3 grid, Dim3 block, Dim3 cluster, Arguments arguments) {
+    public void launch(GpuFunction function, Dim3 grid, Dim3 block, Dim3 cluster, KernelArguments arguments) {
         if (cluster.count() > 1) {
             launchInClusters(function, grid, block, cluster, arguments);
             return;
@@ -118,7 +118,8 @@ public final class GpuStream implements AutoCloseable {
                 "cuLaunchKernel");
     }
 
-    private void launchInClusters(GpuFunction function, Dim3 grid, Dim3 block, Dim3 cluster, Arguments arguments) {
+    private void launchInClusters(
+            GpuFunction function, Dim3 grid, Dim3 block, Dim3 cluster, KernelArguments arguments) {
         try (Arena arena = Arena.ofConfined()) {
             // CUlaunchAttribute: an id, padding, and a union that here holds three extents.
             MemorySegment attribute = arena.allocate(LAUNCH_ATTRIBUTE_BYTES, Long.BYTES);

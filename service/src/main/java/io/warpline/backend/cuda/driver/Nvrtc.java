@@ -34,7 +34,7 @@ public final class Nvrtc {
     private final Library.Function ptxSize;
     private final Library.Function ptx;
     private final Library.Function destroy;
-    private final Version version;
+    private final CudaVersion version;
 
     private Nvrtc(Library library) {
         this.library = library;
@@ -51,7 +51,7 @@ public final class Nvrtc {
             MemorySegment major = arena.allocate(JAVA_INT);
             MemorySegment minor = arena.allocate(JAVA_INT);
             call(library.bind("nvrtcVersion", ADDRESS, ADDRESS), major, minor);
-            version = new Version(major.get(JAVA_INT, 0), minor.get(JAVA_INT, 0));
+            version = new CudaVersion(major.get(JAVA_INT, 0), minor.get(JAVA_INT, 0));
         }
     }
 
@@ -60,7 +60,7 @@ public final class Nvrtc {
      *
      * @throws Unavailable if there is none whose code a driver of this version can load
      */
-    public static Nvrtc open(Libraries libraries, Version driver) {
+    public static Nvrtc open(Libraries libraries, CudaVersion driver) {
         return new Nvrtc(libraries.open(Libraries.versionsOf("libnvrtc", driver.major()), "libnvrtc-builtins"));
     }
 
@@ -69,7 +69,7 @@ public final class Nvrtc {
      *
      * @throws Unavailable if there is none
      */
-    public static List<Nvrtc> openAll(Libraries libraries, Version driver) {
+    public static List<Nvrtc> openAll(Libraries libraries, CudaVersion driver) {
         Nvrtc preferred = open(libraries, driver);
         List<Nvrtc> all = new ArrayList<>(List.of(preferred));
         for (String name : Libraries.versionsOf("libnvrtc", driver.major())) {
@@ -84,7 +84,7 @@ public final class Nvrtc {
         return List.copyOf(all);
     }
 
-    public Version version() {
+    public CudaVersion version() {
         return version;
     }
 
@@ -93,14 +93,14 @@ public final class Nvrtc {
     }
 
     /** The compute capabilities that it compiles for. */
-    public List<Version> architectures() {
+    public List<CudaVersion> architectures() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment count = arena.allocate(JAVA_INT);
             call(library.bind("nvrtcGetNumSupportedArchs", ADDRESS), count);
             MemorySegment all = arena.allocate(JAVA_INT, count.get(JAVA_INT, 0));
             call(library.bind("nvrtcGetSupportedArchs", ADDRESS), all);
             return Arrays.stream(all.toArray(JAVA_INT))
-                    .mapToObj(it -> new Version(it / 10, it % 10))
+                    .mapToObj(it -> new CudaVersion(it / 10, it % 10))
                     .toList();
         }
     }

@@ -7,7 +7,7 @@ import jcuda.Pointer;
 import jcuda.driver.JCudaDriver;
 
 /**
- * Moves data between ordinary memory and the GPU through two pinned buffers: the CPU copies one while the GPU copies
+ * Moves data between ordinary memory and the GPU through two page-locked buffers: the CPU copies one while the GPU copies
  * the other. Small uploads follow each other in one buffer, so they never wait for the GPU.
  */
 public final class Staging implements AutoCloseable {
@@ -20,20 +20,20 @@ public final class Staging implements AutoCloseable {
     private record Buffer(MemorySegment memory, Event released) {}
 
     private final GpuStream stream;
-    private final Pointer pinned = new Pointer();
+    private final Pointer pageLocked = new Pointer();
     private Buffer current;
     private Buffer other;
     private long used;
 
     public Staging(GpuStream stream) {
         this.stream = stream;
-        Status.check(JCudaDriver.cuMemHostAlloc(pinned, 2 * BUFFER_BYTES, 0), "cuMemHostAlloc");
-        MemorySegment memory = MemorySegment.ofBuffer(pinned.getByteBuffer());
+        Status.check(JCudaDriver.cuMemHostAlloc(pageLocked, 2 * BUFFER_BYTES, 0), "cuMemHostAlloc");
+        MemorySegment memory = MemorySegment.ofBuffer(pageLocked.getByteBuffer());
         current = new Buffer(memory.asSlice(0, BUFFER_BYTES), Event.untimed());
         other = new Buffer(memory.asSlice(BUFFER_BYTES), Event.untimed());
     }
 
-    /** Pinned memory that is free for other uses from when the stream has drained until the next copy. */
+    /** Page-locked memory that is free for other uses from when the stream has drained until the next copy. */
     public MemorySegment whileDrained() {
         return current.memory;
     }
@@ -94,6 +94,6 @@ public final class Staging implements AutoCloseable {
     public void close() {
         current.released.close();
         other.released.close();
-        Status.checkRelease(JCudaDriver.cuMemFreeHost(pinned), "cuMemFreeHost");
+        Status.checkRelease(JCudaDriver.cuMemFreeHost(pageLocked), "cuMemFreeHost");
     }
 }

@@ -1,5 +1,22 @@
 package io.warpline.backend.cuda.kernel;
 
+import io.warpline.backend.cuda.kernel.elementwise.ElementwiseKernel;
+import io.warpline.backend.cuda.kernel.elementwise.TiledElementwiseKernel;
+import io.warpline.backend.cuda.kernel.factor.FactorKernels;
+import io.warpline.backend.cuda.kernel.gather.GatherKernel;
+import io.warpline.backend.cuda.kernel.hello.ThreadMapKernel;
+import io.warpline.backend.cuda.kernel.lab.ProbeKernel;
+import io.warpline.backend.cuda.kernel.lab.TransferKernel;
+import io.warpline.backend.cuda.kernel.order.SortKernels;
+import io.warpline.backend.cuda.kernel.reduce.ReduceKernel;
+import io.warpline.backend.cuda.kernel.rows.RowsKernel;
+import io.warpline.backend.cuda.kernel.scan.ChainedScan;
+import io.warpline.backend.cuda.kernel.scan.ScanKernel;
+import io.warpline.backend.cuda.kernel.search.SearchKernel;
+import io.warpline.backend.cuda.kernel.segment.SegmentKernel;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Factor;
 import io.warpline.primitive.Gather;

@@ -1,5 +1,12 @@
 package io.warpline.backend.cuda.kernel;
 
+import io.warpline.backend.cuda.kernel.matmul.CublasMatmul;
+import io.warpline.backend.cuda.kernel.matmul.PortableChoice;
+import io.warpline.backend.cuda.kernel.matmul.PortableMatmul;
+import io.warpline.backend.cuda.kernel.split.SplitFloatMatmul;
+import io.warpline.backend.cuda.kernel.split.SplitI8Matmul;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
 import java.util.List;

@@ -1,4 +1,4 @@
-/** Chooses a kernel and its launch shape for each primitive, as pure functions, and launches it. */
+/** Chooses a kernel for each primitive, as a pure function. Each sub-package launches the same folder of kernels/. */
 @NullMarked
 package io.warpline.backend.cuda.kernel;
 

@@ -2,7 +2,7 @@ package io.warpline.backend.cuda.compile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.backend.cuda.driver.Version;
+import io.warpline.backend.cuda.driver.CudaVersion;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,16 +62,18 @@ class CubinCacheTest {
 
     @Test
     void theKeyCoversAllThatShapesACubin() {
-        Version hopper = new Version(9, 0);
-        Version nvrtc = new Version(13, 0);
-        Program program = new Program("gather", "gather", Defines.NONE, 256);
+        CudaVersion hopper = new CudaVersion(9, 0);
+        CudaVersion nvrtc = new CudaVersion(13, 0);
+        KernelVariant variant = new KernelVariant("gather", "gather", Defines.NONE, 256);
         assertThat(List.of(
-                        Source.of(program, hopper).identity(nvrtc),
-                        Source.of(program, hopper).identity(new Version(12, 9)),
-                        Source.of(program, new Version(8, 0)).identity(nvrtc),
-                        Source.of(new Program("gather", "gather", Defines.NONE, 128), hopper)
+                        KernelSource.of(variant, hopper).identity(nvrtc),
+                        KernelSource.of(variant, hopper).identity(new CudaVersion(12, 9)),
+                        KernelSource.of(variant, new CudaVersion(8, 0)).identity(nvrtc),
+                        KernelSource.of(new KernelVariant("gather", "gather", Defines.NONE, 128), hopper)
                                 .identity(nvrtc),
-                        Source.of(new Program("gather", "gather", new Defines(Map.of("RANK", 2)), 256), hopper)
+                        KernelSource.of(
+                                        new KernelVariant("gather", "gather", new Defines(Map.of("RANK", 2)), 256),
+                                        hopper)
                                 .identity(nvrtc)))
                 .doesNotHaveDuplicates()
                 .allMatch(identity -> identity.contains("struct bf16"), "holds a header that another header includes");

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.backend.cuda.TestNvrtc;
-import io.warpline.backend.cuda.driver.Version;
+import io.warpline.backend.cuda.driver.CudaVersion;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,8 +14,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DebugBuildsTest {
-    private static final Source SOURCE =
-            Source.of(new Program("lab", "branching", Defines.NONE, 256), new Version(9, 0));
+    private static final KernelSource SOURCE =
+            KernelSource.of(new KernelVariant("lab", "branching", Defines.NONE, 256), new CudaVersion(9, 0));
 
     @ParameterizedTest
     @CsvSource({"-lineinfo, false", "-G, true"})

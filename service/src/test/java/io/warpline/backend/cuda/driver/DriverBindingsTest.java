@@ -54,7 +54,7 @@ class DriverBindingsTest {
     @Test
     void aByValueParameterIsAlignedAfterAnyOther() {
         try (Arena arena = Arena.ofConfined()) {
-            assertThat(new Arguments(arena).int32(1).reserve(128, 128).address() % 128)
+            assertThat(new KernelArguments(arena).int32(1).reserve(128, 128).address() % 128)
                     .isZero();
         }
     }

@@ -11,6 +11,8 @@ import static io.warpline.backend.cuda.kernel.Primitives.reduce;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Dim3;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;

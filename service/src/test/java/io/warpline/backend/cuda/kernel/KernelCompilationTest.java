@@ -15,9 +15,9 @@ import static io.warpline.backend.cuda.kernel.Primitives.reduce;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.warpline.backend.cuda.TestNvrtc;
-import io.warpline.backend.cuda.compile.Program;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.driver.Nvrtc;
-import io.warpline.backend.cuda.driver.Version;
 import io.warpline.primitive.Dim3;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Hints;
@@ -39,13 +39,13 @@ import org.junit.jupiter.api.TestFactory;
 
 /** Every kernel compiles for every architecture that we serve, with no warning and no spill. It needs no GPU. */
 class KernelCompilationTest {
-    private static final List<Version> ARCHITECTURES =
-            List.of(new Version(7, 5), new Version(8, 0), new Version(9, 0), new Version(10, 0));
+    private static final List<CudaVersion> ARCHITECTURES =
+            List.of(new CudaVersion(7, 5), new CudaVersion(8, 0), new CudaVersion(9, 0), new CudaVersion(10, 0));
     private static final List<String> PORTABLE = List.of("naive", "tiled", "register_tiled");
     private static final long N = 4096;
 
     private final Nvrtc nvrtc = TestNvrtc.openOrSkip();
-    private final List<Program> programs = new ArrayList<>();
+    private final List<KernelVariant> variants = new ArrayList<>();
 
     @TestFactory
     Stream<DynamicTest> everyKernelOnEveryArchitecture() {
@@ -63,7 +63,7 @@ class KernelCompilationTest {
             add(matmul(DType.FLOAT32, 64, 64, 1024), kernel);
             add(matmul(DType.INT64, 64, 64, 1 << 20), kernel);
         }
-        return ARCHITECTURES.stream().flatMap(on -> programs.stream().distinct().map(it -> compiles(it, on)));
+        return ARCHITECTURES.stream().flatMap(on -> variants.stream().distinct().map(it -> compiles(it, on)));
     }
 
     @TestFactory
@@ -170,19 +170,19 @@ class KernelCompilationTest {
     }
 
     private void add(Primitive primitive, String kernel) {
-        programs.addAll(Kernels.select(primitive, new Hints(kernel, null), H100).programs());
+        variants.addAll(Kernels.select(primitive, new Hints(kernel, null), H100).variants());
     }
 
-    /** The architectures take the programs in turn, which keeps the suite short. */
+    /** The architectures take the variants in turn, which keeps the suite short. */
     private Stream<DynamicTest> inTurn() {
-        List<Program> distinct = programs.stream().distinct().toList();
+        List<KernelVariant> distinct = variants.stream().distinct().toList();
         return IntStream.range(0, distinct.size())
                 .mapToObj(i -> compiles(distinct.get(i), ARCHITECTURES.get((i + i / 4) % ARCHITECTURES.size())));
     }
 
-    private DynamicTest compiles(Program program, Version capability) {
+    private DynamicTest compiles(KernelVariant variant, CudaVersion capability) {
         return dynamicTest(
-                program.name() + " for " + capability + ": " + program.variant().summary(),
-                () -> TestNvrtc.assertCompilesCleanly(nvrtc, program, capability));
+                variant.name() + " for " + capability + ": " + variant.header().summary(),
+                () -> TestNvrtc.assertCompilesCleanly(nvrtc, variant, capability));
     }
 }

@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.warpline.backend.cuda.driver.Gemm;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.RecordingLauncher;
+import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.View;
@@ -69,7 +72,7 @@ class MatmulKernelsTest {
 
     @ParameterizedTest
     @CsvSource({"50001, 40001, 30000", "5000000000, 2, 2"})
-    void cublasCoversALongOrTallProductInPieces(long m, long n, long k) {
+    void cublasCoversALongOrTallProductInSlabs(long m, long n, long k) {
         RecordingLauncher lane = RecordingLauncher.of(Kernels.select(matmul(DType.FLOAT32, m, n, k), CUBLAS, H100));
         assertThat(lane.events).startsWith("gemm", "drain", "checkpoint", "gemm");
         assertThat(lane.gemms.stream().mapToLong(it -> (long) it.m() * it.n()).sum())
@@ -80,7 +83,7 @@ class MatmulKernelsTest {
     }
 
     @Test
-    void ourKernelsRunALongProductInPieces() {
+    void ourKernelsRunALongProductInSlabs() {
         Matmul product = matmul(DType.INT32, 16384, 16384, 16384);
         RecordingLauncher lane = RecordingLauncher.of(Kernels.select(product, new Hints("register_tiled", null), H100));
         assertThat(lane.events).startsWith("register_tiled", "drain", "checkpoint", "register_tiled");

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.warpline.backend.cuda.TestNvrtc;
-import io.warpline.backend.cuda.compile.Program;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.driver.Nvrtc;
-import io.warpline.backend.cuda.driver.Version;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.RecordingLauncher;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
 import io.warpline.primitive.Scan;
@@ -30,8 +32,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The launches for a sort, a running sum and a segment sum, and that their kernels compile with no spill. */
 class OrderAndSumKernelsTest {
-    private static final List<Version> ARCHITECTURES =
-            List.of(new Version(7, 5), new Version(8, 0), new Version(9, 0), new Version(10, 0));
+    private static final List<CudaVersion> ARCHITECTURES =
+            List.of(new CudaVersion(7, 5), new CudaVersion(8, 0), new CudaVersion(9, 0), new CudaVersion(10, 0));
 
     @ParameterizedTest
     @CsvSource({
@@ -113,30 +115,30 @@ class OrderAndSumKernelsTest {
 
     @TestFactory
     Stream<DynamicTest> float32CompilesForEveryArchitecture() {
-        List<Program> programs = programs(everyPath(DType.FLOAT32).stream());
-        return ARCHITECTURES.stream().flatMap(on -> programs.stream().map(it -> compiles(it, on)));
+        List<KernelVariant> variants = variants(everyPath(DType.FLOAT32).stream());
+        return ARCHITECTURES.stream().flatMap(on -> variants.stream().map(it -> compiles(it, on)));
     }
 
-    /** One type of each width, and each kind of key. The architectures take the programs in turn. */
+    /** One type of each width, and each kind of key. The architectures take the variants in turn. */
     @TestFactory
     Stream<DynamicTest> otherTypesCompile() {
-        List<Program> programs = programs(Stream.concat(
+        List<KernelVariant> variants = variants(Stream.concat(
                 Stream.of(DType.BOOL, DType.BFLOAT16, DType.INT32, DType.FLOAT64)
                         .flatMap(it -> everyPath(it).stream()),
                 Stream.of(topk(DType.INT64, 1, 1L << 32, 5000), topk(DType.FLOAT16, 1, 1L << 32, 5000))));
-        return IntStream.range(0, programs.size())
-                .mapToObj(i -> compiles(programs.get(i), ARCHITECTURES.get((i + i / 4) % ARCHITECTURES.size())));
+        return IntStream.range(0, variants.size())
+                .mapToObj(i -> compiles(variants.get(i), ARCHITECTURES.get((i + i / 4) % ARCHITECTURES.size())));
     }
 
     /** These come closest to their limit on registers. */
     @TestFactory
     Stream<DynamicTest> theTightestCompileForEveryArchitecture() {
-        List<Program> programs = programs(Stream.of(
+        List<KernelVariant> variants = variants(Stream.of(
                 sort(DType.INT16, 2000, 50_000),
                 sort(DType.INT32, 2000, 50_000),
                 topk(DType.INT64, 2000, 5000, 10),
                 scan(DType.FLOAT16, 4096, 4096, 1)));
-        return ARCHITECTURES.stream().flatMap(on -> programs.stream().map(it -> compiles(it, on)));
+        return ARCHITECTURES.stream().flatMap(on -> variants.stream().map(it -> compiles(it, on)));
     }
 
     private static List<Primitive> everyPath(DType type) {
@@ -160,15 +162,15 @@ class OrderAndSumKernelsTest {
         return work;
     }
 
-    private static List<Program> programs(Stream<? extends Primitive> work) {
-        return work.flatMap(it -> select(it).programs().stream()).distinct().toList();
+    private static List<KernelVariant> variants(Stream<? extends Primitive> work) {
+        return work.flatMap(it -> select(it).variants().stream()).distinct().toList();
     }
 
-    private static DynamicTest compiles(Program program, Version capability) {
+    private static DynamicTest compiles(KernelVariant variant, CudaVersion capability) {
         Nvrtc nvrtc = TestNvrtc.openOrSkip();
         return dynamicTest(
-                program.name() + " for " + capability + ": " + program.variant().summary(),
-                () -> TestNvrtc.assertCompilesCleanly(nvrtc, program, capability));
+                variant.name() + " for " + capability + ": " + variant.header().summary(),
+                () -> TestNvrtc.assertCompilesCleanly(nvrtc, variant, capability));
     }
 
     private static CudaKernel select(Primitive primitive) {

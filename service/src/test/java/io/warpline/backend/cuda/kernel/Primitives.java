@@ -1,6 +1,7 @@
 package io.warpline.backend.cuda.kernel;
 
-import io.warpline.backend.cuda.driver.Version;
+import io.warpline.backend.cuda.driver.CudaVersion;
+import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Expr;
@@ -17,29 +18,29 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Short ways to write primitives. Outputs are in buffer 0. */
-final class Primitives {
-    static final Target H100 = new Target(new Version(9, 0), 132, 227 << 10, 2, true);
-    static final Target T4 = new Target(new Version(7, 5), 40, 64 << 10, 32, true);
+public final class Primitives {
+    public static final Target H100 = new Target(new CudaVersion(9, 0), 132, 227 << 10, 2, true);
+    public static final Target T4 = new Target(new CudaVersion(7, 5), 40, 64 << 10, 32, true);
 
     private Primitives() {}
 
-    static View dense(int buffer, DType type, long... shape) {
+    public static View dense(int buffer, DType type, long... shape) {
         return View.dense(buffer, new TensorType(type, Shape.of(shape)));
     }
 
-    static View permuted(View view, int... axes) {
+    public static View permuted(View view, int... axes) {
         return view.with(view.layout().permute(axes));
     }
 
-    static Expr load(int buffer, DType type, long... shape) {
+    public static Expr load(int buffer, DType type, long... shape) {
         return new Expr.Load(dense(buffer, type, shape));
     }
 
-    static Expr constant(DType type, double value) {
+    public static Expr constant(DType type, double value) {
         return new Expr.Constant(Scalar.of(type, value));
     }
 
-    static Expr apply(Operator operator, Expr... arguments) {
+    public static Expr apply(Operator operator, Expr... arguments) {
         DType type = switch (operator) {
             case IS_NAN, EQUAL, NOT_EQUAL, LESS, LESS_EQUAL -> DType.BOOL;
             default -> arguments[arguments.length - 1].dtype();
@@ -58,11 +59,11 @@ final class Primitives {
         return new Expr.Apply(operator, result, all);
     }
 
-    static Elementwise elementwise(Expr value, long... shape) {
+    public static Elementwise elementwise(Expr value, long... shape) {
         return new Elementwise(value, dense(0, value.dtype(), shape));
     }
 
-    static Reduce reduce(Reduce.Fold fold, Expr value, int keptRank) {
+    public static Reduce reduce(Reduce.Fold fold, Expr value, int keptRank) {
         Shape shape = value.views().getFirst().shape();
         DType type = fold == Reduce.Fold.ARGMIN || fold == Reduce.Fold.ARGMAX ? DType.INT64 : value.dtype();
         return new Reduce(
@@ -73,16 +74,16 @@ final class Primitives {
                 dense(0, type, shape.axes(0, keptRank).toArray()));
     }
 
-    static Gather gather(View source, int axis, long count) {
+    public static Gather gather(View source, int axis, long count) {
         View output = dense(0, source.dtype(), source.shape().with(axis, count).toArray());
         return new Gather(source, dense(9, DType.INT64, count), axis, output);
     }
 
-    static Matmul matmul(DType type, long m, long n, long k) {
+    public static Matmul matmul(DType type, long m, long n, long k) {
         return matmul(dense(1, type, 1, m, k), dense(2, type, 1, k, n), type);
     }
 
-    static Matmul matmul(View a, View b, DType result) {
+    public static Matmul matmul(View a, View b, DType result) {
         DType scalars = result.isHalf() ? DType.FLOAT32 : result;
         View output = dense(
                 0, result, a.shape().extent(0), a.shape().extent(1), b.shape().extent(2));

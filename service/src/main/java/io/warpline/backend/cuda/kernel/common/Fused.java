@@ -1,0 +1,204 @@
+package io.warpline.backend.cuda.kernel.common;
+
+import io.warpline.backend.Bindings;
+import io.warpline.primitive.Buffer;
+import io.warpline.primitive.Expr;
+import io.warpline.primitive.Layout;
+import io.warpline.primitive.Reduce;
+import io.warpline.primitive.Rows;
+import io.warpline.primitive.View;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Scalar;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntPredicate;
+
+/** An expression taken apart into the formula that is compiled, and the operands and constants that are passed. */
+public final class Fused {
+    /** The widest access that a thread can make. */
+    public static final int PACK_BYTES = 16;
+
+    /** Bounds the unrolled code of one thread, in adds, and with it compile time and registers. */
+    private static final int MAX_CODE_LENGTH = 256;
+
+    private static final int MAX_UNROLL = 8;
+
+    private final List<Formula.Node> nodes = new ArrayList<>();
+    /** Loads and positions, by slot. */
+    private final List<Expr> operands = new ArrayList<>();
+
+    /** Constants and flags, by their place among the kernel's arguments. */
+    private final List<Expr> constants = new ArrayList<>();
+
+    /** The place of each stage's result, by the buffer that later stages load it from. */
+    private final Map<Buffer, Integer> results = new HashMap<>();
+
+    private final Formula formula;
+
+    public Fused(Expr value) {
+        place(value);
+        formula = new Formula(List.copyOf(nodes));
+    }
+
+    public Fused(Rows rows) {
+        for (Rows.Stage stage : rows.stages()) {
+            int place = place(stage.value());
+            if (stage instanceof Reduce reduce) {
+                int divisor = place(new Expr.Constant(Scalar.of(DType.FLOAT64, reduce.divisor())));
+                place = intern(nodes, new Formula.Fold(reduce.output().dtype(), reduce.fold(), place, divisor));
+            }
+            results.put(stage.output().buffer(), place);
+        }
+        formula = new Formula(List.copyOf(nodes));
+    }
+
+    /** The place among the formula's nodes of a stage's output. */
+    public int placeOf(View output) {
+        return Objects.requireNonNull(results.get(output.buffer()));
+    }
+
+    private int place(Expr expr) {
+        if (expr instanceof Expr.Load(View view) && results.containsKey(view.buffer())) {
+            return placeOf(view);
+        }
+        Formula.Node node = switch (expr) {
+            case Expr.Load _, Expr.Position _ -> new Formula.Operand(expr.dtype(), intern(operands, expr));
+            case Expr.Constant _, Expr.Flag _ -> new Formula.Constant(expr.dtype(), constantIndex(expr));
+            case Expr.Apply apply -> {
+                List<Integer> arguments = new ArrayList<>(3);
+                apply.arguments().forEach(it -> arguments.add(place(it)));
+                yield new Formula.Step(expr.dtype(), apply.operator(), arguments);
+            }
+        };
+        return intern(nodes, node);
+    }
+
+    /** Constants that are merely equal stay apart, or x * 2 + 2 and x * 2 + 3 would be compiled separately. */
+    @SuppressWarnings("ReferenceEquality")
+    private int constantIndex(Expr constant) {
+        for (int index = 0; index < constants.size(); index++) {
+            if (constants.get(index) == constant) {
+                return index;
+            }
+        }
+        constants.add(constant);
+        return constants.size() - 1;
+    }
+
+    private static <T> int intern(List<T> known, T item) {
+        int index = known.indexOf(item);
+        if (index >= 0) {
+            return index;
+        }
+        known.add(item);
+        return known.size() - 1;
+    }
+
+    public Formula formula() {
+        return formula;
+    }
+
+    /** The slot after the operands', which each kernel uses in its own way. */
+    public int ownSlot() {
+        return operands.size();
+    }
+
+    public boolean isLoad(int slot) {
+        return slot < operands.size() && operands.get(slot) instanceof Expr.Load;
+    }
+
+    /** The size of an operand's elements. */
+    public int bytes(int slot) {
+        return operands.get(slot).dtype().bytes();
+    }
+
+    /** A list that the caller may change, by slot. */
+    public List<Layout> layouts() {
+        List<Layout> layouts = new ArrayList<>(operands.size() + 1);
+        for (Expr operand : operands) {
+            layouts.add(operand instanceof Expr.Load(View view) ? view.layout() : ((Expr.Position) operand).layout());
+        }
+        return layouts;
+    }
+
+    /** The slot of the load that covers the most memory, or the kernel's own if nothing is loaded. */
+    public int largestSlot() {
+        int largest = ownSlot();
+        long mostBytes = 0;
+        for (int slot = 0; slot < operands.size(); slot++) {
+            if (operands.get(slot) instanceof Expr.Load(View view)) {
+                long bytes = view.dtype().bytes();
+                for (int axis = 0; axis < view.shape().rank(); axis++) {
+                    bytes *= view.layout().stride(axis) == 0 ? 1 : view.shape().extent(axis);
+                }
+                if (bytes > mostBytes) {
+                    largest = slot;
+                    mostBytes = bytes;
+                }
+            }
+        }
+        return largest;
+    }
+
+    /** The most elements in a pack, a power of two up to {@code limit}, that the types allow and {@code fits} accepts. */
+    public int width(int limit, IntPredicate fits) {
+        int width = Math.min(limit, Integer.highestOneBit(Math.max(MAX_CODE_LENGTH / formula.length(), 1)));
+        for (int slot = 0; slot < operands.size(); slot++) {
+            if (isLoad(slot)) {
+                width = Math.min(width, PACK_BYTES / operands.get(slot).dtype().bytes());
+            }
+        }
+        while (width > 1 && !fits.test(width)) {
+            width /= 2;
+        }
+        return width;
+    }
+
+    /** How each operand is read along the innermost axis of a walk, given which slots fall into aligned packs. */
+    public List<Access> access(Walk walk, int width, IntPredicate packs) {
+        List<Access> access = new ArrayList<>(operands.size());
+        for (int slot = 0; slot < operands.size(); slot++) {
+            if (!isLoad(slot)) {
+                access.add(Access.POSITION);
+            } else if (width == 1 || packs.test(slot)) {
+                access.add(Access.PACKED);
+            } else {
+                access.add(walk.stride(slot, -1) == 0 ? Access.UNIFORM : Access.STRIDED);
+            }
+        }
+        return access;
+    }
+
+    /** How many packs a thread fetches before it uses the first, so as to have about this many bytes on their way. */
+    public int unroll(int width, List<Access> access, int bytesInFlight) {
+        int bytes = 0;
+        for (int slot = 0; slot < operands.size(); slot++) {
+            bytes += access.get(slot) == Access.UNIFORM
+                    ? 0
+                    : width * operands.get(slot).dtype().bytes();
+        }
+        int wanted = Math.min(bytesInFlight / Math.max(bytes, 1), MAX_CODE_LENGTH / (width * formula.length()));
+        return Integer.highestOneBit(Math.clamp(wanted, 1, MAX_UNROLL));
+    }
+
+    /** The {@code Operands} of common/fused.cuh. */
+    public long[] struct(Bindings bindings, View output) {
+        long[] members = new long[operands.size() + 1 + Math.max(constants.size(), 1)];
+        int next = 0;
+        for (Expr operand : operands) {
+            members[next++] = operand instanceof Expr.Load(View view)
+                    ? bindings.address(view)
+                    : ((Expr.Position) operand).layout().offset();
+        }
+        members[next++] = bindings.address(output);
+        for (Expr constant : constants) {
+            members[next++] = constant instanceof Expr.Constant(Scalar value)
+                    ? value.bits()
+                    : bindings.memory(((Expr.Flag) constant).buffer()).address();
+        }
+        return members;
+    }
+}

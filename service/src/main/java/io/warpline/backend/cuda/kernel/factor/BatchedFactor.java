@@ -1,0 +1,156 @@
+package io.warpline.backend.cuda.kernel.factor;
+
+import io.warpline.backend.Bindings;
+import io.warpline.backend.Kernel;
+import io.warpline.backend.cuda.compile.Defines;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Target;
+import io.warpline.primitive.Factor;
+import io.warpline.tensor.DType;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Launches factor/batched_*.cu, which give each matrix of a batch a team of threads. */
+final class BatchedFactor implements CudaKernel {
+    static final String NAME = "batched";
+
+    // Within these limits one matrix takes a multiprocessor about a second at most, even where float64 is slow.
+    private static final long MAX_COLUMNS = 1024;
+    private static final double MAX_MULTIPLY_ADDS = 0x1p30;
+    private static final long MAX_ROWS = 1 << 16;
+
+    private static final int WARP = 32;
+    private static final int MAX_LANES = 512;
+
+    /** An H100 takes some tens of milliseconds over this many. */
+    private static final double MULTIPLY_ADDS_PER_LAUNCH = 0x1p35;
+
+    /** Loading, scaling and storing a matrix cost about this many multiply-adds an element. */
+    private static final int ELEMENT_COST = 64;
+
+    /** More slabs than this would wait for a multiprocessor, and only take memory. */
+    private static final int SLABS_PER_MULTIPROCESSOR = 4;
+
+    /** The struct {@code Slab} of factor/batched.cuh: one team's memory, in float64 words. */
+    private record TeamMemory(long leading, long matrixWords, long realWords, long vectorWords) {
+        static TeamMemory of(Factor factor) {
+            long n = factor.n();
+            long leading = factor.m() | 1;
+            long matrixWords = switch (factor.kind()) {
+                case CHOLESKY -> leading * n;
+                case SOLVE -> leading * (n + 1 + factor.sides());
+                case EIGH -> leading * (n + 1);
+                case SVD, LSTSQ -> leading * (n + factor.sides()) + (n | 1) * n;
+            };
+            long realWords = switch (factor.kind()) {
+                case CHOLESKY, SOLVE -> 2 * n;
+                case EIGH -> 4 * n;
+                case SVD, LSTSQ -> 6 * n;
+            };
+            return new TeamMemory(
+                    leading, matrixWords, realWords, realWords + Math.ceilDiv(FactorKernels.integers(factor), 2));
+        }
+
+        long bytes() {
+            return (matrixWords + vectorWords) * Double.BYTES;
+        }
+    }
+
+    private final Factor factor;
+    private final TeamMemory teamMemory;
+    private final Slabs slabs;
+    private final long workspaceBytes;
+
+    static boolean serves(Factor factor) {
+        return Math.max(factor.n(), factor.sides()) <= MAX_COLUMNS
+                && factor.m() <= MAX_ROWS
+                && factor.multiplyAdds() <= MAX_MULTIPLY_ADDS;
+    }
+
+    BatchedFactor(Factor factor, Target target) {
+        if (!serves(factor)) {
+            throw Refusals.kernel("the kernel %s is for smaller matrices than these; use auto or %s."
+                    .formatted(NAME, CusolverFactor.NAME));
+        }
+        this.factor = factor;
+        teamMemory = TeamMemory.of(factor);
+        boolean inShared = teamMemory.bytes() <= target.maxSharedBytes();
+        int lanes = inShared ? lanes(factor) : MAX_LANES;
+        int teams = Math.max(1, WARP / lanes);
+        Defines defines = new Defines(Map.of(
+                "KIND",
+                factor.kind().name(),
+                "T",
+                factor.dtype(),
+                "INDEX",
+                DType.INT32,
+                "LANES",
+                lanes,
+                "IN_SHARED",
+                inShared));
+        long sharedBytes = inShared ? teams * teamMemory.bytes() : teamMemory.vectorWords * Double.BYTES;
+        String function = NAME + "_" + factor.kind().name().toLowerCase(Locale.ROOT);
+        KernelVariant variant = new KernelVariant("factor", function, defines, teams * lanes, (int) sharedBytes);
+
+        double blockCost = teams * (factor.multiplyAdds() + (double) (ELEMENT_COST * teamMemory.matrixWords));
+        long waves = (long) (MULTIPLY_ADDS_PER_LAUNCH * target.relativeSpeed(DType.FLOAT64) / blockCost)
+                / target.multiprocessors();
+        long blocksPerLaunch = (long) target.multiprocessors()
+                * Math.clamp(waves, 1, inShared ? Integer.MAX_VALUE : SLABS_PER_MULTIPROCESSOR);
+        long blocks = Math.ceilDiv(factor.batch(), teams);
+        slabs = new Slabs(variant, blocks, blocksPerLaunch);
+        workspaceBytes = inShared ? 0 : Math.min(blocks, blocksPerLaunch) * teamMemory.matrixWords * Double.BYTES;
+    }
+
+    /** A thread a row up to a warp. Larger matrices leave room for few teams, so each gets more threads. */
+    private static int lanes(Factor factor) {
+        long elements = factor.m() * (factor.n() + factor.sides());
+        long side = Math.max(factor.m(), factor.sides());
+        if (side <= WARP) {
+            return side <= 4 ? 4 : side <= 8 ? 8 : side <= 16 ? 16 : WARP;
+        }
+        return elements <= 2048 ? 64 : elements <= 5120 ? 128 : elements <= 12_288 ? 256 : MAX_LANES;
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Optional<Kernel.Geometry> geometry() {
+        return slabs.geometry();
+    }
+
+    @Override
+    public long workspaceBytes() {
+        return workspaceBytes;
+    }
+
+    @Override
+    public List<KernelVariant> variants() {
+        return List.of(slabs.variant());
+    }
+
+    @Override
+    public CudaKernel run(Launcher launcher, Bindings bindings) {
+        slabs.run(
+                launcher,
+                bindings,
+                it -> it.struct(FactorKernels.struct(factor, bindings))
+                        .struct(
+                                teamMemory.leading,
+                                teamMemory.matrixWords,
+                                teamMemory.realWords,
+                                teamMemory.vectorWords)
+                        .int64(bindings.workspace().address())
+                        .int64(factor.batch()));
+        return this;
+    }
+}

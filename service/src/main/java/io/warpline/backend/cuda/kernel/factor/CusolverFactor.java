@@ -1,0 +1,77 @@
+package io.warpline.backend.cuda.kernel.factor;
+
+import io.warpline.backend.Bindings;
+import io.warpline.backend.Kernel;
+import io.warpline.backend.cuda.compile.Defines;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Target;
+import io.warpline.primitive.Factor;
+import io.warpline.tensor.DType;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Hands the matrices of a batch to cuSOLVER one by one. A job cannot stop inside one call of cuSOLVER. */
+final class CusolverFactor implements CudaKernel {
+    static final String NAME = "cusolver";
+
+    private static final int THREADS = 512;
+
+    /** A fraction of a second's work for an H100, even in matrices too small to keep it busy. */
+    private static final double MULTIPLY_ADDS_PER_SLAB = 0x1p38;
+
+    private static final long MAX_MATRICES_PER_SLAB = 16;
+    private static final long MIN_SIDES_PER_SLAB = 64;
+    private static final long MAX_SIDES_PER_SLAB = 1 << 20;
+
+    private final Factor factor;
+    private final KernelVariant variant;
+    private final CusolverMatrix.Workspace workspace;
+    private final long matricesPerSlab;
+    private final long sidesPerSlab;
+
+    CusolverFactor(Factor factor, Target target) {
+        this.factor = factor;
+        Defines defines = new Defines(
+                Map.of("KIND", factor.kind().name(), "T", factor.dtype(), "INDEX", DType.INT64, "IN_SHARED", false));
+        variant = new KernelVariant("factor", "cusolver_stage", defines, THREADS);
+        workspace = CusolverMatrix.Workspace.of(factor);
+        double budget = MULTIPLY_ADDS_PER_SLAB * target.relativeSpeed(DType.FLOAT64);
+        matricesPerSlab = Math.clamp((long) (budget / factor.multiplyAdds()), 1, MAX_MATRICES_PER_SLAB);
+        sidesPerSlab = Math.clamp((long) budget / (factor.n() * factor.n()), MIN_SIDES_PER_SLAB, MAX_SIDES_PER_SLAB);
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Optional<Kernel.Geometry> geometry() {
+        return Optional.empty();
+    }
+
+    @Override
+    public long workspaceBytes() {
+        return workspace.bytes();
+    }
+
+    @Override
+    public List<KernelVariant> variants() {
+        return List.of(variant);
+    }
+
+    @Override
+    public CudaKernel run(Launcher launcher, Bindings bindings) {
+        for (long number = 0; number < factor.batch(); number++) {
+            if (number > 0 && number % matricesPerSlab == 0) {
+                Slabs.pause(launcher, bindings);
+            }
+            new CusolverMatrix(factor, number, variant, workspace, launcher, bindings).factorize(sidesPerSlab);
+        }
+        return this;
+    }
+}

@@ -1,0 +1,161 @@
+package io.warpline.backend.cuda.kernel.matmul;
+
+import io.warpline.backend.Bindings;
+import io.warpline.backend.Kernel;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.driver.Gemm;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Target;
+import io.warpline.primitive.Hints;
+import io.warpline.primitive.Layout;
+import io.warpline.primitive.Matmul;
+import io.warpline.primitive.Matmul.Packing;
+import io.warpline.primitive.View;
+import io.warpline.tensor.DType;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Multiplies float matrices with cuBLAS. A long product is cut into several calls, so that its job can stop between
+ * them.
+ */
+public final class CublasMatmul implements CudaKernel {
+    public static final String NAME = "cublas";
+
+    /** A slab is not cut below this many rows or columns, where cuBLAS would lose speed on an H100. */
+    private static final int MIN_SIDE = 1024;
+    /** A slab's rows and columns are a multiple of this, so that every slab starts as well aligned as the first. */
+    private static final int SIDE_STEP = 256;
+    /** Keeps each extent of a slab well within cuBLAS's 32 bits. */
+    private static final long MAX_EXTENT = 1 << 30;
+
+    private final Matmul product;
+    private final long matricesPerCall;
+    private final long rowsPerCall;
+    private final long columnsPerCall;
+
+    public static Optional<String> whyNot(Matmul product, Target target) {
+        if (!target.hasCublas()) {
+            return Optional.of("cuBLAS is not loaded on this server");
+        }
+        if (!product.a().dtype().isFloat()) {
+            return Optional.of(
+                    "the kernel cublas takes floats, not " + product.a().dtype());
+        }
+        if (product.a().dtype() == DType.BFLOAT16 && target.computeCapability().major() < 8) {
+            return Optional.of("cuBLAS needs compute capability 8.0 for bfloat16");
+        }
+        long longest = Math.max(
+                Math.max(product.k(), product.n()),
+                Math.max(
+                        Packing.of(product.a().layout()).leading(),
+                        Packing.of(product.b().layout()).leading()));
+        return longest > Integer.MAX_VALUE
+                ? Optional.of("the kernel cublas takes rows of up to %d elements, not %d"
+                        .formatted(Integer.MAX_VALUE, longest))
+                : Optional.empty();
+    }
+
+    public CublasMatmul(Matmul product, Hints hints, Target target) {
+        whyNot(product, target).ifPresent(why -> {
+            throw Refusals.kernel(why + "; use auto or register_tiled.");
+        });
+        if (hints.block() != null) {
+            throw Refusals.block(
+                    "cuBLAS chooses its own block size; leave block out, or set kernel to naive or tiled.");
+        }
+        this.product = product;
+        double speed = target.relativeSpeed(product.a().dtype());
+        long outputs = Math.max((long) (speed * multiplyAddsPerCall(product.a().dtype())) / product.k(), 1);
+        long minSide = Math.max((long) (Math.sqrt(speed) * MIN_SIDE), SIDE_STEP);
+        long rows = Math.min(product.m(), MAX_EXTENT);
+        long columns = Math.min(product.n(), MAX_EXTENT);
+        while (rows * columns > outputs && Math.max(rows, columns) > minSide) {
+            if (rows >= columns) {
+                rows = half(rows);
+            } else {
+                columns = half(columns);
+            }
+        }
+        rowsPerCall = rows;
+        columnsPerCall = columns;
+        matricesPerCall = Math.clamp(outputs / (rows * columns), 1, MAX_EXTENT);
+    }
+
+    /** A fraction of a second's work for an H100. */
+    private static double multiplyAddsPerCall(DType type) {
+        return type.isHalf() ? 0x1p45 : type == DType.FLOAT32 ? 0x1p42 : 0x1p41;
+    }
+
+    private static long half(long extent) {
+        return Math.ceilDiv(extent, 2 * SIDE_STEP) * SIDE_STEP;
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Optional<Kernel.Geometry> geometry() {
+        return Optional.empty();
+    }
+
+    @Override
+    public List<KernelVariant> variants() {
+        return List.of();
+    }
+
+    @Override
+    public CudaKernel run(Launcher launcher, Bindings bindings) {
+        for (long matrix = 0; matrix < product.batch(); matrix += matricesPerCall) {
+            for (long row = 0; row < product.m(); row += rowsPerCall) {
+                for (long column = 0; column < product.n(); column += columnsPerCall) {
+                    if (matrix + row + column > 0) {
+                        Slabs.pause(launcher, bindings);
+                    }
+                    launcher.gemm(slab(bindings, matrix, row, column));
+                }
+            }
+        }
+        return this;
+    }
+
+    /** cuBLAS reads a row-major matrix as its transpose, so it is asked for the transposed product, b' a'. */
+    private Gemm slab(Bindings bindings, long matrix, long row, long column) {
+        return new Gemm(
+                (int) Math.min(columnsPerCall, product.n() - column),
+                (int) Math.min(rowsPerCall, product.m() - row),
+                (int) product.k(),
+                (int) Math.min(matricesPerCall, product.batch() - matrix),
+                product.alpha(),
+                from(bindings, product.b(), matrix, 0, column),
+                from(bindings, product.a(), matrix, row, 0),
+                product.beta(),
+                from(bindings, product.output(), matrix, row, column),
+                compute());
+    }
+
+    private static Gemm.Matrix from(Bindings bindings, View view, long matrix, long row, long column) {
+        Layout layout = view.layout();
+        Packing packing = Packing.of(layout);
+        long skipped = matrix * layout.stride(0) + row * layout.stride(1) + column * layout.stride(2);
+        return new Gemm.Matrix(
+                bindings.address(view) + skipped * view.dtype().bytes(),
+                view.dtype(),
+                !packing.byRows(),
+                (int) packing.leading(),
+                layout.stride(0));
+    }
+
+    private Gemm.Compute compute() {
+        return switch (product.precision()) {
+            case DEFAULT -> product.a().dtype() == DType.FLOAT64 ? Gemm.Compute.FLOAT64 : Gemm.Compute.FLOAT32;
+            case STRICT -> Gemm.Compute.FLOAT32_PEDANTIC;
+            case TF32 -> Gemm.Compute.TF32;
+        };
+    }
+}

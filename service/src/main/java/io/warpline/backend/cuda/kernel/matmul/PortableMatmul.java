@@ -1,0 +1,182 @@
+package io.warpline.backend.cuda.kernel.matmul;
+
+import io.warpline.backend.Bindings;
+import io.warpline.backend.Kernel;
+import io.warpline.backend.cuda.compile.Defines;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Target;
+import io.warpline.primitive.Hints;
+import io.warpline.primitive.Matmul;
+import io.warpline.primitive.Matmul.Packing;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Launches the kernels in matmul/, which serve every type and size on every GPU. */
+public final class PortableMatmul implements CudaKernel {
+    public static final String NAIVE = "naive";
+    public static final String TILED = "tiled";
+    public static final String REGISTER_TILED = "register_tiled";
+
+    /** Of register_tiled's small squares. */
+    static final int SMALL_SIDE = 64;
+    /** From this k on, those take deep strips and thin slices. */
+    static final int DEEP = 1024;
+
+    private static final int LARGE_SIDE = 128;
+    private static final int THREADS = 256;
+    private static final List<Integer> SQUARE_BLOCKS = List.of(64, 256, 1024);
+    /** On an H100. */
+    private static final double MULTIPLY_ADDS_PER_LAUNCH = 0x1p38;
+    /** Keeps a block short on an H100. */
+    private static final int MAX_SLICE_DEPTH = 1 << 19;
+    /** A slower card takes shallower slices, but none so shallow that their sums would outgrow the operands. */
+    private static final int SLOWEST_MAX_SLICE_DEPTH = 1 << 15;
+
+    /** Every slice starts as well aligned as the first, and is whole strips. */
+    private static final int SLICE_STEP = 32;
+
+    private static final int BLOCKS_PER_MULTIPROCESSOR = 2;
+
+    /** How a kernel cuts the output into squares, and whether it is built for a long walk along k. */
+    private record Tiling(int threads, int side, int squaresPerBlock, boolean deep) {
+        /** A shallower slice of k would not pay for adding it up. */
+        int minSliceDepth() {
+            return deep ? 64 : 2048;
+        }
+    }
+
+    private final Matmul product;
+    private final Packing a;
+    private final Packing b;
+    private final long slices;
+    private final long sliceDepth;
+    private final Slabs slabs;
+
+    public static PortableMatmul naive(Matmul product, Hints hints, Target target) {
+        int threads = Refusals.anyBlock(NAIVE, hints, THREADS);
+        return new PortableMatmul(NAIVE, product, new Tiling(threads, 1, threads, false), target);
+    }
+
+    public static PortableMatmul tiled(Matmul product, Hints hints, Target target) {
+        boolean narrow = Math.min(product.m(), product.n()) <= 16;
+        int threads = Refusals.blockAmong(TILED, hints, SQUARE_BLOCKS, narrow ? 16 * 16 : 32 * 32);
+        return new PortableMatmul(TILED, product, new Tiling(threads, (int) Math.sqrt(threads), 1, false), target);
+    }
+
+    public static PortableMatmul registerTiled(Matmul product, Hints hints, Target target) {
+        int threads = Refusals.blockAmong(REGISTER_TILED, hints, List.of(THREADS), THREADS);
+        // The larger square needs 64 accumulators a thread, matrices that fill it, and enough squares to go round.
+        boolean large = accumulatorBytes(product) == Integer.BYTES
+                && Math.min(product.m(), product.n()) > SMALL_SIDE
+                && squares(product, LARGE_SIDE) >= target.multiprocessors();
+        Tiling tiling = new Tiling(threads, large ? LARGE_SIDE : SMALL_SIDE, 1, !large && product.k() >= DEEP);
+        return new PortableMatmul(REGISTER_TILED, product, tiling, target);
+    }
+
+    private PortableMatmul(String name, Matmul product, Tiling tiling, Target target) {
+        int side = tiling.side();
+        int squaresPerBlock = tiling.squaresPerBlock();
+        this.product = product;
+        a = Packing.of(product.a().layout());
+        b = Packing.of(product.b().layout());
+        long squares = squares(product, side);
+        long toFill =
+                (long) BLOCKS_PER_MULTIPROCESSOR * target.multiprocessors() / Math.ceilDiv(squares, squaresPerBlock);
+        long wanted = Math.max(Math.min(toFill, product.k() / tiling.minSliceDepth()), 1);
+        double speed = target.relativeSpeed(product.a().dtype());
+        long maxDepth = Math.clamp(
+                Long.highestOneBit((long) (speed * MAX_SLICE_DEPTH)), SLOWEST_MAX_SLICE_DEPTH, MAX_SLICE_DEPTH);
+        sliceDepth = Math.min(Math.ceilDiv(product.k(), wanted * SLICE_STEP) * SLICE_STEP, maxDepth);
+        slices = Math.ceilDiv(product.k(), sliceDepth);
+        slabs = Slabs.of(
+                variant(name, tiling.threads(), Map.of("SIDE", side, "DEEP", tiling.deep())),
+                Math.ceilDiv(squares * slices, squaresPerBlock),
+                sliceDepth * side * side * squaresPerBlock,
+                (long) (speed * MULTIPLY_ADDS_PER_LAUNCH));
+    }
+
+    static long squares(Matmul product, int side) {
+        return product.batch() * Math.ceilDiv(product.m(), side) * Math.ceilDiv(product.n(), side);
+    }
+
+    private static int accumulatorBytes(Matmul product) {
+        return Math.max(product.output().dtype().bytes(), Integer.BYTES);
+    }
+
+    private KernelVariant variant(String name, int threads, Map<String, Object> own) {
+        Map<String, Object> defines = new HashMap<>(own);
+        defines.put("IN", product.a().dtype());
+        defines.put("OUT", product.output().dtype());
+        defines.put("A_ALONG_K", a.byRows());
+        defines.put("B_ALONG_K", !b.byRows());
+        return new KernelVariant("matmul", name, new Defines(defines), threads);
+    }
+
+    private KernelVariant sumSlices() {
+        return variant("sum_slices", THREADS, Map.of("SHARERS", sharers()));
+    }
+
+    /** The threads that add up one element's slices. */
+    private int sharers() {
+        return slices < 32 ? 1 : 8;
+    }
+
+    @Override
+    public String name() {
+        return slabs.variant().name();
+    }
+
+    @Override
+    public Optional<Kernel.Geometry> geometry() {
+        return slabs.geometry();
+    }
+
+    @Override
+    public long workspaceBytes() {
+        return slices == 1 ? 0 : slices * product.output().shape().size() * accumulatorBytes(product);
+    }
+
+    @Override
+    public List<KernelVariant> variants() {
+        return slices == 1 ? List.of(slabs.variant()) : List.of(slabs.variant(), sumSlices());
+    }
+
+    @Override
+    public CudaKernel run(Launcher launcher, Bindings bindings) {
+        long[] struct = struct(bindings);
+        slabs.run(launcher, bindings, it -> it.struct(struct));
+        if (slices > 1) {
+            long blocks = Math.ceilDiv(product.output().shape().size(), THREADS / sharers());
+            launcher.launch(sumSlices(), blocks, launcher.arguments().struct(struct));
+        }
+        return this;
+    }
+
+    /** The {@code Product} of matmul/product.cuh. */
+    private long[] struct(Bindings bindings) {
+        return new long[] {
+            bindings.address(product.a()),
+            a.leading(),
+            product.a().layout().stride(0),
+            bindings.address(product.b()),
+            b.leading(),
+            product.b().layout().stride(0),
+            bindings.address(product.output()),
+            slices == 1 ? 0 : bindings.workspace().address(),
+            product.batch(),
+            product.m(),
+            product.n(),
+            product.k(),
+            slices,
+            sliceDepth,
+            product.alpha().bits(),
+            product.beta().bits()
+        };
+    }
+}

@@ -1,0 +1,74 @@
+package io.warpline.backend.cuda.kernel.order;
+
+import static io.warpline.backend.cuda.kernel.order.SortKernels.address;
+
+import io.warpline.backend.Bindings;
+import io.warpline.backend.Kernel;
+import io.warpline.backend.cuda.compile.Defines;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Grid;
+import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.primitive.Hints;
+import io.warpline.primitive.Sort;
+import io.warpline.tensor.DType;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Launches order/radix_tile.cu, the radix sort's form for rows that fit shared memory. */
+final class RadixTileSort implements CudaKernel {
+    private static final int THREADS = 256;
+    private static final int MAX_ITEMS = 16;
+
+    private final Sort sort;
+    private final Grid grid;
+
+    /** The longest row whose values and indices fit the 64 KiB of shared memory that every GPU has. */
+    static int maxLength(DType type) {
+        return (type.bytes() == Long.BYTES ? 1 : 2) * THREADS * MAX_ITEMS;
+    }
+
+    RadixTileSort(Sort sort, Hints hints) {
+        this.sort = sort;
+        DType type = sort.input().dtype();
+        int threads = sort.n() <= THREADS * MAX_ITEMS ? THREADS : 2 * THREADS;
+        // An even count halves the variants to compile.
+        int items = 2 * (int) Math.ceilDiv(sort.n(), 2 * threads);
+        int resident = type.bytes() == Long.BYTES ? 512 : 1024;
+        Defines defines = new Defines(Map.of(
+                "T", type, "ITEMS", items, "INDEXED", sort.indices().isPresent(), "BLOCKS_PER_SM", resident / threads));
+        int sharedBytes = threads * items * (type.bytes() + Short.BYTES);
+        grid = new Grid(new KernelVariant("order", "radix_tile", defines, threads, sharedBytes), sort.rows());
+        grid.requireBlock(RadixSort.NAME, hints);
+    }
+
+    @Override
+    public String name() {
+        return RadixSort.NAME;
+    }
+
+    @Override
+    public Optional<Kernel.Geometry> geometry() {
+        return grid.geometry();
+    }
+
+    @Override
+    public List<KernelVariant> variants() {
+        return List.of(grid.variant());
+    }
+
+    @Override
+    public CudaKernel run(Launcher launcher, Bindings bindings) {
+        grid.launch(
+                launcher,
+                launcher.arguments()
+                        .int64(bindings.address(sort.input()))
+                        .int64(address(sort.values(), bindings))
+                        .int64(address(sort.indices(), bindings))
+                        .int32((int) sort.n())
+                        .int32((int) sort.k())
+                        .int64(SortKernels.flip(sort)));
+        return this;
+    }
+}

@@ -1,0 +1,65 @@
+package io.warpline.backend.cuda.kernel.order;
+
+import io.warpline.backend.Bindings;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Target;
+import io.warpline.primitive.Hints;
+import io.warpline.primitive.Sort;
+import io.warpline.primitive.View;
+import io.warpline.tensor.DType;
+import java.util.List;
+import java.util.Optional;
+
+/** Chooses among the kernels that sort rows or select their top elements, and holds the helpers that they share. */
+public final class SortKernels {
+    public static final List<String> NAMES = List.of(BitonicSort.NAME, ThresholdSelect.NAME, RadixSort.NAME);
+
+    /** The items that each thread of order/network.cuh holds, which it calls {@code HAND}. */
+    static final int ITEMS_PER_THREAD = 8;
+
+    private static final int THREADS = 256;
+
+    /** On an H100, the radix sort is faster on longer rows. */
+    private static final int MAX_BITONIC_LENGTH = 256;
+
+    private SortKernels() {}
+
+    public static CudaKernel select(Sort sort, Hints hints, Target target) {
+        return switch (hints.kernel() == null ? best(sort) : hints.kernel()) {
+            case BitonicSort.NAME -> new BitonicSort(sort, hints);
+            case ThresholdSelect.NAME -> new ThresholdSelect(sort, hints, target);
+            default ->
+                sort.n() <= RadixTileSort.maxLength(sort.input().dtype())
+                        ? new RadixTileSort(sort, hints)
+                        : new RadixSort(sort, hints, target);
+        };
+    }
+
+    private static String best(Sort sort) {
+        if (sort.n() > THREADS * ITEMS_PER_THREAD
+                && sort.k() <= ThresholdSelect.maxK(sort.input().dtype())) {
+            return ThresholdSelect.NAME;
+        }
+        return sort.n() <= MAX_BITONIC_LENGTH ? BitonicSort.NAME : RadixSort.NAME;
+    }
+
+    /** The most items that the network sorts in 48 KiB of shared memory. */
+    static int maxTile(DType type) {
+        return (type.bytes() == Long.BYTES ? 1 : 2) * THREADS * ITEMS_PER_THREAD;
+    }
+
+    /** The block size whose tile holds this many items. */
+    static int threadsFor(long items) {
+        return items <= THREADS * ITEMS_PER_THREAD ? THREADS : 2 * THREADS;
+    }
+
+    /** What order/key.cuh flips the keys by. */
+    static long flip(Sort sort) {
+        return sort.descending() ? -1 : 0;
+    }
+
+    /** Null if the output is not wanted. */
+    static long address(Optional<View> output, Bindings bindings) {
+        return output.map(bindings::address).orElse(0L);
+    }
+}

@@ -1,0 +1,66 @@
+package io.warpline.backend.cuda.kernel.scan;
+
+import io.warpline.backend.Bindings;
+import io.warpline.backend.Kernel;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Target;
+import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.primitive.Hints;
+import io.warpline.primitive.Scan;
+import io.warpline.primitive.View;
+import java.util.List;
+import java.util.Optional;
+
+/** Computes a running sum along one axis of a tensor, with the launches of a {@link SpanScan}. */
+public final class ScanKernel implements CudaKernel {
+    public static final String NAME = "scan";
+
+    private final Scan scan;
+    private final WorkspaceLayout scratch = new WorkspaceLayout();
+    private final SpanScan launches;
+
+    public ScanKernel(Scan scan, Hints hints, Target target) {
+        this.scan = scan;
+        View input = scan.input();
+        launches = new SpanScan(
+                input.shape(),
+                input.dtype(),
+                scan.output().dtype(),
+                input.layout().offset(),
+                target,
+                scratch);
+        launches.grid().requireBlock(NAME, hints);
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Optional<Kernel.Geometry> geometry() {
+        return launches.grid().geometry();
+    }
+
+    @Override
+    public long workspaceBytes() {
+        return scratch.bytes();
+    }
+
+    @Override
+    public List<KernelVariant> variants() {
+        return launches.variants().toList();
+    }
+
+    @Override
+    public CudaKernel run(Launcher launcher, Bindings bindings) {
+        launches.run(
+                launcher,
+                bindings.address(scan.input()),
+                bindings.address(scan.output()),
+                bindings.workspace().address());
+        return this;
+    }
+}

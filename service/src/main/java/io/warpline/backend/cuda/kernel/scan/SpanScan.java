@@ -1,0 +1,89 @@
+package io.warpline.backend.cuda.kernel.scan;
+
+import io.warpline.backend.cuda.compile.Defines;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.kernel.common.Fused;
+import io.warpline.backend.cuda.launch.Grid;
+import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Target;
+import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The launches of a running sum along the middle axis of [outer, n, inner]. Lines too few to fill the GPU are cut into
+ * spans, and the spans' totals go through a smaller running sum first.
+ */
+final class SpanScan {
+    private static final int THREADS = 128;
+    private static final int WARP = 32;
+    private static final int THREADS_PER_SM = 1024;
+    /** With this many neighbouring lines, a thread to each reads whole sectors of memory. */
+    private static final int WIDE = 8;
+    /** How many turns of the kernel's loop repay a span of its own. */
+    private static final int MIN_TURNS = 4;
+
+    /** The totals of the spans and their running sum, by their places in the workspace. */
+    private record Split(Grid grid, long totals, long summed, SpanScan scan) {}
+
+    private final Grid grid;
+    private final long[] lines;
+    private final Optional<Split> split;
+
+    /** @param offset how many elements the input starts after an aligned address */
+    SpanScan(Shape shape, DType in, DType out, long offset, Target target, WorkspaceLayout scratch) {
+        long n = shape.extent(1);
+        long inner = shape.extent(2);
+        int widest = Fused.PACK_BYTES / out.bytes();
+        int width = inner == 1 && n % widest == 0 && offset % widest == 0 ? widest : 1;
+        int lanes = inner >= WIDE ? 1 : Integer.highestOneBit((int) Math.min(2 * (n / width) - 1, WARP));
+        int unroll = lanes > 1 && lanes < WARP ? 1 : width == 1 ? 8 : Math.min(4, 16 / width);
+
+        long turn = (long) lanes * width * unroll;
+        long wanted = (long) THREADS_PER_SM * target.multiprocessors() / (shape.size() / n * lanes);
+        long turns = Math.ceilDiv(n, turn);
+        long spanLength = Math.min(turns, Math.max(Math.ceilDiv(turns, Math.max(wanted, 1)), MIN_TURNS)) * turn;
+        Shape spans = shape.with(1, Math.ceilDiv(n, spanLength));
+        lines = new long[] {n, inner, spans.extent(1), spanLength, spans.size()};
+
+        Defines defines = new Defines(Map.of("T", in, "OUT", out, "LANES", lanes, "WIDTH", width, "UNROLL", unroll));
+        grid = Grid.covering(new KernelVariant("scan", "scan", defines, THREADS), spans.size() * lanes);
+        DType total = in.isFloat() ? DType.FLOAT64 : DType.UINT64;
+        split = spans.extent(1) == 1
+                ? Optional.empty()
+                : Optional.of(new Split(
+                        new Grid(new KernelVariant("scan", "scan_totals", defines, THREADS), grid.blocks()),
+                        scratch.take(spans.size() * total.bytes()),
+                        scratch.take(spans.size() * total.bytes()),
+                        new SpanScan(spans, total, total, 0, target, scratch)));
+    }
+
+    Grid grid() {
+        return grid;
+    }
+
+    Stream<KernelVariant> variants() {
+        return Stream.concat(
+                Stream.of(grid.variant()),
+                split.stream().flatMap(it -> Stream.concat(Stream.of(it.grid.variant()), it.scan.variants())));
+    }
+
+    void run(Launcher launcher, long input, long output, long workspace) {
+        split.ifPresent(it -> {
+            it.grid.launch(
+                    launcher,
+                    launcher.arguments()
+                            .int64(input)
+                            .int64(workspace + it.totals)
+                            .struct(lines));
+            it.scan.run(launcher, workspace + it.totals, workspace + it.summed, workspace);
+        });
+        long summed = split.map(it -> workspace + it.summed).orElse(0L);
+        grid.launch(
+                launcher,
+                launcher.arguments().int64(input).int64(summed).int64(output).struct(lines));
+    }
+}

@@ -1,0 +1,109 @@
+package io.warpline.backend.cuda.kernel.search;
+
+import io.warpline.backend.cuda.launch.Target;
+import io.warpline.primitive.Search;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The tiles and rounds of a search's screen, the approximate pass on tensor cores that picks candidates for exact
+ * scoring.
+ *
+ * @param tileQueries the width of a tile
+ * @param candidateRoom the rows that one round may list for one query; with more, its group is crowded
+ * @param tilesALaunch the most tiles of rows in one slab of a round
+ */
+record ScreenShape(int tileQueries, List<Round> rounds, long candidateRoom, long tilesALaunch) {
+    static final int TILE_ROWS = 128;
+    static final int LINE_BYTES = 128;
+    static final int THREADS = 384;
+
+    private static final int RING_BYTES = 192 << 10;
+
+    /** A round is at most 2^4 times as dense as the one before. */
+    private static final int MAX_DOUBLINGS = 4;
+
+    /** The most that a launch's marks take: 4 bytes for each row and tile of queries. */
+    private static final long MARK_BYTES = 32 << 20;
+
+    /** A round's launches take about as long as scoring this many bytes of candidates. */
+    private static final double ROUND_COST = 60e6;
+
+    /** A block scores each query's candidates, so fewer queries than this leave the memory idle and go no faster. */
+    private static final int SATURATING_QUERIES = 40;
+
+    /** As in search/round.cuh. */
+    record Round(long skipped, long tiles, long stride, long growth) {
+        long[] struct() {
+            return new long[] {skipped, tiles, stride, growth};
+        }
+    }
+
+    /** @param queries in one pass */
+    static ScreenShape of(Search search, long queries, Target target) {
+        long tiles = Math.ceilDiv(search.rows(), TILE_ROWS);
+        long k = search.mostFound();
+        long firstTiles = Math.max(2, Math.ceilDiv(2 * k, TILE_ROWS));
+        int doublings = 0;
+        while (Math.ceilDiv(tiles, 2L << doublings) >= firstTiles) {
+            doublings++;
+        }
+
+        List<Round> rounds =
+                new ArrayList<>(List.of(new Round(0, Math.ceilDiv(tiles, 1L << doublings), 1L << doublings, 0)));
+        int step = cheapestStep(search, queries);
+        for (int left = Math.ceilDiv(doublings, step); left > 0; left--) {
+            long growth = 1L << Math.ceilDiv(doublings, left);
+            long stride = rounds.getLast().stride / growth;
+            doublings = Long.numberOfTrailingZeros(stride);
+            rounds.add(
+                    new Round(0, Math.ceilDiv(tiles, stride) - Math.ceilDiv(tiles, stride * growth), stride, growth));
+        }
+
+        // A sample's k-th best leaves about growth * k rows above it, and for a small k the number varies widely.
+        long room = Math.min(search.rows(), (4L << step) * (k + 8));
+        int tileQueries = queries <= 128 ? 128 : 256;
+        // At worst every row is marked, and a slab takes as long as a scan.
+        long rowsALaunch = Math.min(
+                MARK_BYTES / Integer.BYTES / Math.ceilDiv(queries, tileQueries),
+                SearchPass.rowsAScan(search, queries, target));
+        return new ScreenShape(tileQueries, List.copyOf(rounds), room, Math.clamp(rowsALaunch / TILE_ROWS, 1, tiles));
+    }
+
+    /** A screened round, cut into launches whose marks fit, and between which the job can be stopped. */
+    List<Round> slabs(Round round) {
+        List<Round> slabs = new ArrayList<>();
+        for (long skipped = 0; skipped < round.tiles; skipped += tilesALaunch) {
+            slabs.add(new Round(skipped, Math.min(tilesALaunch, round.tiles - skipped), round.stride, round.growth));
+        }
+        return slabs;
+    }
+
+    long markBytes(long queries) {
+        return Math.ceilDiv(queries, tileQueries) * tilesALaunch * TILE_ROWS * Integer.BYTES;
+    }
+
+    /** The doublings a round. Fewer rounds save launches, but let more candidates through. */
+    private static int cheapestStep(Search search, long queries) {
+        double rowBytes = Math.max(search.dimension() * search.corpus().dtype().bytes(), 2 * LINE_BYTES);
+        double bestRows = rowBytes * search.mostFound() * Math.max(queries, SATURATING_QUERIES);
+        int step = 1;
+        while (step < MAX_DOUBLINGS && costOfDoubling(step + 1, bestRows) < costOfDoubling(step, bestRows)) {
+            step++;
+        }
+        return step;
+    }
+
+    private static double costOfDoubling(int step, double bestRowsBytes) {
+        return (ROUND_COST + bestRowsBytes * ((1 << step) - 1)) / step;
+    }
+
+    /** The ring, room to align it, and two barriers a stage. */
+    int sharedBytes() {
+        return RING_BYTES + 1024 + RING_BYTES / ((TILE_ROWS + tileQueries) * LINE_BYTES) * 16;
+    }
+
+    long blocks(Round round, long queries, Target target) {
+        return Math.min(round.tiles * Math.ceilDiv(queries, tileQueries), target.multiprocessors());
+    }
+}

@@ -1,0 +1,262 @@
+package io.warpline.backend.cuda.kernel.search;
+
+import io.warpline.backend.Bindings;
+import io.warpline.backend.Kernel;
+import io.warpline.backend.cuda.compile.Defines;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.driver.CudaVersion;
+import io.warpline.backend.cuda.driver.KernelArguments;
+import io.warpline.backend.cuda.driver.TensorMap;
+import io.warpline.backend.cuda.kernel.search.ScreenShape.Round;
+import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Target;
+import io.warpline.primitive.Dim3;
+import io.warpline.primitive.Hints;
+import io.warpline.primitive.Search;
+import io.warpline.tensor.DType;
+import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Launches the kernels of search/. Whether or not a screen runs first, the exact scan runs last and answers every query
+ * that is still open, so the host never has to wait for the screen's result.
+ */
+public final class SearchKernel implements CudaKernel {
+    public static final String SCREEN = "search_screen";
+    public static final String SCAN = "search_scan";
+
+    private static final int MAX_ALIGNMENT = 16;
+
+    private static final Set<DType> SCREENED_TYPES =
+            Set.of(DType.INT8, DType.UINT8, DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32);
+
+    /** Past this, the screen's allowance for rounding rules out too little, and a product of bytes overflows int32. */
+    private static final int MAX_SCREENED_DIMENSION = 1 << 15;
+
+    /** Below this many multiply-adds, the scan is over before the screen's rounds have been launched. */
+    private static final double MIN_SCREENED_WORK = 1 << 26;
+
+    /** With fewer, most rows would pass the screen. */
+    private static final long MIN_SCREENED_ROWS_FOR_EACH_FOUND = 16;
+
+    /** search_copies reads k slots for a row, and its table holds few entries of more. */
+    private static final int MAX_K_FOR_COPIES = 4096;
+
+    private static final long COPIES_BLOCKS_AN_SM = 4;
+
+    private final Search search;
+    private final Target target;
+    private final SearchPass pass;
+    private final KernelVariant prepare;
+    private final KernelVariant refine;
+    private final KernelVariant copies;
+    private final KernelVariant rescan;
+    private final KernelVariant scan;
+    private final KernelVariant merge;
+    private final Optional<KernelVariant> screen;
+
+    public SearchKernel(Search search, Hints hints, Target target) {
+        this.search = search;
+        this.target = target;
+        boolean screened = screens(hints);
+        int threads = screened ? ScreenShape.THREADS : SearchPass.THREADS;
+        Refusals.blockAmong(screened ? SCREEN : SCAN, hints, List.of(threads), threads);
+
+        pass = new SearchPass(search, screened, target);
+        prepare = variant("search_prepare", Map.of());
+        refine = variant("search_refine", Map.of());
+        copies = variant("search_copies", Map.of());
+        rescan = variant("search_rescan", Map.of("GROUP", pass.group));
+        scan = variant(SCAN, Map.of("GROUP", pass.group));
+        merge = variant("search_merge", Map.of());
+        screen = pass.screen.map(shape -> new KernelVariant(
+                "search",
+                SCREEN,
+                defines(Map.of("TILE_QUERIES", shape.tileQueries(), "CLUSTER", 1)),
+                ScreenShape.THREADS,
+                shape.sharedBytes()));
+    }
+
+    private boolean screens(Hints hints) {
+        Optional<String> whyNot = whyNotScreened();
+        if (hints.kernel() == null) {
+            return whyNot.isEmpty()
+                    && search.queryCount() > 1 // the scan serves one at the speed of memory, and has no rounds
+                    && search.work() >= MIN_SCREENED_WORK
+                    && search.rows() >= MIN_SCREENED_ROWS_FOR_EACH_FOUND * search.mostFound();
+        }
+        if (SCREEN.equals(hints.kernel()) && whyNot.isPresent()) {
+            throw Refusals.kernel(
+                    "the kernel %s %s; use %s, or leave kernel out.".formatted(SCREEN, whyNot.get(), SCAN));
+        }
+        return SCREEN.equals(hints.kernel());
+    }
+
+    private Optional<String> whyNotScreened() {
+        DType type = search.corpus().dtype();
+        if (!target.computeCapability().equals(new CudaVersion(9, 0))) {
+            return Optional.of("needs compute capability 9.0, and this GPU has " + target.computeCapability());
+        }
+        if (!SCREENED_TYPES.contains(type)) {
+            return Optional.of("takes a corpus of int8, uint8, float16, bfloat16 or float32, not " + type);
+        }
+        if (search.dimension() > MAX_SCREENED_DIMENSION) {
+            return Optional.of(
+                    "takes rows of up to %d values, not %d".formatted(MAX_SCREENED_DIMENSION, search.dimension()));
+        }
+        return Optional.empty();
+    }
+
+    private KernelVariant variant(String name, Map<String, Object> own) {
+        return new KernelVariant("search", name, defines(own), SearchPass.THREADS);
+    }
+
+    private Defines defines(Map<String, Object> own) {
+        Map<String, Object> all = new HashMap<>(own);
+        all.put("CORPUS", search.corpus().dtype());
+        all.put("METRIC", search.metric().name());
+        all.put("ALIGNMENT", alignment());
+        return new Defines(all);
+    }
+
+    private long alignment() {
+        long elements = search.corpus().layout().offset() | search.dimension() | search.rowStride();
+        return Long.lowestOneBit(elements * search.corpus().dtype().bytes() | MAX_ALIGNMENT);
+    }
+
+    @Override
+    public String name() {
+        return screen.isPresent() ? SCREEN : SCAN;
+    }
+
+    @Override
+    public Optional<Kernel.Geometry> geometry() {
+        long blocks = pass.screen
+                .map(shape -> shape.blocks(shape.rounds().getLast(), pass.queries, target))
+                .orElse(pass.groups(pass.queries) * pass.slices);
+        return Optional.of(new Kernel.Geometry(
+                Dim3.of((int) blocks), Dim3.of(screen.orElse(scan).threads())));
+    }
+
+    @Override
+    public long workspaceBytes() {
+        return pass.workspaceBytes();
+    }
+
+    @Override
+    public List<KernelVariant> variants() {
+        return screen.map(it -> List.of(prepare, it, copies, rescan, refine, scan, merge))
+                .orElse(List.of(prepare, scan, merge));
+    }
+
+    @Override
+    public CudaKernel run(Launcher launcher, Bindings bindings) {
+        for (long first = 0; first < search.queryCount(); first += pass.queries) {
+            if (first > 0) {
+                Slabs.pause(launcher, bindings);
+            }
+            SearchBatch batch = SearchBatch.of(search, first, pass.queries);
+            long[] struct = pass.struct(bindings, batch.queries());
+            prepare(launcher, bindings, batch, struct);
+            pass.screen.ifPresent(shape -> screen(launcher, bindings, batch, struct, shape));
+            scan(launcher, bindings, batch, struct);
+        }
+        return this;
+    }
+
+    private void prepare(Launcher launcher, Bindings bindings, SearchBatch batch, long[] struct) {
+        List<SearchBatch.Part> parts = batch.parts();
+        for (int from = 0; from < parts.size(); from += SearchBatch.PARTS_A_LAUNCH) {
+            int to = Math.min(from + SearchBatch.PARTS_A_LAUNCH, parts.size());
+            int firstQuery = parts.get(from).at();
+            int endQuery = to < parts.size() ? parts.get(to).at() : pass.padded(batch.queries());
+            launcher.launch(
+                    prepare,
+                    endQuery - firstQuery,
+                    launcher.arguments()
+                            .struct(struct)
+                            .struct(SearchBatch.struct(parts.subList(from, to), bindings))
+                            .int32(to - from)
+                            .int32(firstQuery));
+        }
+    }
+
+    private void screen(Launcher launcher, Bindings bindings, SearchBatch batch, long[] struct, ScreenShape shape) {
+        List<Round> rounds = shape.rounds();
+        launcher.launch(refine, batch.queries(), arguments(launcher, struct, rounds.getFirst()));
+        for (Round round : rounds.subList(1, rounds.size())) {
+            for (Round slab : shape.slabs(round)) {
+                if (slab.skipped() > 0) {
+                    Slabs.pause(launcher, bindings);
+                }
+                launcher.launch(
+                        screen.orElseThrow(),
+                        shape.blocks(slab, batch.queries(), target),
+                        corpusMap(launcher, bindings)
+                                .struct(struct)
+                                .struct(slab.struct())
+                                .int32(batch.hasOneFilter() ? 0 : 1));
+                scoreWhatPassed(launcher, batch, struct, slab);
+            }
+        }
+    }
+
+    /** Arguments that start with the corpus's map, which the screen reads only if the rows are aligned. */
+    private KernelArguments corpusMap(Launcher launcher, Bindings bindings) {
+        KernelArguments arguments = launcher.arguments();
+        MemorySegment map = arguments.reserve(TensorMap.BYTES, TensorMap.BYTES);
+        if (alignment() == MAX_ALIGNMENT) {
+            int bytes = search.corpus().dtype().bytes();
+            TensorMap corpus = new TensorMap(
+                    bindings.address(search.corpus()),
+                    search.rows(),
+                    search.dimension() * bytes,
+                    search.rowStride() * bytes,
+                    ScreenShape.TILE_ROWS);
+            launcher.encode(corpus, map);
+        }
+        return arguments;
+    }
+
+    /** The first two kernels end at once unless the screen has found a group of queries crowded. */
+    private void scoreWhatPassed(Launcher launcher, SearchBatch batch, long[] struct, Round slab) {
+        if (batch.hasOneFilter() && search.mostFound() <= MAX_K_FOR_COPIES) {
+            long blocks = Math.min(
+                    Math.ceilDiv(slab.tiles() * ScreenShape.TILE_ROWS, SearchPass.THREADS),
+                    COPIES_BLOCKS_AN_SM * target.multiprocessors());
+            launcher.launch(copies, blocks, arguments(launcher, struct, slab).int32(search.mostFound()));
+        }
+        launcher.launch(rescan, pass.groups(batch.queries()) * pass.slices, arguments(launcher, struct, slab));
+        launcher.launch(refine, batch.queries(), arguments(launcher, struct, slab));
+    }
+
+    private static KernelArguments arguments(Launcher launcher, long[] struct, Round round) {
+        return launcher.arguments().struct(struct).struct(round.struct());
+    }
+
+    private void scan(Launcher launcher, Bindings bindings, SearchBatch batch, long[] struct) {
+        long rowsALaunch =
+                Math.max(SearchPass.rowsAScan(search, batch.queries(), target), pass.slices * SearchPass.STEP_ROWS);
+        for (long first = 0; first < search.rows(); first += rowsALaunch) {
+            if (first > 0) {
+                Slabs.pause(launcher, bindings);
+            }
+            launcher.launch(
+                    scan,
+                    pass.groups(batch.queries()) * pass.slices,
+                    launcher.arguments()
+                            .struct(struct)
+                            .int64(first)
+                            .int64(Math.min(first + rowsALaunch, search.rows())));
+            launcher.launch(
+                    merge, batch.queries(), launcher.arguments().struct(struct).int32(pass.group));
+        }
+    }
+}

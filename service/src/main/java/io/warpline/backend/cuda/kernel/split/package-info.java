@@ -1,0 +1,5 @@
+/** Matrix products on Hopper's tensor cores, from operands that are split into narrower parts. */
+@NullMarked
+package io.warpline.backend.cuda.kernel.split;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,51 @@
+package io.warpline.backend.cuda.launch;
+
+import io.warpline.backend.Bindings;
+import io.warpline.backend.Kernel;
+import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.driver.KernelArguments;
+import io.warpline.primitive.Dim3;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * A one-dimensional grid cut into slabs, one launch each, that fit CUDA's limit on a grid and are short enough for a
+ * job to stop between them. The kernel's last parameter is the index of the slab's first block.
+ */
+public record Slabs(KernelVariant variant, long blocks, long blocksPerLaunch) {
+    /** The elements that one launch of a memory-bound kernel may visit. */
+    public static final long ELEMENTS_PER_LAUNCH = 1L << 34;
+
+    /** Fewer would leave a large GPU part idle. */
+    private static final long MIN_BLOCKS = 512;
+
+    private static final long MAX_BLOCKS = 1L << 28;
+
+    public static Slabs of(KernelVariant variant, long blocks, long workPerBlock, long workPerLaunch) {
+        return new Slabs(variant, blocks, Math.clamp(workPerLaunch / workPerBlock, MIN_BLOCKS, MAX_BLOCKS));
+    }
+
+    /** Lets the job stop before the next slab. Without the wait, all slabs would be queued before the first had run. */
+    public static void pause(Launcher launcher, Bindings bindings) {
+        launcher.drain();
+        bindings.checkpoint();
+    }
+
+    public Optional<Kernel.Geometry> geometry() {
+        return Optional.of(
+                new Kernel.Geometry(Dim3.of((int) Math.min(blocks, blocksPerLaunch)), Dim3.of(variant.threads())));
+    }
+
+    /** Launches the slabs in turn. {@code leading} adds every argument but the last. */
+    public void run(Launcher launcher, Bindings bindings, UnaryOperator<KernelArguments> leading) {
+        for (long first = 0; first < blocks; first += blocksPerLaunch) {
+            if (first > 0) {
+                pause(launcher, bindings);
+            }
+            launcher.launch(
+                    variant,
+                    Math.min(blocksPerLaunch, blocks - first),
+                    leading.apply(launcher.arguments()).int64(first));
+        }
+    }
+}

@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Splits a multipart body into parts, each read as a stream. It reads 4.9 GB/s, where the parsers of Tomcat, FileUpload
- * and mime4j read under 0.5. Jetty 12.1's corrupts content that opens with a dash at a read's end.
+ * Splits a multipart body into parts, each read as a stream. The parsers of Tomcat, FileUpload and mime4j are several
+ * times slower, and Jetty 12.1's corrupts content that opens with a dash at a read's end.
  */
 public final class MultipartReader {
     private static final int MAX_BOUNDARY = 200;

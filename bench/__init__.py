@@ -1,7 +1,3 @@
-"""What runs on a GPU host: the benchmarks (`python -m bench`) and the checks (`bin/gpu-check`)."""
+"""The benchmarks, which time the service against its peers and write the tables of docs/performance."""
 
-import sys
-from pathlib import Path
-
-# The examples are programs and no package, and a GPU host has no network to install their client from.
-sys.path[:0] = [str(Path(__file__).resolve().parent.parent / folder) for folder in ("examples", "clients/python/src")]
+import harness  # noqa: F401  It puts the Python client and the examples on the path.

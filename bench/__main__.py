@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bench import report, results
-from bench.client import Client
 from bench.measure import Bench
 from bench.peers import NumpyPeer, TorchPeer
 from bench.results import Result, Row
-from bench.service import Service, StartError
 from bench.suites import SUITES
+from harness.client import Client
+from harness.service import Service, StartError
 
 
 def run(names: Sequence[str], device: str, log: Path, settings: Sequence[str]) -> Iterator[tuple[str, Result]]:

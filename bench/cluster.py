@@ -17,10 +17,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench import report, servers
-from bench.client import Client, RefusedError
-from bench.servers import Servers, cpu_seconds
-from bench.service import Service, StartError
+from bench import report
+from harness import servers
+from harness.client import Client, RefusedError
+from harness.servers import Servers, cpu_seconds
+from harness.service import Service, StartError
 
 CLIENTS = 6
 SETTINGS = ["--warpline.jobs.workers=4"]

@@ -19,9 +19,9 @@ from pathlib import Path
 import numpy as np
 
 from bench import report
-from bench.client import RefusedError
-from bench.service import Service, StartError
-from bench.soak.memory import JAVA_OPTS
+from harness.client import RefusedError
+from harness.memory import JAVA_OPTS
+from harness.service import Service, StartError
 
 ENVIRONMENT = {
     "JAVA_OPTS": JAVA_OPTS,

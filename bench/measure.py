@@ -4,9 +4,9 @@ import http.client
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from bench.client import Arrays, Client, Json, RefusedError
 from bench.peers import Array, Peer
 from bench.results import Row
+from harness.client import Arrays, Client, Json, RefusedError
 
 ROUNDS = 3
 WARM_UPS = 2

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from bench.results import Result, Row, load, save
-from bench.service import ROOT
+from harness.service import ROOT
 
 DOCS = ROOT / "docs" / "performance"
 RAW = "performance.json"

@@ -20,9 +20,9 @@ from typing import Any
 import numpy as np
 
 from bench import report
-from bench.client import Client, RefusedError
 from bench.results import Result, Row
-from bench.service import Service, StartError
+from harness.client import Client, RefusedError
+from harness.service import Service, StartError
 
 SMALL_HEAP = {"JAVA_OPTS": "-Xmx256m"}
 JOB = b'{"a": [1, 2], "b": 3}'

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import warpline
 
-from bench.service import Service
+from harness.service import Service
 
 KEY = secrets.token_hex(16)
 

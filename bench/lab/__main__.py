@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench.client import Client, Json, RefusedError
-from bench.service import ROOT, Service, StartError
+from harness.client import Client, Json, RefusedError
+from harness.service import ROOT, Service, StartError
 
 DOCS = ROOT / "docs" / "guides"
 RAW = "lab.json"

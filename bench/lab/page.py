@@ -4,8 +4,8 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from bench import report
-from bench.client import Json
 from bench.lab import plot
+from harness.client import Json
 
 # The experiments whose plot leaves out columns that matter.
 TABLES = {

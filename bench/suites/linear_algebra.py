@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from bench.client import Json
 from bench.measure import Bench, Case
 from bench.peers import Array
 from bench.results import Row
+from harness.client import Json
 
 # The matrices' condition numbers are under 10, and a float32 result is the float64 one rounded once.
 TOLERANCES = {"float64": 1e-13, "float32": 1e-7}

@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bench.client import Json
 from bench.measure import Bench, Case
 from bench.peers import Array, Values
 from bench.results import Row
 from bench.values import Matrices
+from harness.client import Json
 
 # Relative Frobenius error: above a plain sum over k in the type's accumulator, and for float32 far below TF32's.
 TOLERANCES = {"float16": 1e-3, "float32": 1e-5, "float64": 1e-13}

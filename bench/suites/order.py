@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from bench.client import Json
 from bench.measure import PREVIOUS, Bench, Case
 from bench.peers import Array
 from bench.results import Row
+from harness.client import Json
 
 # One rounding an element.
 CUMSUM_TOLERANCE = 1e-7

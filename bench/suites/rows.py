@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from bench.client import Json
 from bench.measure import PREVIOUS, Bench, Case, result_of
 from bench.peers import Array
 from bench.results import Row
+from harness.client import Json
 
 TARGET = 0.95
 EPSILON = 1e-5

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bench import crowd
-from bench.client import Json
 from bench.measure import Bench, Case
 from bench.peers import Array
 from bench.results import Row
+from harness.client import Json
 
 ROWS, DIMENSION, CLIENTS = 1_000_000, 768, 128
 LABELS, ALLOWED = 10, 3

@@ -16,13 +16,13 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.client import Json
 from bench.measure import ROUNDS, Bench
 from bench.peers import SEED
 from bench.results import Row
-from bench.service import ROOT, free_port
 from bench.serving import load
 from bench.serving.load import Figures, Generator, LoadError
+from harness.client import Json
+from harness.service import ROOT, free_port
 
 PEER = "aiohttp"
 PEER_PROCESSES = 4

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.client import Client, RefusedError
 from bench.measure import Bench
 from bench.peers import SEED
 from bench.results import Row
-from bench.service import Service
+from harness.client import Client, RefusedError
+from harness.service import Service
 
 QUIET_SECONDS = 10
 EARLY_CALLS = slice(9, 50)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from bench.client import Json
 from bench.measure import PREVIOUS, Bench, Case
 from bench.peers import Array
 from bench.results import Row
+from harness.client import Json
 
 ALPHA = 1.5
 # A few roundings an element; for a sum, those of a long run of additions in float32.

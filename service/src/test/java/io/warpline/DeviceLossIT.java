@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the story of a lost GPU, from bench/faults, under bin/warpline and on a CPU device that fails on cue. */
+/** Runs the story of a lost GPU, from checks/faults, under bin/warpline and on a CPU device that fails on cue. */
 class DeviceLossIT {
     @Test
     void theServiceRestartsAndOnlyTheCauseFails(@TempDir Path folder) throws Exception {
@@ -19,7 +19,7 @@ class DeviceLossIT {
                 "--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -cp '%s' %s"
                         .formatted(System.getProperty("java.class.path"), SabotagedWarpline.class.getName()));
         Path log = folder.resolve("story.log");
-        var command = new ProcessBuilder(python, "-m", "bench.faults", "--device=cpu")
+        var command = new ProcessBuilder(python, "-m", "checks.faults", "--device=cpu")
                 .directory(Path.of("..").toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());

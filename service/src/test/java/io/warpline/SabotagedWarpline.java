@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
 
-/** The service on a CPU device that takes the cues of bench/faults/kernels/hello/thread_map.cu. No scan finds it. */
+/** The service on a CPU device that takes the cues of checks/faults/kernels/hello/thread_map.cu. No scan finds it. */
 class SabotagedWarpline {
     private static final int FAULTING = 13;
     private static final int LINGERING = 7;

@@ -147,11 +147,13 @@ class SettingsCheckTest {
                 ".ci",
                 "bench",
                 "bin",
+                "checks",
                 "clients/conftest.py",
                 "clients/python/src",
                 "clients/tests",
                 "conformance",
                 "deploy",
+                "harness",
                 "docs")) {
             try (Stream<Path> files = Files.walk(Path.of("..", top))) {
                 for (Path file : files.filter(SettingsCheckTest::isText).toList()) {

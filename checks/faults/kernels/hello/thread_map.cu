@@ -1,4 +1,4 @@
-// thread_map, sabotaged: with bench/faults on the JVM's boot class path, this file hides the real one.
+// thread_map, sabotaged: with checks/faults on the JVM's boot class path, this file hides the real one.
 // Idea:    the size of the block is a cue, as in stories.py: write to an illegal address, stay long, or stay a moment.
 // Launch:  one block.
 // Needs:   7 int64 for each thread, which it sets to 0.

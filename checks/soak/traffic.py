@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.client import Client, Json, RefusedError
+from harness.client import Client, Json, RefusedError
 
 
 class WrongAnswerError(Exception):

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench.client import Client, Json, Reply
-from bench.service import Service
+from harness.client import Client, Json, Reply
+from harness.service import Service
 
 HERE = Path(__file__).resolve().parent
 PATIENCE = 180

@@ -13,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.client import Client, RefusedError
-from bench.service import ROOT, Service, StartError
+from harness.client import Client, RefusedError
+from harness.service import ROOT, Service, StartError
 
 # Pieces of the names of cuBLAS's own kernels, which are not ours to check and take the sanitizer long.
 VENDOR_KERNELS = ("cublas", "cutlass", "nvjet", "xmma", "ampere_")
@@ -46,7 +46,7 @@ STAGES = {
     "foreign": Stage("matmul through java.lang.foreign", ORDINARY, workers=2, keyword="matmul", binding="foreign"),
     "memcheck": Stage("the sanitizer subset, for stray accesses", "sanitizer", workers=2, sanitizer="memcheck"),
     "racecheck": Stage("the sanitizer subset, for races", "sanitizer", workers=2, sanitizer="racecheck"),
-    "faults": Stage("an illegal address, missing libraries, no memory, damaged kernels", "", 0, module="bench.faults"),
+    "faults": Stage("an illegal address, missing libraries, no memory, damaged kernels", "", 0, module="checks.faults"),
 }
 
 

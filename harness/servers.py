@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.service import ROOT, StartError
+from harness.service import ROOT, StartError
 
 USER = DATABASE = BUCKET = "warpline"
 PORTS = 9

@@ -12,10 +12,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from bench.client import Client
-from bench.service import Service, StartError
-from bench.soak import memory, neighbour
-from bench.soak.traffic import Traffic
+from checks.soak import neighbour
+from checks.soak.traffic import Traffic
+from harness import memory
+from harness.client import Client
+from harness.service import Service, StartError
 
 CLIENTS = 4
 #: One of the noisy tenant's stories comes before each, so that each third of the soak has every story.
@@ -94,7 +95,7 @@ def _reserves_nothing(client: Client) -> bool:
 
 
 def main(scratch: Path) -> int:
-    parser = argparse.ArgumentParser(prog="python -m bench.soak", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m checks.soak", description=__doc__)
     parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda")
     parser.add_argument("--minutes", type=float, default=6, help="it takes at least four (%(default)s)")
     parser.add_argument("--rate", type=float, default=400, help="the most exchanges a second (%(default)s)")

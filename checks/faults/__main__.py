@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench.client import RefusedError
-from bench.faults import stories
-from bench.service import StartError
+from checks.faults import stories
+from harness.client import RefusedError
+from harness.service import StartError
 
 
 def _holds(story: Callable[[str, Path], Iterator[str]], device: str, folder: Path) -> bool:
@@ -24,7 +24,7 @@ def _holds(story: Callable[[str, Path], Iterator[str]], device: str, folder: Pat
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m bench.faults", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m checks.faults", description=__doc__)
     parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda", help="cpu is for DeviceLossIT")
     device = parser.parse_args().device
     told = [stories.device_loss] if device == "cpu" else [stories.device_loss, stories.poor_host]

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bench.client import Client, Json, Reply
-from bench.soak.traffic import raw_headers, require
+from checks.soak.traffic import raw_headers, require
+from harness.client import Client, Json, Reply
 
 MIB = 1 << 20
 HOST_MEMORY = 256 * MIB

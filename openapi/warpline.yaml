@@ -505,6 +505,12 @@ components:
         computeMs: {type: number, format: double}
         downloadMs: {type: number, format: double}
         totalMs: {type: number, format: double}
+    Caller:
+      type: object
+      required: [name, tenant]
+      properties:
+        name: {type: string, description: "A tenant's name, or the kind of any other key, such as monitor."}
+        tenant: {type: boolean, description: Whether the key runs jobs and keeps tensors.}
     Catalogue:
       type: object
       required: [ops]
@@ -671,6 +677,8 @@ paths:
       tags: [stored tensors]
       summary: List stored tensors, by name
       parameters:
+        - {name: prefix, in: query, description: Only names that begin with this., schema: {type: string}}
+        - {name: contains, in: query, description: "Only names that hold this, in any case.", schema: {type: string}}
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
       responses:
@@ -841,6 +849,18 @@ paths:
           description: A row for each variant, and what they show.
           content:
             application/json: {schema: {$ref: "#/components/schemas/ExperimentResult"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/caller:
+    get:
+      operationId: getCaller
+      tags: [access]
+      summary: Learn whose key this is
+      responses:
+        "200":
+          description: The key's owner. A service with no keys has the one tenant default.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Caller"}}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/ops:

@@ -68,6 +68,11 @@
       <artifactId>uplot</artifactId>
       <version>1.6.30</version>
     </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>preact</artifactId>
+      <version>10.26.4</version>
+    </dependency>
 
     <dependency>
       <groupId>org.springframework</groupId>

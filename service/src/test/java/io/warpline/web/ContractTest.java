@@ -124,6 +124,11 @@ class ContractTest {
     }
 
     @Test
+    void theCallerIsDescribed() {
+        assertThat(call(200, "GET", "/v1/caller", "", "").text()).isEqualTo("{\"name\":\"default\",\"tenant\":true}");
+    }
+
+    @Test
     void oneOpAndNoOpAreDescribed() {
         CONTRACT.checkReply("GET", "/v1/ops/{op}", CLIENT.get("/v1/ops/matmul").expect(200));
         CONTRACT.checkReply("GET", "/v1/ops/{op}", CLIENT.get("/v1/ops/nothing").expect(404));

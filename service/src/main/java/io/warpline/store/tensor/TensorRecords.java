@@ -69,11 +69,20 @@ public final class TensorRecords {
         return find(tx, key, Instant.EPOCH).isPresent();
     }
 
-    static List<TensorInfo> list(Transaction tx, String tenant, String after, int limit, Instant now) {
+    static List<TensorInfo> list(
+            Transaction tx, String tenant, NameFilter names, String after, int limit, Instant now) {
         return tx.sql("""
                         select * from tensors where tenant = ? and name > ? and (expires_at is null or expires_at > ?)
+                        and name >= ? and name < ? and lower(name) like ? escape '!'
                         order by name limit ?""")
-                .params(tenant, after, now.toEpochMilli(), limit)
+                .params(
+                        tenant,
+                        after,
+                        now.toEpochMilli(),
+                        names.prefix(),
+                        names.upperBound(),
+                        names.likePattern(),
+                        limit)
                 .query(TensorRecords::info)
                 .list();
     }

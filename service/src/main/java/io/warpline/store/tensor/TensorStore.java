@@ -105,8 +105,8 @@ public final class TensorStore {
     }
 
     /** Up to {@code limit} tensors in the order of their names, from the first after {@code after}. */
-    public List<TensorInfo> list(String tenant, String after, int limit) {
-        return database.read(tx -> TensorRecords.list(tx, tenant, after, limit, clock.instant()));
+    public List<TensorInfo> list(String tenant, NameFilter names, String after, int limit) {
+        return database.read(tx -> TensorRecords.list(tx, tenant, names, after, limit, clock.instant()));
     }
 
     /** Those of {@code names} that exist, as they are now. */

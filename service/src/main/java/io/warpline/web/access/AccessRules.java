@@ -1,5 +1,6 @@
 package io.warpline.web.access;
 
+import static org.springframework.security.authorization.AuthorityAuthorizationManager.hasAnyAuthority;
 import static org.springframework.security.authorization.AuthorityAuthorizationManager.hasAuthority;
 import static org.springframework.security.web.servlet.util.matcher.PathPatternRequestMatcher.pathPattern;
 
@@ -45,6 +46,9 @@ class AccessRules {
     private static final RequestMatcher FIGURES =
             reads("/actuator", "/actuator/devices/**", "/actuator/info", "/actuator/kernels", "/actuator/timings");
 
+    private static final String[] ALL_RIGHTS =
+            Stream.of(Right.values()).map(Right::name).toArray(String[]::new);
+
     /**
      * The filters are listed by hand, since each one adds latency to every small job. With no cookies there are no
      * sessions and no CSRF tokens, and no filter reads a parameter, which would consume the body.
@@ -52,6 +56,7 @@ class AccessRules {
     @Bean
     SecurityFilterChain filters(ApiKeys keys, BindAddressCheck addressCheck, TomcatServerProperties tomcat) {
         var rules = RequestMatcherDelegatingAuthorizationManager.builder()
+                .add(reads("/v1/caller"), hasAnyAuthority(ALL_RIGHTS))
                 .add(pathPattern("/v1/**"), hasAuthority(Right.WORK.name()))
                 .add(new OrRequestMatcher(HEALTH, PAGES), SingleResultAuthorizationManager.permitAll())
                 .add(FIGURES, hasAuthority(Right.READ_FIGURES.name()))

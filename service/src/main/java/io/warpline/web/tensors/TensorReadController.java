@@ -5,6 +5,7 @@ import io.warpline.format.Format;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
 import io.warpline.store.Storage;
+import io.warpline.store.tensor.NameFilter;
 import io.warpline.store.tensor.Precondition;
 import io.warpline.store.tensor.Receipt;
 import io.warpline.store.tensor.Snapshot;
@@ -52,10 +53,13 @@ class TensorReadController {
         try (RequestDecoder decoder = decoders.open(request)) {
             Fields query = decoder.queryFields();
             Page page = Page.take(query, Page.MAX_SIZE);
+            NameFilter names = new NameFilter(
+                    query.take("prefix", OptionType.TEXT).orElse(""),
+                    query.take("contains", OptionType.TEXT).orElse(""));
             query.requireNoOthers();
             decoder.memory().useHeap(page.heapBytes());
             List<TensorInfo> found = tensors.list(
-                    Tenants.of(request), Objects.requireNonNullElse(page.cursor(), ""), page.itemsToFetch());
+                    Tenants.of(request), names, Objects.requireNonNullElse(page.cursor(), ""), page.itemsToFetch());
             Replies.json(
                     response,
                     json -> page.write("tensors", found, info -> info.key().name(), info -> write(info, json), json));

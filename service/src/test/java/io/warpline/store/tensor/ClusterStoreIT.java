@@ -76,7 +76,10 @@ class ClusterStoreIT extends TensorStoreTest {
 
     @Test
     void aCursorThatPostgresCannotHoldIsTheClientsFault() {
-        assertRefused(Code.MALFORMED_PARAMETER, "NUL", () -> store.tensors.list(StoreFixture.TENANT, "a\0", 10));
+        assertRefused(
+                Code.MALFORMED_PARAMETER,
+                "NUL",
+                () -> store.tensors.list(StoreFixture.TENANT, NameFilter.ALL, "a\0", 10));
     }
 
     @Test

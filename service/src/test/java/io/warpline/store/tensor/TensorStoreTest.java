@@ -210,7 +210,8 @@ public abstract class TensorStoreTest {
         store.append("x", matrix(1, 2));
         store.pass(Duration.ofMinutes(1));
         assertThat(store.read("x")).isNull();
-        assertThat(store.tensors.list(StoreFixture.TENANT, "", 10)).isEmpty();
+        assertThat(store.tensors.list(StoreFixture.TENANT, NameFilter.ALL, "", 10))
+                .isEmpty();
         store.storage.sweep();
         assertThat(store.files()).isEmpty();
         assertThat(store.discarded).containsOnly(key("x"));

@@ -191,6 +191,8 @@ class TenantsTest {
                     if (route.isUnder("/actuator") && route.method().equals("GET")) {
                         assertThat(reply.status()).isIn(200, 404);
                         assertThat(reply.text()).doesNotContain("0123456789abcdef");
+                    } else if (route.isUnder("/v1/caller")) {
+                        assertThat(reply.text()).isEqualTo("{\"name\":\"monitor\",\"tenant\":false}");
                     } else {
                         assertRefused(route, reply, 403, "forbidden", "monitor key");
                     }

@@ -13,6 +13,7 @@ import io.warpline.web.Service;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterAll;
@@ -284,5 +285,22 @@ class TensorsTest {
                 .json();
         assertThat(page.findValuesAsString("name")).containsExactly("zc");
         assertThat(page.has("nextCursor")).isFalse();
+    }
+
+    @Test
+    void theListIsNarrowedByAPrefixAndByAPartOfTheName() {
+        for (String name : new String[] {"net", "net.0.Bias", "net.0.w", "net.1.bias", "net_2.bias", "Net.3.bias"}) {
+            put("/v1/tensors/" + name, "[1]");
+        }
+        assertThat(listed("prefix=net.")).containsExactly("net.0.Bias", "net.0.w", "net.1.bias");
+        assertThat(listed("prefix=net.&contains=BIAS")).containsExactly("net.0.Bias", "net.1.bias");
+        assertThat(listed("prefix=net&contains=bias&cursor=net.0.Bias&limit=1")).containsExactly("net.1.bias");
+        assertThat(listed("contains=net_")).containsExactly("net_2.bias");
+        assertThat(listed("contains=%25")).isEmpty();
+        assertThat(listed("prefix=net&contains=!")).isEmpty();
+    }
+
+    private List<String> listed(String query) {
+        return client.get("/v1/tensors?" + query).expect(200).json().findValuesAsString("name");
     }
 }

@@ -4,10 +4,12 @@ import io.warpline.memory.Peer;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries a job's deadline, a request to stop it, and its progress between the job and its runner. It is thread-safe.
@@ -15,6 +17,9 @@ import java.util.concurrent.TimeoutException;
 public final class JobControl {
     /** How often a job's caller is looked for. A job that ends sooner pays nothing for that. */
     private static final Duration CALLER_POLL = Duration.ofMillis(500);
+
+    /** How far the outermost loop that is running has come. */
+    public record LoopProgress(String step, long iterations, long maxIterations) {}
 
     private final String tenant;
     private final Duration timeout;
@@ -26,6 +31,7 @@ public final class JobControl {
     private volatile boolean started;
     private volatile boolean stoppedAlone;
     private volatile int stepsDone;
+    private volatile @Nullable LoopProgress loop;
 
     /** Starts the clock, for work that is no tenant's. */
     public JobControl(Duration timeout) {
@@ -76,6 +82,10 @@ public final class JobControl {
 
     public int stepsDone() {
         return stepsDone;
+    }
+
+    public Optional<LoopProgress> loopProgress() {
+        return Optional.ofNullable(loop);
     }
 
     /** Throws if the job should go no further. */
@@ -159,5 +169,11 @@ public final class JobControl {
 
     void reach(int steps) {
         stepsDone = steps;
+        loop = null;
+    }
+
+    void reach(int steps, LoopProgress progress) {
+        stepsDone = steps;
+        loop = progress;
     }
 }

@@ -31,6 +31,8 @@ final class LaneRun implements Bindings, AutoCloseable {
     private final Task task;
     private final Graph program;
     private final DerivedHolds derived;
+    private final LoopMonitor monitor;
+    private int depth;
     private final Map<Buffer, DeviceMemory> owned = new HashMap<>();
     private final Map<Buffer, DeviceMemory> borrowed = new HashMap<>();
     private final List<Lane.Mark> marks = new ArrayList<>();
@@ -44,6 +46,7 @@ final class LaneRun implements Bindings, AutoCloseable {
         this.lane = task.plan.suitsHostMemory() ? lane.inHostMemory() : lane;
         this.task = task;
         this.program = task.plan.graph();
+        this.monitor = new LoopMonitor(program, task.control, this::check, () -> {});
     }
 
     /** Runs the job, whose stored tensors are already on the device. */
@@ -58,7 +61,7 @@ final class LaneRun implements Bindings, AutoCloseable {
         }
         program.uploads().forEach((buffer, tensor) -> upload(tensor.data(), allocate(buffer)));
 
-        task.plan.kernels().forEach(this::launch);
+        runRange(0, task.plan.kernels().size(), program.loops());
         launchedAll = true;
         Lane.Mark afterUpload = launched.isEmpty() ? mark() : launched.getFirst().start;
         Lane.Mark computed = marks.getLast();
@@ -99,12 +102,44 @@ final class LaneRun implements Bindings, AutoCloseable {
         }
     }
 
+    private void runRange(int first, int end, List<Graph.Loop> loops) {
+        int next = first;
+        for (Graph.Loop loop : loops) {
+            task.plan.kernels().subList(next, loop.first()).forEach(this::launch);
+            repeat(loop);
+            next = loop.end();
+        }
+        task.plan.kernels().subList(next, end).forEach(this::launch);
+    }
+
+    /** The reply has the kernels of the last round. */
+    private void repeat(Graph.Loop loop) {
+        int launchedBefore = launched.size();
+        int marksBefore = marks.size();
+        depth++;
+        for (long rounds = 1; ; rounds++) {
+            runRange(loop.first(), loop.end(), loop.inner());
+            if (rounds == loop.maxIterations()
+                    || loop.until().filter(met -> read(met) != 0).isPresent()) {
+                break;
+            }
+            marks.getLast().await();
+            launched.subList(launchedBefore, launched.size()).clear();
+            marks.subList(marksBefore, marks.size()).forEach(Lane.Mark::close);
+            marks.subList(marksBefore, marks.size()).clear();
+            monitor.afterRounds(loop, rounds);
+        }
+        depth--;
+    }
+
     private void launch(Plan.PlannedKernel launch) {
         if (launched.size() >= LAUNCHES_IN_FLIGHT) {
             launched.get(launched.size() - LAUNCHES_IN_FLIGHT).end.await();
         }
         checkpoint();
-        task.control.reach(launch.instruction().position());
+        if (depth == 0) {
+            task.control.reach(launch.instruction().position());
+        }
         launch.instruction().primitive().outputs().forEach(view -> allocate(view.buffer()));
         long workspaceBytes = launch.kernel().workspaceBytes();
         workspace = workspaceBytes == 0 ? DeviceMemory.NONE : lane.allocate(workspaceBytes);
@@ -134,11 +169,14 @@ final class LaneRun implements Bindings, AutoCloseable {
     }
 
     private Optional<Problem> check(Graph.Guard guard) {
-        View scalar = guard.scalar();
+        return guard.check().apply(read(guard.scalar()));
+    }
+
+    private long read(View scalar) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment value = arena.allocate(scalar.dtype().bytes());
             download(scalar, value);
-            return guard.check().apply(scalar.dtype().load(value, 0));
+            return scalar.dtype().load(value, 0);
         }
     }
 

@@ -131,7 +131,7 @@ public final class BackgroundJobs {
                 return database.write(Write.ADDING, tx -> {
                     tx.lockTenant(tenant);
                     requireRoom(tenant, records.countOpen(tx));
-                    Acceptance acceptance = new Acceptance(id, spec.steps().size(), clock.millis());
+                    Acceptance acceptance = new Acceptance(id, spec.stepCount(), clock.millis());
                     Job job = acceptance.job();
                     Duration timeout = Objects.requireNonNullElse(spec.options().timeout(), DEFAULT_TIMEOUT);
                     records.add(

@@ -20,6 +20,11 @@ public record BareTyping(Emitter graph, DType defaultDtype) {
         return meeting(argument, typeAlone(argument), Saturation.NONE, field);
     }
 
+    /** A term as it is, bare flags as bool, and bare numbers as {@code type}, which must hold them. */
+    public Term meeting(Argument argument, DType type, String field) {
+        return meeting(argument, type, Saturation.NONE, field);
+    }
+
     DType typeAlone(Argument argument) {
         return switch (argument) {
             case Term term -> term.dtype();

@@ -3,6 +3,7 @@ package io.warpline.op;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Primitive;
+import io.warpline.primitive.Reduce;
 import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
@@ -10,6 +11,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Shape;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -39,8 +41,12 @@ public interface Emitter {
         emit(primitive, currentSteps());
     }
 
-    /** Fails the job, before anything is replied or stored, if {@code check} finds fault with a computed integer. */
-    void guard(View scalar, LongFunction<Optional<Problem>> check);
+    /**
+     * Fails the job, before anything is replied or stored, if {@code check} finds fault with a computed integer.
+     *
+     * @param extreme MAX or MIN: which of the values that it has in the rounds of a loop is checked
+     */
+    void guard(View scalar, Reduce.Fold extreme, LongFunction<Optional<Problem>> check);
 
     /** A flag for a kernel to set, which then fails the job with the problem that {@code fault} makes of its value. */
     Buffer flag(LongFunction<Problem> fault);
@@ -51,6 +57,9 @@ public interface Emitter {
     /** Reports a value that is already known to have no answer. It throws, or under onInvalid=warn adds a warning. */
     void invalid(Problem problem);
 
-    /** A seed for this step's draw, which no other draw has. The reply gives it. */
-    long freshSeed();
+    /**
+     * The uint64 key of this step's draw. With no seed it has one that no other draw has, which the reply gives. In a
+     * loop the key is another in each round.
+     */
+    Term randomKey(OptionalLong seed);
 }

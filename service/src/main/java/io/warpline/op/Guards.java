@@ -37,7 +37,7 @@ public final class Guards {
             });
         } else {
             Term worst = values.fold(extreme, Shapes.allAxes(values.shape()), Shape.SCALAR);
-            call.graph().guard(worst.view(), check);
+            call.graph().guard(worst.view(), extreme, check);
         }
     }
 }

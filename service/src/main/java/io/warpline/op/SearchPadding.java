@@ -1,7 +1,6 @@
 package io.warpline.op;
 
 import io.warpline.tensor.Operand;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,14 +12,20 @@ import java.util.Set;
 public final class SearchPadding {
     private final Set<String> names = new HashSet<>();
 
-    /** Notes a step's output, under each of the names that later steps may read it by. */
-    public void follow(Op op, Arguments arguments, String output, Collection<String> outputNames) {
-        if (isInOutput(op, arguments, output)) {
-            names.addAll(outputNames);
+    /** Notes whether the value that a name now has may hold padding. */
+    public void set(String name, boolean mayHoldPadding) {
+        if (mayHoldPadding) {
+            names.add(name);
+        } else {
+            names.remove(name);
         }
     }
 
-    private boolean isInOutput(Op op, Arguments arguments, String output) {
+    public boolean isIn(Operand operand) {
+        return operand instanceof Operand.Named(String name) && names.contains(name);
+    }
+
+    public boolean isInOutput(Op op, Arguments arguments, String output) {
         if (op.name().equals("search")) {
             return output.equals("indices");
         }
@@ -31,7 +36,6 @@ public final class SearchPadding {
     }
 
     boolean isIn(Arguments arguments, String field) {
-        return arguments.operands().getOrDefault(field, List.of()).stream()
-                .anyMatch(operand -> operand instanceof Operand.Named(String name) && names.contains(name));
+        return arguments.operands().getOrDefault(field, List.of()).stream().anyMatch(this::isIn);
     }
 }

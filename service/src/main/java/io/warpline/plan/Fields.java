@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.Set;
 
 /** The fields of one request object. Readers take them one by one, and any that is left over is refused as unknown. */
@@ -27,6 +28,12 @@ public final class Fields {
         return new Problem(Code.INVALID_ARGUMENT, detail).inField(field);
     }
 
+    /** Whether a field is given, and not yet taken. */
+    boolean has(String name) {
+        Value value = left.get(name);
+        return value != null && !value.isNull();
+    }
+
     public Optional<Value> take(String name) {
         known.add(name);
         return Optional.ofNullable(left.remove(name)).filter(value -> !value.isNull());
@@ -34,6 +41,11 @@ public final class Fields {
 
     public <T> Optional<T> take(String name, OptionType<T> type) {
         return take(name).map(value -> type.read(name, value));
+    }
+
+    /** The members of a field that is an object; none if it was left out. */
+    SequencedMap<String, Value> takeObject(String name) {
+        return Problem.blaming(name, () -> take(name).map(Value::fields).orElseGet(LinkedHashMap::new));
     }
 
     public Optional<Duration> takeSeconds(String name) {

@@ -7,28 +7,59 @@ import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 import java.util.function.LongFunction;
 
 /**
  * A checked job as a list of primitives, the same for every device. Work that no result or guard needs is left out.
  *
+ * @param steps every step that was lowered, with those of loops and of called programs
  * @param uploads the buffers that start with the request's data
  * @param stored the buffers that are a device's copies of stored tensors
+ * @param instructions in order; a loop's body is here once
+ * @param loops the outermost loops, in order
  * @param results the contiguous view of each value that is replied or stored, by the value's name
+ * @param seeds for each draw that was given no seed, by its step's id, the upload that holds its seed. The seeds count on
+ *     from {@link JobSpec.Origin#firstSeed}. The buffer of a draw that nothing needs is not among the uploads.
  * @param notes the seeds, and the warnings that are known before anything runs
  */
 public record Graph(
-        List<JobSpec.Step> steps,
+        List<Source> steps,
         Map<Buffer, HostTensor> uploads,
         Map<Buffer, TensorSource> stored,
         List<Instruction> instructions,
+        List<Loop> loops,
         List<Guard> guards,
         SequencedMap<String, View> results,
+        SequencedMap<String, Buffer> seeds,
         Notes notes) {
+
+    /**
+     * The step that some instructions come from.
+     *
+     * @param id no other step of the graph has it
+     * @param primitive the kind of primitive that the hints are for
+     */
+    public record Source(String id, String label, Hints hints, Class<? extends Primitive> primitive) {
+        static Source of(String id, Step step) {
+            return step instanceof Step.OpStep op
+                    ? new Source(id, step.label(), op.hints(), op.op().primitive())
+                    : new Source(id, step.label(), Hints.NONE, Primitive.class);
+        }
+
+        /** Adds this step to the problem. */
+        public Problem blame(Problem problem) {
+            return problem.inStep(id, label);
+        }
+    }
 
     /**
      * One primitive.
@@ -45,18 +76,91 @@ public record Graph(
      */
     public record Guard(View scalar, LongFunction<Optional<Problem>> check, boolean warnsOnly) {}
 
+    /**
+     * The instructions from {@code first} up to {@code end}, which run at least once and at most {@code maxIterations}
+     * times. A buffer that is used both before and within them lives until the loop ends.
+     *
+     * @param position the index of its step
+     * @param until a bool that ends the loop if it is true after a round
+     * @param variables the buffers that each round overwrites, and that keep their values for the next
+     * @param guards those of the graph's guards that watch the body. They can be read after any round, and one that has
+     *     found a fault keeps it.
+     * @param inner the loops that lie directly within it
+     */
+    public record Loop(
+            int position,
+            int first,
+            int end,
+            long maxIterations,
+            Optional<View> until,
+            Set<Buffer> variables,
+            List<Guard> guards,
+            List<Loop> inner) {}
+
     /** Primitives that come from no job's steps, as the lab's do. */
     public static Graph of(
             Map<Buffer, HostTensor> uploads, List<Instruction> instructions, SequencedMap<String, View> results) {
-        return new Graph(List.of(), uploads, Map.of(), instructions, List.of(), results, Notes.NONE);
+        return new Graph(
+                List.of(),
+                uploads,
+                Map.of(),
+                instructions,
+                List.of(),
+                List.of(),
+                results,
+                new LinkedHashMap<>(),
+                Notes.NONE);
     }
 
     /** Adds the id of the instruction's step to the problem. */
     public Problem blame(Instruction instruction, Problem problem) {
-        if (steps.isEmpty()) {
-            return problem;
+        return steps.isEmpty() ? problem : steps.get(instruction.position).blame(problem);
+    }
+
+    /** The loops at every depth, each before those within it. */
+    public List<Loop> allLoops() {
+        List<Loop> all = new ArrayList<>(loops);
+        for (int index = 0; index < all.size(); index++) {
+            all.addAll(all.get(index).inner);
         }
-        JobSpec.Step step = steps.get(instruction.position);
-        return problem.inStep(step.id(), step.op().name());
+        return all;
+    }
+
+    /** The same graph with only some of its instructions, by their indices. */
+    public Graph keeping(IntPredicate kept) {
+        List<Instruction> remaining = new ArrayList<>();
+        int[] moved = new int[instructions.size() + 1];
+        for (int index = 0; index < instructions.size(); index++) {
+            if (kept.test(index)) {
+                remaining.add(instructions.get(index));
+            }
+            moved[index + 1] = remaining.size();
+        }
+        return withInstructions(remaining, index -> moved[index]);
+    }
+
+    /**
+     * The same graph with other instructions. A loop that is left with none is dropped.
+     *
+     * @param moved gives the new index for each index at which a loop begins or ends
+     */
+    public Graph withInstructions(List<Instruction> others, IntUnaryOperator moved) {
+        return new Graph(
+                steps, uploads, stored, List.copyOf(others), move(loops, moved), guards, results, seeds, notes);
+    }
+
+    private static List<Loop> move(List<Loop> loops, IntUnaryOperator moved) {
+        return loops.stream()
+                .map(loop -> new Loop(
+                        loop.position,
+                        moved.applyAsInt(loop.first),
+                        moved.applyAsInt(loop.end),
+                        loop.maxIterations,
+                        loop.until,
+                        loop.variables,
+                        loop.guards,
+                        move(loop.inner, moved)))
+                .filter(loop -> loop.first < loop.end)
+                .toList();
     }
 }

@@ -1,13 +1,17 @@
 package io.warpline.plan;
 
 import io.warpline.op.Emitter;
+import io.warpline.op.Term;
 import io.warpline.plan.Graph.Guard;
 import io.warpline.plan.Graph.Instruction;
-import io.warpline.plan.JobSpec.Step;
+import io.warpline.plan.Graph.Loop;
+import io.warpline.plan.Graph.Source;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Hints;
+import io.warpline.primitive.Operator;
 import io.warpline.primitive.Primitive;
+import io.warpline.primitive.Reduce;
 import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
@@ -15,18 +19,22 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Saturation;
+import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorSource;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.LongFunction;
@@ -38,13 +46,26 @@ final class GraphBuilder implements Emitter {
 
     private record Formula(Expr formula, Shape shape) {}
 
+    /** A loop whose body is being lowered. */
+    private record OpenLoop(Term iteration, int first, int firstGuard, Set<Buffer> variables, List<Loop> inner) {}
+
     /** The approximate heap that one step's formula, or one primitive, takes until the reply is sent. */
     private static final int PART_BYTES = 3 << 10;
 
     /** How many kernels of later steps name a step that is fused into them. It keeps a job's report linear in its size. */
     private static final int MOST_LATER_MENTIONS = 8;
 
-    private final List<Step> steps;
+    /** The first Philox counter for the keys of a loop's rounds. The random ops use lower ones. */
+    private static final long ROUND_KEY_STREAM = 1L << 63;
+
+    private final List<Source> steps = new ArrayList<>();
+    /** The positions of the step that is being lowered, and of the loops and calls that it lies in. */
+    private final Deque<Integer> openSteps = new ArrayDeque<>();
+    /** The innermost is first. */
+    private final Deque<OpenLoop> openLoops = new ArrayDeque<>();
+
+    private final List<Loop> loops = new ArrayList<>();
+    private final SequencedMap<String, Buffer> seedBuffers = new LinkedHashMap<>();
     private final Map<String, Integer> laterMentions = new HashMap<>();
     private final Map<String, Integer> positions = new HashMap<>();
     private final Map<Formula, View> computedInStep = new HashMap<>();
@@ -59,26 +80,55 @@ final class GraphBuilder implements Emitter {
     private final SequencedMap<String, Long> seeds = new LinkedHashMap<>();
     private final Warnings warnings;
     private int buffers;
-    private int position;
 
     GraphBuilder(JobSpec job, HostAllocator memory) {
-        this.steps = job.steps();
         this.origin = job.origin();
         this.warns = job.options().onInvalid() == OnInvalid.WARN;
         this.warnings = new Warnings(job.options().onInvalid());
         this.memory = memory;
-        steps.forEach(step -> positions.put(step.id(), positions.size()));
+    }
+
+    void beginStep(Source step) {
+        positions.put(step.id(), steps.size());
+        openSteps.push(steps.size());
+        steps.add(step);
+        computedInStep.clear();
     }
 
     void endStep() {
         memory.useHeap(PART_BYTES);
-        position++;
+        openSteps.pop();
         computedInStep.clear();
+    }
+
+    /** The step that is being lowered. Work that is emitted after the last step is blamed on that one. */
+    private int position() {
+        return openSteps.isEmpty() ? steps.size() - 1 : openSteps.element();
+    }
+
+    /** Begins the body of the loop that is being lowered. */
+    void beginLoop(Term iteration) {
+        openLoops.push(new OpenLoop(iteration, instructions.size(), guards.size(), new HashSet<>(), new ArrayList<>()));
+    }
+
+    void endLoop(long maxIterations, Optional<View> until, Set<Buffer> variables) {
+        OpenLoop loop = openLoops.pop();
+        loop.variables.addAll(variables);
+        (openLoops.isEmpty() ? loops : openLoops.element().inner)
+                .add(new Loop(
+                        position(),
+                        loop.first,
+                        instructions.size(),
+                        maxIterations,
+                        until,
+                        loop.variables,
+                        List.copyOf(guards.subList(loop.firstGuard, guards.size())),
+                        loop.inner));
     }
 
     @Override
     public Set<String> currentSteps() {
-        return position < steps.size() ? Set.of(steps.get(position).id()) : Set.of();
+        return openSteps.isEmpty() ? Set.of() : Set.of(steps.get(position()).id());
     }
 
     @Override
@@ -119,14 +169,14 @@ final class GraphBuilder implements Emitter {
     @Override
     public void emit(Primitive primitive, Set<String> stepIds) {
         memory.useHeap(PART_BYTES);
-        int index = Math.min(position, steps.size() - 1);
-        Step step = steps.get(index);
-        boolean chosen = stepIds.contains(step.id()) && step.op().primitive().isInstance(primitive);
+        int index = position();
+        Source step = steps.get(index);
+        boolean chosen = stepIds.contains(step.id()) && step.primitive().isInstance(primitive);
         instructions.add(new Instruction(primitive, chosen ? step.hints() : Hints.NONE, mention(stepIds, step), index));
     }
 
     /** Those of a kernel's steps that the reply names, in the job's order. */
-    private List<String> mention(Set<String> stepIds, Step current) {
+    private List<String> mention(Set<String> stepIds, Source current) {
         List<String> mentioned = new ArrayList<>();
         for (String id : stepIds) {
             if (id.equals(current.id()) || laterMentions.merge(id, 1, Integer::sum) <= MOST_LATER_MENTIONS) {
@@ -141,17 +191,34 @@ final class GraphBuilder implements Emitter {
     }
 
     @Override
-    public void guard(View scalar, LongFunction<Optional<Problem>> check) {
-        guard(scalar, check, false);
+    public void guard(View scalar, Reduce.Fold extreme, LongFunction<Optional<Problem>> check) {
+        addGuard(openLoops.isEmpty() ? scalar : extremeOfAllRounds(scalar, extreme), check, false);
     }
 
-    private void guard(View scalar, LongFunction<Optional<Problem>> check, boolean warnsOnly) {
-        Step step = steps.get(position);
-        guards.add(new Guard(scalar, value -> check.apply(value).map(problem -> blame(step, problem)), warnsOnly));
+    /** Each round overwrites a scalar, so a guard in a loop watches the largest or the smallest value so far. */
+    private View extremeOfAllRounds(View scalar, Reduce.Fold extreme) {
+        boolean unsigned = scalar.dtype() == DType.UINT64;
+        boolean largest = extreme == Reduce.Fold.MAX;
+        long lowest = unsigned ? 0 : Long.MIN_VALUE;
+        View soFar = uploadScalar(unsigned ? DType.UINT64 : DType.INT64, largest ? lowest : ~lowest);
+        Term.of(this, soFar)
+                .apply(
+                        largest ? Operator.MAXIMUM : Operator.MINIMUM,
+                        Term.of(this, scalar).cast(soFar.dtype()))
+                .writeTo(soFar);
+        openLoops.element().variables.add(soFar.buffer());
+        return soFar;
     }
 
-    private static Problem blame(Step step, Problem problem) {
-        return problem.inStep(step.id(), step.op().name());
+    private View uploadScalar(DType type, long bits) {
+        HostTensor tensor = HostTensor.allocate(new TensorType(type, Shape.SCALAR), memory);
+        type.store(tensor.data(), 0, bits);
+        return upload(tensor);
+    }
+
+    private void addGuard(View scalar, LongFunction<Optional<Problem>> check, boolean warnsOnly) {
+        Source step = steps.get(position());
+        guards.add(new Guard(scalar, value -> check.apply(value).map(step::blame), warnsOnly));
     }
 
     @Override
@@ -166,40 +233,43 @@ final class GraphBuilder implements Emitter {
 
     private Buffer flag(LongFunction<Problem> fault, boolean warnsOnly) {
         View flag = upload(new long[] {0});
-        guard(flag, value -> value == 0 ? Optional.empty() : Optional.of(fault.apply(value)), warnsOnly);
+        addGuard(flag, value -> value == 0 ? Optional.empty() : Optional.of(fault.apply(value)), warnsOnly);
         return flag.buffer();
     }
 
     @Override
     public void invalid(Problem problem) {
-        warnings.report(problem, it -> position < steps.size() ? blame(steps.get(position), it) : it);
+        warnings.report(
+                problem, it -> openSteps.isEmpty() ? it : steps.get(position()).blame(it));
+    }
+
+    @Override
+    public Term randomKey(OptionalLong seed) {
+        Term key = seed.isPresent()
+                ? Term.of(this, new Expr.Constant(new Scalar(DType.UINT64, seed.getAsLong())), Shape.SCALAR)
+                : Term.of(this, freshSeed());
+        for (OpenLoop loop : openLoops.reversed()) {
+            Term stream = Term.of(this, new Expr.Constant(new Scalar(DType.UINT64, ROUND_KEY_STREAM)), Shape.SCALAR);
+            key = loop.iteration.cast(DType.UINT64).plus(stream).apply(Operator.PHILOX_LOW, key);
+        }
+        return key.reusable();
     }
 
     /** A job's draws take consecutive seeds, which Philox turns into unrelated streams. */
-    @Override
-    public long freshSeed() {
+    private View freshSeed() {
         long seed = origin.firstSeed() + seeds.size();
-        seeds.put(steps.get(position).id(), seed);
-        return seed;
+        View upload = uploadScalar(DType.UINT64, seed);
+        String step = steps.get(position()).id();
+        seeds.put(step, seed);
+        seedBuffers.put(step, upload.buffer());
+        return upload;
     }
 
     /** Builds the graph, without the work that neither a result nor a guard depends on. */
     Graph build(SequencedMap<String, View> results) {
-        Set<Buffer> needed = new HashSet<>();
-        results.values().forEach(view -> needed.add(view.buffer()));
-        guards.forEach(guard -> needed.add(guard.scalar().buffer()));
-        List<Instruction> kept = new ArrayList<>();
-        for (Instruction instruction : instructions.reversed()) {
-            if (instruction.primitive().outputs().stream().anyMatch(view -> needed.contains(view.buffer()))) {
-                instruction.primitive().inputs().forEach(view -> needed.add(view.buffer()));
-                kept.add(instruction);
-            }
-        }
-        needed.removeIf(buffer -> buffer.bytes() == 0);
-        uploads.keySet().retainAll(needed);
-        stored.keySet().retainAll(needed);
         Notes notes =
                 new Notes(seeds, List.of()).withWarnings(origin.warnings()).withWarnings(warnings.found());
-        return new Graph(steps, uploads, stored, List.copyOf(kept.reversed()), guards, results, notes);
+        return DeadCode.remove(
+                new Graph(steps, uploads, stored, instructions, loops, guards, results, seedBuffers, notes));
     }
 }

@@ -4,15 +4,16 @@ import io.warpline.format.value.Value;
 import io.warpline.op.Op;
 import io.warpline.op.OperandField;
 import io.warpline.op.OptionType;
-import io.warpline.op.catalogue.Catalogue;
 import io.warpline.plan.JobSpec.Origin;
-import io.warpline.plan.JobSpec.Step;
 import io.warpline.plan.JobSpec.Store;
+import io.warpline.plan.Step.CallStep;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.Names;
 import io.warpline.tensor.Operand;
+import io.warpline.tensor.TensorSource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -36,8 +37,8 @@ public final class JobReader {
 
     private static final OptionType<OnInvalid> ON_INVALID = OptionType.choice(OnInvalid.class);
 
-    /** The most operands that a job's steps may average. Each may become a kernel, so this bounds the plan. */
-    private static final long OPERANDS_PER_STEP = 8;
+    private static final JobSpec.Options DEFAULTS =
+            new JobSpec.Options("auto", null, DType.FLOAT64, OnInvalid.ERROR, false);
 
     private final int maxSteps;
 
@@ -53,7 +54,7 @@ public final class JobReader {
      */
     public JobSpec readCall(Op op, Map<String, Value> given, @Nullable Value lone) {
         Fields fields = new Fields(lone == null ? given : withLone(op, given, lone));
-        JobSpec.Options options = options(fields);
+        JobSpec.Options options = options(fields, DEFAULTS);
         SequencedMap<String, Store> store = new LinkedHashMap<>();
         fields.take("store").ifPresent(value -> store.put(Op.RESULT, store(value)));
         Warnings warnings = new Warnings(options.onInvalid());
@@ -86,45 +87,166 @@ public final class JobReader {
     }
 
     /**
+     * Reads a call of a program, as a job whose outputs have the program's names for them. The options and the
+     * {@code store} that the program was put with are the defaults.
+     *
+     * @param given its arguments, and the job's options
+     * @param lone an array that came with no name; it is the first parameter that is not given otherwise
+     * @param memory holds bare arguments once they have their parameters' types, so that they are data and not part of
+     *     the job's form
+     */
+    public JobSpec readProgramCall(
+            Program program, Map<String, Value> given, @Nullable Value lone, HostAllocator memory) {
+        Fields fields = new Fields(given);
+        JobSpec.Options options = options(fields, program.body().options());
+        Optional<Value> stored = fields.take("store");
+        Warnings warnings = new Warnings(options.onInvalid());
+        CallStep call;
+        try {
+            CallStep sent = new StepListReader(maxSteps, ProgramFinder.NONE, Set.of(), warnings)
+                    .call(Op.RESULT, program, fields, lone, false);
+            call = ParameterBinding.withTypedArguments(sent, warnings, memory);
+        } catch (Problem problem) {
+            throw problem.inStep(Op.RESULT, program.name());
+        }
+        SequencedMap<String, Store> asked =
+                stored.map(value -> callStores(program, value)).orElseGet(LinkedHashMap::new);
+        SequencedMap<String, Store> store = new LinkedHashMap<>();
+        program.body().store().forEach((value, clause) -> store.put(call.nameOf(value), clause));
+        asked.forEach((output, clause) -> store.put(call.nameOf(output), clause));
+        requireDistinctTargets(store);
+        SequencedMap<String, String> outputs = new LinkedHashMap<>();
+        program.outputs().forEach(output -> outputs.put(output, call.nameOf(output)));
+        outputs.keySet().removeAll(asked.keySet());
+        return new JobSpec(Map.of(), List.of(call), outputs, store, options, Origin.fresh(warnings.found()));
+    }
+
+    /** A call's {@code store} is one clause, as an op's is, or an object with a clause for each output that is kept. */
+    private static SequencedMap<String, Store> callStores(Program program, Value value) {
+        List<String> outputs = program.outputs();
+        if (value.hasFields() && outputs.containsAll(value.fields().keySet())) {
+            return stores(value.fields());
+        }
+        if (outputs.size() != 1) {
+            throw Fields.invalid(
+                    "store",
+                    Problem.printable(
+                            "the program gives %s; let store be an object that has a name for each output to keep."
+                                    .formatted(String.join(", ", outputs))));
+        }
+        return stores(new LinkedHashMap<>(Map.of(outputs.getFirst(), value)));
+    }
+
+    /** Reads a job that calls no program. */
+    public JobSpec readJob(Map<String, Value> document, Map<String, Value> attached) {
+        return readJob(document, attached, ProgramFinder.NONE);
+    }
+
+    /**
      * Reads a job of many steps.
      *
      * @param document the job document's fields, and the job's options from the query
      * @param attached inputs that came beside the document. They may have any names, and those that the job does not
      *     read are left out unchecked, since a checkpoint often holds more than one job needs.
      */
-    public JobSpec readJob(Map<String, Value> document, Map<String, Value> attached) {
+    public JobSpec readJob(Map<String, Value> document, Map<String, Value> attached, ProgramFinder programs) {
+        return read(new Fields(document), attached, Set.of(), programs, false);
+    }
+
+    /**
+     * Reads a program, whose version is 0 until it is saved. Its document is a job's, with {@code parameters}.
+     *
+     * @param attached constants that came beside the document, as for {@link #readJob}
+     */
+    public Program readProgram(
+            String name, Map<String, Value> document, Map<String, Value> attached, ProgramFinder programs) {
+        return readProgram(name, 0, document, attached, Map.of(), programs);
+    }
+
+    /** Reads back what {@link JobWriter} wrote of a program, where storage has the tensors that were attached. */
+    public Program readSavedProgram(
+            String name,
+            long version,
+            Map<String, Value> document,
+            Map<String, TensorSource> constants,
+            ProgramFinder programs) {
+        return readProgram(name, version, document, Map.of(), constants, programs);
+    }
+
+    private Program readProgram(
+            String name,
+            long version,
+            Map<String, Value> document,
+            Map<String, Value> attached,
+            Map<String, TensorSource> constants,
+            ProgramFinder programs) {
         Fields fields = new Fields(document);
-        var inputs = fields.take("inputs");
+        SequencedMap<String, TensorPattern> parameters =
+                Problem.blaming("parameters", () -> ProgramReader.parameters(fields.takeObject("parameters")));
+        Set<String> given = new HashSet<>(parameters.keySet());
+        given.addAll(constants.keySet());
+        JobSpec body = read(fields, attached, given, ProgramReader.excluding(name, programs), true);
+        Program program = new Program(name, version, parameters, body, constants);
+        ProgramReader.requireWellFormed(program);
+        return program;
+    }
+
+    /** @param given the names of values that are defined outside the document */
+    private JobSpec read(
+            Fields fields, Map<String, Value> attached, Set<String> given, ProgramFinder programs, boolean isProgram) {
+        var inputs = fields.takeObject("inputs");
         var listed = fields.take("steps");
         var outputs = fields.take("outputs");
-        var stored = fields.take("store");
-        JobSpec.Options options = options(fields);
+        var stored = fields.takeObject("store");
+        JobSpec.Options options = options(fields, DEFAULTS);
         fields.requireNoOthers();
 
         Warnings warnings = new Warnings(options.onInvalid());
+        Set<String> anyNames = new HashSet<>(attached.keySet());
+        anyNames.addAll(given);
+        StepListReader reader = new StepListReader(maxSteps, programs, anyNames, warnings);
         SequencedMap<String, Step> steps = Problem.blaming(
-                "steps", () -> steps(listed.map(Value::items).orElse(List.of()), attached.keySet(), warnings));
-        SequencedMap<String, Store> store =
-                Problem.blaming("store", () -> stores(stored.map(Value::fields).orElseGet(LinkedHashMap::new)));
+                "steps", () -> reader.read(listed.map(Value::items).orElse(List.of())));
+        SequencedMap<String, Store> store = Problem.blaming("store", () -> stores(stored));
         JobSpec job = new JobSpec(
-                Problem.blaming(
-                        "inputs",
-                        () -> inlineInputs(inputs.map(Value::fields).orElseGet(LinkedHashMap::new), warnings)),
+                Problem.blaming("inputs", () -> inlineInputs(inputs, warnings)),
                 List.copyOf(steps.values()),
-                outputs.map(value -> Problem.blaming("outputs", () -> outputs(value.items(), steps)))
+                outputs.map(value -> Problem.blaming(
+                                "outputs",
+                                () -> isProgram && value.hasFields()
+                                        ? renamedOutputs(value.fields())
+                                        : outputs(value.items(), steps)))
                         .orElseGet(() -> lastOutputs(steps.lastEntry().getValue(), store.keySet())),
                 store,
                 options,
                 Origin.fresh(warnings.found()));
+        requireCalleesStoresNamed(job);
         return attached.isEmpty() ? job : withAttached(job, attached, warnings);
     }
 
-    private static JobSpec.Options options(Fields fields) {
+    /** Only a job's own {@code store} writes, so that a step never has an effect that the job does not show. */
+    private static void requireCalleesStoresNamed(JobSpec job) {
+        Step.withBodies(job.steps()).forEach(step -> {
+            if (step instanceof CallStep call) {
+                for (String value : call.program().storedValues()) {
+                    if (!job.store().containsKey(call.nameOf(value))) {
+                        throw Fields.invalid(
+                                        "program",
+                                        "the program stores %s, and a step stores nothing; name %s in this job's store."
+                                                .formatted(Problem.quote(value), Problem.quote(call.nameOf(value))))
+                                .inStep(call.id(), call.label());
+                    }
+                }
+            }
+        });
+    }
+
+    private static JobSpec.Options options(Fields fields, JobSpec.Options defaults) {
         return new JobSpec.Options(
-                fields.take("device", OptionType.TEXT).orElse("auto"),
-                fields.takeSeconds("timeout").orElse(null),
-                fields.take("defaultDtype", OptionType.DTYPE).orElse(DType.FLOAT64),
-                fields.take("onInvalid", ON_INVALID).orElse(OnInvalid.ERROR),
+                fields.take("device", OptionType.TEXT).orElse(defaults.device()),
+                fields.takeSeconds("timeout").orElse(defaults.timeout()),
+                fields.take("defaultDtype", OptionType.DTYPE).orElse(defaults.defaultDtype()),
+                fields.take("onInvalid", ON_INVALID).orElse(defaults.onInvalid()),
                 fields.take("dryRun", OptionType.FLAG).orElse(false));
     }
 
@@ -136,7 +258,7 @@ public final class JobReader {
 
     private static JobSpec withAttached(JobSpec job, Map<String, Value> attached, Warnings warnings) {
         Map<String, Operand> inputs = new HashMap<>(job.inputs());
-        Set<String> read = Planner.storedNames(job);
+        Set<String> read = job.outsideNames();
         attached.forEach((name, value) -> {
             if (inputs.containsKey(name)) {
                 throw Fields.invalid(name, "the input " + name + " is given twice; give it once.");
@@ -161,81 +283,42 @@ public final class JobReader {
         return operand;
     }
 
-    private SequencedMap<String, Step> steps(List<Value> listed, Set<String> attachedNames, Warnings warnings) {
-        if (listed.isEmpty()) {
-            throw Fields.invalid("steps", "the job has no steps; list at least one under \"steps\".");
-        }
-        if (listed.size() > maxSteps) {
-            throw new Problem(
-                    Code.TOO_LARGE,
-                    "the job has %d steps, and the limit is %d; split it.".formatted(listed.size(), maxSteps));
-        }
-        SequencedMap<String, Step> steps = new LinkedHashMap<>();
-        long operands = 0;
-        for (Value value : listed) {
-            Fields fields = new Fields(value.fields());
-            String id = fields.take("id", OptionType.TEXT)
-                    .orElseThrow(() -> Fields.invalid("id", "step " + (steps.size() + 1) + " has no id; give it one."));
-            if (Problem.blaming("id", () -> Names.require(id)).contains(".")) {
-                throw Fields.invalid("id", "the step id " + id + " has a dot, which picks an output; use another id.");
-            }
-            if (steps.containsKey(id)) {
-                throw Fields.invalid("id", "two steps have the id " + id + "; give each its own.");
-            }
-            Step step = StepReader.read(id, op(id, fields), fields, attachedNames, warnings);
-            operands += step.arguments().operands().values().stream()
-                    .mapToInt(List::size)
-                    .sum();
-            requireOperandCount(operands);
-            steps.put(id, step);
-        }
-        return steps;
-    }
-
-    private void requireOperandCount(long count) {
-        long limit = Math.max(OPERANDS_PER_STEP * maxSteps, StepReader.MAX_LISTED_OPERANDS);
-        if (count > limit) {
-            throw new Problem(
-                    Code.TOO_LARGE,
-                    "the job's steps have at least %d operands, and the limit is %d; split it."
-                            .formatted(count, limit));
-        }
-    }
-
-    private static Op op(String id, Fields fields) {
-        try {
-            String name = fields.take("op", OptionType.TEXT)
-                    .orElseThrow(() -> Fields.invalid("op", "op is missing; GET /v1/ops lists them."));
-            return Catalogue.named(name, Code.UNKNOWN_OP);
-        } catch (Problem problem) {
-            throw problem.inField("op").inStep(id, "step " + id);
-        }
-    }
-
     /** A step's id stands for all its outputs. */
     private SequencedMap<String, String> outputs(List<Value> listed, Map<String, Step> steps) {
-        if (listed.size() > 4L * maxSteps) {
-            throw new Problem(
-                    Code.TOO_LARGE,
-                    "the job lists %d outputs, and the limit is %d; split it.".formatted(listed.size(), 4L * maxSteps));
-        }
+        requireOutputCount(listed.size());
         SequencedMap<String, String> outputs = new LinkedHashMap<>();
         for (Value value : listed) {
             String name = value.text();
             Step step = steps.get(name);
             List<String> names = step == null
                     ? List.of(name)
-                    : step.op().outputs().stream().map(step::nameOf).toList();
+                    : step.outputs().stream().map(step::nameOf).toList();
             names.forEach(it -> outputs.put(it, it));
         }
         return outputs;
     }
 
+    /** A program's outputs may be an object, which gives each a name of its own. */
+    private SequencedMap<String, String> renamedOutputs(Map<String, Value> given) {
+        requireOutputCount(given.size());
+        SequencedMap<String, String> outputs = new LinkedHashMap<>();
+        given.forEach((output, value) -> outputs.put(ProgramReader.requireName(output), value.text()));
+        return outputs;
+    }
+
+    private void requireOutputCount(int count) {
+        if (count > 4L * maxSteps) {
+            throw new Problem(
+                    Code.TOO_LARGE,
+                    "the job lists %d outputs, and the limit is %d; split it.".formatted(count, 4L * maxSteps));
+        }
+    }
+
     private static SequencedMap<String, String> lastOutputs(Step last, Set<String> stored) {
         SequencedMap<String, String> outputs = new LinkedHashMap<>();
-        for (String output : last.op().outputs()) {
+        for (String output : last.outputs()) {
             String name = last.nameOf(output);
-            if (!stored.contains(name) && !stored.contains(last.id() + "." + output)) {
+            if (last.namesOf(output).stream().noneMatch(stored::contains)) {
                 outputs.put(name, name);
             }
         }
@@ -244,15 +327,18 @@ public final class JobReader {
 
     private static SequencedMap<String, Store> stores(SequencedMap<String, Value> clauses) {
         SequencedMap<String, Store> stores = new LinkedHashMap<>();
+        clauses.forEach((value, clause) -> stores.put(value, store(clause)));
+        requireDistinctTargets(stores);
+        return stores;
+    }
+
+    private static void requireDistinctTargets(Map<String, Store> stores) {
         Set<String> targets = new HashSet<>();
-        clauses.forEach((value, clause) -> {
-            Store store = store(clause);
+        for (Store store : stores.values()) {
             if (!targets.add(store.name())) {
                 throw Fields.invalid("store", "two values are stored as " + store.name() + "; give each its own name.");
             }
-            stores.put(value, store);
-        });
-        return stores;
+        }
     }
 
     private static Store store(Value clause) {

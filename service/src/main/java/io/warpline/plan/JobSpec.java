@@ -1,15 +1,15 @@
 package io.warpline.plan;
 
-import io.warpline.op.Arguments;
-import io.warpline.op.Op;
-import io.warpline.primitive.Hints;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Operand;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +27,6 @@ public record JobSpec(
         SequencedMap<String, Store> store,
         Options options,
         Origin origin) {
-
-    public record Step(String id, Op op, Arguments arguments, Hints hints) {
-        /** The name by which the rest of the job knows one of this step's outputs. */
-        public String nameOf(String output) {
-            return op.outputs().size() == 1 ? id : id + "." + output;
-        }
-    }
 
     public record Store(
             String name,
@@ -78,8 +71,42 @@ public record JobSpec(
         return new JobSpec(all, steps, outputs, store, options, origin);
     }
 
-    /** What the job counts as in metrics: its op, or {@code job} if it has several steps. */
+    /** What the job counts as in metrics: its op or its program, or {@code job} if it has several steps. */
     public String label() {
-        return steps.size() == 1 ? steps.getFirst().op().name() : "job";
+        return steps.size() == 1 ? steps.getFirst().label() : "job";
+    }
+
+    /** The call of a program, if that is the job's only step. */
+    public Optional<Step.CallStep> soleCall() {
+        return steps.size() == 1 && steps.getFirst() instanceof Step.CallStep call
+                ? Optional.of(call)
+                : Optional.empty();
+    }
+
+    /** The programs that its own steps call, within loops too. */
+    public Set<Program> callees() {
+        Set<Program> callees = new LinkedHashSet<>();
+        Step.addCallees(steps, callees);
+        return callees;
+    }
+
+    /** The steps that its progress counts, with those of its loops and its programs. */
+    public int stepCount() {
+        return Math.toIntExact(Program.stepCount(
+                soleCall().map(call -> call.program().body().steps()).orElse(steps)));
+    }
+
+    /** The names of the values that are replied or stored. */
+    Set<String> resultNames() {
+        Set<String> names = new LinkedHashSet<>(outputs.values());
+        names.addAll(store.keySet());
+        return names;
+    }
+
+    /** The names that it reads, and that are neither its steps' nor its inputs'. The caller may change the set. */
+    Set<String> outsideNames() {
+        Set<String> names = Step.freeNames(steps, resultNames());
+        names.removeIf(inputs::containsKey);
+        return names;
     }
 }

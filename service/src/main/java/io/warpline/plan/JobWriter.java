@@ -2,7 +2,6 @@ package io.warpline.plan;
 
 import io.warpline.format.json.JsonDocuments;
 import io.warpline.op.OperandField;
-import io.warpline.plan.JobSpec.Step;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
@@ -15,13 +14,14 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
-/** Serializes a parsed job in the public request format, so that {@link JobReader} can read it back. */
+/** Serializes a parsed job or program in the public request format, so that {@link JobReader} can read it back. */
 public final class JobWriter {
     /**
      * What {@link JobReader#readJob} takes. The same job always gives the same bytes.
@@ -32,25 +32,54 @@ public final class JobWriter {
     public record Written(MemorySegment document, SequencedMap<String, HostTensor> attached) {}
 
     private final JobSpec job;
+    private final @Nullable Program program;
+    private final boolean fixesVersions;
     private final SequencedMap<String, HostTensor> attached = new LinkedHashMap<>();
     private final IdentityHashMap<HostTensor, String> inlineNames = new IdentityHashMap<>();
     private final Set<String> taken = new HashSet<>();
     private int nextName;
 
-    private JobWriter(JobSpec job) {
+    private JobWriter(JobSpec job, @Nullable Program program, boolean fixesVersions) {
         this.job = job;
+        this.program = program;
+        this.fixesVersions = fixesVersions;
         taken.addAll(job.inputs().keySet());
-        taken.addAll(Planner.storedNames(job));
-        job.steps().forEach(step -> taken.add(step.id()));
+        taken.addAll(job.outsideNames());
+        Step.withBodies(job.steps()).forEach(step -> {
+            taken.add(step.id());
+            if (step instanceof Step.LoopStep loop) {
+                taken.addAll(loop.carry().keySet());
+            }
+        });
+        if (program != null) {
+            taken.addAll(program.parameters().keySet());
+        }
     }
 
+    /** Writes a job, in which every call names the version of its program. */
     public static Written write(JobSpec job, HostAllocator memory) {
-        JobWriter writer = new JobWriter(job);
-        return new Written(JsonDocuments.write(writer::writeJob, memory), writer.attached);
+        return new JobWriter(job, null, true).write(memory);
+    }
+
+    /** Writes a job with only the versions that its client named, so that it is the same whenever it is sent. */
+    public static Written writeAsSent(JobSpec job, HostAllocator memory) {
+        return new JobWriter(job, null, false).write(memory);
+    }
+
+    /** Writes a program, in which every call names its version. Constants that are already stored are left out. */
+    public static Written write(Program program, HostAllocator memory) {
+        return new JobWriter(program.body(), program, true).write(memory);
+    }
+
+    private Written write(HostAllocator memory) {
+        return new Written(JsonDocuments.write(this::writeJob, memory), attached);
     }
 
     private void writeJob(JsonGenerator json) {
         json.writeStartObject();
+        if (program != null) {
+            writeField("parameters", program.parameters(), json);
+        }
         json.writeObjectPropertyStart("inputs");
         new TreeMap<>(job.inputs()).forEach((name, input) -> {
             if (input instanceof HostTensor tensor) {
@@ -61,10 +90,8 @@ public final class JobWriter {
         });
         json.writeEndObject();
 
-        json.writeArrayPropertyStart("steps");
-        job.steps().forEach(step -> writeStep(step, json));
-        json.writeEndArray();
-        writeValue(List.copyOf(job.outputs().values()), json.writeName("outputs"));
+        writeField("steps", job.steps(), json);
+        writeField("outputs", program == null ? List.copyOf(job.outputs().values()) : job.outputs(), json);
 
         json.writeObjectPropertyStart("store");
         job.store().forEach((value, store) -> {
@@ -90,6 +117,30 @@ public final class JobWriter {
     private void writeStep(Step step, JsonGenerator json) {
         json.writeStartObject();
         writeField("id", step.id(), json);
+        switch (step) {
+            case Step.OpStep op -> writeOp(op, json);
+            case Step.LoopStep loop -> {
+                writeField("op", Step.LoopStep.OP, json);
+                writeField("carry", loop.carry(), json);
+                writeField("steps", loop.steps(), json);
+                writeField("next", loop.next(), json);
+                writeField("until", loop.until(), json);
+                writeField("maxIterations", loop.maxIterations(), json);
+                writeField("allowUnconverged", loop.allowUnconverged(), json);
+            }
+            case Step.CallStep call -> {
+                writeField("program", call.program().name(), json);
+                writeField(
+                        "version",
+                        fixesVersions || call.namesVersion() ? call.program().version() : null,
+                        json);
+                writeField("inputs", call.arguments(), json);
+            }
+        }
+        json.writeEndObject();
+    }
+
+    private void writeOp(Step.OpStep step, JsonGenerator json) {
         writeField("op", step.op().name(), json);
         for (OperandField field : step.op().operands()) {
             List<Operand> given = step.arguments().operands().get(field.name());
@@ -98,7 +149,6 @@ public final class JobWriter {
         step.arguments().options().forEach((name, value) -> writeField(name, value, json));
         writeField("kernel", step.hints().kernel(), json);
         writeField("block", step.hints().block(), json);
-        json.writeEndObject();
     }
 
     private void writeField(String name, @Nullable Object value, JsonGenerator json) {
@@ -124,6 +174,20 @@ public final class JobWriter {
                 items.forEach(item -> writeValue(item, json));
                 json.writeEndArray();
             }
+            case Map<?, ?> members -> {
+                json.writeStartObject();
+                members.forEach((name, member) -> writeField(name.toString(), member, json));
+                json.writeEndObject();
+            }
+            case Step step -> writeStep(step, json);
+            case TensorPattern pattern -> {
+                json.writeStartObject();
+                writeField("dtype", pattern.dtype(), json);
+                writeField("shape", pattern.shape(), json);
+                json.writeEndObject();
+            }
+            case TensorPattern.Fixed(long size) -> json.writeNumber(size);
+            case TensorPattern.Free(String name) -> json.writeString(name);
             default -> throw new IllegalArgumentException("an option of " + value.getClass() + " has no JSON form");
         }
     }

@@ -4,6 +4,7 @@ import io.warpline.backend.Device;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.plan.Graph.Instruction;
+import io.warpline.plan.fusion.Fusion;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Hints;
@@ -34,12 +35,25 @@ public record Plan(Graph graph, List<PlannedKernel> kernels, long workingBytes) 
     /** One kernel's run. An output is allocated if this is its first use, and {@code lastUses} are freed after it. */
     public record PlannedKernel(Instruction instruction, Kernel kernel, List<Buffer> lastUses) {}
 
-    public static Plan of(Graph graph, Device device) {
+    public static Plan of(Graph given, Device device) {
+        Graph graph = Fusion.apply(given, device);
         graph.steps().forEach(step -> requireKnownKernel(step, device));
         Set<Buffer> readLater = new HashSet<>(graph.stored().keySet());
         graph.results().values().forEach(view -> readLater.add(view.buffer()));
         graph.guards().forEach(guard -> readLater.add(guard.scalar().buffer()));
-        List<Instruction> instructions = RowFusion.apply(graph.instructions(), readLater, device);
+        List<Instruction> instructions = graph.instructions();
+        // What a loop uses from before it is kept to the job's end.
+        for (Graph.Loop loop : graph.allLoops()) {
+            Set<Buffer> earlier = new HashSet<>(graph.uploads().keySet());
+            instructions
+                    .subList(0, loop.first())
+                    .forEach(it -> notYetIn(earlier, it.primitive().outputs()));
+            readLater.addAll(loop.variables());
+            instructions.subList(loop.first(), loop.end()).stream()
+                    .flatMap(it -> it.primitive().inputs().stream().map(View::buffer))
+                    .filter(earlier::contains)
+                    .forEach(readLater::add);
+        }
         List<Kernel> kernels = instructions.stream()
                 .map(instruction -> select(graph, instruction, device))
                 .toList();
@@ -56,19 +70,19 @@ public record Plan(Graph graph, List<PlannedKernel> kernels, long workingBytes) 
     }
 
     /** Catches a wrong name even on a step that launches nothing. */
-    private static void requireKnownKernel(JobSpec.Step step, Device device) {
+    private static void requireKnownKernel(Graph.Source step, Device device) {
         String name = step.hints().kernel();
         if (name == null) {
             return;
         }
-        List<String> known = device.kernelNames(step.op().primitive());
+        List<String> known = device.kernelNames(step.primitive());
         if (!known.contains(name)) {
             throw new Problem(
                             Code.KERNEL_REFUSED,
                             "%s has no kernel %s for this op; use auto, %s."
                                     .formatted(device.id(), Problem.quote(name), String.join(", ", known)))
                     .inField("kernel")
-                    .inStep(step.id(), step.op().name());
+                    .inStep(step.id(), step.label());
         }
     }
 
@@ -122,7 +136,8 @@ public record Plan(Graph graph, List<PlannedKernel> kernels, long workingBytes) 
                 && kernels.size() == 1
                 && kernels.getFirst().instruction.primitive() instanceof Elementwise
                 && kernels.getFirst().instruction.hints().equals(Hints.NONE)
-                && graph.stored().isEmpty();
+                && graph.stored().isEmpty()
+                && graph.loops().isEmpty();
     }
 
     /** Whether the job is over so soon that it may use the lane that is kept for such jobs. */
@@ -133,6 +148,6 @@ public record Plan(Graph graph, List<PlannedKernel> kernels, long workingBytes) 
             Primitive primitive = launch.instruction.primitive();
             work += WORK_PER_KERNEL + primitive.work() + primitive.formulaWork() / formulaSpeed;
         }
-        return work <= SMALL_WORK;
+        return work <= SMALL_WORK && graph.loops().isEmpty();
     }
 }

@@ -3,50 +3,57 @@ package io.warpline.plan;
 import io.warpline.op.Argument;
 import io.warpline.op.BareTyping;
 import io.warpline.op.OpCall;
-import io.warpline.op.SearchPadding;
 import io.warpline.op.Term;
-import io.warpline.plan.JobSpec.Step;
+import io.warpline.plan.Step.CallStep;
+import io.warpline.plan.Step.LoopStep;
+import io.warpline.plan.Step.OpStep;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.View;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.BareValues;
 import io.warpline.tensor.HostAllocator;
-import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
 import io.warpline.tensor.TensorSource;
+import io.warpline.tensor.TensorType;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Resolves a job's names, checks its shapes and types, and lowers its steps to a {@link Graph}. */
+/**
+ * Resolves a job's names, checks its shapes and types, and lowers its steps to a {@link Graph}. A call is replaced by its
+ * program's steps, so formulas fuse across it.
+ */
 public final class Planner {
+    /** The approximate heap that a parameter or an output takes in one call. */
+    private static final int NAME_BYTES = 256;
+
+    private record Constant(Program program, String name) {}
+
     private final JobSpec job;
     private final Function<String, Optional<TensorSource>> storedTensors;
+    private final HostAllocator memory;
     private final int maxRank;
     private final GraphBuilder graph;
-    private final BareTyping typing;
-    private final SearchPadding padding = new SearchPadding();
-    private final Map<String, Argument> values = new HashMap<>();
-    /** How many steps, replies and stores read each name. */
-    private final Map<String, Integer> readers = new HashMap<>();
+    private final Map<String, Optional<Argument>> stored = new HashMap<>();
+    private final Map<Constant, Optional<Argument>> constants = new HashMap<>();
+    /** The ids that steps have in the graph, where no two are the same. */
+    private final Set<String> graphIds = new HashSet<>();
 
     private Planner(
             JobSpec job, Function<String, Optional<TensorSource>> storedTensors, HostAllocator memory, int maxRank) {
         this.job = job;
         this.storedTensors = storedTensors;
+        this.memory = memory;
         this.maxRank = maxRank;
         this.graph = new GraphBuilder(job, memory);
-        this.typing = new BareTyping(graph, job.options().defaultDtype());
     }
 
     /**
@@ -62,68 +69,95 @@ public final class Planner {
 
     /** The names that {@link #plan} will look for among the stored tensors. */
     public static Set<String> storedNames(JobSpec job) {
-        Set<String> known = new HashSet<>(job.inputs().keySet());
-        Set<String> stored = new HashSet<>();
-        Consumer<String> noteIfStored = name -> {
-            if (!known.contains(name)) {
-                stored.add(name);
-            }
-        };
-        for (Step step : job.steps()) {
-            namesRead(step).forEach(noteIfStored);
-            for (String output : step.op().outputs()) {
-                known.add(step.nameOf(output));
-                known.add(step.id() + "." + output);
-            }
-        }
-        resultNames(job).forEach(noteIfStored);
-        return stored;
+        Set<String> names = job.outsideNames();
+        job.callees().forEach(callee -> names.addAll(callee.storedNames()));
+        return names;
     }
 
     private Graph plan() {
-        Consumer<String> countReader = name -> readers.merge(name, 1, Integer::sum);
-        job.steps().forEach(step -> namesRead(step).forEach(countReader));
-        resultNames(job).forEach(countReader);
-        for (Step step : job.steps()) {
-            try {
-                lower(step);
-            } catch (Problem problem) {
-                throw problem.inStep(step.id(), step.op().name());
-            }
-            graph.endStep();
+        Set<String> resultNames = job.resultNames();
+        Scope scope = new Scope(
+                graph,
+                new BareTyping(graph, job.options().defaultDtype()),
+                "",
+                job.steps(),
+                resultNames,
+                name -> input(job, name).or(() -> stored(name)));
+        Optional<CallStep> soleCall = job.soleCall();
+        if (soleCall.isPresent()) {
+            // The job is the program, so the program's steps go by their own ids, and the call is no step of its own.
+            CallStep call = soleCall.get();
+            inline(call, scope, call.id(), "");
+        } else {
+            lowerSteps(scope, "");
         }
         SequencedMap<String, View> results = new LinkedHashMap<>();
-        resultNames(job).forEach(name -> {
+        for (String name : resultNames) {
             String field = job.store().containsKey(name) ? "store" : "outputs";
             results.put(
                     name,
                     Problem.blaming(
-                            field, () -> typing.alone(named(name), field).contiguous()));
-        });
+                            field,
+                            () -> scope.typing.alone(scope.named(name), field).contiguous()));
+        }
         return graph.build(results);
     }
 
-    private static Set<String> resultNames(JobSpec job) {
-        Set<String> names = new LinkedHashSet<>(job.outputs().values());
-        names.addAll(job.store().keySet());
-        return names;
+    private Optional<Argument> input(JobSpec owner, String name) {
+        return Optional.ofNullable(owner.inputs().get(name)).map(input -> Scope.literal(graph, input));
     }
 
-    private static Set<String> namesRead(Step step) {
-        Set<String> names = new HashSet<>();
-        for (List<Operand> operands : step.arguments().operands().values()) {
-            for (Operand operand : operands) {
-                if (operand instanceof Operand.Named(String name)) {
-                    names.add(name);
+    private Optional<Argument> stored(String name) {
+        return stored.computeIfAbsent(name, _ -> storedTensors.apply(name).map(this::read));
+    }
+
+    /** All calls of a program share its constants. */
+    private Optional<Argument> constant(Program program, String name) {
+        return constants.computeIfAbsent(
+                new Constant(program, name),
+                _ -> input(program.body(), name)
+                        .or(() -> Optional.ofNullable(program.storedConstants().get(name))
+                                .map(this::read)));
+    }
+
+    private Argument read(TensorSource source) {
+        return Term.of(graph, graph.read(source));
+    }
+
+    /**
+     * Lowers a scope's steps.
+     *
+     * @param loopId the loop whose body they are. It goes before any id that a step outside that body has too.
+     */
+    private void lowerSteps(Scope scope, String loopId) {
+        List<String> ids = scope.steps.stream()
+                .map(step ->
+                        graphIds.add(scope.prefix + step.id()) ? scope.prefix + step.id() : loopId + "/" + step.id())
+                .toList();
+        for (int index = 0; index < ids.size(); index++) {
+            Step step = scope.steps.get(index);
+            String id = ids.get(index);
+            graph.beginStep(Graph.Source.of(id, step));
+            try {
+                switch (step) {
+                    case OpStep op -> lower(op, scope);
+                    case LoopStep loop -> new LoopLowering(graph, loop, scope).lower(body -> lowerSteps(body, id));
+                    case CallStep call -> inline(call, scope, id, id + "/");
                 }
+            } catch (Problem problem) {
+                throw problem.inStep(id, step.label());
             }
+            graph.endStep();
         }
-        return names;
     }
 
-    private void lower(Step step) {
-        List<Term> terms =
-                step.op().lowering().apply(new OpCall(step.op(), step.arguments(), typing, padding, this::resolve));
+    private void lower(OpStep step, Scope scope) {
+        List<Term> terms = step.op()
+                .lowering()
+                .apply(new OpCall(step.op(), step.arguments(), scope.typing, scope.padding, scope::resolve));
+        List<Boolean> padded = step.outputs().stream()
+                .map(output -> scope.padding.isInOutput(step.op(), step.arguments(), output))
+                .toList();
         for (int i = 0; i < terms.size(); i++) {
             Term term = terms.get(i);
             if (term.shape().rank() > maxRank) {
@@ -132,64 +166,50 @@ public final class Planner {
                         "the result would have %d axes, and the limit is %d; use fewer."
                                 .formatted(term.shape().rank(), maxRank));
             }
-            String output = step.op().outputs().get(i);
-            Set<String> names = new HashSet<>(List.of(step.nameOf(output), step.id() + "." + output));
-            int reads = 0;
-            for (String name : names) {
-                reads += readers.getOrDefault(name, 0);
-            }
             if (!step.hints().equals(Hints.NONE) && step.op().primitive() == Elementwise.class) {
                 term = term.copy(); // the chosen kernel must run here, not be fused into a later step's
-            } else if (reads > 1) {
-                term = term.reusable();
             }
-            for (String name : names) {
-                values.put(name, term);
-            }
-            padding.follow(step.op(), step.arguments(), output, names);
+            scope.define(step.namesOf(step.outputs().get(i)), term, padded.get(i));
         }
     }
 
-    private Argument resolve(Operand operand) {
-        return switch (operand) {
-            case Operand.Named(String name) -> named(name);
-            case BareValues bare -> new Argument.Bare(bare);
-            case HostTensor tensor -> Term.of(graph, graph.upload(tensor));
-        };
-    }
-
-    private Argument named(String name) {
-        Argument value = values.get(name);
-        if (value == null) {
-            Operand input = job.inputs().get(name);
-            value = input != null
-                    ? resolve(input)
-                    : Term.of(graph, graph.read(storedTensors.apply(name).orElseThrow(() -> unknown(name))));
-            values.put(name, value);
+    private void inline(CallStep call, Scope caller, String id, String prefix) {
+        Program program = call.program();
+        JobSpec body = program.body();
+        Set<String> resultNames = body.resultNames();
+        memory.useHeap((long) NAME_BYTES * (call.arguments().size() + resultNames.size()));
+        Scope callee = new Scope(
+                graph,
+                new BareTyping(graph, body.options().defaultDtype()),
+                prefix,
+                body.steps(),
+                resultNames,
+                name -> constant(program, name).or(() -> stored(name)));
+        try {
+            bindArguments(call, caller, callee);
+        } catch (Problem problem) {
+            throw problem.inStep(id, call.label());
         }
-        return value;
+        lowerSteps(callee, id);
+        body.outputs().forEach((output, name) -> export(callee, name, "outputs", caller, call.namesOf(output)));
+        for (String name : program.storedValues()) {
+            export(callee, name, "store", caller, List.of(call.nameOf(name)));
+        }
     }
 
-    private Problem unknown(String name) {
-        String id = name.contains(".") ? name.substring(0, name.indexOf('.')) : name;
-        String remedy = job.steps().stream()
-                .filter(step -> step.id().equals(id))
-                .findFirst()
-                .map(step -> {
-                    List<String> outputs =
-                            step.op().outputs().stream().map(step::nameOf).toList();
-                    return outputs.contains(name)
-                            ? "a step can read only the steps before it"
-                            : "the step " + id + " gives " + String.join(", ", outputs);
-                })
-                .orElse(
-                        switch (name) {
-                            case "Inf", "inf" -> "for the number, write \"Infinity\"";
-                            case "NA", "nan" -> "for a missing number, write \"NaN\"";
-                            default -> "check its spelling, or send it as an input";
-                        });
-        return new Problem(
-                Code.UNKNOWN_NAME,
-                Problem.quote(name) + " is not an earlier step's output, an input or a stored tensor; " + remedy + ".");
+    private void bindArguments(CallStep call, Scope caller, Scope callee) {
+        ParameterBinding binding = new ParameterBinding();
+        call.program().parameters().forEach((name, wanted) -> {
+            Operand operand = Objects.requireNonNull(call.arguments().get(name));
+            Term term =
+                    Problem.blaming(name, () -> caller.typing.meeting(caller.resolve(operand), wanted.dtype(), name));
+            binding.require(name, wanted, new TensorType(term.dtype(), term.shape()));
+            callee.define(List.of(name), term, caller.padding.isIn(operand));
+        });
+    }
+
+    private static void export(Scope callee, String name, String field, Scope caller, List<String> names) {
+        Term term = Problem.blaming(field, () -> callee.typing.alone(callee.named(name), field));
+        caller.define(names, term, callee.padding.isIn(new Operand.Named(name)));
     }
 }

@@ -29,7 +29,7 @@ final class StepReader {
      *
      * @param attachedNames the inputs beside the job, whose names need not follow the usual rule
      */
-    static JobSpec.Step read(String id, Op op, Fields fields, Set<String> attachedNames, Warnings warnings) {
+    static Step.OpStep read(String id, Op op, Fields fields, Set<String> attachedNames, Warnings warnings) {
         try {
             Map<String, List<Operand>> operands = new LinkedHashMap<>();
             for (OperandField field : op.operands()) {
@@ -49,7 +49,7 @@ final class StepReader {
             fields.requireNoOthers();
             op.operands().stream().filter(OperandField::required).forEach(it -> require(operands, it.name()));
             op.options().stream().filter(Option::required).forEach(it -> require(options, it.name()));
-            return new JobSpec.Step(id, op, new Arguments(operands, options), hints);
+            return new Step.OpStep(id, op, new Arguments(operands, options), hints);
         } catch (Problem problem) {
             throw problem.inStep(id, op.name());
         }
@@ -68,10 +68,14 @@ final class StepReader {
                             .formatted(field.name(), items.size(), MAX_LISTED_OPERANDS));
         }
         return items.stream()
-                .map(item -> item.isText() && attachedNames.contains(item.text())
-                        ? new Operand.Named(item.text())
-                        : item.operand(onOverflow))
+                .map(item -> operand(item, attachedNames, onOverflow))
                 .toList();
+    }
+
+    static Operand operand(Value value, Set<String> attachedNames, Consumer<Problem> onOverflow) {
+        return value.isText() && attachedNames.contains(value.text())
+                ? new Operand.Named(value.text())
+                : value.operand(onOverflow);
     }
 
     private static void require(Map<String, ?> given, String name) {

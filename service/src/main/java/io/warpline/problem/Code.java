@@ -24,6 +24,8 @@ public enum Code {
     INVALID_DTYPE,
     /** The arguments are fine but the values are not, such as an index out of range. */
     INVALID_DATA,
+    /** A loop ran its last round, and its condition was still false. */
+    NOT_CONVERGED,
     UNKNOWN_NAME,
     UNKNOWN_OP,
     UNKNOWN_DEVICE,

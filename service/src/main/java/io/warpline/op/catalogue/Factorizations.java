@@ -166,7 +166,7 @@ record Factorizations(Emitter graph, Shape batch) {
         LongFunction<Optional<Problem>> check = found -> found < count
                 ? Optional.empty()
                 : Optional.of(refusal.of((int) (found / count), count - 1 - found % count));
-        graph.guard(worst.view(), check);
+        graph.guard(worst.view(), Fold.MAX, check);
     }
 
     private Problem notFinite(OperandField field, long number) {

@@ -22,6 +22,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 
 /**
@@ -76,10 +77,9 @@ final class RandomOps {
 
     /** 128 random bits for each element, as two uint64. */
     private record Bits(Emitter graph, Term low, Term high) {
-        static Bits of(Emitter graph, Shape shape, long seed, Stream stream) {
+        static Bits of(Emitter graph, Shape shape, Term key, Stream stream) {
             Layout counters = Layout.dense(shape).withOffset(stream.firstCounter);
             Term counter = Term.of(graph, new Expr.Position(counters), shape).cast(DType.UINT64);
-            Term key = Term.of(graph, new Expr.Constant(new Scalar(DType.UINT64, seed)), shape);
             return new Bits(graph, counter.apply(Operator.PHILOX_LOW, key), counter.apply(Operator.PHILOX_HIGH, key));
         }
 
@@ -98,7 +98,8 @@ final class RandomOps {
 
     /** The values of {@code random_uniform} in float64. */
     static Term fractions(Emitter graph, Shape shape, long seed) {
-        return Bits.of(graph, shape, seed, Stream.UNIFORM).fraction(DType.FLOAT64);
+        Term key = Term.of(graph, new Expr.Constant(new Scalar(DType.UINT64, seed)), shape);
+        return Bits.of(graph, shape, key, Stream.UNIFORM).fraction(DType.FLOAT64);
     }
 
     private static Bits bits(OpCall call, Stream stream) {
@@ -107,11 +108,9 @@ final class RandomOps {
         if (seed.isPresent() && !seed.get().fits(DType.UINT64)) {
             throw OpCall.invalid(SEED.name(), "seed must be a whole number from 0 to 2^64 - 1.");
         }
-        return Bits.of(
-                call.graph(),
-                shape,
-                seed.map(it -> it.get(0, DType.UINT64).bits()).orElseGet(call.graph()::freshSeed),
-                stream);
+        OptionalLong given =
+                seed.stream().mapToLong(it -> it.get(0, DType.UINT64).bits()).findFirst();
+        return Bits.of(call.graph(), shape, call.graph().randomKey(given), stream);
     }
 
     private static DType floatType(OpCall call) {

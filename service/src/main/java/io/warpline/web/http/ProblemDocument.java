@@ -60,6 +60,7 @@ public record ProblemDocument(int status, Problem problem) {
                     SHAPE_MISMATCH,
                     INVALID_DTYPE,
                     INVALID_DATA,
+                    NOT_CONVERGED,
                     UNKNOWN_NAME,
                     UNKNOWN_OP,
                     UNKNOWN_DEVICE,

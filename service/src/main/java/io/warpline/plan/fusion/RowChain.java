@@ -1,4 +1,4 @@
-package io.warpline.plan;
+package io.warpline.plan.fusion;
 
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Elementwise;

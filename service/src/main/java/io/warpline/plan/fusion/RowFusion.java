@@ -1,6 +1,7 @@
-package io.warpline.plan;
+package io.warpline.plan.fusion;
 
 import io.warpline.backend.Device;
+import io.warpline.plan.Graph;
 import io.warpline.plan.Graph.Instruction;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Hints;
@@ -8,10 +9,13 @@ import io.warpline.primitive.Reduce;
 import io.warpline.primitive.Rows;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 /**
  * Replaces each run of elementwise steps and reductions over the same rows with one {@link Rows} primitive, if the
@@ -26,36 +30,51 @@ final class RowFusion {
     /** For each buffer, the index of the last instruction that reads it. */
     private final Map<Buffer, Integer> lastReaders = new HashMap<>();
 
+    /** The indices that no run may cross: where each loop begins and ends, and the end of the graph. */
+    private final SortedSet<Integer> boundaries = new TreeSet<>();
+    /** A loop's variables are written more than once, so their writers must keep their places. */
+    private final Set<Buffer> variables = new HashSet<>();
+
     private final List<Instruction> fused = new ArrayList<>();
 
-    private RowFusion(List<Instruction> instructions, Set<Buffer> readAtEnd, Device device) {
-        this.instructions = instructions;
+    private RowFusion(Graph graph, Device device) {
+        this.instructions = graph.instructions();
         this.device = device;
         for (int index = 0; index < instructions.size(); index++) {
             for (var view : instructions.get(index).primitive().inputs()) {
                 lastReaders.put(view.buffer(), index);
             }
         }
-        readAtEnd.forEach(buffer -> lastReaders.put(buffer, instructions.size()));
+        graph.results().values().forEach(view -> lastReaders.put(view.buffer(), instructions.size()));
+        graph.guards().forEach(guard -> lastReaders.put(guard.scalar().buffer(), instructions.size()));
+        boundaries.add(instructions.size());
+        for (Graph.Loop loop : graph.allLoops()) {
+            boundaries.add(loop.first());
+            boundaries.add(loop.end());
+            variables.addAll(loop.variables());
+        }
     }
 
-    /** @param readAtEnd the buffers that are read after the last instruction */
-    static List<Instruction> apply(List<Instruction> instructions, Set<Buffer> readAtEnd, Device device) {
-        if (instructions.size() < 2) {
-            return instructions;
+    static Graph apply(Graph graph, Device device) {
+        if (graph.instructions().size() < 2) {
+            return graph;
         }
-        RowFusion fusion = new RowFusion(instructions, readAtEnd, device);
-        for (int next = 0; next < instructions.size(); ) {
+        RowFusion fusion = new RowFusion(graph, device);
+        int[] moved = new int[graph.instructions().size() + 1];
+        for (int next = 0; next < graph.instructions().size(); ) {
             next = fusion.takeFrom(next);
+            moved[next] = fusion.fused.size();
         }
-        return fusion.fused;
+        return graph.withInstructions(fusion.fused, index -> moved[index]);
     }
 
     /** Takes the run that starts at an instruction, or else that instruction alone, and gives the index after it. */
     private int takeFrom(int start) {
-        List<Instruction> ahead = instructions.subList(start, Math.min(start + MAX_INSTRUCTIONS, instructions.size()));
+        List<Instruction> ahead = instructions.subList(
+                start,
+                Math.min(start + MAX_INSTRUCTIONS, boundaries.tailSet(start + 1).first()));
         Optional<RowChain> found = ahead.stream()
-                .takeWhile(RowFusion::mayFuse)
+                .takeWhile(this::mayFuse)
                 .map(Instruction::primitive)
                 .filter(Reduce.class::isInstance)
                 .findFirst()
@@ -77,7 +96,7 @@ final class RowFusion {
     }
 
     /** Adds what it can to a chain, and gives the instructions up to the last that it added. */
-    private static List<Instruction> grow(RowChain chain, List<Instruction> ahead) {
+    private List<Instruction> grow(RowChain chain, List<Instruction> ahead) {
         int length = 0;
         for (int index = 0; index < ahead.size() && mayFuse(ahead.get(index)); index++) {
             Rows.Stage stage = (Rows.Stage) ahead.get(index).primitive();
@@ -90,9 +109,10 @@ final class RowFusion {
         return ahead.subList(0, length);
     }
 
-    private static boolean mayFuse(Instruction instruction) {
+    private boolean mayFuse(Instruction instruction) {
         return instruction.primitive() instanceof Rows.Stage
-                && instruction.hints().equals(Hints.NONE);
+                && instruction.hints().equals(Hints.NONE)
+                && !variables.contains(instruction.primitive().output().buffer());
     }
 
     /** The run's instructions that are not among the stages go first. */

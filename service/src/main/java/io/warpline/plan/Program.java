@@ -1,0 +1,163 @@
+package io.warpline.plan;
+
+import io.warpline.plan.Step.CallStep;
+import io.warpline.plan.Step.LoopStep;
+import io.warpline.plan.Step.OpStep;
+import io.warpline.tensor.Operand;
+import io.warpline.tensor.TensorSource;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.Set;
+
+/**
+ * One version of a saved job, with typed parameters. It is immutable, and equal only to itself. What it needs to know of
+ * its callees is worked out once, so that no caller has to walk through them.
+ */
+public final class Program {
+    private final String name;
+    private final long version;
+    private final SequencedMap<String, TensorPattern> parameters;
+    private final JobSpec body;
+    private final Map<String, TensorSource> storedConstants;
+
+    private final List<String> outputs;
+    private final Set<String> storedNames;
+    private final Set<String> calledNames = new HashSet<>();
+    private final long stepCount;
+    private final int depth;
+    private final boolean searches;
+
+    /**
+     * Makes a program of steps that may still have to be checked.
+     *
+     * @param body its steps and outputs, with its constants as inputs. Its origin means nothing.
+     * @param storedConstants further constants, which stay on a device as stored tensors do
+     */
+    public Program(
+            String name,
+            long version,
+            SequencedMap<String, TensorPattern> parameters,
+            JobSpec body,
+            Map<String, TensorSource> storedConstants) {
+        this.name = name;
+        this.version = version;
+        this.parameters = parameters;
+        this.body = body;
+        this.storedConstants = Map.copyOf(storedConstants);
+        this.outputs = List.copyOf(body.outputs().keySet());
+        this.stepCount = stepCount(body.steps());
+        this.depth = depth(body.steps());
+        this.searches = searches(body.steps());
+        Set<String> stored = body.outsideNames();
+        stored.removeAll(parameters.keySet());
+        stored.removeAll(storedConstants.keySet());
+        for (Program callee : body.callees()) {
+            stored.addAll(callee.storedNames);
+            calledNames.add(callee.name);
+            calledNames.addAll(callee.calledNames);
+        }
+        this.storedNames = Set.copyOf(stored);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Numbered from 1, or 0 before it is saved. */
+    public long version() {
+        return version;
+    }
+
+    public SequencedMap<String, TensorPattern> parameters() {
+        return parameters;
+    }
+
+    public JobSpec body() {
+        return body;
+    }
+
+    public Map<String, TensorSource> storedConstants() {
+        return storedConstants;
+    }
+
+    /** The names of its outputs. */
+    public List<String> outputs() {
+        return outputs;
+    }
+
+    /** The names of the values that it stores. A caller can read them as it reads outputs. */
+    Set<String> storedValues() {
+        return body.store().keySet();
+    }
+
+    /** The programs that its own steps call. */
+    public Set<Program> callees() {
+        return body.callees();
+    }
+
+    /** The stored tensors that it or its callees read. */
+    public Set<String> storedNames() {
+        return storedNames;
+    }
+
+    /** Whether it calls a program of this name, directly or through others. */
+    boolean calls(String program) {
+        return calledNames.contains(program);
+    }
+
+    public Program withVersion(long other) {
+        return new Program(name, other, parameters, body, storedConstants);
+    }
+
+    /** The same program, which reads these constants from storage instead of host memory. */
+    public Program withStoredConstants(Map<String, TensorSource> constants) {
+        Map<String, Operand> inputs = new HashMap<>(body.inputs());
+        inputs.keySet().removeAll(constants.keySet());
+        Map<String, TensorSource> stored = new HashMap<>(storedConstants);
+        stored.putAll(constants);
+        return new Program(name, version, parameters, body.withInputs(inputs), stored);
+    }
+
+    /** The number of steps once every call is replaced by its program. A loop's body counts once. */
+    static long stepCount(List<Step> steps) {
+        long count = steps.size();
+        for (Step step : steps) {
+            count += switch (step) {
+                case OpStep _ -> 0;
+                case LoopStep loop -> stepCount(loop.steps());
+                case CallStep call -> call.program().stepCount;
+            };
+        }
+        return count;
+    }
+
+    /** How deep loops and calls lie within each other; 0 if there are none. */
+    static int depth(List<Step> steps) {
+        int deepest = 0;
+        for (Step step : steps) {
+            int own = switch (step) {
+                case OpStep _ -> 0;
+                case LoopStep loop -> 1 + depth(loop.steps());
+                case CallStep call -> 1 + call.program().depth;
+            };
+            deepest = Math.max(deepest, own);
+        }
+        return deepest;
+    }
+
+    /** Whether a search is among the steps, at any depth. */
+    static boolean searches(List<Step> steps) {
+        return Step.withBodies(steps)
+                .anyMatch(step -> step instanceof CallStep call
+                        ? call.program().searches
+                        : step.label().equals("search"));
+    }
+
+    @Override
+    public String toString() {
+        return name + " version " + version;
+    }
+}

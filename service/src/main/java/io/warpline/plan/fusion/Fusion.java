@@ -1,0 +1,13 @@
+package io.warpline.plan.fusion;
+
+import io.warpline.backend.Device;
+import io.warpline.plan.Graph;
+
+/** Rewrites a graph's instructions for one device, so that they do the same work in fewer launches. */
+public final class Fusion {
+    private Fusion() {}
+
+    public static Graph apply(Graph graph, Device device) {
+        return CopyElision.apply(RowFusion.apply(graph, device));
+    }
+}

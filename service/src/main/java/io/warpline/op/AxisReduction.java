@@ -3,6 +3,7 @@ package io.warpline.op;
 import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce.Fold;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Promotion;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -6,6 +6,7 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Operand;
+import io.warpline.tensor.Promotion;
 import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;

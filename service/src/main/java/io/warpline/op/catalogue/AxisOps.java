@@ -7,13 +7,13 @@ import io.warpline.op.Op;
 import io.warpline.op.OpCall;
 import io.warpline.op.Option;
 import io.warpline.op.OptionType;
-import io.warpline.op.Promotion;
 import io.warpline.op.Shapes;
 import io.warpline.op.Term;
 import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce;
 import io.warpline.primitive.Reduce.Fold;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Promotion;
 import java.util.List;
 
 /** Ops that rescale a tensor along one axis: softmax and normalize. */

@@ -6,13 +6,13 @@ import static io.warpline.op.catalogue.Factorizations.transposed;
 
 import io.warpline.op.Op;
 import io.warpline.op.OpCall;
-import io.warpline.op.Promotion;
 import io.warpline.op.Shapes;
 import io.warpline.op.Term;
 import io.warpline.op.catalogue.Factorizations.Scaled;
 import io.warpline.op.catalogue.Factorizations.Svd;
 import io.warpline.primitive.Factor;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Promotion;
 import io.warpline.tensor.Shape;
 import java.util.List;
 

@@ -9,10 +9,10 @@ import static io.warpline.op.catalogue.ArithmeticOps.binary;
 import io.warpline.op.Op;
 import io.warpline.op.OpCall;
 import io.warpline.op.OperandField;
-import io.warpline.op.Promotion;
 import io.warpline.op.Term;
 import io.warpline.primitive.Operator;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Promotion;
 import java.util.List;
 import java.util.function.Function;
 

@@ -1,4 +1,4 @@
-package io.warpline.op;
+package io.warpline.tensor;
 
 import static io.warpline.tensor.DType.BOOL;
 import static io.warpline.tensor.DType.FLOAT16;
@@ -8,7 +8,6 @@ import static io.warpline.tensor.DType.INT16;
 import static io.warpline.tensor.DType.INT32;
 import static io.warpline.tensor.DType.INT64;
 
-import io.warpline.tensor.DType;
 import java.util.Comparator;
 import java.util.List;
 

@@ -22,7 +22,7 @@ def run(names: Sequence[str], device: str, log: Path, settings: Sequence[str]) -
     with Service(device, log, settings) as service:
         peer = NumpyPeer() if device == "cpu" else TorchPeer()
         service.await_ready(300)  # In a checkout, the jar may have to be built first.
-        bench = Bench(Client(service.port), peer, device)
+        bench = Bench(Client(service.port, device=device), peer, device)
         card, versions = _describe(bench)
         for name in names:
             started = time.monotonic()

@@ -3,8 +3,6 @@
 import argparse
 import contextlib
 import datetime
-import http.client
-import json
 import os
 import statistics
 import subprocess
@@ -15,11 +13,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+from warpline import WarplineError
 
 from bench import report
 from harness import servers
-from harness.client import Client, RefusedError
+from harness.client import Client, Connection
 from harness.servers import Servers, cpu_seconds
 from harness.service import Service, StartError
 
@@ -54,31 +53,20 @@ class Round:
     log_bytes: float
 
 
-class Caller:
-    """One kept connection."""
-
-    def __init__(self, service: Service) -> None:
-        self._connection = http.client.HTTPConnection("127.0.0.1", service.port, timeout=120)
-
-    def call(self, method: str, path: str, document: object = None) -> Any:
-        body = None if document is None else json.dumps(document).encode()
-        self._connection.request(method, path, body, {"Prefer": "respond-async"})
-        response = self._connection.getresponse()
-        reply = json.loads(response.read())
-        if response.status >= 300:
-            raise RefusedError(f"{method} {path}: {reply}")
-        return reply
+class Caller(Connection):
+    """Submits sums in the background, and checks their answers."""
 
     def submit(self, number: int) -> str:
-        return str(self.call("POST", "/v1/ops/add", {"a": [1, 2], "b": number})["id"])
+        reply = self.call("POST", "/v1/ops/add", {"a": [1, 2], "b": number}, {"Prefer": "respond-async"})
+        return str(reply.accepted().json["id"])
 
     def check(self, number: int, job: str) -> None:
-        ended = self.call("GET", f"/v1/jobs/{job}?wait=60")
+        ended = self.call("GET", f"/v1/jobs/{job}?wait=60").accepted().json
         if ended["status"] != "succeeded" or ended["outputs"]["result"]["data"] != [number + 1, number + 2]:
-            raise RefusedError(f"the job {number} gave {ended}")
+            raise WarplineError(f"the job {number} gave {ended}")
 
-    def close(self) -> None:
-        self._connection.close()
+    def has_jobs(self, status: str) -> bool:
+        return bool(self.call("GET", f"/v1/jobs?status={status}&limit=1").accepted().json["jobs"])
 
 
 def _round(shared: Servers, instances: Sequence[Service], count: int) -> Round:
@@ -87,14 +75,14 @@ def _round(shared: Servers, instances: Sequence[Service], count: int) -> Round:
         return [*(seconds * 1e3 for seconds in cpu), *map(float, shared.sql(COUNTERS))]
 
     def submit(client: int) -> dict[int, str]:
-        with contextlib.closing(Caller(instances[client % len(instances)])) as caller:
+        with contextlib.closing(Caller(instances[client % len(instances)].port)) as caller:
             return {number: caller.submit(number) for number in range(client, count, CLIENTS)}
 
     before, started = counters(), time.time()
     with ThreadPoolExecutor(CLIENTS) as clients:
         jobs = {number: job for part in clients.map(submit, range(CLIENTS)) for number, job in part.items()}
-    with contextlib.closing(Caller(instances[0])) as caller:
-        while any(caller.call("GET", f"/v1/jobs?status={status}&limit=1")["jobs"] for status in ("queued", "running")):
+    with contextlib.closing(Caller(instances[0].port)) as caller:
+        while caller.has_jobs("queued") or caller.has_jobs("running"):
             time.sleep(0.2)
         while shared.sql("select exists (select from blobs where state <> 'live')") != ["f"]:
             time.sleep(0.5)
@@ -107,7 +95,7 @@ def _round(shared: Servers, instances: Sequence[Service], count: int) -> Round:
 
 def _lock_ms(shared: Servers, instance: Service, seconds: int) -> float:
     """How long a job holds its tenant's row. Jobs go one at a time, so that no holder waits for a core."""
-    with ThreadPoolExecutor(1) as sampler, contextlib.closing(Caller(instance)) as caller:
+    with ThreadPoolExecutor(1) as sampler, contextlib.closing(Caller(instance.port)) as caller:
         share, jobs, started = sampler.submit(shared.sql, LOCKED_SHARE.format(seconds=seconds)), 0, time.perf_counter()
         while not share.done():
             caller.check(jobs, caller.submit(jobs))
@@ -179,5 +167,5 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (StartError, RefusedError, subprocess.CalledProcessError) as error:
+    except (StartError, WarplineError, subprocess.CalledProcessError) as error:
         sys.exit(f"bench: {error}")

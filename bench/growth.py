@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import datetime
 import gzip
-import http.client
 import io
 import json
 import os
@@ -17,9 +16,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from warpline import WarplineError
 
 from bench import report
-from harness.client import RefusedError
+from harness.client import Connection
 from harness.memory import JAVA_OPTS
 from harness.service import Service, StartError
 
@@ -101,15 +101,14 @@ CASES: list[tuple[str, int, Callable[[int], Request]]] = [
 
 
 def _ms(service: Service, request: Request) -> float:
-    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", service.port, timeout=300)) as connection:
+    with contextlib.closing(Connection(service.port)) as connection:
         started = time.perf_counter()
-        connection.request("POST", request.path, request.body, dict(request.headers))
-        reply = connection.getresponse().read()
+        reply = connection.call("POST", request.path, request.body, request.headers).content
         ms = (time.perf_counter() - started) * 1e3
     outputs = json.loads(reply).get("outputs", [])
     listed = outputs.values() if isinstance(outputs, dict) else outputs
     if [np.sum(output["data"]) for output in listed] != [request.total]:
-        raise RefusedError(f"{request.path} gave {reply[:300]!r}, and not {request.total}")
+        raise WarplineError(f"{request.path} gave {reply[:300]!r}, and not {request.total}")
     return ms
 
 
@@ -163,5 +162,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (StartError, RefusedError) as error:
+    except (StartError, WarplineError) as error:
         sys.exit(f"bench: {error}")

@@ -1,12 +1,13 @@
 """Checks a case's answer, then times it in Warpline and in the peer by turns. The method is in docs/performance/."""
 
-import http.client
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from warpline import WarplineError
+
 from bench.peers import Array, Peer
 from bench.results import Row
-from harness.client import Arrays, Client, Json, RefusedError
+from harness.client import Arrays, Client, Json
 
 ROUNDS = 3
 WARM_UPS = 2
@@ -84,7 +85,7 @@ class Bench:
             right = [case for case in cases if case.row.failure is None]
             if right:
                 self.time(host, right, repeats)
-        except (RefusedError, OSError, http.client.HTTPException) as error:
+        except WarplineError as error:
             for case in cases:
                 case.row.failure = case.row.failure or str(error)
         self.peer.release()

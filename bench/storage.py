@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import datetime
 import filecmp
-import http.client
 import json
 import os
 import sqlite3
@@ -18,10 +17,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from warpline import WarplineError
 
 from bench import report
 from bench.results import Result, Row
-from harness.client import Client, RefusedError
+from harness.client import Client, Connection
 from harness.service import Service, StartError
 
 SMALL_HEAP = {"JAVA_OPTS": "-Xmx256m"}
@@ -37,13 +37,8 @@ def _serve(data: Path) -> Iterator[Service]:
 
 
 def _call(service: Service, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str] = {}) -> Any:
-    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", service.port, timeout=120)) as connection:
-        connection.request(method, path, body, dict(headers))
-        response = connection.getresponse()
-        document = json.loads(response.read() or "{}")
-        if response.status >= 300:
-            raise RefusedError(f"{method} {path}: {document}")
-        return document
+    with contextlib.closing(Connection(service.port)) as connection:
+        return json.loads(connection.call(method, path, body, headers).accepted().content or "{}")
 
 
 def _ms(work: Callable[[], object]) -> float:
@@ -77,7 +72,7 @@ def durable_put(folder: Path, mebibytes: int, rounds: int) -> Row:
 
         def from_rest(write: Callable[[], object]) -> float:
             """Neither side pays for removing the last round's file."""
-            with contextlib.suppress(RefusedError):
+            with contextlib.suppress(WarplineError):
                 _call(service, "DELETE", "/v1/tensors/x")
             copy.unlink(missing_ok=True)
             while any(data.glob("blobs/*/*")):
@@ -146,7 +141,7 @@ def many_records(folder: Path, jobs: int, tensors: int, rounds: int) -> Iterator
                 replies: list[Any] = []
                 ms = _ms(lambda: replies.append(_call(service, method, path, JOB if method == "POST" else None, LATER)))
                 if not is_right(replies[0]):
-                    raise RefusedError(f"{method} {path} gave {str(replies[0])[:200]}")
+                    raise WarplineError(f"{method} {path} gave {str(replies[0])[:200]}")
                 if method == "POST":  # so that the job does not run during the other side's turn
                     _call(service, "GET", f"/v1/jobs/{replies[0]['id']}?wait=60")
                 return ms
@@ -193,5 +188,5 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (StartError, RefusedError, subprocess.CalledProcessError) as error:
+    except (StartError, WarplineError, subprocess.CalledProcessError) as error:
         sys.exit(f"bench: {error}")

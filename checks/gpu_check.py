@@ -13,7 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.client import Client, RefusedError
+from warpline import WarplineError
+
+from harness.client import Client
 from harness.service import ROOT, Service, StartError
 
 # Pieces of the names of cuBLAS's own kernels, which are not ours to check and take the sanitizer long.
@@ -75,7 +77,7 @@ class Run:
             except UntestableError as reason:
                 self.verdict = "NOT TESTED"
                 self.notes.append(str(reason))
-            except (StartError, RefusedError, OSError) as error:
+            except (StartError, WarplineError, OSError) as error:
                 self._fail(str(error))
             with self.log.open("ab") as log:
                 log.write(b"\n----- the service -----\n" + service_log.read())

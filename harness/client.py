@@ -1,146 +1,97 @@
-"""As much of a client as the benchmarks need. Arrays pass between the socket and NumPy without a copy."""
+"""Calls a service on this machine, through the shipped client or as a bare HTTP caller."""
 
 import contextlib
 import http.client
-import io
 import json
-import secrets
 import socket
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
+import warpline
 from numpy.typing import NDArray
+from warpline import _errors, _wire
 
 Json = dict[str, Any]
 Arrays = Mapping[str, NDArray[Any]]
-
-_SAFETENSORS_TYPES = {"F16": "<f2", "F32": "<f4", "F64": "<f8", "I32": "<i4", "I64": "<i8"}
-
-
-class RefusedError(Exception):
-    """The service answered with a problem document."""
 
 
 @dataclass(frozen=True)
 class Reply:
     status: int
     headers: http.client.HTTPMessage
-    text: str
+    content: bytes
+
+    @property
+    def text(self) -> str:
+        return self.content.decode()
 
     @property
     def json(self) -> Json:
-        return dict(json.loads(self.text))
+        return dict(json.loads(self.content))
+
+    def accepted(self) -> "Reply":
+        """Raises the client's error for a refusal."""
+        if self.status >= 300:
+            raise _errors.from_reply(self.status, self.content)
+        return self
 
 
-@dataclass(frozen=True)
-class Client:
-    port: int
-    key: str | None = None
+class Connection(http.client.HTTPConnection):
+    """A kept connection that sends prepared bytes and adds nothing to them, so that a timed call times the service."""
+
+    def __init__(self, port: int) -> None:
+        super().__init__("127.0.0.1", port, timeout=300)
+
+    def call(self, method: str, path: str, body: Any = None, headers: Mapping[str, str] = {}) -> Reply:
+        """Gives the reply whatever its status. A dict is sent as JSON."""
+        self.request(method, path, json.dumps(body).encode() if isinstance(body, dict) else body, dict(headers))
+        response = self.getresponse()
+        return Reply(response.status, response.headers, response.read())
+
+
+class Client(warpline.Client):
+    """The shipped client with no retries, which also takes job documents and reaches the routes that it leaves out."""
+
+    def __init__(self, port: int, key: str = "", device: str | None = None) -> None:
+        super().__init__(f"127.0.0.1:{port}", key=key, device=device, retries=0, progress=False)
+        self.port = port
+        self._credentials = {"Authorization": f"Bearer {key}"} if key else {}
+
+    def report(self, job: Json, inputs: Arrays) -> Json:
+        """Runs a job and gives its JSON reply, with the kernels and their times."""
+        return dict(self._http.json("POST", "/v1/jobs", _wire.form({"job": job, **inputs})))
+
+    def outputs(self, job: Json, inputs: Arrays) -> tuple[Arrays, list[str]]:
+        """Runs a job and gives its outputs, and the names of the kernels that ran."""
+
+        def read(reply: _wire.Reply) -> tuple[Arrays, list[str]]:
+            return _wire.read_tensors(reply)[0], reply.headers["Warpline-Kernels"].split(",")
+
+        return self._http.request("POST", "/v1/jobs?format=safetensors", read, _wire.form({"job": job, **inputs}))
 
     def get(self, path: str) -> Json:
-        with self._request("GET", path, [], {}) as response:
-            return dict(json.load(response))
+        return self.send("GET", path).accepted().json
 
     @contextlib.contextmanager
     def stored(self, name: str, array: NDArray[Any], dtype: str) -> Iterator[None]:
-        """Keeps the array's bytes as a stored tensor of that type, for the length of a `with`."""
-        path = f"/v1/tensors/{name}"
-        headers = {
-            "Content-Type": "application/octet-stream",
-            "Content-Length": str(array.nbytes),
-            "Warpline-Dtype": dtype,
-            "Warpline-Shape": ",".join(map(str, array.shape)),
-        }
-        with self._request("PUT", f"{path}?durable=false", [_bytes_of(array)], headers):
-            pass
+        """Keeps the array's bytes as a tensor of that type inside a `with`. No idempotency key uses up the quota."""
+        path, body = f"/v1/tensors/{name}", _wire.encode(array)
+        self.send("PUT", f"{path}?durable=false", body.chunks[0], {**body.headers, "Warpline-Dtype": dtype}).accepted()
         try:
             yield
         finally:
-            with self._request("DELETE", path, [], {}):
-                pass
+            self.send("DELETE", path).accepted()
 
-    def post(self, path: str, document: Json) -> Json:
-        with self._request("POST", path, [json.dumps(document).encode()], {}) as response:
-            return dict(json.load(response))
-
-    def send(self, method: str, path: str, body: Json | bytes | None = None, headers: Mapping[str, str] = {}) -> Reply:
-        """Gives the reply whatever its status."""
-        content = json.dumps(body).encode() if isinstance(body, dict) else body
-        with self._exchange(method, path, [content] if content else [], headers) as response:
-            return Reply(response.status, response.headers, response.read().decode())
+    def send(self, method: str, path: str, body: Any = None, headers: Mapping[str, str] = {}) -> Reply:
+        """As `Connection.call`, on a new connection."""
+        with contextlib.closing(Connection(self.port)) as connection:
+            return connection.call(method, path, body, {**self._credentials, **headers})
 
     def begin(self, path: str, headers: Mapping[str, object], first_bytes: bytes) -> socket.socket:
         """Sends the start of a POST, and gives its socket, for a caller that will misbehave."""
-        fields = {"Host": "localhost", **self._credentials(), **headers}
+        fields = {"Host": "localhost", **self._credentials, **headers}
         head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
         connection = socket.create_connection(("127.0.0.1", self.port), timeout=60)
         connection.sendall(f"POST {path} HTTP/1.1\r\n{head}\r\n".encode() + first_bytes)
         return connection
-
-    def report(self, job: Json, inputs: Arrays) -> Json:
-        """Runs a job and gives its JSON reply, with the kernels and their times."""
-        with self._post(job, inputs, "application/json") as response:
-            return dict(json.load(response))
-
-    def outputs(self, job: Json, inputs: Arrays) -> tuple[Arrays, list[str]]:
-        """Runs a job and gives its outputs, and the names of the kernels that ran."""
-        with self._post(job, inputs, "application/x-safetensors") as response:
-            header = json.loads(response.read(int.from_bytes(response.read(8), "little")))
-            header.pop("__metadata__", None)
-            arrays = {}
-            for name, entry in sorted(header.items(), key=lambda item: item[1]["data_offsets"]):
-                array = arrays[name] = np.empty(entry["shape"], _SAFETENSORS_TYPES[entry["dtype"]])
-                if response.readinto(_bytes_of(array)) != array.nbytes:
-                    raise http.client.HTTPException(f"the reply ended inside {name}")
-            return arrays, [name.strip() for name in response.headers["Warpline-Kernels"].split(",")]
-
-    def _post(
-        self, job: Json, inputs: Arrays, accept: str
-    ) -> contextlib.AbstractContextManager[http.client.HTTPResponse]:
-        boundary = secrets.token_hex(32)
-
-        def opening(name: str, media_type: str) -> bytes:
-            headers = f'Content-Disposition: form-data; name="{name}"\r\nContent-Type: {media_type}'
-            return f"--{boundary}\r\n{headers}\r\n\r\n".encode()
-
-        body: list[bytes | memoryview] = [opening("job", "application/json"), json.dumps(job).encode(), b"\r\n"]
-        for name, array in inputs.items():
-            body += [opening(name, "application/x-npy"), _npy_header(array), _bytes_of(array), b"\r\n"]
-        body.append(f"--{boundary}--\r\n".encode())
-        headers = {"Accept": accept, "Content-Type": f"multipart/form-data; boundary={boundary}"}
-        return self._request("POST", "/v1/jobs", body, headers)
-
-    @contextlib.contextmanager
-    def _request(
-        self, method: str, path: str, body: list[bytes | memoryview], headers: Mapping[str, str]
-    ) -> Iterator[http.client.HTTPResponse]:
-        with self._exchange(method, path, body, headers) as response:
-            if not http.HTTPStatus(response.status).is_success:
-                raise RefusedError(f"{response.status}: {json.load(response).get('detail', path)}")
-            yield response
-
-    @contextlib.contextmanager
-    def _exchange(
-        self, method: str, path: str, body: list[bytes | memoryview], headers: Mapping[str, str]
-    ) -> Iterator[http.client.HTTPResponse]:
-        length = {"Content-Length": str(sum(map(len, body)))} if body else {}
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
-            connection.request(method, path, body or None, {**length, **self._credentials(), **headers})
-            yield connection.getresponse()
-
-    def _credentials(self) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
-
-
-def _bytes_of(array: NDArray[Any]) -> memoryview:
-    return array.reshape(-1).view(np.uint8).data
-
-
-def _npy_header(array: NDArray[Any]) -> bytes:
-    header = io.BytesIO()
-    np.lib.format.write_array_header_1_0(
-        header, {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
-    )
-    return header.getvalue()

@@ -8,7 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness.client import Client, Json, RefusedError
+from warpline import WarplineError
+
+from harness.client import Client, Json
 from harness.service import ROOT, Service, StartError
 
 DOCS = ROOT / "docs" / "guides"
@@ -55,9 +57,10 @@ def _run(client: Client, experiment: Json, device: str, parameters: Json) -> Jso
     if device == "cpu":
         names = {parameter["name"] for parameter in experiment["parameters"]}
         parameters = parameters | {name: size for name, size in REHEARSAL.items() if name in names}
+    path = f"/v1/experiments/{experiment['name']}"
     try:
-        result = client.post(f"/v1/experiments/{experiment['name']}", parameters | {"device": device})
-    except RefusedError as refusal:
+        result = client.send("POST", path, parameters | {"device": device}).accepted().json
+    except WarplineError as refusal:
         return {"refusal": str(refusal), "failed": device in experiment["devices"]}
     return result | {"plot": experiment["plot"], "failed": not all(row["verified"] for row in result["rows"])}
 

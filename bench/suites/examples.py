@@ -7,7 +7,7 @@ import embedding_search
 import numpy as np
 import tall_matrix
 import value_at_risk
-from warpline import Client, Expr
+from warpline import Expr
 
 from bench.measure import ROUNDS, Bench
 from bench.peers import Array
@@ -20,19 +20,18 @@ TALL_TOLERANCE = 1e-4
 
 
 def examples(bench: Bench) -> Iterator[Row]:
-    with Client(f"127.0.0.1:{bench.client.port}", key="", device=bench.device, retries=0, progress=False) as wl:
-        for example in (_risk, _tall, _search):
-            yield from example(bench, wl)
-            bench.peer.release()
+    for example in (_risk, _tall, _search):
+        yield from example(bench)
+        bench.peer.release()
 
 
 def _measure(
-    bench: Bench, wl: Client, work: str, job: Sequence[Expr], call: Callable[[], object], truth: Array, tolerance: float
+    bench: Bench, work: str, job: Sequence[Expr], call: Callable[[], object], truth: Array, tolerance: float
 ) -> Row:
     """Checks a job's first output, which also warms both sides up, and then times the whole job."""
     peer, xp = bench.peer, bench.peer.xp
     row = Row(work, peer.name, 1, amount=1e12, unit="a second")
-    result = wl.run(*job)
+    result = bench.client.run(*job)
     row.kernels = list(result.kernels)
     row.error, row.peer_error = (
         float(xp.linalg.norm((answer - truth).reshape(-1)) / xp.linalg.norm(truth.reshape(-1)))
@@ -42,7 +41,7 @@ def _measure(
         row.failure = f"wrong: the error is {row.error:.1e}, and {tolerance:.0e} is allowed"
         return row
     for _ in range(ROUNDS):
-        row.times_ms.append(wl.run(*job).timings["compute"])
+        row.times_ms.append(bench.client.run(*job).timings["compute"])
         row.peer_times_ms += peer.time(call, 1)
     return row
 
@@ -51,12 +50,12 @@ def _wide(bench: Bench, array: Array) -> Array:
     return bench.peer.xp.asarray(array, dtype=bench.peer.xp.float64)
 
 
-def _risk(bench: Bench, wl: Client) -> Iterator[Row]:
+def _risk(bench: Bench) -> Iterator[Row]:
     peer, xp = bench.peer, bench.peer.xp
     batch = bench.size(BATCH)
     scenarios = 10 * batch
     portfolio = value_at_risk.made_up_portfolio(bench.size(2000))
-    at_risk, expected_shortfall = value_at_risk.risk(wl, *portfolio, scenarios, batch)
+    at_risk, expected_shortfall = value_at_risk.risk(bench.client, *portfolio, scenarios, batch)
     covariance, positions = (peer.from_host(array.astype("float32")) for array in portfolio)
 
     def shortfall() -> Array:
@@ -68,10 +67,10 @@ def _risk(bench: Bench, wl: Client) -> Iterator[Row]:
 
     # The two sides draw different scenarios. Their relative difference has a standard deviation near 2.5 / sqrt(n).
     tolerance = 12 / math.sqrt(scenarios)
-    yield _measure(bench, wl, "value at risk", [expected_shortfall, at_risk], shortfall, shortfall(), tolerance)
+    yield _measure(bench, "value at risk", [expected_shortfall, at_risk], shortfall, shortfall(), tolerance)
 
 
-def _tall(bench: Bench, wl: Client) -> Iterator[Row]:
+def _tall(bench: Bench) -> Iterator[Row]:
     peer, xp = bench.peer, bench.peer.xp
     rows, columns = bench.size(2_000_000), max(bench.size(128), 2 * COMPONENTS)
     x = peer.floats([rows, columns], "normal")
@@ -101,15 +100,15 @@ def _tall(bench: Bench, wl: Client) -> Iterator[Row]:
         bench.client.stored(tall_matrix.X, peer.to_host(x), "float32"),
         bench.client.stored(tall_matrix.Y, peer.to_host(y), "float32"),
     ):
-        job = tall_matrix.pca(wl, rows, COMPONENTS)
-        yield _measure(bench, wl, "PCA", job, lambda: pca(x), pca(wide), TALL_TOLERANCE)
-        fit = tall_matrix.least_squares(wl)
-        yield _measure(bench, wl, "least squares", [fit], least_squares, coefficients, TALL_TOLERANCE)
-        job = tall_matrix.k_means(wl, CLUSTERS, K_MEANS_ROUNDS)
-        yield _measure(bench, wl, "k-means", job, lambda: k_means(x), k_means(wide), TALL_TOLERANCE)
+        job = tall_matrix.pca(bench.client, rows, COMPONENTS)
+        yield _measure(bench, "PCA", job, lambda: pca(x), pca(wide), TALL_TOLERANCE)
+        fit = tall_matrix.least_squares(bench.client)
+        yield _measure(bench, "least squares", [fit], least_squares, coefficients, TALL_TOLERANCE)
+        job = tall_matrix.k_means(bench.client, CLUSTERS, K_MEANS_ROUNDS)
+        yield _measure(bench, "k-means", job, lambda: k_means(x), k_means(wide), TALL_TOLERANCE)
 
 
-def _search(bench: Bench, wl: Client) -> Iterator[Row]:
+def _search(bench: Bench) -> Iterator[Row]:
     peer, xp = bench.peer, bench.peer.xp
     corpus = peer.floats([bench.size(1_000_000), bench.size(768)], "normal", "float16")
     queries = peer.floats([bench.size(1024), corpus.shape[1]], "normal", "float16")
@@ -132,6 +131,6 @@ def _search(bench: Bench, wl: Client) -> Iterator[Row]:
         bench.client.stored(embedding_search.CORPUS, peer.to_host(corpus), "float16"),
         bench.client.stored(embedding_search.TOPICS, peer.to_host(topics), "int32"),
     ):
-        job = embedding_search.best(wl, peer.to_host(queries), [2, 7])
+        job = embedding_search.best(bench.client, peer.to_host(queries), [2, 7])
         # A float32 sum of 768 products.
-        yield _measure(bench, wl, "embedding search, 1,024 queries", job, searcher(corpus, queries), truth, 1e-6)
+        yield _measure(bench, "embedding search, 1,024 queries", job, searcher(corpus, queries), truth, 1e-6)

@@ -1,7 +1,6 @@
 """A new process's first calls, by the caller's clock, against the same calls once that process is hot."""
 
 import contextlib
-import http.client
 import json
 import statistics
 import tempfile
@@ -14,7 +13,7 @@ import numpy as np
 from bench.measure import Bench
 from bench.peers import SEED
 from bench.results import Row
-from harness.client import Client, RefusedError
+from harness.client import Client, Connection
 from harness.service import Service
 
 QUIET_SECONDS = 10
@@ -38,7 +37,7 @@ def start(bench: Bench, settings: Sequence[str] = ()) -> Iterator[Row]:
         stack.enter_context(Client(service.port).stored("b", b, "float32"))
         time.sleep(0 if rehearsal else max(0, ready + QUIET_SECONDS - time.monotonic()))
 
-        connection = stack.enter_context(contextlib.closing(http.client.HTTPConnection("127.0.0.1", service.port)))
+        connection = stack.enter_context(contextlib.closing(Connection(service.port)))
         steps = [
             {"id": "product", "op": "matmul", "a": "a", "b": "b"},
             {"id": "rows", "op": "slice", "x": "product", "start": -2},
@@ -67,18 +66,9 @@ def start(bench: Bench, settings: Sequence[str] = ()) -> Iterator[Row]:
             )
 
 
-def _call(connection: http.client.HTTPConnection, path: str, document: object) -> Call:
+def _call(connection: Connection, path: str, document: object) -> Call:
     body = json.dumps(document).encode()
-
-    def call() -> bytes:
-        connection.request("POST", path, body, {"Content-Type": "application/json"})
-        reply = connection.getresponse()
-        content = reply.read()
-        if reply.status != 200:
-            raise RefusedError(content.decode())
-        return content
-
-    return call
+    return lambda: connection.call("POST", path, body, {"Content-Type": "application/json"}).accepted().content
 
 
 def _times(call: Call, count: int) -> list[float]:

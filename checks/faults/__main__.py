@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from warpline import WarplineError
+
 from checks.faults import stories
-from harness.client import RefusedError
 from harness.service import StartError
 
 
@@ -17,7 +18,7 @@ def _holds(story: Callable[[str, Path], Iterator[str]], device: str, folder: Pat
     try:
         for line in story(device, folder):
             print(f"ok: {line}", flush=True)
-    except (stories.StoryError, StartError, RefusedError, OSError, http.client.HTTPException) as error:
+    except (stories.StoryError, StartError, WarplineError, OSError, http.client.HTTPException) as error:
         print(f"FAILED {story.__name__}: {error}", flush=True)
         return False
     return True

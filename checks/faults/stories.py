@@ -1,5 +1,6 @@
 """Each story starts services in a folder of its own, and gives a line for each thing that it has seen hold."""
 
+import contextlib
 import http.client
 import os
 import subprocess
@@ -143,11 +144,9 @@ def _until(what: str, condition: Callable[[], bool]) -> None:
     """Waits through restarts, during which nothing listens."""
     deadline = time.monotonic() + PATIENCE
     while time.monotonic() < deadline:
-        try:
+        with contextlib.suppress(OSError, http.client.HTTPException):
             if condition():
                 return
-        except (OSError, http.client.HTTPException):
-            pass
         time.sleep(0.05)
     raise StoryError(f"it never came to pass that {what}")
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from warpline import WarplineError
 
-from harness.client import Client, Json, RefusedError
+from harness.client import Client, Json
 
 
 class WrongAnswerError(Exception):
@@ -85,8 +86,8 @@ class Traffic:
         job = {"steps": [*steps[:-1], {"id": "answer", **steps[-1]}]}
         try:
             outputs, _ = self._client.outputs(job, inputs)
-        except RefusedError as refusal:
-            if not str(refusal).startswith("429"):
+        except WarplineError as refusal:
+            if refusal.status != 429:
                 raise
             time.sleep(1)
         else:

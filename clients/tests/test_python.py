@@ -1,5 +1,6 @@
 """The Python client, against the service and NumPy."""
 
+import graphlib
 import json
 import pickle
 import re
@@ -11,6 +12,7 @@ from inspect import Parameter, signature
 
 import numpy as np
 import pytest
+import urllib3
 import warpline
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -289,3 +291,27 @@ def test_a_job_with_a_key_of_its_own_stores_once_across_runs(wl):
 def test_threads_share_a_client(wl):
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda n: wl.add(np.int64(n), 1).item(), range(64))) == list(range(1, 65))
+
+
+def test_the_modules_import_each_other_in_no_circle(clients):
+    imports = {
+        file.stem: set(re.findall(r"from \.(?: import )?(_\w+)", file.read_text()))
+        for file in (clients / "python/src/warpline").glob("*.py")
+    }
+    assert "_expr" in imports["_client"]
+    graphlib.TopologicalSorter(imports).prepare()
+
+
+def test_connections_are_kept_until_the_client_is_closed(wl, monkeypatch):
+    opened, connect = [], urllib3.util.connection.create_connection
+    monkeypatch.setattr(
+        "urllib3.util.connection.create_connection", lambda *it, **how: opened.append(connect(*it, **how)) or opened[-1]
+    )
+    wl.eye(300)
+    wl.put("kept-alive", [1]).delete()
+    with pytest.raises(warpline.NotFoundError):
+        wl.tensor("kept-alive").get()
+    wl.eye(2, timeout=60)
+    assert len(opened) == 1
+    wl.close()
+    assert opened[0].fileno() == -1

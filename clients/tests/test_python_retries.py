@@ -1,7 +1,9 @@
 """What the Python client sends again, against a server that answers from a script."""
 
+import contextlib
 import io
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
@@ -115,3 +117,49 @@ def test_a_long_upload_shows_on_a_terminal_and_is_then_wiped(server, monkeypatch
     monkeypatch.setattr(Scripted, "log_message", lambda *_: None)
     answering(server, 200).put("t", np.zeros(3_000_000, np.uint8))
     assert terminal.getvalue().endswith("\ruploading: 3 of 3 MB\x1b[K\r\x1b[K")
+
+
+class Stalling(Scripted):
+    """Sends the start of a reply, and then nothing or a byte at a time, until the test ends."""
+
+    def answer(self):
+        with contextlib.suppress(OSError):
+            self.wfile.write(self.server.opening)
+            while not self.server.ended.wait(0.02):
+                self.wfile.write(self.server.drip)
+
+    do_GET = do_POST = answer
+
+
+HEAD = b"HTTP/1.1 200 OK\r\nContent-Length: 100000\r\n\r\n" + (90_000).to_bytes(8, "little")
+
+
+@pytest.mark.parametrize(
+    ("opening", "drip"), [(b"", b""), (HEAD, b""), (HEAD, b" ")], ids=["silent", "stalls", "drips"]
+)
+@pytest.mark.parametrize(
+    ("call", "error"),
+    [
+        (lambda wl: wl.eye(2, timeout=0.1), warpline.UnreachableError),
+        (lambda wl: wl.sum(np.zeros(1 << 23), timeout=0.1), warpline.UnreachableError),
+        (lambda wl: wl.job("j").result(timeout=0.1), TimeoutError),
+    ],
+    ids=["call", "upload", "result"],
+)
+def test_a_timeout_ends_the_wait_for_a_reply_that_never_ends(server, monkeypatch, opening, drip, call, error):
+    monkeypatch.setattr("warpline._deadline._GRACE_SECONDS", 0)
+    server.RequestHandlerClass, server.opening, server.drip, server.ended = Stalling, opening, drip, threading.Event()
+    started = time.monotonic()
+    try:
+        with pytest.raises(error, match="timeout"):
+            call(answering(server))
+    finally:
+        server.ended.set()
+    assert time.monotonic() - started < 15  # With no deadline, each of these takes at least 20 s.
+
+
+def test_a_timeout_ends_the_pauses_between_retries(server, pauses):
+    server.retry_after = "30"
+    with pytest.raises(warpline.BusyError):
+        answering(server, *[429] * 9).eye(2, timeout=20)
+    assert pauses and max(pauses) <= 21

@@ -13,11 +13,11 @@ from ._errors import (
     UnreachableError,
     WarplineError,
 )
-from ._expr import Expr, Lazy
+from ._expr import Expr, Lazy, StoredTensor
 from ._graph import Target
 from ._jobs import Job, JobInfo, JobWarning, Result
 from ._progress import Progress
-from ._tensors import StoredTensor, TensorInfo
+from ._tensors import TensorInfo
 
 __all__ = [
     "AccessError",

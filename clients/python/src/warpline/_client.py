@@ -1,4 +1,4 @@
-"""The client."""
+"""The class that users start with."""
 
 from __future__ import annotations
 
@@ -11,15 +11,13 @@ from numpy.typing import ArrayLike
 
 from . import _wire
 from ._arrays import Array, as_array
-from ._expr import Expr, Lazy, node_of
-from ._graph import Graph, Target, spell_options
-from ._jobs import Job, JobInfo, Result, Status
+from ._expr import Expr, Lazy, Store, StoredTensor, graph_of
+from ._jobs import Job, JobInfo, Result, Runner, Status
 from ._ops import Ops
 from ._progress import Listener
-from ._tensors import StoredTensor, TensorInfo, matching
+from ._tensors import TensorInfo, matching
 from ._transport import Transport, route
 
-Store = Mapping[str, Expr] | Mapping[Target, Expr] | Mapping[str | Target, Expr]
 OnInvalid = Literal["error", "warn"]
 
 _JOB_OPTIONS = ("device", "timeout", "default_dtype", "on_invalid")
@@ -52,8 +50,8 @@ class Client(Ops[Array]):
         url = url or os.environ.get("WARPLINE_URL") or "http://localhost:8080"
         key = os.environ.get("WARPLINE_KEY", "") if key is None else key
         self._http = Transport(url.strip(), key.strip(), retries, progress, tls)
-        self._device = device
-        self.lazy = Lazy(self)
+        self._runner = Runner(self._http, device)
+        self.lazy = Lazy(self._runner)
 
     def __enter__(self) -> Client:
         return self
@@ -63,7 +61,7 @@ class Client(Ops[Array]):
 
     def close(self) -> None:
         """Closes idle connections."""
-        self._http.close()
+        self._http.reset()
 
     def run(
         self,
@@ -79,17 +77,11 @@ class Client(Ops[Array]):
 
         `key` is an idempotency key of your own, so that a program that is run again does not store again. With
         `on_invalid="warn"`, a value with no answer, such as NaN as an integer, gives a `RuntimeWarning` and no error.
+        `timeout` is in seconds, and also ends the wait for a service that does not answer.
         """
-        graph, body = self._job(
-            outputs, store, device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid
-        )
-        return self._http.request(
-            "POST",
-            route("jobs", format="safetensors"),
-            lambda reply: Result._read(reply, graph.outputs),
-            body,
-            idempotency_key=key,
-            timeout=timeout,
+        graph = graph_of(outputs, store)
+        return self._runner.run(
+            graph, key, device=device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid
         )
 
     def submit(
@@ -103,11 +95,10 @@ class Client(Ops[Array]):
         key: str | None = None,
     ) -> Job:
         """As `run`, in the background. It returns once the job is durable."""
-        graph, body = self._job(
-            outputs, store, device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid
+        graph = graph_of(outputs, store)
+        return self._runner.submit(
+            graph, key, device=device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid
         )
-        job = self._http.json("POST", route("jobs"), body, headers={"Prefer": "respond-async"}, idempotency_key=key)
-        return Job(self._http, job["id"], graph.outputs)
 
     def job(self, id: str) -> Job:
         return Job(self._http, id)
@@ -156,25 +147,17 @@ class Client(Ops[Array]):
 
     def tensor(self, name: str) -> StoredTensor:
         """The stored tensor of this name. Nothing is sent, so it need not exist yet."""
-        return StoredTensor(self, name)
+        return StoredTensor(self.lazy, name)
 
     def tensors(self) -> Iterator[TensorInfo]:
         return map(TensorInfo._of, self._http.pages("tensors"))
 
-    def _job(
-        self, outputs: Sequence[Expr], store: Store | None, device: str | None, **options: object
-    ) -> tuple[Graph, _wire.Body]:
-        stored = [(Target(to) if isinstance(to, str) else to, node_of(value)) for to, value in (store or {}).items()]
-        graph = Graph([node_of(output) for output in outputs], stored)
-        document = graph.document | spell_options({"device": device or self._device, **options})
-        return graph, _wire.form({"job": document, **graph.inputs})
-
     def _apply(
-        self, op: str, outputs: Sequence[str | None], operands: Mapping[str, Any], options: Mapping[str, Any]
+        self, op: str, outputs: Sequence[str | None], operands: Mapping[str, Any], /, **options: Any
     ) -> Sequence[Array]:
         of_job = {name: value for name, value in options.items() if name in _JOB_OPTIONS}
         of_step = {name: value for name, value in options.items() if name not in _JOB_OPTIONS}
-        return self.run(*self.lazy._apply(op, outputs, operands, of_step), **of_job).outputs
+        return self.run(*self.lazy._apply(op, outputs, operands, **of_step), **of_job).outputs
 
 
 def _unless_replacing(replace: bool) -> dict[str, str]:

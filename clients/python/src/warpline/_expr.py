@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._arrays import Array, as_array
-from ._graph import Node, Output, Step, Target
-from ._ops import Axes, Operand, Ops
+from ._graph import Graph, Node, Output, Step, Target
+from ._jobs import Runner
+from ._ops import Integers, Operand, Ops
+from ._tensors import TensorRoutes
 
-if TYPE_CHECKING:
-    from ._client import Client
-    from ._tensors import StoredTensor
+Store = Mapping[str, "Expr"] | Mapping[Target, "Expr"] | Mapping[str | Target, "Expr"]
 
 
 def node_of(operand: Operand) -> Node:
@@ -24,6 +24,11 @@ def node_of(operand: Operand) -> Node:
     if isinstance(operand, str | int | float) and not isinstance(operand, np.number):
         return operand
     return as_array(operand)
+
+
+def graph_of(outputs: Sequence[Expr], store: Store | None) -> Graph:
+    stored = [(Target(to) if isinstance(to, str) else to, node_of(value)) for to, value in (store or {}).items()]
+    return Graph([node_of(output) for output in outputs], stored)
 
 
 def _require_integers(index: object) -> None:
@@ -40,15 +45,15 @@ def _require_integers(index: object) -> None:
 class Lazy(Ops["Expr"]):
     """`wl.lazy`: every op, giving an expression. Called on an array, it gives the expression of that array."""
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
 
     def __call__(self, values: ArrayLike) -> Expr:
         """The array is not copied: it is read when the expression is computed."""
-        return Expr(self._client, as_array(values))
+        return Expr(self, as_array(values))
 
     def _apply(
-        self, op: str, outputs: Sequence[str | None], operands: Mapping[str, Any], options: Mapping[str, Any]
+        self, op: str, outputs: Sequence[str | None], operands: Mapping[str, Any], /, **options: Any
     ) -> Sequence[Expr]:
         nodes: dict[str, Node | list[Node]] = {
             field: [node_of(item) for item in operand] if field == "arrays" else node_of(operand)
@@ -56,7 +61,15 @@ class Lazy(Ops["Expr"]):
             if operand is not None
         }
         step = Step(op, nodes, options)
-        return [Expr(self._client, Output(step, name)) for name in outputs]
+        return [Expr(self, Output(step, name)) for name in outputs]
+
+
+def _operator(op: str) -> Callable[[Expr, Operand], Expr]:
+    return lambda self, other: self._ops._one(op, {"a": self, "b": other})
+
+
+def _reflected(op: str) -> Callable[[Expr, Operand], Expr]:
+    return lambda self, other: self._ops._one(op, {"a": other, "b": self})
 
 
 class Expr:
@@ -65,14 +78,13 @@ class Expr:
     # So that NumPy leaves `array @ expr` to us.
     __array_ufunc__ = None
 
-    def __init__(self, client: Client, node: Node) -> None:
-        self._client = client
-        self._ops = client.lazy
+    def __init__(self, ops: Lazy, node: Node) -> None:
+        self._ops = ops
         self._node = node
 
-    def compute(self, **options: Any) -> Array:
+    def compute(self, *, store: Store | None = None, **options: Any) -> Array:
         """Runs the whole expression as one job, with options as in `Client.run`."""
-        return self._client.run(self, **options)[0]
+        return self._ops._runner.run(graph_of([self], store), **options)[0]
 
     def store(
         self,
@@ -85,8 +97,8 @@ class Expr:
         **options: Any,
     ) -> StoredTensor:
         """Runs the expression as one job, and keeps its value on the service, as a `Target` says."""
-        self._client.run(store={Target(name, durable, ttl, if_match, replace): self}, **options)
-        return self._client.tensor(name)
+        self._ops._runner.run(graph_of([], {Target(name, durable, ttl, if_match, replace): self}), **options)
+        return StoredTensor(self._ops, name)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.asarray(self.compute(), dtype)
@@ -138,34 +150,34 @@ class Expr:
     def clip(self, min: Operand | None = None, max: Operand | None = None) -> Expr:
         return self._ops.clip(self, min, max)
 
-    def sum(self, axis: Axes | None = None, *, keepdims: bool = False) -> Expr:
+    def sum(self, axis: Integers | None = None, *, keepdims: bool = False) -> Expr:
         return self._ops.sum(self, axis=axis, keepdims=keepdims)
 
-    def mean(self, axis: Axes | None = None, *, keepdims: bool = False) -> Expr:
+    def mean(self, axis: Integers | None = None, *, keepdims: bool = False) -> Expr:
         return self._ops.mean(self, axis=axis, keepdims=keepdims)
 
-    def min(self, axis: Axes | None = None, *, keepdims: bool = False) -> Expr:
+    def min(self, axis: Integers | None = None, *, keepdims: bool = False) -> Expr:
         return self._ops.min(self, axis=axis, keepdims=keepdims)
 
-    def max(self, axis: Axes | None = None, *, keepdims: bool = False) -> Expr:
+    def max(self, axis: Integers | None = None, *, keepdims: bool = False) -> Expr:
         return self._ops.max(self, axis=axis, keepdims=keepdims)
 
-    def argmin(self, axis: Axes | None = None, *, keepdims: bool = False) -> Expr:
+    def argmin(self, axis: Integers | None = None, *, keepdims: bool = False) -> Expr:
         return self._ops.argmin(self, axis=axis, keepdims=keepdims)
 
-    def argmax(self, axis: Axes | None = None, *, keepdims: bool = False) -> Expr:
+    def argmax(self, axis: Integers | None = None, *, keepdims: bool = False) -> Expr:
         return self._ops.argmax(self, axis=axis, keepdims=keepdims)
 
-    def any(self, axis: Axes | None = None, *, keepdims: bool = False) -> Expr:
+    def any(self, axis: Integers | None = None, *, keepdims: bool = False) -> Expr:
         return self._ops.any(self, axis=axis, keepdims=keepdims)
 
-    def all(self, axis: Axes | None = None, *, keepdims: bool = False) -> Expr:
+    def all(self, axis: Integers | None = None, *, keepdims: bool = False) -> Expr:
         return self._ops.all(self, axis=axis, keepdims=keepdims)
 
-    def var(self, axis: Axes | None = None, *, keepdims: bool = False, correction: float = 0) -> Expr:
+    def var(self, axis: Integers | None = None, *, keepdims: bool = False, correction: float = 0) -> Expr:
         return self._ops.var(self, axis=axis, keepdims=keepdims, correction=correction)
 
-    def std(self, axis: Axes | None = None, *, keepdims: bool = False, correction: float = 0) -> Expr:
+    def std(self, axis: Integers | None = None, *, keepdims: bool = False, correction: float = 0) -> Expr:
         return self._ops.std(self, axis=axis, keepdims=keepdims, correction=correction)
 
     def __neg__(self) -> Expr:
@@ -174,68 +186,26 @@ class Expr:
     def __abs__(self) -> Expr:
         return self._ops.abs(self)
 
-    def __matmul__(self, other: Operand) -> Expr:
-        return self._ops.matmul(self, other)
+    __matmul__, __rmatmul__ = _operator("matmul"), _reflected("matmul")
+    __add__, __radd__ = _operator("add"), _reflected("add")
+    __sub__, __rsub__ = _operator("subtract"), _reflected("subtract")
+    __mul__, __rmul__ = _operator("multiply"), _reflected("multiply")
+    __truediv__, __rtruediv__ = _operator("divide"), _reflected("divide")
+    __floordiv__, __rfloordiv__ = _operator("floor_divide"), _reflected("floor_divide")
+    __mod__, __rmod__ = _operator("remainder"), _reflected("remainder")
+    __pow__, __rpow__ = _operator("pow"), _reflected("pow")
+    __lt__, __le__ = _operator("less"), _operator("less_equal")
+    __gt__, __ge__ = _operator("greater"), _operator("greater_equal")
+    __eq__, __ne__ = _operator("equal"), _operator("not_equal")  # type: ignore[assignment]
 
-    def __rmatmul__(self, other: Operand) -> Expr:
-        return self._ops.matmul(other, self)
 
-    def __add__(self, other: Operand) -> Expr:
-        return self._ops.add(self, other)
+class StoredTensor(Expr, TensorRoutes):
+    """The name of a stored tensor. In an expression it stands for the version that is there when the job is sent."""
 
-    def __radd__(self, other: Operand) -> Expr:
-        return self._ops.add(other, self)
+    def __init__(self, ops: Lazy, name: str) -> None:
+        super().__init__(ops, name)
+        self.name = name
+        self._http = ops._runner.http
 
-    def __sub__(self, other: Operand) -> Expr:
-        return self._ops.subtract(self, other)
-
-    def __rsub__(self, other: Operand) -> Expr:
-        return self._ops.subtract(other, self)
-
-    def __mul__(self, other: Operand) -> Expr:
-        return self._ops.multiply(self, other)
-
-    def __rmul__(self, other: Operand) -> Expr:
-        return self._ops.multiply(other, self)
-
-    def __truediv__(self, other: Operand) -> Expr:
-        return self._ops.divide(self, other)
-
-    def __rtruediv__(self, other: Operand) -> Expr:
-        return self._ops.divide(other, self)
-
-    def __floordiv__(self, other: Operand) -> Expr:
-        return self._ops.floor_divide(self, other)
-
-    def __rfloordiv__(self, other: Operand) -> Expr:
-        return self._ops.floor_divide(other, self)
-
-    def __mod__(self, other: Operand) -> Expr:
-        return self._ops.remainder(self, other)
-
-    def __rmod__(self, other: Operand) -> Expr:
-        return self._ops.remainder(other, self)
-
-    def __pow__(self, other: Operand) -> Expr:
-        return self._ops.pow(self, other)
-
-    def __rpow__(self, other: Operand) -> Expr:
-        return self._ops.pow(other, self)
-
-    def __lt__(self, other: Operand) -> Expr:
-        return self._ops.less(self, other)
-
-    def __le__(self, other: Operand) -> Expr:
-        return self._ops.less_equal(self, other)
-
-    def __gt__(self, other: Operand) -> Expr:
-        return self._ops.greater(self, other)
-
-    def __ge__(self, other: Operand) -> Expr:
-        return self._ops.greater_equal(self, other)
-
-    def __eq__(self, other: Operand) -> Expr:  # type: ignore[override]
-        return self._ops.equal(self, other)
-
-    def __ne__(self, other: Operand) -> Expr:  # type: ignore[override]
-        return self._ops.not_equal(self, other)
+    def __repr__(self) -> str:
+        return f"<StoredTensor {self.name}>"

@@ -10,14 +10,14 @@ import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from http.client import HTTPResponse
 from typing import Any, Literal
 
 from . import _errors
 from ._arrays import Array
+from ._graph import Graph, spell_options
 from ._progress import Meter
 from ._transport import Transport, route
-from ._wire import read_tensors
+from ._wire import Body, Reply, form, read_tensors
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
@@ -58,7 +58,7 @@ class Result:
         return len(self.outputs)
 
     @classmethod
-    def _read(cls, reply: HTTPResponse, names: Sequence[str]) -> Result:
+    def _read(cls, reply: Reply, names: Sequence[str]) -> Result:
         arrays, metadata = read_tensors(reply)
         notes = json.loads(metadata.get("notes", "{}"))
         phases = (phase.strip().partition(";dur=") for phase in reply.headers["Server-Timing"].split(","))
@@ -126,12 +126,21 @@ class Job:
 
         After `timeout` seconds it raises Python's `TimeoutError`, and the job goes on.
         """
-        job = self._await(math.inf if timeout is None else timeout)
-        if job["status"] != "succeeded":
-            raise JobInfo._of(job).error or _errors.ConflictError(f"the job {self.id} was cancelled.", 409, "cancelled")
-        names = list(job["outputs"]) if self._outputs is None else self._outputs
-        path = route("jobs", self.id, "outputs", format="safetensors")
-        return self._http.request("GET", path, lambda reply: Result._read(reply, names))
+        end = time.monotonic() + (math.inf if timeout is None else timeout)
+        try:
+            job = self._await(end)
+            if job["status"] == "succeeded":
+                names = list(job["outputs"]) if self._outputs is None else self._outputs
+                path = route("jobs", self.id, "outputs", format="safetensors")
+                return self._http.request("GET", path, lambda it: Result._read(it, names), timeout=_until(end))
+        except (_errors.UnreachableError, _errors.BusyError) as error:
+            if _until(end):
+                raise
+            raise TimeoutError(f"no result of the job {self.id} came in {timeout} s: {error}") from error
+        info = JobInfo._of(job)
+        if not info.ended:
+            raise TimeoutError(f"the job {self.id} is still {info.status} after {timeout} s")
+        raise info.error or _errors.ConflictError(f"the job {self.id} was cancelled.", 409, "cancelled")
 
     def cancel(self) -> None:
         """Once this returns, the job stores nothing. It raises `ConflictError` if the job has succeeded or failed."""
@@ -141,15 +150,44 @@ class Job:
         """Forgets a job that has ended, and its outputs."""
         self._http.json("DELETE", route("jobs", self.id))
 
-    def _await(self, timeout: float) -> Any:
-        deadline = time.monotonic() + timeout
+    def _await(self, end: float) -> Any:
+        """The job's document when it has ended, or at the time `end`."""
         with contextlib.closing(Meter(self._http.progress, f"job {self.id}", "steps")) as meter:
             while True:
-                wait = min(1 if self._http.progress else 30, max(0, deadline - time.monotonic()))
-                job = self._http.json("GET", route("jobs", self.id, wait=f"{wait:.3f}"))
+                wait = min(1 if self._http.progress else 30, _until(end))
+                job = self._http.json("GET", route("jobs", self.id, wait=f"{wait:.3f}"), timeout=_until(end))
                 info = JobInfo._of(job)
                 meter.update(info.done, info.total)
-                if info.ended:
+                if info.ended or not _until(end):
                     return job
-                if time.monotonic() >= deadline:
-                    raise TimeoutError(f"the job {self.id} is still {info.status} after {timeout} s")
+
+
+def _until(end: float) -> float:
+    return max(end - time.monotonic(), 0)
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Sends graphs to one service as jobs. `device` is for those that name none."""
+
+    http: Transport
+    device: str | None
+
+    def run(self, graph: Graph, key: str | None = None, **options: Any) -> Result:
+        return self.http.request(
+            "POST",
+            route("jobs", format="safetensors"),
+            lambda reply: Result._read(reply, graph.outputs),
+            self._body(graph, **options),
+            idempotency_key=key,
+            timeout=options.get("timeout"),
+        )
+
+    def submit(self, graph: Graph, key: str | None = None, **options: Any) -> Job:
+        body = self._body(graph, **options)
+        job = self.http.json("POST", route("jobs"), body, headers={"Prefer": "respond-async"}, idempotency_key=key)
+        return Job(self.http, job["id"], graph.outputs)
+
+    def _body(self, graph: Graph, device: str | None = None, **options: Any) -> Body:
+        document = graph.document | spell_options({"device": device or self.device, **options})
+        return form({"job": document, **graph.inputs})

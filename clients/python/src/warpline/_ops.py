@@ -3,31 +3,30 @@
 `**more` takes `kernel` and `block`, and on a call that runs at once also the options of `Client.run`.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from numpy.typing import ArrayLike, DTypeLike
 
-if TYPE_CHECKING:
-    from ._expr import Expr
-
-# A string is a stored tensor's name.
-Operand: TypeAlias = "Expr | ArrayLike"
-Axes: TypeAlias = int | Sequence[int]
+# An `Expr` is array-like too, and a string is a stored tensor's name.
+Operand: TypeAlias = ArrayLike
+Integers: TypeAlias = int | Sequence[int]
 T = TypeVar("T")
 
 
 class Ops(ABC, Generic[T]):
+    """The ops of the catalogue, each giving a `T` for every output."""
+
     @abstractmethod
     def _apply(
-        self, op: str, outputs: Sequence[str | None], operands: Mapping[str, Any], options: Mapping[str, Any]
+        self, op: str, outputs: Sequence[str | None], operands: Mapping[str, Any], /, **options: Any
     ) -> Sequence[T]: ...
 
-    def _one(self, op: str, operands: Mapping[str, Any], **options: Any) -> T:
-        return self._apply(op, [None], operands, options)[0]
+    def _one(self, op: str, operands: Mapping[str, Any], /, **options: Any) -> T:
+        return self._apply(op, [None], operands, **options)[0]
+
+    # Generated from the catalogue.
 
     def matmul(
         self,
@@ -43,7 +42,7 @@ class Ops(ABC, Generic[T]):
         precision: Literal["default", "strict", "tf32"] | None = None,
         **more: Any,
     ) -> T:
-        """alpha * a @ b + beta * c, of vectors, matrices or broadcast batches of them."""
+        """alpha * a @ b + beta * c, of vectors, matrices or broadcast batches of them"""
         return self._one(
             "matmul",
             {"a": a, "b": b, "c": c},
@@ -57,251 +56,261 @@ class Ops(ABC, Generic[T]):
         )
 
     def add(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a + b."""
+        """a + b"""
         return self._one("add", {"a": a, "b": b}, **more)
 
     def subtract(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a - b."""
+        """a - b"""
         return self._one("subtract", {"a": a, "b": b}, **more)
 
     def multiply(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a * b."""
+        """a * b"""
         return self._one("multiply", {"a": a, "b": b}, **more)
 
     def divide(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a / b; integers give float64."""
+        """a / b; integers give float64"""
         return self._one("divide", {"a": a, "b": b}, **more)
 
     def floor_divide(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a / b, rounded down."""
+        """a / b, rounded down"""
         return self._one("floor_divide", {"a": a, "b": b}, **more)
 
     def remainder(self, a: Operand, b: Operand, **more: Any) -> T:
-        """What floor_divide leaves over, with the sign of b."""
+        """What floor_divide leaves over, with the sign of b"""
         return self._one("remainder", {"a": a, "b": b}, **more)
 
     def pow(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a to the power b."""
+        """a to the power b"""
         return self._one("pow", {"a": a, "b": b}, **more)
 
     def maximum(self, a: Operand, b: Operand, **more: Any) -> T:
-        """The larger of a and b."""
+        """The larger of a and b"""
         return self._one("maximum", {"a": a, "b": b}, **more)
 
     def minimum(self, a: Operand, b: Operand, **more: Any) -> T:
-        """The smaller of a and b."""
+        """The smaller of a and b"""
         return self._one("minimum", {"a": a, "b": b}, **more)
 
     def scale(self, x: Operand, alpha: Operand, **more: Any) -> T:
-        """alpha * x."""
+        """alpha * x"""
         return self._one("scale", {"x": x, "alpha": alpha}, **more)
 
     def axpy(self, x: Operand, y: Operand, alpha: Operand, **more: Any) -> T:
-        """alpha * x + y."""
+        """alpha * x + y"""
         return self._one("axpy", {"x": x, "y": y, "alpha": alpha}, **more)
 
     def clip(self, x: Operand, min: Operand | None = None, max: Operand | None = None, **more: Any) -> T:
-        """x, kept between min and max; either bound may be left out."""
+        """x, kept between min and max; either bound may be left out"""
         return self._one("clip", {"x": x, "min": min, "max": max}, **more)
 
     def equal(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a == b."""
+        """a == b"""
         return self._one("equal", {"a": a, "b": b}, **more)
 
     def not_equal(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a != b."""
+        """a != b"""
         return self._one("not_equal", {"a": a, "b": b}, **more)
 
     def less(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a < b."""
+        """a < b"""
         return self._one("less", {"a": a, "b": b}, **more)
 
     def less_equal(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a <= b."""
+        """a <= b"""
         return self._one("less_equal", {"a": a, "b": b}, **more)
 
     def greater(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a > b."""
+        """a > b"""
         return self._one("greater", {"a": a, "b": b}, **more)
 
     def greater_equal(self, a: Operand, b: Operand, **more: Any) -> T:
-        """a >= b."""
+        """a >= b"""
         return self._one("greater_equal", {"a": a, "b": b}, **more)
 
     def logical_and(self, a: Operand, b: Operand, **more: Any) -> T:
-        """Whether neither a nor b is 0."""
+        """Whether neither a nor b is 0"""
         return self._one("logical_and", {"a": a, "b": b}, **more)
 
     def logical_or(self, a: Operand, b: Operand, **more: Any) -> T:
-        """Whether a or b is other than 0."""
+        """Whether a or b is other than 0"""
         return self._one("logical_or", {"a": a, "b": b}, **more)
 
     def logical_not(self, x: Operand, **more: Any) -> T:
-        """Whether x is 0."""
+        """Whether x is 0"""
         return self._one("logical_not", {"x": x}, **more)
 
     def where(self, condition: Operand, a: Operand, b: Operand, **more: Any) -> T:
-        """a where the condition holds, and b elsewhere."""
+        """a where the condition holds, and b elsewhere"""
         return self._one("where", {"condition": condition, "a": a, "b": b}, **more)
 
     def negative(self, x: Operand, **more: Any) -> T:
-        """-x."""
+        """-x"""
         return self._one("negative", {"x": x}, **more)
 
     def abs(self, x: Operand, **more: Any) -> T:
-        """The magnitude of x."""
+        """The magnitude of x"""
         return self._one("abs", {"x": x}, **more)
 
     def sqrt(self, x: Operand, **more: Any) -> T:
-        """The square root of x."""
+        """The square root of x"""
         return self._one("sqrt", {"x": x}, **more)
 
     def exp(self, x: Operand, **more: Any) -> T:
-        """e to the power x."""
+        """e to the power x"""
         return self._one("exp", {"x": x}, **more)
 
     def log(self, x: Operand, **more: Any) -> T:
-        """The natural logarithm of x."""
+        """The natural logarithm of x"""
         return self._one("log", {"x": x}, **more)
 
     def tanh(self, x: Operand, **more: Any) -> T:
-        """The hyperbolic tangent of x."""
+        """The hyperbolic tangent of x"""
         return self._one("tanh", {"x": x}, **more)
 
     def sin(self, x: Operand, **more: Any) -> T:
-        """The sine of x, in radians."""
+        """The sine of x, in radians"""
         return self._one("sin", {"x": x}, **more)
 
     def cos(self, x: Operand, **more: Any) -> T:
-        """The cosine of x, in radians."""
+        """The cosine of x, in radians"""
         return self._one("cos", {"x": x}, **more)
 
     def floor(self, x: Operand, **more: Any) -> T:
-        """x, rounded down."""
+        """x, rounded down"""
         return self._one("floor", {"x": x}, **more)
 
     def round(self, x: Operand, **more: Any) -> T:
-        """x, rounded to the nearest whole number, ties to even."""
+        """x, rounded to the nearest whole number, ties to even"""
         return self._one("round", {"x": x}, **more)
 
     def isnan(self, x: Operand, **more: Any) -> T:
-        """Whether x is NaN."""
+        """Whether x is NaN"""
         return self._one("isnan", {"x": x}, **more)
 
     def astype(self, x: Operand, dtype: DTypeLike, **more: Any) -> T:
-        """x in another type; floats are truncated to integers, and integers wrap."""
+        """x in another type; floats are truncated to integers, and integers wrap"""
         return self._one("astype", {"x": x}, dtype=dtype, **more)
 
-    def sum(self, x: Operand, *, axis: Axes | None = None, keepdims: bool | None = None, **more: Any) -> T:
-        """The sum; integers and bools add up in 64 bits."""
+    def sum(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
+        """The sum; integers and bools add up in 64 bits"""
         return self._one("sum", {"x": x}, axis=axis, keepdims=keepdims, **more)
 
-    def mean(self, x: Operand, *, axis: Axes | None = None, keepdims: bool | None = None, **more: Any) -> T:
-        """The arithmetic mean."""
+    def mean(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
+        """The arithmetic mean"""
         return self._one("mean", {"x": x}, axis=axis, keepdims=keepdims, **more)
 
-    def min(self, x: Operand, *, axis: Axes | None = None, keepdims: bool | None = None, **more: Any) -> T:
-        """The smallest element."""
+    def min(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
+        """The smallest element"""
         return self._one("min", {"x": x}, axis=axis, keepdims=keepdims, **more)
 
-    def max(self, x: Operand, *, axis: Axes | None = None, keepdims: bool | None = None, **more: Any) -> T:
-        """The largest element."""
+    def max(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
+        """The largest element"""
         return self._one("max", {"x": x}, axis=axis, keepdims=keepdims, **more)
 
-    def argmin(self, x: Operand, *, axis: Axes | None = None, keepdims: bool | None = None, **more: Any) -> T:
-        """The index of the first smallest element, or of the first NaN."""
+    def argmin(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
+        """The index of the first smallest element, or of the first NaN"""
         return self._one("argmin", {"x": x}, axis=axis, keepdims=keepdims, **more)
 
-    def argmax(self, x: Operand, *, axis: Axes | None = None, keepdims: bool | None = None, **more: Any) -> T:
-        """The index of the first largest element, or of the first NaN."""
+    def argmax(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
+        """The index of the first largest element, or of the first NaN"""
         return self._one("argmax", {"x": x}, axis=axis, keepdims=keepdims, **more)
 
     def var(
         self,
         x: Operand,
         *,
-        axis: Axes | None = None,
+        axis: Integers | None = None,
         keepdims: bool | None = None,
         correction: float | None = None,
         **more: Any,
     ) -> T:
-        """The variance."""
+        """The variance"""
         return self._one("var", {"x": x}, axis=axis, keepdims=keepdims, correction=correction, **more)
 
     def std(
         self,
         x: Operand,
         *,
-        axis: Axes | None = None,
+        axis: Integers | None = None,
         keepdims: bool | None = None,
         correction: float | None = None,
         **more: Any,
     ) -> T:
-        """The standard deviation."""
+        """The standard deviation"""
         return self._one("std", {"x": x}, axis=axis, keepdims=keepdims, correction=correction, **more)
 
-    def any(self, x: Operand, *, axis: Axes | None = None, keepdims: bool | None = None, **more: Any) -> T:
-        """Whether any element is other than 0."""
+    def any(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
+        """Whether any element is other than 0"""
         return self._one("any", {"x": x}, axis=axis, keepdims=keepdims, **more)
 
-    def all(self, x: Operand, *, axis: Axes | None = None, keepdims: bool | None = None, **more: Any) -> T:
-        """Whether no element is 0."""
+    def all(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
+        """Whether no element is 0"""
         return self._one("all", {"x": x}, axis=axis, keepdims=keepdims, **more)
 
     def norm(
         self,
         x: Operand,
         *,
-        axis: Axes | None = None,
+        axis: Integers | None = None,
         keepdims: bool | None = None,
         ord: float | None = None,
         **more: Any,
     ) -> T:
-        """The vector norm."""
+        """The vector norm"""
         return self._one("norm", {"x": x}, axis=axis, keepdims=keepdims, ord=ord, **more)
 
     def dot(self, a: Operand, b: Operand, **more: Any) -> T:
-        """The sum of a * b along the last axis; the other axes broadcast."""
+        """The sum of a * b along the last axis; the other axes broadcast"""
         return self._one("dot", {"a": a, "b": b}, **more)
 
     def segment_sum(self, x: Operand, ids: Operand, count: int, **more: Any) -> tuple[T, T]:
-        """For each id, the sum of the rows of x that have it, and how many there are."""
-        sums, counts = self._apply("segment_sum", ["sums", "counts"], {"x": x, "ids": ids}, {"count": count, **more})
+        """For each id, the sum of the rows of x that have it, and how many there are"""
+        sums, counts = self._apply("segment_sum", ["sums", "counts"], {"x": x, "ids": ids}, count=count, **more)
         return sums, counts
 
     def cumsum(self, x: Operand, *, axis: int | None = None, **more: Any) -> T:
-        """The running sum along the axis; integers and bools add up in 64 bits."""
+        """The running sum along the axis; integers and bools add up in 64 bits"""
         return self._one("cumsum", {"x": x}, axis=axis, **more)
 
     def softmax(self, x: Operand, *, axis: int | None = None, **more: Any) -> T:
-        """exp(x), scaled to sum to 1 along the axis."""
+        """exp(x), scaled to sum to 1 along the axis"""
         return self._one("softmax", {"x": x}, axis=axis, **more)
 
     def normalize(self, x: Operand, *, axis: int | None = None, ord: float | None = None, **more: Any) -> T:
-        """x, scaled to a norm of 1 along the axis; a zero vector stays zero."""
+        """x, scaled to a norm of 1 along the axis; a zero vector stays zero"""
         return self._one("normalize", {"x": x}, axis=axis, ord=ord, **more)
 
     def sort(self, x: Operand, *, axis: int | None = None, descending: bool | None = None, **more: Any) -> T:
-        """The elements in ascending order along the axis, NaN last."""
+        """The elements in ascending order along the axis, NaN last"""
         return self._one("sort", {"x": x}, axis=axis, descending=descending, **more)
 
     def argsort(self, x: Operand, *, axis: int | None = None, descending: bool | None = None, **more: Any) -> T:
-        """The indices that sort x along the axis; ties go to the lower index."""
+        """The indices that sort x along the axis; ties go to the lower index"""
         return self._one("argsort", {"x": x}, axis=axis, descending=descending, **more)
 
     def quantile(
-        self, x: Operand, q: ArrayLike, *, axis: int | None = None, keepdims: bool | None = None, **more: Any
+        self,
+        x: Operand,
+        q: ArrayLike,
+        *,
+        axis: int | None = None,
+        keepdims: bool | None = None,
+        **more: Any,
     ) -> T:
-        """The quantiles along the axis, interpolated linearly; NaN if any element is."""
+        """The quantiles along the axis, interpolated linearly; NaN if any element is"""
         return self._one("quantile", {"x": x}, axis=axis, q=q, keepdims=keepdims, **more)
 
     def topk(
-        self, x: Operand, k: int, *, axis: int | None = None, largest: bool | None = None, **more: Any
+        self,
+        x: Operand,
+        k: int,
+        *,
+        axis: int | None = None,
+        largest: bool | None = None,
+        **more: Any,
     ) -> tuple[T, T]:
-        """The k largest along the axis and their indices, best first; ties go to the lower index."""
-        values, indices = self._apply(
-            "topk", ["values", "indices"], {"x": x}, {"axis": axis, "k": k, "largest": largest, **more}
-        )
+        """The k largest along the axis and their indices, best first; ties go to the lower index"""
+        values, indices = self._apply("topk", ["values", "indices"], {"x": x}, axis=axis, k=k, largest=largest, **more)
         return values, indices
 
     def search(
@@ -315,21 +324,24 @@ class Ops(ABC, Generic[T]):
         allow: ArrayLike | None = None,
         **more: Any,
     ) -> tuple[T, T]:
-        """The k rows of the corpus that score best against each query, best first."""
+        """The k rows of the corpus that score best against each query, best first"""
         scores, indices = self._apply(
             "search",
             ["scores", "indices"],
             {"queries": queries, "corpus": corpus, "labels": labels},
-            {"k": k, "metric": metric, "allow": allow, **more},
+            k=k,
+            metric=metric,
+            allow=allow,
+            **more,
         )
         return scores, indices
 
-    def reshape(self, x: Operand, shape: int | Sequence[int], **more: Any) -> T:
-        """The elements of x, in C order, under another shape."""
+    def reshape(self, x: Operand, shape: Integers, **more: Any) -> T:
+        """The elements of x, in C order, under another shape"""
         return self._one("reshape", {"x": x}, shape=shape, **more)
 
-    def transpose(self, x: Operand, *, axes: Axes | None = None, **more: Any) -> T:
-        """x with its axes in another order."""
+    def transpose(self, x: Operand, *, axes: Integers | None = None, **more: Any) -> T:
+        """x with its axes in another order"""
         return self._one("transpose", {"x": x}, axes=axes, **more)
 
     def slice(
@@ -342,21 +354,27 @@ class Ops(ABC, Generic[T]):
         step: int | None = None,
         **more: Any,
     ) -> T:
-        """x[start:stop:step] along an axis, as in Python."""
+        """x[start:stop:step] along an axis, as in Python"""
         return self._one("slice", {"x": x}, axis=axis, start=start, stop=stop, step=step, **more)
 
     def take(
-        self, x: Operand, indices: Operand, *, fill: Operand | None = None, axis: int | None = None, **more: Any
+        self,
+        x: Operand,
+        indices: Operand,
+        *,
+        fill: Operand | None = None,
+        axis: int | None = None,
+        **more: Any,
     ) -> T:
-        """The slices of x at the indices, along an axis; with a fill, the index -1 gives that."""
+        """The slices of x at the indices, along an axis; with a fill, the index -1 gives that"""
         return self._one("take", {"x": x, "indices": indices, "fill": fill}, axis=axis, **more)
 
     def concat(self, arrays: Sequence[Operand], *, axis: int | None = None, **more: Any) -> T:
-        """The arrays, joined along an axis."""
+        """The arrays, joined along an axis"""
         return self._one("concat", {"arrays": arrays}, axis=axis, **more)
 
-    def full(self, shape: int | Sequence[int], value: Operand, *, dtype: DTypeLike | None = None, **more: Any) -> T:
-        """A tensor with the value everywhere."""
+    def full(self, shape: Integers, value: Operand, *, dtype: DTypeLike | None = None, **more: Any) -> T:
+        """A tensor with the value everywhere"""
         return self._one("full", {"value": value}, shape=shape, dtype=dtype, **more)
 
     def arange(
@@ -368,74 +386,72 @@ class Ops(ABC, Generic[T]):
         dtype: DTypeLike | None = None,
         **more: Any,
     ) -> T:
-        """Evenly spaced values from start up to, but without, stop."""
+        """Evenly spaced values from start up to, but without, stop"""
         return self._one("arange", {}, start=start, stop=stop, step=step, dtype=dtype, **more)
 
     def eye(self, n: int, *, dtype: DTypeLike | None = None, **more: Any) -> T:
-        """The identity matrix."""
+        """The identity matrix"""
         return self._one("eye", {}, n=n, dtype=dtype, **more)
 
     def cholesky(self, a: Operand, **more: Any) -> T:
-        """The lower triangular L with a = L @ L.T, from a's lower triangle."""
+        """The lower triangular L with a = L @ L.T, from a's lower triangle"""
         return self._one("cholesky", {"a": a}, **more)
 
     def solve(self, a: Operand, b: Operand, **more: Any) -> T:
-        """The x with a @ x = b, for a square a and a vector or matrix b."""
+        """The x with a @ x = b, for a square a and a vector or matrix b"""
         return self._one("solve", {"a": a, "b": b}, **more)
 
     def lstsq(self, a: Operand, b: Operand, **more: Any) -> T:
-        """The shortest x that brings a @ x closest to b."""
+        """The shortest x that brings a @ x closest to b"""
         return self._one("lstsq", {"a": a, "b": b}, **more)
 
     def eigh(self, a: Operand, **more: Any) -> tuple[T, T]:
-        """A symmetric matrix's ascending eigenvalues and its eigenvectors, from its lower triangle."""
-        eigenvalues, eigenvectors = self._apply("eigh", ["eigenvalues", "eigenvectors"], {"a": a}, more)
+        """A symmetric matrix's ascending eigenvalues and its eigenvectors, from its lower triangle"""
+        eigenvalues, eigenvectors = self._apply("eigh", ["eigenvalues", "eigenvectors"], {"a": a}, **more)
         return eigenvalues, eigenvectors
 
     def svd(self, a: Operand, **more: Any) -> tuple[T, T, T]:
-        """The reduced singular value decomposition, a = (u * s) @ vh, with s descending."""
-        u, s, vh = self._apply("svd", ["u", "s", "vh"], {"a": a}, more)
+        """The reduced singular value decomposition, a = (u * s) @ vh, with s descending"""
+        u, s, vh = self._apply("svd", ["u", "s", "vh"], {"a": a}, **more)
         return u, s, vh
 
     def random_uniform(
         self,
-        shape: int | Sequence[int],
+        shape: Integers,
         *,
-        seed: int | None = None,
+        seed: float | None = None,
         dtype: DTypeLike | None = None,
         low: float | None = None,
         high: float | None = None,
         **more: Any,
     ) -> T:
-        """Floats drawn evenly from low up to, but without, high."""
+        """Floats drawn evenly from low up to, but without, high"""
         return self._one("random_uniform", {}, shape=shape, seed=seed, dtype=dtype, low=low, high=high, **more)
 
     def random_normal(
-        self, shape: int | Sequence[int], *, seed: int | None = None, dtype: DTypeLike | None = None, **more: Any
+        self,
+        shape: Integers,
+        *,
+        seed: float | None = None,
+        dtype: DTypeLike | None = None,
+        **more: Any,
     ) -> T:
-        """Floats from the standard normal distribution."""
+        """Floats from the standard normal distribution"""
         return self._one("random_normal", {}, shape=shape, seed=seed, dtype=dtype, **more)
 
     def random_integers(
         self,
-        shape: int | Sequence[int],
+        shape: Integers,
+        high: float,
         *,
-        high: int,
-        seed: int | None = None,
+        seed: float | None = None,
         dtype: DTypeLike | None = None,
-        low: int | None = None,
+        low: float | None = None,
         **more: Any,
     ) -> T:
-        """Whole numbers drawn evenly from low up to, but without, high."""
+        """Whole numbers drawn evenly from low up to, but without, high"""
         return self._one("random_integers", {}, shape=shape, seed=seed, dtype=dtype, low=low, high=high, **more)
 
-    def thread_map(
-        self,
-        grid: int | Sequence[int],
-        block: int | Sequence[int],
-        *,
-        cluster: int | Sequence[int] | None = None,
-        **more: Any,
-    ) -> T:
-        """One row a thread: global index, block, thread, warp, lane, SM (-1 on the CPU), cluster."""
+    def thread_map(self, grid: Integers, block: Integers, *, cluster: Integers | None = None, **more: Any) -> T:
+        """One row a thread: global index, block, thread, warp, lane, SM (-1 on the CPU), cluster"""
         return self._one("thread_map", {}, grid=grid, block=block, cluster=cluster, **more)

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _wire
 from ._arrays import Array, as_array, with_plain_arrays
-from ._expr import Expr
-from ._transport import route
-
-if TYPE_CHECKING:
-    from ._client import Client
+from ._transport import Transport, route
 
 
 @dataclass(frozen=True)
@@ -49,20 +45,15 @@ def matching(version: int | None) -> dict[str, str]:
     return {} if version is None else {"If-Match": f'"{version}"'}
 
 
-class StoredTensor(Expr):
-    """The name of a stored tensor. In an expression it stands for the version that is there when the job is sent.
+class TensorRoutes:
+    """Reads and writes one stored tensor.
 
     A write with `if_match` raises `ConflictError` unless the tensor has that version. Each write takes effect
     once, however often it is retried; with a `key` of your own, that holds across runs of your program too.
     """
 
-    def __init__(self, client: Client, name: str) -> None:
-        super().__init__(client, name)
-        self.name = name
-        self._http = client._http
-
-    def __repr__(self) -> str:
-        return f"<StoredTensor {self.name}>"
+    name: str
+    _http: Transport
 
     def info(self) -> TensorInfo:
         return TensorInfo._of(self._http.json("GET", route("tensors", self.name, "info")))

@@ -1,31 +1,36 @@
-"""Requests, kept-alive connections, and the rule for what is sent again."""
+"""Sends requests on urllib3's pool of connections, and decides what is sent again."""
 
 import contextlib
-import email.utils
+import http.client
+import itertools
 import os
 import random
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from http.client import HTTPConnection, HTTPException, HTTPResponse
 from ssl import SSLContext
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
+
+import urllib3
+from urllib3 import exceptions
 
 from . import _errors
-from ._connections import Connector
+from ._deadline import Deadline
 from ._progress import Listener, Meter
-from ._wire import Body, read_json
+from ._proxies import proxy_for
+from ._wire import BLOCK, Body, Reply, read_json
 
 T = TypeVar("T")
 
-_BLOCK = 1 << 20
 _KEY_HEADER = "Idempotency-Key"
-# Past the service's own limit for a waiting call, so that its answer comes first.
-_MARGIN_SECONDS = 60
-# Well inside the 30 s after which the service closes an idle connection.
-_IDLE_SECONDS = 10
+# urllib3 allows this for connecting, and for sending each block.
+_CONNECT_SECONDS = 20
+# With no timeout, this is a minute past the service's own limit for a waiting call.
+_SILENCE_SECONDS = 360
 _LONGEST_PAUSE = 60
+_KEPT_CONNECTIONS = 256
+_NEVER_SENT = (exceptions.ConnectTimeoutError, exceptions.ProxyError, exceptions.SSLError)
 
 
 def route(*segments: str, **query: object) -> str:
@@ -35,23 +40,37 @@ def route(*segments: str, **query: object) -> str:
 
 
 class Transport:
-    """Threads may share one. A forked process, or a copy that `pickle` makes, opens connections of its own."""
+    """The way to one service. Threads may share it, and a fork or a pickled copy opens connections of its own."""
 
-    def __init__(
-        self, url: str, key: str | None, retries: int, progress: Listener | bool, tls: SSLContext | None
-    ) -> None:
+    def __init__(self, url: str, key: str, retries: int, progress: Listener | bool, tls: SSLContext | None) -> None:
         self._arguments = url, key, retries, progress, tls
-        self._connector = Connector(url, tls)
-        if key and not (key.isascii() and key.isprintable()):
+        service = urlsplit(url if "://" in url else f"http://{url}")
+        if service.scheme not in ("http", "https") or not service.hostname or service.username:
+            raise ValueError("the URL must be like http://host:8080, with no user in it; pass a key as key=")
+        if not (key.isascii() and key.isprintable()):
             raise ValueError("the key has characters that a header can't carry")
-        self._headers = self._connector.headers | ({"Authorization": f"Bearer {key}"} if key else {})
+        self._url, self._prefix = service.geturl(), service.path.rstrip("/")
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        options: dict[str, Any] = {"maxsize": _KEPT_CONNECTIONS, "ssl_context": tls, "retries": False}
+        self._manager = urllib3.PoolManager(**options)
+        if proxy := proxy_for(service):
+            no_delay = urllib3.connection.HTTPConnection.default_socket_options
+            self._manager = urllib3.ProxyManager(proxy[0], proxy_headers=proxy[1], socket_options=no_delay, **options)
+            if service.scheme == "http":
+                self._prefix = f"http://{service.netloc}{self._prefix}"
+        self._description = self._url + (f" through the proxy {proxy[0]}" if proxy else "")
         self._retries = retries
-        self._idle: list[tuple[HTTPConnection, float, int]] = []
         self._has_answered = False
         self.progress = progress
+        self.reset()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Transport, self._arguments, {"_has_answered": self._has_answered}
+
+    def reset(self) -> None:
+        """Starts an empty pool. The old one closes its connections when no request is using it."""
+        self._manager.clear()
+        self._pool, self._process = self._manager.connection_from_url(self._url), os.getpid()
 
     def json(self, method: str, path: str, body: Body | None = None, **how: Any) -> Any:
         return self.request(method, path, read_json, body, **how)
@@ -68,82 +87,74 @@ class Transport:
         self,
         method: str,
         path: str,
-        read: Callable[[HTTPResponse], T],
+        read: Callable[[Reply], T],
         body: Body | None = None,
         *,
         headers: Mapping[str, str] | None = None,
         idempotency_key: str | None = None,
         timeout: float | None = None,
     ) -> T:
-        """Sends until there is an answer to keep.
+        """Sends until there is an answer to keep, or `timeout` has passed.
 
         After a lost connection or a 503 it is not known whether a write took effect. So every request but a GET
-        carries an idempotency key, the same in each attempt, and the service applies it once.
+        carries an idempotency key, the same in each attempt, and the service applies it once. The loop is not
+        urllib3's `Retry`, which never sees a reply's body: neither one that is cut short, nor the cause of a 409.
         """
         headers = {**self._headers, **(body.headers if body else {}), **(headers or {})}
         if method != "GET":
             headers[_KEY_HEADER] = uuid.uuid4().hex if idempotency_key is None else idempotency_key
-        attempt = 0
-        while True:
-            connection = self._take_idle() or self._connector.open()
-            pause, sent, kept = 0.0, False, False
+        deadline = Deadline(timeout)
+        for attempt in itertools.count():
             try:
-                if connection.sock is None:
-                    connection.connect()
-                connection.sock.settimeout((timeout or 300) + _MARGIN_SECONDS)
-                sent = True
-                reply = self._exchange(connection, method, path, headers, body)
-                self._has_answered = True
-                if 200 <= reply.status < 300:
-                    result = read(reply)
-                    kept = not reply.will_close
-                    return result
-                error = _errors.from_reply(reply.status, reply.read(1 << 16))
-                again = _may_pass(error, path)
-                pause = _seconds(reply.headers.get("Retry-After"))
-            except (OSError, HTTPException) as failure:
-                error = _errors.UnreachableError(f"no answer from {self._connector.description}: {failure!r}")
+                with self._exchange(method, path, headers, body, deadline) as reply:
+                    self._has_answered = True
+                    if 200 <= reply.status < 300:
+                        return read(reply)
+                    error = _errors.from_reply(reply.status, reply.read(1 << 16))
+                    again, pause = _may_pass(error, path), _seconds(reply.headers.get("Retry-After", "0"))
+            except (OSError, http.client.HTTPException, exceptions.HTTPError) as failure:
+                cause = repr(failure) if deadline.left() else f"the timeout of {timeout:g} s has passed"
+                error = _errors.UnreachableError(f"no answer from {self._description}: {cause}")
                 error.__cause__ = failure
+                silent = isinstance(failure, TimeoutError | exceptions.ReadTimeoutError)
                 # An address that has never answered is more likely wrong than restarting.
-                again = not isinstance(failure, TimeoutError) if sent else self._has_answered
-            finally:
-                if kept:
-                    self._idle.append((connection, time.monotonic(), os.getpid()))
-                else:
-                    connection.close()
+                again, pause = self._has_answered if isinstance(failure, _NEVER_SENT) else not silent, 0
             if not again or attempt >= self._retries or pause > _LONGEST_PAUSE:
-                raise error
-            time.sleep(pause + random.uniform(0.5, 1) * min(0.1 * 2 ** min(attempt, 7), 10))
-            attempt += 1
+                break
+            time.sleep(min(pause + random.uniform(0.5, 1) * min(0.1 * 2 ** min(attempt, 7), 10), deadline.left()))
+            if not deadline.left():
+                break
+        raise error
 
-    def close(self) -> None:
-        while connection := self._take_idle():
-            connection.close()
-
-    def _take_idle(self) -> HTTPConnection | None:
-        with contextlib.suppress(IndexError):
-            while True:
-                connection, since, process = self._idle.pop()
-                if process == os.getpid() and time.monotonic() - since < _IDLE_SECONDS:
-                    return connection
-                connection.close()
-        return None
-
+    @contextlib.contextmanager
     def _exchange(
-        self, connection: HTTPConnection, method: str, path: str, headers: Mapping[str, str], body: Body | None
-    ) -> HTTPResponse:
+        self, method: str, path: str, headers: Mapping[str, str], body: Body | None, deadline: Deadline
+    ) -> Iterator[Reply]:
+        if self._process != os.getpid():
+            self.reset()
         chunks = body.chunks if body else []
         total = sum(map(len, chunks))
-        with (
-            contextlib.closing(Meter(self.progress, "uploading", "bytes")) as meter,
-            # A proxy may refuse a body and stop reading it. Its answer can still be there.
-            contextlib.suppress(BrokenPipeError, ConnectionResetError),
-        ):
-            content = b"".join(chunks) if total <= _BLOCK else _blocks(chunks, total, meter)
-            connection.request(
-                method, self._connector.prefix + path, content, {**headers, "Content-Length": str(total)}
+        patience = _SILENCE_SECONDS if deadline.is_endless else deadline.left() + 0.001  # urllib3 refuses 0.
+        with contextlib.closing(Meter(self.progress, "uploading", "bytes")) as meter:
+            response: Any = self._pool.urlopen(
+                method,
+                self._prefix + path,
+                body=b"".join(chunks) if total <= BLOCK else _blocks(chunks, total, meter, deadline),
+                headers={**headers, "Content-Length": str(total)},
+                timeout=urllib3.Timeout(connect=min(patience, _CONNECT_SECONDS), read=patience),
+                redirect=False,
+                assert_same_host=False,
+                preload_content=False,
             )
-        return connection.getresponse()
+        # urllib3's own `readinto` copies every byte once more, so the reply is read from the response that it wraps.
+        stream = response._original_response
+        try:
+            with deadline.enforced_by(response.shutdown):
+                yield Reply(stream, deadline)
+        finally:
+            if not stream.isclosed():
+                response.close()
+            response.release_conn()
 
 
 def _may_pass(error: _errors.WarplineError, path: str) -> bool:
@@ -154,19 +165,20 @@ def _may_pass(error: _errors.WarplineError, path: str) -> bool:
     return error.status in (429, 502, 503)
 
 
-def _blocks(chunks: list[bytes | memoryview], total: int, meter: Meter) -> Iterator[Any]:
+def _blocks(chunks: list[bytes | memoryview], total: int, meter: Meter, deadline: Deadline) -> Iterator[Any]:
     done = 0
     for chunk in chunks:
-        for start in range(0, len(chunk), _BLOCK):
-            block = chunk[start : start + _BLOCK]
+        for start in range(0, len(chunk), BLOCK):
+            block = chunk[start : start + BLOCK]
             yield block
             done += len(block)
             meter.update(done, total)
+            deadline.restart()
 
 
-def _seconds(retry_after: str | None) -> float:
+def _seconds(retry_after: str) -> float:
     """Warpline gives seconds; a proxy may give a date."""
-    if retry_after and retry_after.isdecimal():
-        return float(retry_after)
-    date = email.utils.parsedate_tz(retry_after or "")
-    return max(0.0, email.utils.mktime_tz(date) - time.time()) if date else 0.0
+    try:
+        return urllib3.Retry().parse_retry_after(retry_after)
+    except exceptions.InvalidHeader:
+        return 0

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Array, as_array
+from ._deadline import Deadline
 
+BLOCK = 1 << 18
 _DTYPES = {
     "BOOL": "bool",
     "BF16": "bfloat16",
@@ -27,6 +29,26 @@ class Body:
 
     headers: Mapping[str, str]
     chunks: list[bytes | memoryview]
+
+
+class Reply:
+    """What a request gets back, before its body has been read."""
+
+    def __init__(self, stream: HTTPResponse, deadline: Deadline) -> None:
+        self.status, self.headers, self.read = stream.status, stream.headers, stream.read
+        self._stream = stream
+        self._deadline = deadline
+
+    def fill(self, buffer: memoryview) -> memoryview:
+        done = 0
+        while done < len(buffer):
+            count = self._stream.readinto(buffer[done : done + BLOCK])
+            if not count:
+                raise IncompleteRead(b"", len(buffer) - done)
+            if count == BLOCK:
+                self._deadline.restart()
+            done += count
+        return buffer
 
 
 def encode(value: object) -> Body:
@@ -58,19 +80,19 @@ def form(parts: Mapping[str, object]) -> Body:
     return Body({"Content-Type": f"multipart/form-data; boundary={boundary}"}, chunks)
 
 
-def read_json(reply: HTTPResponse) -> Any:
+def read_json(reply: Reply) -> Any:
     return json.loads(reply.read() or "null")
 
 
-def read_tensors(reply: HTTPResponse) -> tuple[dict[str, Array], dict[str, str]]:
+def read_tensors(reply: Reply) -> tuple[dict[str, Array], dict[str, str]]:
     """Reads a safetensors body straight into arrays, and gives them and its metadata."""
-    length = int.from_bytes(_fill(reply, memoryview(bytearray(8))), "little")
-    entries = json.loads(bytes(_fill(reply, memoryview(bytearray(length)))))
+    length = int.from_bytes(reply.fill(memoryview(bytearray(8))), "little")
+    entries = json.loads(bytes(reply.fill(memoryview(bytearray(length)))))
     metadata = entries.pop("__metadata__", {})
     arrays = {}
     for name, entry in sorted(entries.items(), key=lambda item: item[1]["data_offsets"]):
         arrays[name] = np.empty(entry["shape"], _dtype(_DTYPES[entry["dtype"]]))
-        _fill(reply, _bytes_of(arrays[name]))
+        reply.fill(_bytes_of(arrays[name]))
     reply.read()
     return arrays, metadata
 
@@ -83,16 +105,6 @@ def _dtype(name: str) -> np.dtype[Any]:
 
 def _bytes_of(dense: Array) -> memoryview:
     return np.asarray(dense).reshape(-1).view(np.uint8).data
-
-
-def _fill(reply: HTTPResponse, buffer: memoryview) -> memoryview:
-    done = 0
-    while done < len(buffer):
-        count = reply.readinto(buffer[done:])
-        if not count:
-            raise IncompleteRead(b"", len(buffer) - done)
-        done += count
-    return buffer
 
 
 def _plain(value: object) -> object:

@@ -26,7 +26,7 @@ class ConformanceIT {
     }
 
     private void conform(String markers, String... settings) throws Exception {
-        String python = Installed.python("ml_dtypes", "pytest", "safetensors");
+        String python = Installed.python("ml_dtypes", "pytest", "safetensors", "urllib3");
         Installed.require("curl");
 
         try (ServiceProcess service = ServiceProcess.start(folder, settings)) {

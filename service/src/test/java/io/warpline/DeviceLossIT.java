@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DeviceLossIT {
     @Test
     void theServiceRestartsAndOnlyTheCauseFails(@TempDir Path folder) throws Exception {
-        String python = Installed.python();
+        String python = Installed.python("urllib3");
         // After a main class, the launcher's own -jar is only an argument.
         Path options = Files.writeString(
                 folder.resolve("options"),

@@ -12,10 +12,11 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Holds the contract and the manual to the code. With {@code -Drenew}, it rewrites their generated parts. */
+/** Holds the contract, the manual and the Python client to the code. With {@code -Drenew}, it rewrites their generated parts. */
 class GeneratedDocsTest {
     private static final Path CONTRACT = Path.of("../openapi/warpline.yaml");
     private static final Path OPS = Path.of("../docs/reference/ops.md");
+    private static final Path PYTHON = Path.of("../clients/python/src/warpline/_ops.py");
     private static final Path ERRORS = Path.of("../docs/reference/errors.md");
 
     @BeforeAll
@@ -35,6 +36,11 @@ class GeneratedDocsTest {
                 "<!-- Generated from the catalogue. -->\n",
                 "<!-- End of the generated table. -->",
                 "\n" + GeneratedDocs.table(Catalogue.ops()) + "\n");
+    }
+
+    @Test
+    void thePythonClientHasEveryOp() throws IOException {
+        holdBetween(PYTHON, "    # Generated from the catalogue.\n", "", GeneratedPython.methods(Catalogue.ops()));
     }
 
     @Test

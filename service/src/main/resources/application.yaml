@@ -15,6 +15,11 @@ server:
       max: 2048
 
 spring:
+  application:
+    name: warpline
+  main:
+    banner-mode: off
+    log-startup-info: false
   autoconfigure:
     exclude:
       # Errors that no route answers go to ProblemValve.
@@ -46,12 +51,18 @@ spring:
         use-last-modified: false
 
 logging:
+  # %kvp gives the fields of a line, such as its tenant and job.
+  pattern:
+    console: &line "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %5p %m%replace( %kvp{NONE}){'^ $', ''}%n%wEx"
+    file: *line
   level:
-    com.github.kagkarlsson: warn
-    com.zaxxer.hikari: warn
+    root: warn
+    io.warpline: info
+    org.springframework.boot.tomcat.GracefulShutdown: info
+    # StartFailure says why a start failed, and these would say it again with a stack trace.
+    org.springframework.boot.web.server.servlet.context: error
     # At info it prints a malformed header line whole, with any key in it.
     org.apache.coyote.http11.Http11Processor: warn
-    org.flywaydb: warn
 
 warpline:
   tomcat:

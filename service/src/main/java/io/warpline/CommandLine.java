@@ -1,8 +1,11 @@
 package io.warpline;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
+import org.springframework.core.io.support.PropertiesLoaderUtils;
 
 /** Checks the program's arguments, so that a mistyped command never starts the service. */
 final class CommandLine {
@@ -12,13 +15,21 @@ final class CommandLine {
                    warpline import DIR [SETTINGS]    copies a data folder into a new cluster
                    warpline fork [SETTINGS]          gives a copy of a cluster's database objects of its own
                    warpline takeover [SETTINGS]      lets a restored database replace the original
+                   warpline --version                prints the version
+                   warpline --help                   prints this
 
-            A setting is written --NAME=VALUE, such as --server.port=8080. docs/reference/settings.md lists them.""";
+            A setting is written --NAME=VALUE. docs/reference/settings.md lists them all.
+              --server.port=8080             the port to listen on
+              --warpline.data-dir=data       where tensors and background jobs are kept
+              --warpline.require-gpu=true    refuses to start without a GPU
+              --spring.config.import=configtree:DIR/
+                                             reads settings, such as keys, from a file each""";
 
     /** The exit code for arguments that make no sense. */
     static final int MISUSED = 2;
 
     private static final Set<String> HELP = Set.of("--help", "-h");
+    private static final Set<String> VERSION = Set.of("--version", "-V");
 
     /** Spring Boot's options that take no value. */
     private static final Set<String> FLAGS = Set.of("--debug", "--trace");
@@ -28,6 +39,20 @@ final class CommandLine {
     static boolean asksForHelp(String[] arguments) {
         return Arrays.stream(arguments).anyMatch(HELP::contains)
                 || (arguments.length > 0 && arguments[0].equals("help"));
+    }
+
+    static boolean asksForVersion(String[] arguments) {
+        return Arrays.stream(arguments).anyMatch(VERSION::contains)
+                || (arguments.length > 0 && arguments[0].equals("version"));
+    }
+
+    static String version() {
+        try {
+            return PropertiesLoaderUtils.loadAllProperties("META-INF/build-info.properties")
+                    .getProperty("build.version", "(unreleased)");
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 
     /** Says what is wrong with the arguments, if anything is. A command checks its own operands. */

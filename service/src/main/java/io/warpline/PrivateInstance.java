@@ -56,9 +56,9 @@ final class PrivateInstance implements AutoCloseable {
         String[] settings = {
             "--spring.profiles.active=" + PROFILE,
             "--spring.config.location=classpath:/application.yaml",
-            "--spring.main.banner-mode=off",
             "--spring.main.register-shutdown-hook=false",
             "--management.metrics.use-global-registry=false",
+            "--management.opentelemetry.map-environment-variables=false",
             "--server.port=0",
             "--server.shutdown=immediate",
             "--server.tomcat.basedir=" + folder.resolve("tomcat"),

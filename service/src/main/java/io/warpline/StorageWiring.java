@@ -6,7 +6,6 @@ import io.warpline.job.JobRunner;
 import io.warpline.job.SynchronousJobs;
 import io.warpline.memory.HostMemory;
 import io.warpline.store.Storage;
-import io.warpline.store.cluster.Cluster;
 import io.warpline.store.db.UnusableStorageException;
 import io.warpline.store.tensor.Quota;
 import io.warpline.web.access.ApiKeys;
@@ -14,8 +13,6 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
@@ -42,26 +39,18 @@ class StorageWiring {
         }
     }
 
-    private static final Logger LOG = LoggerFactory.getLogger(StorageWiring.class);
-
     @Bean
     Storage storage(Settings settings, ClusterSettings cluster, ExecutorPool pool) {
         DataSize quota = settings.limits().storageQuota();
         try {
             return cluster.toCluster()
-                    .map(shared -> join(shared, pool))
+                    .map(shared -> Storage.join(shared, pool::forget))
                     .orElseGet(() -> Storage.open(settings.dataDir(), InstantSource.system(), pool::forget))
                     .withQuota(quota == null ? Quota.NONE : new Quota(quota.toBytes()))
                     .withMaintenance();
         } catch (UnusableStorageException refusal) {
             throw new FailureAnalyzedException(refusal.fault(), refusal.remedy());
         }
-    }
-
-    private static Storage join(Cluster cluster, ExecutorPool pool) {
-        Storage storage = Storage.join(cluster, pool::forget);
-        LOG.info("Tensors and jobs are shared through {} and the bucket {}.", cluster.database(), cluster.bucket());
-        return storage;
     }
 
     @Bean
@@ -83,7 +72,7 @@ class StorageWiring {
         var sizing = new BackgroundJobs.Sizing(
                 Objects.requireNonNullElse(jobs.workers(), usualWorkers),
                 settings.limits().queuedJobs(),
-                keys.tenantCount(),
+                keys::tenantCount,
                 jobs.retention(),
                 jobs.shutdownGrace());
         return new BackgroundJobs(runner, memory, storage, storage.database().clock(), sizing);

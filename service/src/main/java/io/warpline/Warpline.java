@@ -26,6 +26,10 @@ public class Warpline {
             System.out.println(CommandLine.USAGE);
             return;
         }
+        if (CommandLine.asksForVersion(arguments)) {
+            System.out.println("warpline " + CommandLine.version());
+            return;
+        }
         CommandLine.fault(arguments).ifPresent(fault -> exit(CommandLine.MISUSED, fault + "\n" + CommandLine.USAGE));
         TemporaryFolder.fault(Path.of(System.getProperty("java.io.tmpdir"))).ifPresent(fault -> exit(1, fault));
         if (CopyCommand.isAskedFor(arguments)) {

@@ -79,7 +79,7 @@ class SecuredIT {
                 "--management.endpoint.env.show-values=always",
                 "--management.endpoint.configprops.show-values=always");
         port = service.url().getPort();
-        Matcher last = Pattern.compile("(?s).*Tomcat started on port (\\d+)").matcher(service.output());
+        Matcher last = Pattern.compile("The actuator is on port (\\d+)").matcher(service.output());
         assertThat(last.find()).isTrue();
         actuatorPort = Integer.parseInt(last.group(1));
     }
@@ -146,6 +146,20 @@ class SecuredIT {
                 request(actuatorPort, "/actuator/loggers/root", MONITOR_KEY).POST(BodyPublishers.ofString("{}"));
         assertThat(client.send(change.build(), BodyHandlers.discarding()).statusCode())
                 .isEqualTo(403);
+    }
+
+    @Test
+    void theMainPortKeepsTheFiguresThatTheConsoleShowsAndNoOthers() throws Exception {
+        for (String name : new String[] {"devices", "timings", "kernels"}) {
+            assertThat(onMainPort(name, TENANT_KEY).body()).contains("\"" + name + "\":[");
+            assertThat(onMainPort(name, "wrong").statusCode()).isEqualTo(401);
+        }
+        assertThat(onMainPort("prometheus", MONITOR_KEY).statusCode()).isEqualTo(404);
+        assertThat(service.output()).contains("is ready at https://127.0.0.1:" + port);
+    }
+
+    private static HttpResponse<String> onMainPort(String endpoint, String key) throws Exception {
+        return client.send(request(port, "/actuator/" + endpoint, key).build(), BodyHandlers.ofString());
     }
 
     @Test

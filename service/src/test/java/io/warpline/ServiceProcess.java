@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 public final class ServiceProcess implements AutoCloseable {
     private static final Path JAR = Path.of("target", "warpline.jar").toAbsolutePath();
     private static final Duration PATIENCE = Duration.ofMinutes(2);
-    private static final Pattern READY = Pattern.compile("(?s)Tomcat started on port (\\d+) .*Started Warpline");
+    private static final Pattern READY = Pattern.compile("is ready at \\S+:(\\d+) ");
 
     private final Process process;
     private final Path log;
@@ -30,6 +30,7 @@ public final class ServiceProcess implements AutoCloseable {
             throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Daws.disableEc2Metadata=true",
                 "-jar",
                 JAR.toString(),
                 "--server.port=0"));

@@ -58,6 +58,31 @@ class StartIT {
     }
 
     @Test
+    void theVersionIsPrintedAndNothingStarts() throws Exception {
+        Ended ended = run(List.of(JAVA, "-jar", JAR), "--version");
+
+        assertThat(ended.output()).containsPattern("(?m)^warpline \\d+\\.\\d+\\.\\d+");
+        assertThat(ended.code()).isZero();
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            warpline.auth.keys.a: "s3cret-0123456789    | malformed at line 1
+            warpline.auth.keys.a: s3cret                | under 16 characters
+            server.ssl.key-store: missing.p12           | missing.p12
+            """)
+    void aStartThatFailsSaysWhyInAFewLines(String settings, String why) throws Exception {
+        Files.writeString(folder.resolve("application.yaml"), settings);
+
+        Ended ended = run(List.of(JAVA, "-XX:TieredStopAtLevel=1", "-jar", JAR), "--server.port=0");
+
+        assertThat(ended.output()).contains("warpline: ", why).doesNotContain("s3cret", "\tat ");
+        assertThat(ended.output().lines()).hasSizeLessThanOrEqualTo(6);
+        assertThat(ended.code()).isOne();
+    }
+
+    @Test
     void aMisspeltVariableStopsTheStartWithNoStackTrace() throws Exception {
         Ended ended = run(List.of("env", "WARPLINE_AUTH_KEY_SEARCH=s3cret-0123456789", JAVA, "-jar", JAR));
 

@@ -23,9 +23,10 @@ class WarmUpIT {
     @Test
     void everyRequestOfTheWarmUpIsServedAndLeavesNoTrace() throws Exception {
         try (ServiceProcess service = start()) {
-            await().atMost(Duration.ofMinutes(2)).until(() -> service.output().contains("WarmUpThread"));
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> service.output().matches("(?s).*(Warmed up|The warm-up).*"));
 
-            assertThat(service.output()).contains("Warmed up in").containsOnlyOnce("Tomcat started");
+            assertThat(service.output()).contains("Warmed up in").containsOnlyOnce("is ready at");
             assertThat(get(service, "/actuator/prometheus"))
                     .doesNotContain("uri=\"/v1")
                     .doesNotContainPattern("(?m)^warpline_jobs\\S* [1-9]");
@@ -40,7 +41,7 @@ class WarmUpIT {
         ServiceProcess service = start();
         service.close();
 
-        assertThat(service.output()).doesNotContain("ERROR", "WarmUpThread");
+        assertThat(service.output()).doesNotContain("ERROR", "Warmed up", "The warm-up");
         assertNoFolderIsLeft();
     }
 

@@ -29,6 +29,7 @@ public final class JobControl {
     private final Peer caller;
     private long callerSeenAt = System.nanoTime();
     private volatile boolean started;
+    private volatile long startedAt;
     private volatile boolean stoppedAlone;
     private volatile int stepsDone;
     private volatile @Nullable LoopProgress loop;
@@ -73,6 +74,11 @@ public final class JobControl {
     /** Whether the job has left the queue for a lane or a loader. */
     public boolean hasStarted() {
         return started;
+    }
+
+    /** The time since the job left the queue, or 0 if it has not. */
+    public long nanosSinceStart() {
+        return started ? System.nanoTime() - startedAt : 0;
     }
 
     /** Whether it was the only job on a device when that was lost or closed. */
@@ -156,6 +162,7 @@ public final class JobControl {
 
     void start() {
         if (!started) {
+            startedAt = System.nanoTime();
             started = true;
             onStart.run();
         }

@@ -13,16 +13,32 @@ public interface JobListener {
      */
     record Success(
             String tenant,
+            String id,
             String label,
             String device,
             Map<Phase, Long> nanos,
+            List<KernelRun> kernels,
             long uploadedBytes,
-            long downloadedBytes) {}
+            long downloadedBytes) {
+        /** The time that it spent on its device, in copies and kernels. */
+        public long deviceNanos() {
+            return nanos.getOrDefault(Phase.UPLOAD, 0L)
+                    + nanos.getOrDefault(Phase.COMPUTE, 0L)
+                    + nanos.getOrDefault(Phase.DOWNLOAD, 0L);
+        }
+    }
+
+    /**
+     * A job that was planned, and then refused, stopped or failed.
+     *
+     * @param deviceNanos the part of {@code totalNanos} after it left the queue
+     */
+    record Failure(
+            String tenant, String id, String label, String device, Code code, long totalNanos, long deviceNanos) {}
 
     default void succeeded(Success job) {}
 
-    /** A job that was planned, and then refused, stopped or failed. */
-    default void failed(String label, String device, Code code) {}
+    default void failed(Failure job) {}
 
     /** A device failed in a way that only a new process can mend. */
     default void deviceLost(String device, String reason) {}
@@ -35,8 +51,8 @@ public interface JobListener {
             }
 
             @Override
-            public void failed(String label, String device, Code code) {
-                listeners.forEach(listener -> listener.failed(label, device, code));
+            public void failed(Failure job) {
+                listeners.forEach(listener -> listener.failed(job));
             }
 
             @Override

@@ -1,5 +1,6 @@
 package io.warpline.job;
 
+import io.opentelemetry.context.Scope;
 import io.warpline.executor.JobControl;
 import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobSpec;
@@ -101,7 +102,8 @@ final class Attempt {
 
     /** Ends the job or requeues it. Throws only if the records or the disk fail, and then it is tried again. */
     void run() {
-        try (tensors) {
+        try (tensors;
+                Scope _ = Traces.joining(row.traceparent()).makeCurrent()) {
             runWhenThereIsRoom();
         } catch (Problem problem) {
             failOrRequeue(problem);
@@ -142,7 +144,7 @@ final class Attempt {
         }
         JobSpec spec = request.get();
         JobResult result =
-                context.runner.prepare(spec, tensors::source, memory, began).run(control);
+                context.runner.prepare(spec, tensors::source, memory, began).run(row.id(), control);
         try (StagedPuts stores = StoreClauses.stage(context.storage.tensors(), row.tenant(), spec, result);
                 StagedBlob outputs = result.outputs().isEmpty()
                         ? null
@@ -166,8 +168,8 @@ final class Attempt {
         JobRecords records = context.records;
         ifOwned(Write.FREEING, (tx, current) -> {
             switch (problem.code()) {
-                case SHUTTING_DOWN, CANCELLED -> records.requeue(tx, current, null, null);
-                case STORAGE_FULL, STORAGE_UNAVAILABLE, QUEUE_FULL, MEMORY_FULL ->
+                case SHUTTING_DOWN, CANCELLED -> records.requeue(tx, current, problem, null);
+                case STORAGE_FULL, STORAGE_UNAVAILABLE, STORAGE_REFUSED, QUEUE_FULL, MEMORY_FULL ->
                     records.requeue(tx, current, problem, retryTime());
                 case TIMEOUT -> records.fail(tx, current, control.stepsDone(), timedOut(row));
                 case DEVICE_LOST -> {
@@ -177,7 +179,7 @@ final class Attempt {
                     if (causedDeviceLoss()) {
                         records.fail(tx, current, control.stepsDone(), brokeTheDevice());
                     } else {
-                        records.requeue(tx, current, null, null);
+                        records.requeue(tx, current, problem, null);
                     }
                 }
                 default -> {

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,17 +39,17 @@ public final class BackgroundJobs {
      *
      * @param workers how many run at once
      * @param maxOpen how many may be queued or running
-     * @param tenants how many tenants share those places
+     * @param tenants how many tenants share those places, which changes with the keys
      * @param retention how long one is kept after its end
      * @param grace how long those that run may go on when the service is told to stop
      */
-    public record Sizing(int workers, long maxOpen, int tenants, Duration retention, Duration grace) {
+    public record Sizing(int workers, long maxOpen, IntSupplier tenants, Duration retention, Duration grace) {
         /**
          * The queue places reserved for each tenant. Together they are half of all, and the rest are first come, first
          * served.
          */
-        long reservedPerTenant() {
-            return Math.min(Math.max(1, maxOpen / (2L * tenants)), maxOpen / tenants);
+        long reservedPerTenant(int among) {
+            return Math.min(Math.max(1, maxOpen / (2L * among)), maxOpen / among);
         }
     }
 
@@ -171,12 +172,13 @@ public final class BackgroundJobs {
                     "%d background jobs are queued or running, which is the limit; retry when some have ended."
                             .formatted(sizing.maxOpen));
         }
-        long reserved = sizing.reservedPerTenant();
+        int tenants = sizing.tenants.getAsInt();
+        long reserved = sizing.reservedPerTenant(tenants);
         long own = open.getOrDefault(tenant, 0L);
         long reservedInUse = open.values().stream()
                 .mapToLong(jobs -> Math.min(jobs, reserved))
                 .sum();
-        if (own >= reserved && all + reserved * sizing.tenants - reservedInUse >= sizing.maxOpen) {
+        if (own >= reserved && all + reserved * tenants - reservedInUse >= sizing.maxOpen) {
             throw new Problem(
                     Code.QUEUE_FULL,
                     "you have %d background jobs queued or running, and the other places are taken or kept for other tenants; retry when some have ended."
@@ -210,6 +212,10 @@ public final class BackgroundJobs {
         return database.read(tx -> records.list(tx, tenant, status, before, limit)).stream()
                 .map(this::withProgress)
                 .toList();
+    }
+
+    public QueueStatus queueStatus() {
+        return database.read(records::queueStatus);
     }
 
     private Job withProgress(JobRow row) {
@@ -307,6 +313,7 @@ public final class BackgroundJobs {
         }
         JobQueue.readmitDelayed(database, clock.instant());
         if (database.isShared()) {
+            workers.confirmContact();
             workers.compareWithRecords();
         }
     }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -57,13 +58,29 @@ final class JobQueue {
 
     private JobQueue() {}
 
-    /** @param run given a job's id, it ends the job or requeues it, or throws to have it tried again */
-    static Scheduler newScheduler(Storage storage, int workers, Duration grace, Consumer<String> run) {
+    /**
+     * Builds the scheduler, which is not yet started.
+     *
+     * @param run given a job's id, it ends the job or requeues it, or throws to have it tried again
+     * @param trustsSilence whether a job whose heartbeats have stopped may now be taken for dead
+     * @param onDead given the id of such a job, once it is requeued
+     */
+    static Scheduler newScheduler(
+            Storage storage,
+            int workers,
+            Duration grace,
+            Consumer<String> run,
+            BooleanSupplier trustsSilence,
+            Consumer<String> onDead) {
         Task<Void> task = Tasks.custom(TASK, Void.class)
                 .onFailure(new FailureHandler.OnFailureRetryLater<>(RETRY))
-                // In its old turn, and not behind all that came since.
-                .onDeadExecution((dead, operations) ->
-                        operations.reschedule(dead, dead.getExecution().getExecutionTime()))
+                .onDeadExecution((dead, operations) -> {
+                    if (trustsSilence.getAsBoolean()) {
+                        // In its old turn, and not behind all that came since.
+                        operations.reschedule(dead, dead.getExecution().getExecutionTime());
+                        onDead.accept(dead.getExecution().taskInstance.getId());
+                    }
+                })
                 .execute((instance, context) -> {
                     run.accept(instance.getId());
                     return (complete, operations) -> {};

@@ -29,7 +29,7 @@ final class JobRecords {
 
     private static final String ROWS = """
             select tenant, id, status, attempt, device_losses, steps, steps_done, created_at, deadline, started_at,
-                   finished_at, request_blob, outputs_blob, problem, device, record_bytes
+                   finished_at, request_blob, outputs_blob, problem, device, record_bytes, traceparent
             from jobs\s""";
 
     private static final String BY_ID = ROWS + "where id = ? and (finished_at is null or finished_at > ?)";
@@ -132,6 +132,24 @@ final class JobRecords {
         return open;
     }
 
+    /** Reads only the running jobs and each tenant's oldest queued one, so a long queue does not slow it. */
+    QueueStatus queueStatus(Transaction tx) {
+        return tx.sql("""
+                        select sum(open_jobs) as open_jobs,
+                               sum((select count(*) from jobs where tenant = t.tenant and status = 'running')) as running,
+                               min((select created_at from jobs where tenant = t.tenant and status = 'queued'
+                                    order by id limit 1)) as oldest
+                        from tenants t where t.open_jobs > 0""")
+                .query((row, number) -> {
+                    Instant oldest = instant(row, "oldest");
+                    return new QueueStatus(
+                            row.getLong("open_jobs") - row.getLong("running"),
+                            row.getLong("running"),
+                            oldest == null ? Duration.ZERO : Duration.between(oldest, clock.instant()));
+                })
+                .single();
+    }
+
     /** @param pins how many stored tensors it reads */
     void add(
             Transaction tx,
@@ -146,10 +164,11 @@ final class JobRecords {
         count(tx, tenant, 1, bytes);
         tx.sql("""
                         insert into jobs (tenant, id, status, attempt, device_losses, steps, steps_done,
-                                          created_at, deadline, output_names, request_blob, record_bytes)
-                        values (?, ?, 'queued', 0, 0, ?, 0, ?, ?, ?, ?, ?)""")
+                                          created_at, deadline, output_names, request_blob, record_bytes, traceparent)
+                        values (?, ?, 'queued', 0, 0, ?, 0, ?, ?, ?, ?, ?, ?)""")
                 .params(tenant, job.id(), job.steps(), job.createdAt().toEpochMilli(), deadline.toEpochMilli())
                 .params(names, requestBlob, bytes)
+                .param(Traces.currentTraceparent())
                 .update();
         JobQueue.add(tx, tenant, job.id(), job.createdAt());
     }
@@ -190,12 +209,17 @@ final class JobRecords {
                 .update();
     }
 
-    /** Ends an attempt, and leaves the job for another: not before {@code due}, or if that is null, in its old turn. */
-    void requeue(Transaction tx, JobRow row, @Nullable Problem waitingFor, @Nullable Instant due) {
+    /**
+     * Ends an attempt, and leaves the job for another.
+     *
+     * @param due when to try again; until then the job shows the cause. If it is null, the job keeps its old turn.
+     */
+    void requeue(Transaction tx, JobRow row, Problem cause, @Nullable Instant due) {
         tx.sql("""
                         update jobs set status = 'queued', attempt = attempt + 1, steps_done = 0, started_at = null, problem = ?
-                        where id = ?""").param(json(waitingFor)).param(row.id()).update();
+                        where id = ?""").param(due == null ? null : json(cause)).param(row.id()).update();
         JobQueue.release(tx, row.id(), due);
+        tx.afterCommit(() -> JobLog.requeued(row, cause));
     }
 
     /** Requeues every picked job, at start-up. This process holds the folder's lock, so whoever picked them is dead. */
@@ -204,6 +228,7 @@ final class JobRecords {
             tx.sql("update jobs set status = 'queued', steps_done = 0, started_at = null where id = ?")
                     .param(id)
                     .update();
+            find(tx, id).ifPresent(row -> tx.afterCommit(() -> JobLog.recovered(row)));
         }
     }
 
@@ -241,6 +266,7 @@ final class JobRecords {
         release(tx, row.requestBlob());
         tensors.unpin(tx, row.id());
         JobQueue.remove(tx, row.id());
+        tx.afterCommit(() -> JobLog.ended(row, status, problem));
         tx.afterCommit(() -> onFinish.accept(row.id()));
     }
 
@@ -283,7 +309,8 @@ final class JobRecords {
                 Instant.ofEpochMilli(row.getLong("deadline")),
                 row.getLong("record_bytes"),
                 row.getString("request_blob"),
-                row.getString("outputs_blob"));
+                row.getString("outputs_blob"),
+                row.getString("traceparent"));
     }
 
     static @Nullable Instant instant(ResultSet row, String column) throws SQLException {

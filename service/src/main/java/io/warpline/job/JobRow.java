@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempt the number of the only run that may change it
  * @param deviceLosses how often a device was lost while it ran
  * @param recordBytes what the whole record counts for in the tenant's quota
+ * @param traceparent the trace of the request that submitted it
  */
 record JobRow(
         String tenant,
@@ -18,7 +19,8 @@ record JobRow(
         Instant deadline,
         long recordBytes,
         @Nullable String requestBlob,
-        @Nullable String outputsBlob) {
+        @Nullable String outputsBlob,
+        @Nullable String traceparent) {
 
     String id() {
         return job.id();

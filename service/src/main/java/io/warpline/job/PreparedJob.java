@@ -101,12 +101,23 @@ public final class PreparedJob {
 
     /** Runs the job and waits for it. After a refusal for want of room, it may be run again. */
     public JobResult run(JobControl control) {
+        return run(id, control);
+    }
+
+    /** As {@link #run(JobControl)}, for a background job, which has had its id since it was accepted. */
+    JobResult run(String jobId, JobControl control) {
         Outcome outcome;
         try {
             outcome = executor.run(plan, memory, control);
         } catch (RuntimeException failure) {
-            listener.failed(
-                    spec.label(), device(), failure instanceof Problem problem ? problem.code() : Code.INTERNAL);
+            listener.failed(new JobListener.Failure(
+                    control.tenant(),
+                    jobId,
+                    spec.label(),
+                    device(),
+                    failure instanceof Problem problem ? problem.code() : Code.INTERNAL,
+                    System.nanoTime() - receivedAt,
+                    control.nanosSinceStart()));
             throw failure;
         }
         Map<Phase, Long> nanos = new EnumMap<>(outcome.nanos());
@@ -116,13 +127,20 @@ public final class PreparedJob {
                 .mapToLong(tensor -> tensor.type().bytes())
                 .sum();
         listener.succeeded(new JobListener.Success(
-                control.tenant(), spec.label(), device(), nanos, outcome.uploadedBytes(), downloaded));
+                control.tenant(),
+                jobId,
+                spec.label(),
+                device(),
+                nanos,
+                outcome.kernels(),
+                outcome.uploadedBytes(),
+                downloaded));
 
         SequencedMap<String, HostTensor> toStore = new LinkedHashMap<>(outcome.results());
         toStore.keySet().retainAll(spec.store().keySet());
         Notes notes = plan.graph().notes().withWarnings(outcome.warnings());
         return new JobResult(
-                id, device(), outputs(outcome.results(), it -> it), toStore, outcome.kernels(), nanos, notes);
+                jobId, device(), outputs(outcome.results(), it -> it), toStore, outcome.kernels(), nanos, notes);
     }
 
     private <T, R> SequencedMap<String, R> outputs(Map<String, T> results, Function<T, R> shown) {

@@ -24,6 +24,7 @@ final class Workers {
     private final Database database;
     private final Scheduler scheduler;
     private final Duration grace;
+    private final Optional<DatabaseContact> contact;
     private final Map<String, Attempt> attempts = new ConcurrentHashMap<>();
 
     /** Ordinary jobs share this lock. A job that is suspected of causing a device loss takes it, to run alone. */
@@ -33,7 +34,20 @@ final class Workers {
         this.grace = grace;
         this.context = context;
         this.database = context.storage().database();
-        this.scheduler = JobQueue.newScheduler(context.storage(), count, grace, this::run);
+        this.contact =
+                context.storage().cluster().map(cluster -> new DatabaseContact(cluster.lease(), System::nanoTime));
+        this.scheduler = JobQueue.newScheduler(
+                context.storage(),
+                count,
+                grace,
+                this::run,
+                () -> contact.map(DatabaseContact::hasLastedALease).orElse(true),
+                id -> database.read(tx -> context.records().find(tx, id)).ifPresent(JobLog::recovered));
+    }
+
+    /** Notes that the database has just answered, so that the instances have been able to send their heartbeats. */
+    void confirmContact() {
+        contact.ifPresent(DatabaseContact::confirm);
     }
 
     void start() {

@@ -5,6 +5,8 @@ import io.warpline.backend.Readings;
 import io.warpline.executor.DeviceExecutor;
 import io.warpline.executor.DeviceStatus;
 import io.warpline.executor.ExecutorPool;
+import io.warpline.job.BackgroundJobs;
+import io.warpline.job.QueueStatus;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,13 @@ import org.springframework.stereotype.Component;
 @Component
 @Endpoint(id = "devices")
 class DevicesEndpoint {
-    record Devices(String summary, List<Description> devices) {}
+    /** {@code backgroundJobs} is null while the database does not answer. */
+    record Devices(
+            String summary,
+            List<Description> devices,
+            @Nullable OpenJobs backgroundJobs) {}
+
+    record OpenJobs(long queued, long running) {}
 
     /** {@code serving} says whether {@code device=auto} may choose it. */
     record Description(
@@ -36,15 +44,21 @@ class DevicesEndpoint {
     record Queue(int lanes, int runningJobs, int waitingJobs) {}
 
     private final ExecutorPool pool;
+    private final BoundedRead<QueueStatus> queue;
 
-    DevicesEndpoint(ExecutorPool pool) {
+    DevicesEndpoint(ExecutorPool pool, BackgroundJobs jobs) {
+        queue = new BoundedRead<>(jobs::queueStatus);
         this.pool = pool;
     }
 
     @ReadOperation
     Devices devices() {
         return new Devices(
-                pool.summary(), pool.executors().stream().map(this::describe).toList());
+                pool.summary(),
+                pool.executors().stream().map(this::describe).toList(),
+                queue.get()
+                        .map(open -> new OpenJobs(open.queued(), open.running()))
+                        .orElse(null));
     }
 
     @ReadOperation

@@ -1,9 +1,5 @@
 package io.warpline.monitor;
 
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.binder.MeterBinder;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -22,12 +18,9 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.springframework.stereotype.Component;
 
-/**
- * The GPUs' readings under dcgm-exporter's names and labels, so that its dashboards and alerts work unchanged. They go
- * straight to Prometheus's registry, since a Micrometer gauge would show NaN for a reading that has gone.
- */
+/** The GPUs' readings under dcgm-exporter's names and labels, so that its dashboards and alerts work unchanged. */
 @Component
-class GpuMetrics implements MeterBinder, MultiCollector {
+class GpuMetrics implements ScrapeCollector {
     /** InetAddress would ask DNS for it, and could hold up a scrape. */
     private static final Path HOST_NAME = Path.of("/proc/sys/kernel/hostname");
 
@@ -35,13 +28,6 @@ class GpuMetrics implements MeterBinder, MultiCollector {
 
     GpuMetrics(ExecutorPool pool) {
         this.pool = pool;
-    }
-
-    @Override
-    public void bindTo(MeterRegistry registry) {
-        if (registry instanceof PrometheusMeterRegistry prometheus) {
-            prometheus.getPrometheusRegistry().register(this);
-        }
     }
 
     @Override

@@ -42,11 +42,12 @@ class JobMetrics implements JobListener, SmartInitializingSingleton {
             Code.SHUTTING_DOWN,
             Code.DEVICE_LOST,
             Code.STORAGE_UNAVAILABLE,
+            Code.STORAGE_REFUSED,
             Code.DATA_DAMAGED,
             Code.INTERNAL);
 
     /** 10 µs, 30 µs, 100 µs and so on to 30 s: few, since each is a series for every op, device and phase. */
-    private static final Duration[] BUCKETS = LongStream.iterate(10_000, nanos -> nanos * 10)
+    static final Duration[] BUCKETS = LongStream.iterate(10_000, nanos -> nanos * 10)
             .limit(7)
             .flatMap(nanos -> LongStream.of(nanos, 3 * nanos))
             .mapToObj(Duration::ofNanos)
@@ -93,8 +94,8 @@ class JobMetrics implements JobListener, SmartInitializingSingleton {
     }
 
     @Override
-    public void failed(String label, String device, Code code) {
-        outcomes(new Workload(label, device), code.wireName()).increment();
+    public void failed(Failure job) {
+        outcomes(new Workload(job.label(), job.device()), job.code().wireName()).increment();
     }
 
     private Meters register(Workload workload) {

@@ -48,6 +48,8 @@ public enum Code {
     QUOTA_FULL,
     /** A cluster's database or bucket does not serve. */
     STORAGE_UNAVAILABLE,
+    /** A cluster's bucket refuses the service, and will until its rights or the settings are mended. */
+    STORAGE_REFUSED,
     /** Stored data is missing, or fails its checksum. */
     DATA_DAMAGED,
     INTERNAL;

@@ -5,6 +5,7 @@ import static io.warpline.job.JobFixture.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.warpline.LogLines;
 import io.warpline.backend.DeviceLostException;
 import io.warpline.format.json.Json;
 import io.warpline.job.Job.Status;
@@ -129,6 +130,34 @@ abstract class BackgroundJobsTest {
                     });
         }
         assertSettled(fixture);
+    }
+
+    @Test
+    void theQueueIsCountedAndEachEndAndRequeueIsLogged() {
+        try (LogLines log = new LogLines()) {
+            assertThat(fixture.jobs.queueStatus()).isEqualTo(new QueueStatus(0, 0, Duration.ZERO));
+            fixture.start().stall();
+            List<String> ids = IntStream.range(0, 3)
+                    .mapToObj(_ -> fixture.submit(DOUBLE_X))
+                    .toList();
+            until(() -> fixture.jobs.queueStatus().running() == 2);
+            String queued =
+                    fixture.jobs.list(TENANT, Status.QUEUED, null, 1).getFirst().id();
+            String running =
+                    ids.stream().filter(id -> !id.equals(queued)).findFirst().orElseThrow();
+            fixture.ahead = Duration.ofSeconds(10);
+            assertThat(fixture.jobs.queueStatus().queued()).isOne();
+            assertThat(fixture.jobs.queueStatus().oldestQueued()).isGreaterThanOrEqualTo(fixture.ahead);
+
+            fixture.jobs.cancel(TENANT, queued);
+            restart().start().finish(running);
+
+            assertThat(log.with(queued, 1)).containsExactly("Background job cancelled tenant=a job=" + queued);
+            assertThat(log.with(running, 2))
+                    .containsExactly(
+                            "Background job requeued tenant=a job=" + running + " code=shutting_down",
+                            "Background job succeeded tenant=a job=" + running);
+        }
     }
 
     @Test

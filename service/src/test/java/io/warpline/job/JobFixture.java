@@ -69,7 +69,7 @@ final class JobFixture implements AutoCloseable {
         storage = location.open(clock, pool::forget, step -> observer.at(step));
         JobRunner runner = new JobRunner(pool, nobody, 8);
         waiting = new SynchronousJobs(runner, storage);
-        var sizing = new BackgroundJobs.Sizing(2, MAX_OPEN, TENANTS, Duration.ofHours(24), Duration.ofMillis(50));
+        var sizing = new BackgroundJobs.Sizing(2, MAX_OPEN, () -> TENANTS, Duration.ofHours(24), Duration.ofMillis(50));
         jobs = new BackgroundJobs(runner, hostMemory, storage, clock, sizing);
     }
 

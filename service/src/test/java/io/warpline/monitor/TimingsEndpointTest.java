@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.executor.JobListener;
 import io.warpline.executor.Phase;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -33,7 +34,8 @@ class TimingsEndpointTest {
     }
 
     private void record(long ms) {
-        endpoint.succeeded(new JobListener.Success("a", "add", "cpu", Map.of(Phase.COMPUTE, ms * 1_000_000), 0, 0));
+        endpoint.succeeded(new JobListener.Success(
+                "a", "id", "add", "cpu", Map.of(Phase.COMPUTE, ms * 1_000_000), List.of(), 0, 0));
     }
 
     private TimingsEndpoint.Entry only() {

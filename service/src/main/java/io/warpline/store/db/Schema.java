@@ -1,7 +1,12 @@
 package io.warpline.store.db;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Objects;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Migrates the database to this release's schema with Flyway, and refuses one that a later release wrote. */
@@ -14,7 +19,7 @@ public enum Schema {
             where confrelid = 'blobs'::regclass and attrelid = conrelid and attnum = conkey[1]""");
 
     /** The number of the last migration, which is the same for both. */
-    public static final int VERSION = 3;
+    public static final int VERSION = lastMigration();
 
     private final String migrations;
     private final String hasHistory;
@@ -24,6 +29,20 @@ public enum Schema {
         this.migrations = migrations;
         this.hasHistory = hasHistory;
         this.blobOwnersQuery = blobOwnersQuery;
+    }
+
+    /** The files are named as Flyway wants them, such as {@code V2__quota_index.sql}. */
+    private static int lastMigration() {
+        try {
+            return Arrays.stream(
+                            new PathMatchingResourcePatternResolver().getResources("classpath:db/postgresql/V*.sql"))
+                    .map(file -> Objects.requireNonNull(file.getFilename()))
+                    .mapToInt(name -> Integer.parseInt(name.substring(1, name.indexOf("__"))))
+                    .max()
+                    .orElseThrow();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 
     /** Applies the migrations that are missing. {@code place} names the database in messages. */

@@ -5,8 +5,11 @@ import io.warpline.problem.Problem;
 import io.warpline.store.blob.Blobs;
 import io.warpline.store.db.Database;
 import io.warpline.store.db.Transaction;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 
 /**
  * The most that one tenant may keep on the disk: its tensors, its jobs' requests and outputs, the old versions that its
@@ -68,13 +71,29 @@ public record Quota(long bytes) {
             return;
         }
         tx.lockTenant(tenant);
-        // The first condition on the state is that of the index.
-        long kept = sum(tx, "from blobs where tenant = ? and state <> 'dead' and state = 'live'", tenant)
-                - awaitingSweep(tx, tenant)
-                + recordBytes(tx, tenant);
+        long kept = heldBy(tx, tenant);
         if (kept > bytes) {
             throw full(tx, tenant, "with this you would hold " + Problem.bytes(kept));
         }
+    }
+
+    /** What a tenant keeps, without its writes that are under way. */
+    public static long heldBy(Transaction tx, String tenant) {
+        // The first condition on the state is that of the index.
+        return sum(tx, "from blobs where tenant = ? and state <> 'dead' and state = 'live'", tenant)
+                - awaitingSweep(tx, tenant)
+                + recordBytes(tx, tenant);
+    }
+
+    public static Map<String, Long> heldByEach(Transaction tx) {
+        return tenants(tx).stream().collect(Collectors.toMap(tenant -> tenant, tenant -> heldBy(tx, tenant)));
+    }
+
+    /** The tenants that keep anything. */
+    public static List<String> tenants(Transaction tx) {
+        return tx.sql("""
+                        select tenant from tenants t where record_bytes > 0
+                            or exists (select 1 from blobs where tenant = t.tenant and state <> 'dead')""").query((row, number) -> row.getString(1)).list();
     }
 
     /** What the current versions of some of a tenant's tensors count for. */

@@ -26,6 +26,10 @@ public final class TensorRecords {
             not exists (select 1 from pins where pins.tenant = pieces.tenant and pins.name = pieces.name
                         and pins.tick >= pieces.added and pins.tick < pieces.retired)""";
 
+    /** The columns are named, since a cached plan of {@code select *} fails once a newer instance has added one. */
+    private static final String TENSORS =
+            "select tenant, name, dtype, shape, version, base_version, durable, updated_at, expires_at from tensors ";
+
     private TensorRecords() {}
 
     /**
@@ -58,7 +62,7 @@ public final class TensorRecords {
     }
 
     static Optional<TensorInfo> find(Transaction tx, TensorSource.Key key, Instant now) {
-        return tx.sql("select * from tensors where tenant = ? and name = ?")
+        return tx.sql(TENSORS + "where tenant = ? and name = ?")
                 .params(key.tenant(), key.name())
                 .query(TensorRecords::info)
                 .optional()
@@ -71,8 +75,8 @@ public final class TensorRecords {
 
     static List<TensorInfo> list(
             Transaction tx, String tenant, NameFilter names, String after, int limit, Instant now) {
-        return tx.sql("""
-                        select * from tensors where tenant = ? and name > ? and (expires_at is null or expires_at > ?)
+        return tx.sql(TENSORS + """
+                        where tenant = ? and name > ? and (expires_at is null or expires_at > ?)
                         and name >= ? and name < ? and lower(name) like ? escape '!'
                         order by name limit ?""")
                 .params(
@@ -207,7 +211,8 @@ public final class TensorRecords {
     }
 
     static List<Version> pinned(Transaction tx, String tenant, String job) {
-        return tx.sql("select * from pins where job = ? and tenant = ?")
+        return tx.sql(
+                        "select tenant, name, dtype, shape, version, base_version, tick from pins where job = ? and tenant = ?")
                 .params(job, tenant)
                 .query((row, number) -> new Version(
                         key(row), type(row), row.getLong("version"), row.getLong("base_version"), row.getLong("tick")))

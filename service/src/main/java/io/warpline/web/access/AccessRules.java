@@ -5,6 +5,7 @@ import static org.springframework.security.authorization.AuthorityAuthorizationM
 import static org.springframework.security.web.servlet.util.matcher.PathPatternRequestMatcher.pathPattern;
 
 import io.warpline.monitor.Audience;
+import io.warpline.monitor.TenantNames;
 import io.warpline.web.access.Caller.Right;
 import io.warpline.web.http.ProblemDocument;
 import java.util.Objects;
@@ -69,9 +70,10 @@ class AccessRules {
         refusals.setAccessDeniedHandler(callers::refuse);
         return new DefaultSecurityFilterChain(
                 AnyRequestMatcher.INSTANCE,
-                new BrowserGuard(addressCheck),
                 callers,
-                new TenantThreadLimit(tomcat.getThreads().getMax(), keys.tenantCount() > 1),
+                new RequestLog(),
+                new BrowserGuard(addressCheck),
+                new TenantThreadLimit(tomcat.getThreads().getMax(), () -> keys.tenantCount() > 1),
                 refusals,
                 new AuthorizationFilter(rules));
     }
@@ -92,6 +94,11 @@ class AccessRules {
                     ? Optional.empty()
                     : Optional.of(caller.getName());
         };
+    }
+
+    @Bean
+    TenantNames tenantNames(ApiKeys keys) {
+        return keys::tenants;
     }
 
     /** Refuses paths that could be read in two ways. Methods and headers are Tomcat's and the routes' to judge. */

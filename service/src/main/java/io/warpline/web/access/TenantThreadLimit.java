@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.springframework.http.HttpHeaders;
 
 /**
@@ -25,12 +26,12 @@ final class TenantThreadLimit extends HttpFilter {
     private static final int HELD_FOR_EACH_FREE = 4;
 
     private final int threads;
-    private final boolean shared;
+    private final BooleanSupplier shared;
     private final AtomicInteger busy = new AtomicInteger();
     private final Map<String, AtomicInteger> byTenant = new ConcurrentHashMap<>();
 
     /** @param shared whether there are several tenants; an only one may have every thread */
-    TenantThreadLimit(int threads, boolean shared) {
+    TenantThreadLimit(int threads, BooleanSupplier shared) {
         this.threads = threads;
         this.shared = shared;
     }
@@ -38,7 +39,9 @@ final class TenantThreadLimit extends HttpFilter {
     @Override
     protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        if (shared && Peer.current() instanceof ClientConnection connection && !admit(request, connection)) {
+        if (shared.getAsBoolean()
+                && Peer.current() instanceof ClientConnection connection
+                && !admit(request, connection)) {
             // Tomcat would otherwise keep the thread to discard the body.
             connection.stopWaiting();
             response.setHeader(HttpHeaders.CONNECTION, "close");

@@ -15,7 +15,7 @@ import tools.jackson.core.JsonGenerator;
 
 /** The body of an error reply: RFC 9457's problem details, with our {@code code}, {@code step} and {@code field}. */
 public record ProblemDocument(int status, Problem problem) {
-    /** The request attribute under which a route leaves a document for Tomcat to send in its place. */
+    /** The request attribute that holds the request's document, for the log, and for Tomcat if no route could send it. */
     public static final String ATTRIBUTE = ProblemDocument.class.getName();
 
     private static final String RETRY_SECONDS = "1";
@@ -68,7 +68,7 @@ public record ProblemDocument(int status, Problem problem) {
                     IDEMPOTENCY_KEY_REUSED,
                     LIBRARY_MISSING -> 422;
             case QUEUE_FULL, MEMORY_FULL -> 429;
-            case INTERNAL, DATA_DAMAGED -> 500;
+            case INTERNAL, DATA_DAMAGED, STORAGE_REFUSED -> 500;
             case DEVICE_LOST, SHUTTING_DOWN, STORAGE_UNAVAILABLE -> 503;
             case TIMEOUT -> 504;
             case STORAGE_FULL, QUOTA_FULL -> 507;
@@ -104,6 +104,7 @@ public record ProblemDocument(int status, Problem problem) {
 
     /** Sends this as the reply and flushes it, so that a client that is still uploading can read it. */
     public void send(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        request.setAttribute(ATTRIBUTE, this);
         // Clients of the Open Inference Protocol read the message from "error", and ignore the rest.
         boolean inference = (request.getRequestURI() + "/").startsWith(request.getContextPath() + "/v2/");
         ByteArrayOutputStream body = new ByteArrayOutputStream();

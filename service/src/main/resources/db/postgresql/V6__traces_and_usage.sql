@@ -1,0 +1,2 @@
+-- ../sqlite explains this.
+alter table jobs add column traceparent text;

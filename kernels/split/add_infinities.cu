@@ -11,7 +11,7 @@ using namespace split;
 extern "C" __global__ void add_infinities(
     const float* values, long long matrix_stride, long long line_stride, long long k_stride, int matrices, int lines,
     Records* records,
-    const float* other, long long other_matrix_stride, long long other_line_stride, long long other_k_stride,
+    const float* other_values, long long other_matrix_stride, long long other_line_stride, long long other_k_stride,
     int other_lines, float* out, int out_matrices, int line_step, int other_step, float alpha) {
     const long long touched = static_cast<long long>(matrices == 1 ? out_matrices : 1) * other_lines;
     for (unsigned entry = blockIdx.x; entry < records->infinities; entry += gridDim.x) {
@@ -19,7 +19,8 @@ extern "C" __global__ void add_infinities(
         const float infinity = alpha * values[at.matrix * matrix_stride + at.line * line_stride + at.position * k_stride];
         for (long long i = blockIdx.y * blockDim.x + threadIdx.x; i < touched; i += gridDim.y * blockDim.x) {
             const long long matrix = at.matrix + i / other_lines, line = i % other_lines;
-            const float met = other[matrix * other_matrix_stride + line * other_line_stride + at.position * other_k_stride];
+            const float met =
+                other_values[matrix * other_matrix_stride + line * other_line_stride + at.position * other_k_stride];
             atomicAdd(out + matrix * lines * other_lines + static_cast<long long>(at.line) * line_step + line * other_step,
                       infinity * met);
         }

@@ -14,16 +14,16 @@ struct Strided {
 };
 
 extern "C" __global__ void __launch_bounds__(THREADS) f16_repair(
-    const float* a, long long a_matrix_stride, long long a_line_stride, long long a_k_stride,
-    const float* b, long long b_matrix_stride, long long b_line_stride, long long b_k_stride,
+    const float* a_values, long long a_matrix_stride, long long a_line_stride, long long a_k_stride,
+    const float* b_values, long long b_matrix_stride, long long b_line_stride, long long b_k_stride,
     float* out, int m, int n, int k, float alpha,
     const unsigned* failure_count, const long long* failure_list, unsigned list_capacity) {
     const unsigned count = *failure_count;
     if (count > list_capacity) return;
     for (unsigned entry = blockIdx.x; entry < count; entry += gridDim.x) {
         const long long element = failure_list[entry], matrix = element / n / m;
-        const Strided row{a + matrix * a_matrix_stride + element / n % m * a_line_stride, a_k_stride};
-        const Strided column{b + matrix * b_matrix_stride + element % n * b_line_stride, b_k_stride};
+        const Strided row{a_values + matrix * a_matrix_stride + element / n % m * a_line_stride, a_k_stride};
+        const Strided column{b_values + matrix * b_matrix_stride + element % n * b_line_stride, b_k_stride};
         const Strided near = a_k_stride == 1 ? row : column, far = a_k_stride == 1 ? column : row;
 
         double sum = 0;

@@ -42,7 +42,7 @@ final class BankConflicts implements Experiment {
                     new Probe.Grid(tiles * tiles, Words.THREADS, 1, 0),
                     List.of(Words.input(n * n)),
                     Words.output(n * n),
-                    List.of(n));
+                    List.of(new Probe.Argument("n", n)));
             bench.measure(Trial.of(
                             padding == 0 ? "unpadded" : "padded", probe, i -> Words.scrambled(i % n * n + i / n)))
                     .withBandwidth(2L * Integer.BYTES * n * n);

@@ -53,7 +53,7 @@ final class BlockSize implements Experiment {
                     Probe.Grid.covering(count, threads, TURNS),
                     List.of(Words.input(count)),
                     Words.output(count),
-                    List.of(count));
+                    List.of(new Probe.Argument("count", count)));
             bench.measure(Trial.of(threads + " threads", probe, i -> Words.scrambled(i) + 1))
                     .with(WARPS, threads % Words.WARP == 0 ? WHOLE_WARPS : "last warp part empty")
                     .withBandwidth(2L * Integer.BYTES * count);

@@ -95,7 +95,7 @@ final class Clusters implements Experiment {
                 grid,
                 List.of(Words.input(count)),
                 Words.output(bins),
-                List.of(count, bins));
+                List.of(new Probe.Argument("count", count), new Probe.Argument("bins", bins)));
         bench.measure(Trial.of(variant, probe, bin -> expected[bin]).after(Words.fill(probe.output(), 0)))
                 .with(BINS.name(), bins)
                 .withRate("billionValuesPerSecond", count / 1e9);

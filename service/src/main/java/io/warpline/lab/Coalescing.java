@@ -47,7 +47,7 @@ final class Coalescing implements Experiment {
                     Probe.Grid.covering(count, Words.THREADS, LOADS),
                     List.of(Words.input(count * stride)),
                     Words.output(count),
-                    List.of(count, stride));
+                    List.of(new Probe.Argument("count", count), new Probe.Argument("stride", stride)));
             bench.measure(Trial.of("stride " + stride, probe, i -> Words.scrambled(i * stride)))
                     .with(STRIDE, stride)
                     .with(SECTORS, Math.min(Words.WARP, Words.WARP * stride * Integer.BYTES / SECTOR_BYTES))

@@ -55,7 +55,12 @@ final class Divergence implements Experiment {
                         Probe.Grid.covering(count, Words.THREADS, 1),
                         List.of(Words.input(count)),
                         Words.output(count),
-                        List.of(count, run, paths, Words.MULTIPLIER, rounds));
+                        List.of(
+                                new Probe.Argument("count", count),
+                                new Probe.Argument("run", run),
+                                new Probe.Argument("paths", paths),
+                                new Probe.Argument("multiplier", Words.MULTIPLIER),
+                                new Probe.Argument("rounds", rounds)));
                 IntUnaryOperator expected = i -> onPath.get(i / run % paths).applyAsInt(Words.scrambled(i));
                 bench.measure(Trial.of(run == 1 ? BY_THREAD : BY_WARP, probe, expected))
                         .with(PATHS, paths);

@@ -57,7 +57,10 @@ final class RegisterSpills implements Experiment {
                     Probe.Grid.covering(count, THREADS, 1),
                     List.of(Words.input(count)),
                     Words.output(count),
-                    List.of(count, FACTOR, rounds));
+                    List.of(
+                            new Probe.Argument("count", count),
+                            new Probe.Argument("factor", FACTOR),
+                            new Probe.Argument("rounds", rounds)));
             bench.measure(Trial.of(blocks + " blocks an SM", probe, i -> stirred.applyAsInt(Words.scrambled(i))));
         }
     }

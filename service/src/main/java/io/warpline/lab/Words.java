@@ -43,7 +43,13 @@ final class Words {
 
     static Probe scramble(View view) {
         int count = Math.toIntExact(view.shape().size());
-        return new Probe("scramble", Map.of(), Probe.Grid.covering(count, THREADS, 1), List.of(), view, List.of(count));
+        return new Probe(
+                "scramble",
+                Map.of(),
+                Probe.Grid.covering(count, THREADS, 1),
+                List.of(),
+                view,
+                List.of(new Probe.Argument("count", count)));
     }
 
     static Elementwise fill(View view, int bits) {

@@ -5,7 +5,7 @@ import java.util.Map;
 
 /**
  * One launch of a kernel in {@code kernels/lab}, in a shape that an experiment chose. Only a GPU runs it. The kernel
- * takes the address of each input, that of the output, and then the arguments.
+ * takes its input, if it has one, as {@code in}, its output as {@code out}, and then the arguments.
  *
  * @param constants the macros that it is compiled with
  */
@@ -15,8 +15,11 @@ public record Probe(
         Grid grid,
         List<View> inputs,
         View output,
-        List<Integer> arguments)
+        List<Argument> arguments)
         implements Primitive {
+
+    /** A 32-bit integer, under the name of the kernel's parameter. */
+    public record Argument(String name, int value) {}
 
     /**
      * A row of blocks.

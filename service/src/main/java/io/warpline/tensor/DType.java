@@ -27,7 +27,8 @@ public enum DType {
     FLOAT32(Kind.FLOAT, 4),
     FLOAT64(Kind.FLOAT, 8);
 
-    private enum Kind {
+    /** Code that treats kinds differently switches on this, so that the compiler finds it when a kind is added. */
+    public enum Kind {
         BOOL,
         SIGNED,
         UNSIGNED,
@@ -52,6 +53,10 @@ public enum DType {
         throw new Problem(
                 Code.INVALID_DTYPE,
                 Problem.quote(name) + " is not a supported type; use one of " + Arrays.toString(values()) + ".");
+    }
+
+    public Kind kind() {
+        return kind;
     }
 
     public int bytes() {

@@ -4,14 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.warpline.backend.cuda.TestNvrtc;
-import io.warpline.backend.cuda.compile.Defines;
-import io.warpline.backend.cuda.compile.KernelSource;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.driver.Nvrtc;
+import io.warpline.backend.cuda.kernel.lab.ProbeKernel;
+import io.warpline.backend.cuda.launch.Launch;
+import io.warpline.backend.cuda.launch.RecordingLauncher;
+import io.warpline.backend.cuda.launch.Signatures;
+import io.warpline.primitive.Probe;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** Every variant that an experiment launches compiles, and takes the arguments that it is given. */
@@ -51,19 +56,15 @@ class LabKernelsTest {
         }
     }
 
-    @Test
-    void argumentsFitTheSignatures() {
-        ModelGpu gpu = afterEveryExperiment(new ModelGpu(0, 9, 0));
-        assertThat(gpu.probes).isNotEmpty().allSatisfy(probe -> {
-            String text = KernelSource.of(new KernelVariant("lab", probe.kernel(), Defines.NONE, 1), gpu.capability())
-                    .text();
-            assertThat(text)
-                    .containsPattern(
-                            "%s\\((const u32\\* __restrict__ in, ){%d}u32\\* __restrict__ out(, u32 \\w+){%d}\\)"
-                                    .formatted(
-                                            probe.kernel(),
-                                            probe.inputs().size(),
-                                            probe.arguments().size()));
-        });
+    @TestFactory
+    Stream<DynamicTest> argumentsFitTheSignatures() {
+        Map<String, Launch> oneOfEach = new HashMap<>();
+        for (Probe probe : afterEveryExperiment(new ModelGpu(0, 9, 0)).probes) {
+            oneOfEach.put(
+                    probe.kernel(),
+                    RecordingLauncher.of(new ProbeKernel(probe)).launches.getFirst());
+        }
+        assertThat(oneOfEach).isNotEmpty();
+        return Signatures.testsOf(List.copyOf(oneOfEach.values()));
     }
 }

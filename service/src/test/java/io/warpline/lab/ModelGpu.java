@@ -164,7 +164,7 @@ final class ModelGpu implements Device {
         assertThat(grid.threads()).isBetween(1, 1024);
         assertThat(grid.blocks() % grid.cluster()).isZero();
         assertThat(grid.sharedBytes()).isLessThanOrEqualTo(target.maxSharedBytes());
-        int[] args = probe.arguments().stream().mapToInt(it -> it).toArray();
+        int[] args = probe.arguments().stream().mapToInt(Probe.Argument::value).toArray();
         IntUnaryOperator in = i -> input.getAtIndex(JAVA_INT, i);
         int count = args[0];
         int threads = grid.blocks() * grid.threads();

@@ -5,7 +5,6 @@ import io.warpline.backend.DeviceLostException;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
-import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.compile.Modules;
 import io.warpline.backend.cuda.driver.Blas;
 import io.warpline.backend.cuda.driver.CachingAllocator;
@@ -16,11 +15,10 @@ import io.warpline.backend.cuda.driver.Gemm;
 import io.warpline.backend.cuda.driver.GpuStream;
 import io.warpline.backend.cuda.driver.KernelArguments;
 import io.warpline.backend.cuda.driver.Staging;
-import io.warpline.backend.cuda.driver.TensorMap;
 import io.warpline.backend.cuda.launch.Branch;
 import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Launch;
 import io.warpline.backend.cuda.launch.Launcher;
-import io.warpline.primitive.Dim3;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -127,13 +125,16 @@ final class CudaLane implements Lane, Launcher {
     }
 
     @Override
-    public KernelArguments arguments() {
-        return arguments.clear();
+    public void launch(Launch launch) {
+        launch(stream, launch);
     }
 
-    @Override
-    public void launch(KernelVariant variant, Dim3 grid, Dim3 block, Dim3 cluster, KernelArguments values) {
-        modules.use(variant, function -> stream.launch(function, grid, block, cluster, values));
+    /** Launches in the lane's own stream, or in one of its branches. */
+    void launch(GpuStream in, Launch launch) {
+        launch.arguments().writeTo(arguments.clear(), in::encode);
+        modules.use(
+                launch.variant(),
+                function -> in.launch(function, launch.grid(), launch.block(), launch.cluster(), arguments));
     }
 
     @Override
@@ -150,13 +151,8 @@ final class CudaLane implements Lane, Launcher {
     }
 
     @Override
-    public void encode(TensorMap map, MemorySegment parameter) {
-        stream.encode(map, parameter);
-    }
-
-    @Override
     public void branch(int count, Consumer<List<Branch>> work) {
-        StreamBranch.run(stream, modules, count, work);
+        StreamBranch.run(this, stream, count, work);
     }
 
     @Override

@@ -1,24 +1,21 @@
 package io.warpline.backend.cuda;
 
 import io.warpline.backend.DeviceMemory;
-import io.warpline.backend.cuda.compile.KernelVariant;
-import io.warpline.backend.cuda.compile.Modules;
 import io.warpline.backend.cuda.driver.GpuStream;
-import io.warpline.backend.cuda.driver.KernelArguments;
 import io.warpline.backend.cuda.launch.Branch;
-import io.warpline.primitive.Dim3;
+import io.warpline.backend.cuda.launch.Launch;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** A side stream forked from a lane's stream. It starts after the lane's work so far, and closing it joins the two. */
-record StreamBranch(GpuStream trunk, GpuStream stream, Modules modules) implements Branch {
-    static void run(GpuStream trunk, Modules modules, int count, Consumer<List<Branch>> work) {
+record StreamBranch(CudaLane lane, GpuStream trunk, GpuStream stream) implements Branch {
+    static void run(CudaLane lane, GpuStream trunk, int count, Consumer<List<Branch>> work) {
         List<StreamBranch> branches = new ArrayList<>();
         try {
             for (int i = 0; i < count; i++) {
-                branches.add(new StreamBranch(trunk, trunk.sibling(), modules));
+                branches.add(new StreamBranch(lane, trunk, trunk.sibling()));
                 branches.getLast().stream.follow(trunk);
             }
             work.accept(List.copyOf(branches));
@@ -33,10 +30,8 @@ record StreamBranch(GpuStream trunk, GpuStream stream, Modules modules) implemen
     }
 
     @Override
-    public void launch(KernelVariant variant, int blocks, KernelArguments arguments) {
-        modules.use(
-                variant,
-                function -> stream.launch(function, Dim3.of(blocks), Dim3.of(variant.threads()), Dim3.ONE, arguments));
+    public void launch(Launch launch) {
+        lane.launch(stream, launch);
     }
 
     @Override

@@ -11,10 +11,12 @@ public record Defines(Map<String, Object> values) implements VariantHeader {
 
     /** The name that common/types.cuh gives a type. */
     public static String typeName(DType type) {
-        return switch (type) {
+        int bits = Byte.SIZE * type.bytes();
+        return switch (type.kind()) {
             case BOOL -> "bool";
-            case BFLOAT16 -> "bf16";
-            default -> (type.isFloat() ? "f" : type.isSignedInteger() ? "i" : "u") + Byte.SIZE * type.bytes();
+            case SIGNED -> "i" + bits;
+            case UNSIGNED -> "u" + bits;
+            case FLOAT -> type == DType.BFLOAT16 ? "bf16" : "f" + bits;
         };
     }
 

@@ -1,5 +1,7 @@
 package io.warpline.backend.cuda.kernel;
 
+import static java.util.Map.entry;
+
 import io.warpline.backend.cuda.kernel.elementwise.ElementwiseKernel;
 import io.warpline.backend.cuda.kernel.elementwise.TiledElementwiseKernel;
 import io.warpline.backend.cuda.kernel.factor.FactorKernels;
@@ -35,35 +37,30 @@ import io.warpline.primitive.Transfer;
 import io.warpline.problem.Problem;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Lists the GPU's kernels for each kind of primitive, and selects one for a given primitive. */
 public final class Kernels {
-    private static final Map<Class<? extends Primitive>, List<String>> NAMES = Map.of(
-            Elementwise.class,
-            List.of(ElementwiseKernel.NAME, TiledElementwiseKernel.NAME),
-            Reduce.class,
-            List.of(ReduceKernel.ROWS, ReduceKernel.COLUMNS),
-            Scan.class,
-            List.of(ScanKernel.NAME),
-            Sort.class,
-            SortKernels.NAMES,
-            Gather.class,
-            List.of(GatherKernel.NAME),
-            SegmentSum.class,
-            List.of(SegmentKernel.NAME),
-            Factor.class,
-            FactorKernels.NAMES,
-            Matmul.class,
-            MatmulKernels.NAMES,
-            Search.class,
-            List.of(SearchKernel.SCREEN, SearchKernel.SCAN),
-            ThreadMap.class,
-            List.of(ThreadMapKernel.NAME));
+    private static final Map<Class<? extends Primitive>, List<String>> NAMES = Map.ofEntries(
+            entry(Elementwise.class, List.of(ElementwiseKernel.NAME, TiledElementwiseKernel.NAME)),
+            entry(Reduce.class, List.of(ReduceKernel.ROWS, ReduceKernel.COLUMNS)),
+            entry(Scan.class, List.of(ScanKernel.NAME)),
+            entry(Sort.class, SortKernels.NAMES),
+            entry(Gather.class, List.of(GatherKernel.NAME)),
+            entry(SegmentSum.class, List.of(SegmentKernel.NAME)),
+            entry(Factor.class, FactorKernels.NAMES),
+            entry(Matmul.class, MatmulKernels.NAMES),
+            entry(Search.class, List.of(SearchKernel.SCREEN, SearchKernel.SCAN)),
+            entry(ThreadMap.class, List.of(ThreadMapKernel.NAME)),
+            // Clients do not make these primitives, so they cannot name a kernel for them.
+            entry(Rows.class, List.of()),
+            entry(Probe.class, List.of()),
+            entry(Transfer.class, List.of()));
 
     private Kernels() {}
 
     public static List<String> names(Class<? extends Primitive> kind) {
-        return NAMES.getOrDefault(kind, List.of());
+        return Objects.requireNonNull(NAMES.get(kind), () -> "Kernels lists no names for " + kind);
     }
 
     public static boolean fuses(Rows rows, Target target) {

@@ -1,8 +1,6 @@
 package io.warpline.backend.cuda.launch;
 
 import io.warpline.backend.DeviceMemory;
-import io.warpline.backend.cuda.compile.KernelVariant;
-import io.warpline.backend.cuda.driver.KernelArguments;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -12,8 +10,7 @@ import java.lang.foreign.MemorySegment;
 public interface Branch {
     void toDevice(MemorySegment from, DeviceMemory to);
 
-    /** Launches a row of blocks of the variant's own size. */
-    void launch(KernelVariant variant, int blocks, KernelArguments arguments);
+    void launch(Launch launch);
 
     void toHost(DeviceMemory from, MemorySegment to);
 }

@@ -8,19 +8,24 @@ import java.util.Optional;
 
 /** How one primitive runs on a GPU. It is immutable and holds nothing of a device, so it is tested without one. */
 public interface CudaKernel {
-    /** Part of the public API: clients choose kernels by it. */
-    String name();
-
-    /** The shape of the main launch, unless a library makes it. */
-    Optional<Kernel.Geometry> geometry();
-
-    default long workspaceBytes() {
-        return 0;
-    }
-
-    /** All that {@link #run} may launch, so that it can be compiled off the lanes. */
-    List<KernelVariant> variants();
+    Outline outline();
 
     /** Puts the work in the launcher's stream, and returns this kernel, or the one that it handed over to. */
     CudaKernel run(Launcher launcher, Bindings bindings);
+
+    default String name() {
+        return outline().name();
+    }
+
+    default Optional<Kernel.Geometry> geometry() {
+        return outline().geometry();
+    }
+
+    default List<KernelVariant> variants() {
+        return outline().variants();
+    }
+
+    default long workspaceBytes() {
+        return outline().workspaceBytes();
+    }
 }

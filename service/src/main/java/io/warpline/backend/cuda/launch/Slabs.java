@@ -1,16 +1,11 @@
 package io.warpline.backend.cuda.launch;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.KernelVariant;
-import io.warpline.backend.cuda.driver.KernelArguments;
-import io.warpline.primitive.Dim3;
-import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /**
  * A one-dimensional grid cut into slabs, one launch each, that fit CUDA's limit on a grid and are short enough for a
- * job to stop between them. The kernel's last parameter is the index of the slab's first block.
+ * job to stop between them. The kernel's last parameter, {@code first_block}, is the slab's place in the grid.
  */
 public record Slabs(KernelVariant variant, long blocks, long blocksPerLaunch) {
     /** The elements that one launch of a memory-bound kernel may visit. */
@@ -31,21 +26,19 @@ public record Slabs(KernelVariant variant, long blocks, long blocksPerLaunch) {
         bindings.checkpoint();
     }
 
-    public Optional<Kernel.Geometry> geometry() {
-        return Optional.of(
-                new Kernel.Geometry(Dim3.of((int) Math.min(blocks, blocksPerLaunch)), Dim3.of(variant.threads())));
+    /** The grid of the first slab. */
+    public Grid grid() {
+        return new Grid(variant, Math.min(blocks, blocksPerLaunch));
     }
 
-    /** Launches the slabs in turn. {@code leading} adds every argument but the last. */
-    public void run(Launcher launcher, Bindings bindings, UnaryOperator<KernelArguments> leading) {
+    /** Launches the slabs in turn, with these arguments and then {@code first_block}. */
+    public void run(Launcher launcher, Bindings bindings, Struct arguments) {
         for (long first = 0; first < blocks; first += blocksPerLaunch) {
             if (first > 0) {
                 pause(launcher, bindings);
             }
-            launcher.launch(
-                    variant,
-                    Math.min(blocksPerLaunch, blocks - first),
-                    leading.apply(launcher.arguments()).int64(first));
+            Grid slab = new Grid(variant, Math.min(blocksPerLaunch, blocks - first));
+            launcher.launch(slab.with(arguments.int64("first_block", first)));
         }
     }
 }

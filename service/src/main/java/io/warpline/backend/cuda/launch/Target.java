@@ -15,8 +15,27 @@ public record Target(
         int maxSharedBytes,
         int float32ToFloat64Ratio,
         boolean hasCublas) {
+    static final CudaVersion HOPPER = new CudaVersion(9, 0);
+
     private static final double H100_CORES = 132 * 128;
     private static final double H100_FLOAT32_TO_FLOAT64_RATIO = 2;
+
+    /** Whether it has {@code wgmma}, the tensor core instruction of hopper/. No other generation does. */
+    public boolean hasWgmma() {
+        return computeCapability.equals(HOPPER);
+    }
+
+    public boolean hasClusters() {
+        return computeCapability.major() >= HOPPER.major();
+    }
+
+    public boolean hasBfloat16() {
+        return computeCapability.major() >= 8;
+    }
+
+    public CostModel costs() {
+        return CostModel.of(computeCapability);
+    }
 
     /** The driver does not tell; these are the float32 lanes in the CUDA programming guide's table of throughputs. */
     public static int coresPerMultiprocessor(CudaVersion capability) {

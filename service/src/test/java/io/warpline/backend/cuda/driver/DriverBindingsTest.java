@@ -54,8 +54,9 @@ class DriverBindingsTest {
     @Test
     void aByValueParameterIsAlignedAfterAnyOther() {
         try (Arena arena = Arena.ofConfined()) {
-            assertThat(new KernelArguments(arena).int32(1).reserve(128, 128).address() % 128)
-                    .isZero();
+            KernelArguments arguments = new KernelArguments(arena);
+            arguments.reserve(4, 4);
+            assertThat(arguments.reserve(128, 128).address() % 128).isZero();
         }
     }
 

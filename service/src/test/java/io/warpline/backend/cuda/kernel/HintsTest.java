@@ -17,10 +17,12 @@ import io.warpline.primitive.Dim3;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
 import io.warpline.primitive.Reduce.Fold;
+import io.warpline.primitive.Rows;
 import io.warpline.primitive.ThreadMap;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -67,6 +69,16 @@ class HintsTest {
         assertThat(Kernels.select(threadMap(1), Hints.NONE, T4).name()).isEqualTo("thread_map");
         assertRefused(threadMap(2), Hints.NONE, T4, "cluster", "this GPU has 7.5");
         assertRefused(threadMap(16), Hints.NONE, H100, "cluster", "at most 8");
+    }
+
+    @Test
+    void everyKindOfPrimitiveHasItsListOfNames() {
+        assertThat(Stream.of(Primitive.class, Rows.Stage.class)
+                        .flatMap(it -> Stream.of(it.getPermittedSubclasses()))
+                        .filter(Class::isRecord))
+                .isNotEmpty()
+                .allSatisfy(kind -> assertThat(Kernels.names(kind.asSubclass(Primitive.class)))
+                        .doesNotHaveDuplicates());
     }
 
     private static void assertRefused(Primitive primitive, Hints hints, Target target, String field, String remedy) {

@@ -1,7 +1,10 @@
 package io.warpline.backend.cuda.kernel;
 
 import static io.warpline.backend.cuda.kernel.Primitives.H100;
-import static io.warpline.backend.cuda.kernel.Primitives.dense;
+import static io.warpline.backend.cuda.kernel.Primitives.scan;
+import static io.warpline.backend.cuda.kernel.Primitives.segmentSum;
+import static io.warpline.backend.cuda.kernel.Primitives.sort;
+import static io.warpline.backend.cuda.kernel.Primitives.topk;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -14,14 +17,11 @@ import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.RecordingLauncher;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
-import io.warpline.primitive.Scan;
-import io.warpline.primitive.SegmentSum;
 import io.warpline.primitive.Sort;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -175,34 +175,5 @@ class OrderAndSumKernelsTest {
 
     private static CudaKernel select(Primitive primitive) {
         return Kernels.select(primitive, Hints.NONE, H100);
-    }
-
-    private static Sort sort(DType type, long rows, long n) {
-        return new Sort(dense(1, type, rows, n), false, Optional.of(dense(0, type, rows, n)), Optional.empty());
-    }
-
-    private static Sort topk(DType type, long rows, long n, long k) {
-        return new Sort(
-                dense(1, type, rows, n),
-                true,
-                Optional.of(dense(0, type, rows, k)),
-                Optional.of(dense(2, DType.INT64, rows, k)));
-    }
-
-    private static Scan scan(DType type, long... shape) {
-        return new Scan(dense(1, type, shape), dense(0, sumType(type), shape));
-    }
-
-    private static SegmentSum segmentSum(DType type, long n, long width) {
-        return new SegmentSum(
-                dense(1, type, n, width),
-                dense(2, DType.UINT8, n),
-                dense(3, DType.INT64, n),
-                dense(0, sumType(type), 16, width),
-                dense(4, DType.INT64, 16));
-    }
-
-    private static DType sumType(DType type) {
-        return type.isFloat() ? type : DType.INT64;
     }
 }

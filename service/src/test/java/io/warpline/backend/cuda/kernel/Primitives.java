@@ -5,10 +5,14 @@ import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Expr;
+import io.warpline.primitive.Factor;
 import io.warpline.primitive.Gather;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce;
+import io.warpline.primitive.Scan;
+import io.warpline.primitive.SegmentSum;
+import io.warpline.primitive.Sort;
 import io.warpline.primitive.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Scalar;
@@ -16,6 +20,7 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Short ways to write primitives. Outputs are in buffer 0. */
 public final class Primitives {
@@ -88,5 +93,50 @@ public final class Primitives {
         View output = dense(
                 0, result, a.shape().extent(0), a.shape().extent(1), b.shape().extent(2));
         return new Matmul(a, b, Scalar.of(scalars, 1), Scalar.of(scalars, 0), Matmul.Precision.DEFAULT, output);
+    }
+
+    public static Sort sort(DType type, long rows, long n) {
+        return new Sort(dense(1, type, rows, n), false, Optional.of(dense(0, type, rows, n)), Optional.empty());
+    }
+
+    public static Sort topk(DType type, long rows, long n, long k) {
+        return new Sort(
+                dense(1, type, rows, n),
+                true,
+                Optional.of(dense(0, type, rows, k)),
+                Optional.of(dense(2, DType.INT64, rows, k)));
+    }
+
+    public static Scan scan(DType type, long... shape) {
+        return new Scan(dense(1, type, shape), dense(0, sumType(type), shape));
+    }
+
+    public static SegmentSum segmentSum(DType type, long n, long width) {
+        return new SegmentSum(
+                dense(1, type, n, width),
+                dense(2, DType.UINT8, n),
+                dense(3, DType.INT64, n),
+                dense(0, sumType(type), 16, width),
+                dense(4, DType.INT64, 16));
+    }
+
+    private static DType sumType(DType type) {
+        return type.isFloat() ? type : DType.INT64;
+    }
+
+    public static Factor factor(Factor.Kind kind, DType type, long batch, long n) {
+        View a = dense(0, type, batch, n, n);
+        View square = dense(2, type, batch, n, n);
+        View values = dense(3, type, batch, 1, n);
+        List<View> results = switch (kind) {
+            case CHOLESKY -> List.of(square);
+            case SOLVE, LSTSQ -> List.of(dense(2, type, batch, n, 1));
+            case EIGH -> List.of(values, square);
+            case SVD -> List.of(square, values, dense(4, type, batch, n, n));
+        };
+        List<View> operands = kind == Factor.Kind.SOLVE || kind == Factor.Kind.LSTSQ
+                ? List.of(a, dense(1, type, batch, n, 1))
+                : List.of(a);
+        return new Factor(kind, operands, results, dense(5, DType.INT32, batch));
     }
 }

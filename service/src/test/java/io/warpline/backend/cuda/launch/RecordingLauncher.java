@@ -2,19 +2,16 @@ package io.warpline.backend.cuda.launch;
 
 import io.warpline.backend.Bindings;
 import io.warpline.backend.DeviceMemory;
-import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Gemm;
-import io.warpline.backend.cuda.driver.KernelArguments;
-import io.warpline.backend.cuda.driver.TensorMap;
 import io.warpline.primitive.Buffer;
-import io.warpline.primitive.Dim3;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -22,7 +19,7 @@ import java.util.stream.IntStream;
 public final class RecordingLauncher implements Launcher, Bindings {
     public final List<String> events = new ArrayList<>();
     public final List<Gemm> gemms = new ArrayList<>();
-    final List<DeviceMemory> zeroed = new ArrayList<>();
+    public final List<Launch> launches = new ArrayList<>();
     public long blocks;
     /** What the kernel's next reads from the device give. After these they give 0. */
     public final Deque<Integer> reads = new ArrayDeque<>();
@@ -37,15 +34,32 @@ public final class RecordingLauncher implements Launcher, Bindings {
         return (buffer + 1L) << 48;
     }
 
-    @Override
-    public KernelArguments arguments() {
-        return new KernelArguments(Arena.ofAuto());
+    /** Each launch's grid, block and arguments. A pointer is an offset in out, a, b (buffers 0 to 2) or the workspace. */
+    public String describeLaunches() {
+        StringJoiner words = new StringJoiner(" ");
+        for (Launch launch : launches) {
+            words.add(launch.variant().name() + " " + launch.grid().toList() + " "
+                    + launch.block().toList());
+            launch.arguments().members().forEach(it -> words.add(it.name() + "=" + describe(it.value())));
+        }
+        return words.toString();
+    }
+
+    private static String describe(Object value) {
+        if (!(value instanceof Struct.Pointer(long address))) {
+            return value.toString();
+        }
+        long offset = address % addressOf(0);
+        Map<Long, String> buffers =
+                Map.of(addressOf(0), "out", addressOf(1), "a", addressOf(2), "b", addressOf(99), "work");
+        return address == 0 ? "null" : buffers.get(address - offset) + "+" + offset;
     }
 
     @Override
-    public void launch(KernelVariant variant, Dim3 grid, Dim3 block, Dim3 cluster, KernelArguments arguments) {
-        events.add(variant.name());
-        blocks += grid.count();
+    public void launch(Launch launch) {
+        events.add(launch.variant().name());
+        launches.add(launch);
+        blocks += launch.grid().count();
     }
 
     @Override
@@ -57,11 +71,6 @@ public final class RecordingLauncher implements Launcher, Bindings {
     @Override
     public Cusolver.Session solver() {
         throw new UnsupportedOperationException("cuSOLVER needs a GPU");
-    }
-
-    @Override
-    public void encode(TensorMap map, MemorySegment parameter) {
-        events.add("encode");
     }
 
     @Override
@@ -77,8 +86,10 @@ public final class RecordingLauncher implements Launcher, Bindings {
             }
 
             @Override
-            public void launch(KernelVariant variant, int blocks, KernelArguments arguments) {
-                events.add(number + ": " + variant.name() + " " + blocks);
+            public void launch(Launch launch) {
+                events.add(number + ": " + launch.variant().name() + " "
+                        + launch.grid().x());
+                launches.add(launch);
             }
 
             @Override
@@ -91,7 +102,6 @@ public final class RecordingLauncher implements Launcher, Bindings {
     @Override
     public void zero(DeviceMemory memory) {
         events.add("zero");
-        zeroed.add(memory);
     }
 
     @Override

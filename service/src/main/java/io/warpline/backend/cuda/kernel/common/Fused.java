@@ -1,6 +1,7 @@
 package io.warpline.backend.cuda.kernel.common;
 
 import io.warpline.backend.Bindings;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Layout;
@@ -184,21 +185,22 @@ public final class Fused {
         return Integer.highestOneBit(Math.clamp(wanted, 1, MAX_UNROLL));
     }
 
-    /** The {@code Operands} of common/fused.cuh. */
-    public long[] struct(Bindings bindings, View output) {
-        long[] members = new long[operands.size() + 1 + Math.max(constants.size(), 1)];
-        int next = 0;
-        for (Expr operand : operands) {
-            members[next++] = operand instanceof Expr.Load(View view)
+    /** The {@code Operands} of common/operands.cuh. */
+    public Struct struct(Bindings bindings, View output) {
+        long[] base = new long[operands.size() + 1];
+        for (int slot = 0; slot < operands.size(); slot++) {
+            base[slot] = operands.get(slot) instanceof Expr.Load(View view)
                     ? bindings.address(view)
-                    : ((Expr.Position) operand).layout().offset();
+                    : ((Expr.Position) operands.get(slot)).layout().offset();
         }
-        members[next++] = bindings.address(output);
-        for (Expr constant : constants) {
-            members[next++] = constant instanceof Expr.Constant(Scalar value)
+        base[ownSlot()] = bindings.address(output);
+        long[] bits = new long[Math.max(constants.size(), 1)];
+        for (int index = 0; index < constants.size(); index++) {
+            bits[index] = constants.get(index) instanceof Expr.Constant(Scalar value)
                     ? value.bits()
-                    : bindings.memory(((Expr.Flag) constant).buffer()).address();
+                    : bindings.memory(((Expr.Flag) constants.get(index)).buffer())
+                            .address();
         }
-        return members;
+        return Struct.EMPTY.int64s("base", base).int64s("constants", bits);
     }
 }

@@ -1,5 +1,6 @@
 package io.warpline.backend.cuda.kernel.common;
 
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Layout;
 import io.warpline.tensor.Shape;
 import java.util.Comparator;
@@ -75,17 +76,13 @@ public record Walk(List<Layout> layouts) {
         return true;
     }
 
-    /** The extents, then each axis's strides. */
-    public long[] struct() {
-        int rank = rank();
+    /** The {@code Walk} of common/walk.cuh. */
+    public Struct struct() {
         int slots = layouts.size();
-        long[] members = new long[rank * (1 + slots)];
-        for (int axis = 0; axis < rank; axis++) {
-            members[axis] = shape().extent(axis);
-            for (int slot = 0; slot < slots; slot++) {
-                members[rank + axis * slots + slot] = stride(slot, axis);
-            }
+        long[] strides = new long[rank() * slots];
+        for (int i = 0; i < strides.length; i++) {
+            strides[i] = stride(i % slots, i / slots);
         }
-        return members;
+        return Struct.EMPTY.int64s("extent", shape().toArray()).int64s("stride", strides);
     }
 }

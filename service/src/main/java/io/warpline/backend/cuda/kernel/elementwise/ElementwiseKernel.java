@@ -1,7 +1,6 @@
 package io.warpline.backend.cuda.kernel.elementwise;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Access;
@@ -10,15 +9,16 @@ import io.warpline.backend.cuda.kernel.common.FusedVariant;
 import io.warpline.backend.cuda.kernel.common.Walk;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.View;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Launches elementwise/elementwise.cu, with the widest packs that the output allows. */
 public final class ElementwiseKernel implements CudaKernel {
@@ -69,28 +69,17 @@ public final class ElementwiseKernel implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return slabs.geometry();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(slabs.variant());
+    public Outline outline() {
+        return Outline.of(NAME, slabs.grid());
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        slabs.run(
-                launcher,
-                bindings,
-                it -> it.struct(fused.struct(bindings, output))
-                        .struct(walk.struct())
-                        .int64(packs));
+        Struct arguments = Struct.EMPTY
+                .struct("operands", fused.struct(bindings, output))
+                .struct("walk", walk.struct())
+                .int64("packs", packs);
+        slabs.run(launcher, bindings, arguments);
         return this;
     }
 }

@@ -1,7 +1,6 @@
 package io.warpline.backend.cuda.kernel.elementwise;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Access;
@@ -10,14 +9,15 @@ import io.warpline.backend.cuda.kernel.common.FusedVariant;
 import io.warpline.backend.cuda.kernel.common.Walk;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.View;
 import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
@@ -86,26 +86,15 @@ public final class TiledElementwiseKernel implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return slabs.geometry();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(slabs.variant());
+    public Outline outline() {
+        return Outline.of(NAME, slabs.grid());
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        slabs.run(
-                launcher,
-                bindings,
-                it -> it.struct(fused.struct(bindings, output)).struct(walk.struct()));
+        Struct arguments =
+                Struct.EMPTY.struct("operands", fused.struct(bindings, output)).struct("walk", walk.struct());
+        slabs.run(launcher, bindings, arguments);
         return this;
     }
 }

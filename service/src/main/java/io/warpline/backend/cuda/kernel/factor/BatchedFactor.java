@@ -1,20 +1,23 @@
 package io.warpline.backend.cuda.kernel.factor;
 
+import static java.util.Map.entry;
+
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
+import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Factor;
 import io.warpline.tensor.DType;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 
 /** Launches factor/batched_*.cu, which give each matrix of a batch a team of threads. */
 final class BatchedFactor implements CudaKernel {
@@ -60,12 +63,21 @@ final class BatchedFactor implements CudaKernel {
         long bytes() {
             return (matrixWords + vectorWords) * Double.BYTES;
         }
+
+        Struct struct() {
+            return Struct.EMPTY
+                    .int64("leading", leading)
+                    .int64("matrix_words", matrixWords)
+                    .int64("real_words", realWords)
+                    .int64("vector_words", vectorWords);
+        }
     }
 
     private final Factor factor;
     private final TeamMemory teamMemory;
     private final Slabs slabs;
-    private final long workspaceBytes;
+    private final WorkspaceLayout workspace = new WorkspaceLayout();
+    private final Region matrices;
 
     static boolean serves(Factor factor) {
         return Math.max(factor.n(), factor.sides()) <= MAX_COLUMNS
@@ -83,17 +95,12 @@ final class BatchedFactor implements CudaKernel {
         boolean inShared = teamMemory.bytes() <= target.maxSharedBytes();
         int lanes = inShared ? lanes(factor) : MAX_LANES;
         int teams = Math.max(1, WARP / lanes);
-        Defines defines = new Defines(Map.of(
-                "KIND",
-                factor.kind().name(),
-                "T",
-                factor.dtype(),
-                "INDEX",
-                DType.INT32,
-                "LANES",
-                lanes,
-                "IN_SHARED",
-                inShared));
+        Defines defines = new Defines(Map.ofEntries(
+                entry("KIND", factor.kind().name()),
+                entry("T", factor.dtype()),
+                entry("INDEX", DType.INT32),
+                entry("LANES", lanes),
+                entry("IN_SHARED", inShared)));
         long sharedBytes = inShared ? teams * teamMemory.bytes() : teamMemory.vectorWords * Double.BYTES;
         String function = NAME + "_" + factor.kind().name().toLowerCase(Locale.ROOT);
         KernelVariant variant = new KernelVariant("factor", function, defines, teams * lanes, (int) sharedBytes);
@@ -105,7 +112,7 @@ final class BatchedFactor implements CudaKernel {
                 * Math.clamp(waves, 1, inShared ? Integer.MAX_VALUE : SLABS_PER_MULTIPROCESSOR);
         long blocks = Math.ceilDiv(factor.batch(), teams);
         slabs = new Slabs(variant, blocks, blocksPerLaunch);
-        workspaceBytes = inShared ? 0 : Math.min(blocks, blocksPerLaunch) * teamMemory.matrixWords * Double.BYTES;
+        matrices = workspace.take(inShared ? 0 : slabs.grid().blocks() * teamMemory.matrixWords * Double.BYTES);
     }
 
     /** A thread a row up to a warp. Larger matrices leave room for few teams, so each gets more threads. */
@@ -119,38 +126,18 @@ final class BatchedFactor implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return slabs.geometry();
-    }
-
-    @Override
-    public long workspaceBytes() {
-        return workspaceBytes;
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(slabs.variant());
+    public Outline outline() {
+        return Outline.of(NAME, slabs.grid()).withWorkspace(workspace);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        slabs.run(
-                launcher,
-                bindings,
-                it -> it.struct(FactorKernels.struct(factor, bindings))
-                        .struct(
-                                teamMemory.leading,
-                                teamMemory.matrixWords,
-                                teamMemory.realWords,
-                                teamMemory.vectorWords)
-                        .int64(bindings.workspace().address())
-                        .int64(factor.batch()));
+        Struct arguments = Struct.EMPTY
+                .struct("factor", FactorKernels.struct(factor, bindings))
+                .struct("slab", teamMemory.struct())
+                .pointer("workspace", matrices.address(bindings))
+                .int64("batch", factor.batch());
+        slabs.run(launcher, bindings, arguments);
         return this;
     }
 }

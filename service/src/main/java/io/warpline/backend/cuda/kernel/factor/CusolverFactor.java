@@ -1,18 +1,17 @@
 package io.warpline.backend.cuda.kernel.factor;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Slabs;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Factor;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Hands the matrices of a batch to cuSOLVER one by one. A job cannot stop inside one call of cuSOLVER. */
 final class CusolverFactor implements CudaKernel {
@@ -45,23 +44,8 @@ final class CusolverFactor implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return Optional.empty();
-    }
-
-    @Override
-    public long workspaceBytes() {
-        return workspace.bytes();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(variant);
+    public Outline outline() {
+        return Outline.of(NAME).withVariants(List.of(variant)).withWorkspace(workspace.layout());
     }
 
     @Override

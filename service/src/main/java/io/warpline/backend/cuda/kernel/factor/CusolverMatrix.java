@@ -3,10 +3,12 @@ package io.warpline.backend.cuda.kernel.factor;
 import io.warpline.backend.Bindings;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.cuda.compile.KernelVariant;
-import io.warpline.backend.cuda.driver.Cusolver;
+import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Factor;
 import io.warpline.primitive.Factor.Kind;
 
@@ -36,8 +38,16 @@ final class CusolverMatrix {
         STORE
     }
 
-    /** The offsets of a workspace's parts, and its size. */
-    record Workspace(long a, long u, long v, long reals, long integers, long info, long forCusolver, long bytes) {
+    /** The regions of the workspace. The {@code scratch} is cuSOLVER's own. */
+    record Workspace(
+            WorkspaceLayout layout,
+            Region a,
+            Region u,
+            Region v,
+            Region reals,
+            Region integers,
+            Region info,
+            Region scratch) {
         private static final long BASE_SCRATCH_BYTES = 24 << 20;
 
         static Workspace of(Factor factor) {
@@ -50,16 +60,16 @@ final class CusolverMatrix {
                 case EIGH -> 5 * n * n;
                 case SVD, LSTSQ -> (rows + rows / 4 + 4 * n) * n;
             };
-            WorkspaceLayout scratch = new WorkspaceLayout();
+            WorkspaceLayout layout = new WorkspaceLayout();
             return new Workspace(
-                    scratch.take(rows * columns(factor) * Double.BYTES),
-                    scratch.take(svd ? rows * n * Double.BYTES : 0),
-                    scratch.take(svd ? n * n * Double.BYTES : 0),
-                    scratch.take((3 * n + 1 + (svd ? n * factor.sides() : 0)) * Double.BYTES),
-                    scratch.take(FactorKernels.integers(factor) * Integer.BYTES),
-                    scratch.take(Integer.BYTES),
-                    scratch.take(BASE_SCRATCH_BYTES + cusolverWords * Double.BYTES),
-                    scratch.bytes());
+                    layout,
+                    layout.take(rows * columns(factor) * Double.BYTES),
+                    layout.take(svd ? rows * n * Double.BYTES : 0),
+                    layout.take(svd ? n * n * Double.BYTES : 0),
+                    layout.take((3 * n + 1 + (svd ? n * factor.sides() : 0)) * Double.BYTES),
+                    layout.take(FactorKernels.integers(factor) * Integer.BYTES),
+                    layout.take(Integer.BYTES),
+                    layout.take(BASE_SCRATCH_BYTES + cusolverWords * Double.BYTES));
         }
     }
 
@@ -68,7 +78,7 @@ final class CusolverMatrix {
     private final KernelVariant variant;
     private final Launcher launcher;
     private final Bindings bindings;
-    private final Cusolver.Session solver;
+
     private final long m;
     private final long n;
 
@@ -93,17 +103,16 @@ final class CusolverMatrix {
         this.variant = variant;
         this.launcher = launcher;
         this.bindings = bindings;
-        solver = launcher.solver();
+
         m = factor.m();
         n = factor.n();
-        DeviceMemory whole = bindings.workspace();
-        a = whole.address() + parts.a;
-        u = whole.address() + parts.u;
-        v = whole.address() + parts.v;
-        reals = whole.address() + parts.reals;
-        integers = whole.slice(parts.integers, parts.forCusolver - parts.integers); // with the info
-        info = whole.address() + parts.info;
-        scratch = whole.slice(parts.forCusolver, parts.bytes - parts.forCusolver);
+        a = parts.a.address(bindings);
+        u = parts.u.address(bindings);
+        v = parts.v.address(bindings);
+        reals = parts.reals.address(bindings);
+        integers = parts.integers.through(parts.info).memory(bindings);
+        info = parts.info.address(bindings);
+        scratch = parts.scratch.memory(bindings);
     }
 
     /** The probe of the condition estimate and the right-hand sides follow a's own columns. */
@@ -114,7 +123,7 @@ final class CusolverMatrix {
     void factorize(long sidesPerSlab) {
         load(m);
         switch (factor.kind()) {
-            case CHOLESKY -> solver.cholesky(n, a, scratch, info);
+            case CHOLESKY -> launcher.solver().cholesky(n, a, scratch, info);
             case SOLVE -> solve(sidesPerSlab);
             case EIGH -> {
                 eigh();
@@ -136,25 +145,25 @@ final class CusolverMatrix {
     private void solve(long sidesPerSlab) {
         long pivots = reals; // which are free until the matrix is judged
         long unusedStatus = pivots + n * Long.BYTES;
-        solver.lu(n, a, pivots, scratch, info);
+        launcher.solver().lu(n, a, pivots, scratch, info);
         for (long first = n; first < columns(factor); first += sidesPerSlab) {
             if (first > n) {
                 Slabs.pause(launcher, bindings);
             }
             long sides = Math.min(sidesPerSlab, columns(factor) - first);
-            solver.solve(n, sides, a, pivots, a + first * n * Double.BYTES, unusedStatus);
+            launcher.solver().solve(n, sides, a, pivots, a + first * n * Double.BYTES, unusedStatus);
         }
     }
 
     /** The second try is for the matrices that factor/orthogonality.cuh describes. */
     private void eigh() {
-        solver.eigh(n, a, reals, scratch, info);
+        launcher.solver().eigh(n, a, reals, scratch, info);
         launch(Stage.CHECK_VECTORS);
         if (!succeeded()) {
             bindings.checkpoint();
             load(m);
             launch(Stage.DITHER);
-            solver.eigh(n, a, reals, scratch, info);
+            launcher.solver().eigh(n, a, reals, scratch, info);
             launch(Stage.CHECK_VECTORS);
         }
     }
@@ -167,12 +176,12 @@ final class CusolverMatrix {
         holdsVh = true;
         load(m);
         launch(Stage.DITHER);
-        solver.svd(m, n, a, u, reals, v, scratch, info);
+        launcher.solver().svd(m, n, a, u, reals, v, scratch, info);
         launch(Stage.CHECK_VECTORS);
     }
 
     private boolean polarSvd() {
-        boolean unperturbed = solver.polarSvd(leading, n, a, u, reals, v, scratch, info);
+        boolean unperturbed = launcher.solver().polarSvd(leading, n, a, u, reals, v, scratch, info);
         bindings.checkpoint();
         if (!unperturbed) {
             return false;
@@ -190,13 +199,13 @@ final class CusolverMatrix {
             return false;
         }
         long taus = reals + 2 * n * Double.BYTES;
-        solver.qr(m, n, u, leading, taus, scratch, info);
+        launcher.solver().qr(m, n, u, leading, taus, scratch, info);
         launch(Stage.TAKE_DIAGONAL);
         launch(Stage.CHECK_DAMPING);
         if (!succeeded()) {
             return false;
         }
-        solver.formQ((int) m, (int) n, u, (int) leading, taus, scratch, info);
+        launcher.solver().formQ((int) m, (int) n, u, (int) leading, taus, scratch, info);
         launch(Stage.CHECK_VECTORS);
         return succeeded();
     }
@@ -223,13 +232,20 @@ final class CusolverMatrix {
     @SuppressWarnings("EnumOrdinal") // The kernel lists the stages in the same order.
     private void launch(Stage stage) {
         long blocks = Math.clamp(m * columns(factor) / variant.threads() / ELEMENTS_PER_THREAD, 1, MAX_BLOCKS);
-        launcher.launch(
-                variant,
-                stage == Stage.JUDGE ? 1 : Long.highestOneBit(blocks),
-                launcher.arguments()
-                        .struct(FactorKernels.struct(factor, bindings))
-                        .struct(a, u, v, reals, integers.address(), info, leading, holdsVh ? 1 : 0)
-                        .int64(number)
-                        .int32(stage.ordinal()));
+        Grid grid = new Grid(variant, stage == Stage.JUDGE ? 1 : Long.highestOneBit(blocks));
+        Struct space = Struct.EMPTY
+                .pointer("a", a)
+                .pointer("u", u)
+                .pointer("v", v)
+                .pointer("reals", reals)
+                .pointer("integers", integers.address())
+                .pointer("info", info)
+                .int64("leading", leading)
+                .int64("holds_vh", holdsVh ? 1 : 0);
+        launcher.launch(grid.with(Struct.EMPTY
+                .struct("factor", FactorKernels.struct(factor, bindings))
+                .struct("space", space)
+                .int64("number", number)
+                .int32("stage", stage.ordinal())));
     }
 }

@@ -1,12 +1,13 @@
 package io.warpline.backend.cuda.kernel.factor;
 
 import io.warpline.backend.Bindings;
+import io.warpline.backend.cuda.launch.CostModel;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Factor;
 import io.warpline.primitive.Hints;
-import io.warpline.primitive.Layout;
 import io.warpline.primitive.View;
 import java.util.List;
 
@@ -28,7 +29,7 @@ public final class FactorKernels {
 
     /**
      * The batched kernels give a matrix one multiprocessor, and cuSOLVER gives it the whole GPU but takes the matrices
-     * in turn. The times are in microseconds, fitted to an H100's.
+     * in turn.
      */
     private static boolean batchedIsFaster(Factor factor, Target target) {
         double n = (double) factor.n();
@@ -36,38 +37,39 @@ public final class FactorKernels {
             case CHOLESKY, SOLVE -> n;
             case EIGH, SVD, LSTSQ -> n * n / 4;
         };
-        double byTeam = steps + factor.multiplyAdds() / 9000;
-        double byCusolver = switch (factor.kind()) {
-            case CHOLESKY -> 170 + 0.4 * n;
-            case SOLVE -> 220 + 2.3 * n;
-            case EIGH -> 200 + 12 * n;
-            case SVD, LSTSQ -> 700 + 25 * n;
+        CostModel costs = target.costs();
+        double byTeam = costs.batched().perStep() * steps
+                + factor.multiplyAdds() / costs.batched().rate();
+        CostModel.CusolverCall call = switch (factor.kind()) {
+            case CHOLESKY -> costs.cholesky();
+            case SOLVE -> costs.solve();
+            case EIGH -> costs.eigh();
+            case SVD, LSTSQ -> costs.svd();
         };
-        return byTeam < byCusolver * (double) Math.min(factor.batch(), target.multiprocessors());
+        return byTeam < call.microseconds(factor.n()) * (double) Math.min(factor.batch(), target.multiprocessors());
     }
 
-    /** The struct Factor of factor/scaling.cuh. */
-    static long[] struct(Factor factor, Bindings bindings) {
-        Layout a = factor.a().layout();
-        Layout b = factor.b().layout();
+    /** The {@code Factor} of factor/scaling.cuh. */
+    static Struct struct(Factor factor, Bindings bindings) {
         List<View> results = factor.results();
-        return new long[] {
-            bindings.address(factor.a()),
-            a.stride(0),
-            a.stride(1),
-            a.stride(2),
-            bindings.address(factor.b()),
-            b.stride(0),
-            b.stride(1),
-            b.stride(2),
-            factor.m(),
-            factor.n(),
-            factor.sides(),
-            bindings.address(results.getFirst()),
-            results.size() > 1 ? bindings.address(results.get(1)) : 0,
-            results.size() > 2 ? bindings.address(results.get(2)) : 0,
-            bindings.address(factor.status())
-        };
+        return Struct.EMPTY
+                .struct("a", operand(factor.a(), bindings))
+                .struct("b", operand(factor.b(), bindings))
+                .int64("m", factor.m())
+                .int64("n", factor.n())
+                .int64("sides", factor.sides())
+                .pointer("results[0]", bindings.address(results.getFirst()))
+                .pointer("results[1]", results.size() > 1 ? bindings.address(results.get(1)) : 0)
+                .pointer("results[2]", results.size() > 2 ? bindings.address(results.get(2)) : 0)
+                .pointer("status", bindings.address(factor.status()));
+    }
+
+    private static Struct operand(View view, Bindings bindings) {
+        return Struct.EMPTY
+                .pointer("first", bindings.address(view))
+                .int64("batch_stride", view.layout().stride(0))
+                .int64("row_stride", view.layout().stride(1))
+                .int64("column_stride", view.layout().stride(2));
     }
 
     /** How many integers scaling one matrix takes. */

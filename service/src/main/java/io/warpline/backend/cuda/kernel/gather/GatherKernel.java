@@ -1,15 +1,18 @@
 package io.warpline.backend.cuda.kernel.gather;
 
+import static java.util.Map.entry;
+
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Fused;
 import io.warpline.backend.cuda.kernel.common.Walk;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Gather;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Layout;
@@ -17,7 +20,6 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Launches gather/gather.cu. */
 public final class GatherKernel implements CudaKernel {
@@ -46,17 +48,12 @@ public final class GatherKernel implements CudaKernel {
         }
         int threads = Refusals.anyBlock(NAME, hints, THREADS);
         int unroll = width * elementBytes < Long.BYTES ? 8 : 4;
-        Defines defines = new Defines(Map.of(
-                "ELEMENT_BYTES",
-                elementBytes,
-                "RANK",
-                walk.rank(),
-                "WIDTH",
-                width,
-                "UNROLL",
-                unroll,
-                "COUNT",
-                shape.size() < 1L << Integer.SIZE ? DType.UINT32 : DType.UINT64));
+        Defines defines = new Defines(Map.ofEntries(
+                entry("ELEMENT_BYTES", elementBytes),
+                entry("RANK", walk.rank()),
+                entry("WIDTH", width),
+                entry("UNROLL", unroll),
+                entry("COUNT", shape.size() < 1L << Integer.SIZE ? DType.UINT32 : DType.UINT64)));
         packs = shape.size() / width;
         slabs = Slabs.of(
                 new KernelVariant("gather", NAME, defines, threads),
@@ -73,36 +70,26 @@ public final class GatherKernel implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return slabs.geometry();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(slabs.variant());
+    public Outline outline() {
+        return Outline.of(NAME, slabs.grid());
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        slabs.run(
-                launcher,
-                bindings,
-                it -> it.int64(bindings.address(gather.source()))
-                        .int64(bindings.address(gather.indices()))
-                        .int64(bindings.address(gather.output()))
-                        .struct(walk.struct())
-                        .int64(gather.source().shape().extent(gather.axis()))
-                        .int64(gather.source().layout().stride(gather.axis()))
-                        .int64(gather.check().map(Gather.Check::least).orElse(0L))
-                        .int64(gather.check()
-                                .map(check -> bindings.memory(check.flag()).address())
-                                .orElse(0L))
-                        .int64(packs));
+        long flag = gather.check()
+                .map(check -> bindings.memory(check.flag()).address())
+                .orElse(0L);
+        Struct arguments = Struct.EMPTY
+                .pointer("source", bindings.address(gather.source()))
+                .pointer("indices", bindings.address(gather.indices()))
+                .pointer("output", bindings.address(gather.output()))
+                .struct("walk", walk.struct())
+                .int64("axis_extent", gather.source().shape().extent(gather.axis()))
+                .int64("axis_stride", gather.source().layout().stride(gather.axis()))
+                .int64("least_index", gather.check().map(Gather.Check::least).orElse(0L))
+                .pointer("flag", flag)
+                .int64("packs", packs);
+        slabs.run(launcher, bindings, arguments);
         return this;
     }
 }

@@ -5,8 +5,11 @@ import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Launch;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.ThreadMap;
@@ -20,7 +23,7 @@ public final class ThreadMapKernel implements CudaKernel {
     public static final String NAME = "thread_map";
 
     private static final KernelVariant VARIANT = new KernelVariant("hello", NAME, Defines.NONE, Refusals.MAX_THREADS);
-    private static final int FIRST_MAJOR_WITH_CLUSTERS = 9;
+
     /** The most that every GPU with clusters can schedule. */
     private static final int MAX_CLUSTER_BLOCKS = 8;
 
@@ -31,7 +34,7 @@ public final class ThreadMapKernel implements CudaKernel {
         int threads = (int) map.block().count();
         Refusals.blockAmong(NAME, hints, List.of(threads), threads);
         long blocks = map.cluster().count();
-        if (blocks > 1 && target.computeCapability().major() < FIRST_MAJOR_WITH_CLUSTERS) {
+        if (blocks > 1 && !target.hasClusters()) {
             throw refusal("clusters need compute capability 9.0 or later, and this GPU has %s; leave cluster out."
                     .formatted(target.computeCapability()));
         }
@@ -45,28 +48,14 @@ public final class ThreadMapKernel implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return Optional.of(new Kernel.Geometry(map.grid(), map.block()));
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(VARIANT);
+    public Outline outline() {
+        return new Outline(NAME, Optional.of(new Kernel.Geometry(map.grid(), map.block())), List.of(VARIANT), 0);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        launcher.launch(
-                VARIANT,
-                map.grid(),
-                map.block(),
-                map.cluster(),
-                launcher.arguments().int64(bindings.address(map.output())));
+        Struct arguments = Struct.EMPTY.pointer("rows", bindings.address(map.output()));
+        launcher.launch(new Launch(VARIANT, map.grid(), map.block(), map.cluster(), arguments));
         return this;
     }
 }

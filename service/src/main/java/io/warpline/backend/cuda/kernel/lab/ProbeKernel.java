@@ -1,33 +1,23 @@
 package io.warpline.backend.cuda.kernel.lab;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
-import io.warpline.backend.cuda.driver.KernelArguments;
 import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Grid;
+import io.warpline.backend.cuda.launch.Launch;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Dim3;
 import io.warpline.primitive.Probe;
-import java.util.List;
-import java.util.Optional;
+import io.warpline.primitive.View;
 
 /** Launches a kernel of lab/ as its experiment says. */
 public record ProbeKernel(Probe probe) implements CudaKernel {
     @Override
-    public String name() {
-        return probe.kernel();
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return Optional.of(new Kernel.Geometry(
-                Dim3.of(probe.grid().blocks()), Dim3.of(probe.grid().threads())));
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(variant());
+    public Outline outline() {
+        return Outline.of(probe.kernel(), new Grid(variant(), probe.grid().blocks()));
     }
 
     private KernelVariant variant() {
@@ -38,12 +28,17 @@ public record ProbeKernel(Probe probe) implements CudaKernel {
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        KernelArguments arguments = launcher.arguments();
-        probe.inputs().forEach(input -> arguments.int64(bindings.address(input)));
-        arguments.int64(bindings.address(probe.output()));
-        probe.arguments().forEach(arguments::int32);
+        Struct arguments = Struct.EMPTY;
+        for (View input : probe.inputs()) {
+            arguments = arguments.pointer("in", bindings.address(input));
+        }
+        arguments = arguments.pointer("out", bindings.address(probe.output()));
+        for (Probe.Argument argument : probe.arguments()) {
+            arguments = arguments.int32(argument.name(), argument.value());
+        }
         Probe.Grid grid = probe.grid();
-        launcher.launch(variant(), Dim3.of(grid.blocks()), Dim3.of(grid.threads()), Dim3.of(grid.cluster()), arguments);
+        launcher.launch(new Launch(
+                variant(), Dim3.of(grid.blocks()), Dim3.of(grid.threads()), Dim3.of(grid.cluster()), arguments));
         return this;
     }
 }

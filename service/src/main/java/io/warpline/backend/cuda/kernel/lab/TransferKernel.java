@@ -2,15 +2,16 @@ package io.warpline.backend.cuda.kernel.lab;
 
 import io.warpline.backend.Bindings;
 import io.warpline.backend.DeviceMemory;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.Branch;
 import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Transfer;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Spreads a transfer's chunks over a few streams. Each chunk is copied in, goes through lab/churn.cu, and is copied
@@ -23,18 +24,10 @@ public record TransferKernel(Transfer transfer) implements CudaKernel {
     private static final int STREAMS = 4;
 
     @Override
-    public String name() {
-        return transfer.rounds() == 0 ? "memcpy" : CHURN.name();
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return Optional.empty();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return transfer.rounds() == 0 ? List.of() : List.of(CHURN);
+    public Outline outline() {
+        return transfer.rounds() == 0
+                ? Outline.of("memcpy")
+                : Outline.of(CHURN.name()).withVariants(List.of(CHURN));
     }
 
     @Override
@@ -45,13 +38,13 @@ public record TransferKernel(Transfer transfer) implements CudaKernel {
             for (int chunk = 0; chunk * chunkWords < words; chunk++) {
                 long first = chunk * chunkWords;
                 int count = Math.toIntExact(Math.min(chunkWords, words - first));
-                send(branches.get(chunk % branches.size()), launcher, bindings, first, count);
+                send(branches.get(chunk % branches.size()), bindings, first, count);
             }
         });
         return this;
     }
 
-    private void send(Branch branch, Launcher launcher, Bindings bindings, long first, int count) {
+    private void send(Branch branch, Bindings bindings, long first, int count) {
         long offset = first * Integer.BYTES;
         DeviceMemory chunk =
                 new DeviceMemory(bindings.address(transfer.output()) + offset, (long) count * Integer.BYTES);
@@ -59,14 +52,12 @@ public record TransferKernel(Transfer transfer) implements CudaKernel {
             branch.toDevice(transfer.from().asSlice(offset, chunk.bytes()), chunk);
         }
         if (transfer.rounds() > 0) {
-            branch.launch(
-                    CHURN,
-                    Math.ceilDiv(count, CHURN.threads()),
-                    launcher.arguments()
-                            .int64(chunk.address())
-                            .int32(count)
-                            .int32(transfer.multiplier())
-                            .int32(transfer.rounds()));
+            Struct arguments = Struct.EMPTY
+                    .pointer("data", chunk.address())
+                    .int32("count", count)
+                    .int32("multiplier", transfer.multiplier())
+                    .int32("rounds", transfer.rounds());
+            branch.launch(Grid.covering(CHURN, count).with(arguments));
         }
         if (transfer.to() != null) {
             branch.toHost(chunk, transfer.to().asSlice(offset, chunk.bytes()));

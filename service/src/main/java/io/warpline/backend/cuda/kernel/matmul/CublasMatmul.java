@@ -1,11 +1,10 @@
 package io.warpline.backend.cuda.kernel.matmul;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
-import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.driver.Gemm;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
 import io.warpline.backend.cuda.launch.Target;
@@ -15,7 +14,6 @@ import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Matmul.Packing;
 import io.warpline.primitive.View;
 import io.warpline.tensor.DType;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -45,7 +43,7 @@ public final class CublasMatmul implements CudaKernel {
             return Optional.of(
                     "the kernel cublas takes floats, not " + product.a().dtype());
         }
-        if (product.a().dtype() == DType.BFLOAT16 && target.computeCapability().major() < 8) {
+        if (product.a().dtype() == DType.BFLOAT16 && !target.hasBfloat16()) {
             return Optional.of("cuBLAS needs compute capability 8.0 for bfloat16");
         }
         long longest = Math.max(
@@ -95,18 +93,8 @@ public final class CublasMatmul implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return Optional.empty();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of();
+    public Outline outline() {
+        return Outline.of(NAME);
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.warpline.backend.cuda.kernel.matmul;
 import static io.warpline.backend.cuda.kernel.matmul.PortableMatmul.DEEP;
 import static io.warpline.backend.cuda.kernel.matmul.PortableMatmul.SMALL_SIDE;
 
-import io.warpline.backend.cuda.driver.CudaVersion;
+import io.warpline.backend.cuda.launch.CostModel;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Matmul;
 import io.warpline.tensor.DType;
@@ -29,21 +29,26 @@ public final class PortableChoice {
                 : PortableMatmul.TILED;
     }
 
-    /** The best one's time for integers on an H100. */
+    /** The expected time of the best one, for integers. */
     public static double microseconds(Matmul product, Target target) {
+        CostModel.PortableProduct cost = target.costs().portable();
         if (product.k() >= DEEP && best(product, target).equals(PortableMatmul.REGISTER_TILED)) {
-            return 5 + 2.0 * PortableMatmul.squares(product, SMALL_SIDE) * SMALL_SIDE * SMALL_SIDE * product.k() / 20e6;
+            double padded = 2.0 * PortableMatmul.squares(product, SMALL_SIDE) * SMALL_SIDE * SMALL_SIDE * product.k();
+            return cost.fixed() + padded / cost.deepRate();
         }
         // The rest are bound by arithmetic, or on a small result by one block's walk along its slice of k.
         double operations = 2.0 * product.batch() * product.m() * product.n() * product.k();
-        return 5 + Math.max(operations / 18e6, 0.05 * Math.min(product.k(), 2048));
+        return cost.fixed()
+                + Math.max(
+                        operations / cost.rate(),
+                        cost.perDepth() * Math.min(product.k(), PortableMatmul.MIN_SLICE_DEPTH));
     }
 
     /** Whether register_tiled is both faster and more accurate than cuBLAS, which does not cut a batch along k. */
     public static boolean beatsSgemm(Matmul product, Target target) {
         if (product.a().dtype() != DType.FLOAT32
                 || product.precision() != Matmul.Precision.DEFAULT
-                || !target.computeCapability().equals(new CudaVersion(9, 0))
+                || !target.costs().slicesBeatSgemm()
                 || Math.min(product.m(), product.n()) < 32) {
             return false;
         }

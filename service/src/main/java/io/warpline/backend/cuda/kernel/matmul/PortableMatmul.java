@@ -1,17 +1,22 @@
 package io.warpline.backend.cuda.kernel.matmul;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
+import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Matmul.Packing;
+import io.warpline.primitive.View;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +32,9 @@ public final class PortableMatmul implements CudaKernel {
     static final int SMALL_SIDE = 64;
     /** From this k on, those take deep strips and thin slices. */
     static final int DEEP = 1024;
+
+    /** A shallower slice of k would not pay for adding it up, unless the kernel is built for deep products. */
+    static final int MIN_SLICE_DEPTH = 2048;
 
     private static final int LARGE_SIDE = 128;
     private static final int THREADS = 256;
@@ -45,9 +53,8 @@ public final class PortableMatmul implements CudaKernel {
 
     /** How a kernel cuts the output into squares, and whether it is built for a long walk along k. */
     private record Tiling(int threads, int side, int squaresPerBlock, boolean deep) {
-        /** A shallower slice of k would not pay for adding it up. */
         int minSliceDepth() {
-            return deep ? 64 : 2048;
+            return deep ? 64 : MIN_SLICE_DEPTH;
         }
     }
 
@@ -57,6 +64,11 @@ public final class PortableMatmul implements CudaKernel {
     private final long slices;
     private final long sliceDepth;
     private final Slabs slabs;
+    /** Present if k is cut into slices. */
+    private final Optional<Grid> sumSlices;
+
+    private final WorkspaceLayout workspace = new WorkspaceLayout();
+    private final Region partials;
 
     public static PortableMatmul naive(Matmul product, Hints hints, Target target) {
         int threads = Refusals.anyBlock(NAIVE, hints, THREADS);
@@ -99,6 +111,9 @@ public final class PortableMatmul implements CudaKernel {
                 Math.ceilDiv(squares * slices, squaresPerBlock),
                 sliceDepth * side * side * squaresPerBlock,
                 (long) (speed * MULTIPLY_ADDS_PER_LAUNCH));
+        sumSlices = slices == 1 ? Optional.empty() : Optional.of(sumSlices());
+        partials = workspace.take(
+                slices == 1 ? 0 : slices * product.output().shape().size() * accumulatorBytes(product));
     }
 
     static long squares(Matmul product, int side) {
@@ -118,65 +133,48 @@ public final class PortableMatmul implements CudaKernel {
         return new KernelVariant("matmul", name, new Defines(defines), threads);
     }
 
-    private KernelVariant sumSlices() {
-        return variant("sum_slices", THREADS, Map.of("SHARERS", sharers()));
-    }
-
-    /** The threads that add up one element's slices. */
-    private int sharers() {
-        return slices < 32 ? 1 : 8;
+    private Grid sumSlices() {
+        int threadsPerElement = slices < 32 ? 1 : 8;
+        KernelVariant variant = variant("sum_slices", THREADS, Map.of("SHARERS", threadsPerElement));
+        return Grid.covering(variant, product.output().shape().size() * threadsPerElement);
     }
 
     @Override
-    public String name() {
-        return slabs.variant().name();
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return slabs.geometry();
-    }
-
-    @Override
-    public long workspaceBytes() {
-        return slices == 1 ? 0 : slices * product.output().shape().size() * accumulatorBytes(product);
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return slices == 1 ? List.of(slabs.variant()) : List.of(slabs.variant(), sumSlices());
+    public Outline outline() {
+        return Outline.of(slabs.variant().name(), slabs.grid())
+                .withVariants(sumSlices.map(it -> List.of(it.variant())).orElse(List.of()))
+                .withWorkspace(workspace);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        long[] struct = struct(bindings);
-        slabs.run(launcher, bindings, it -> it.struct(struct));
-        if (slices > 1) {
-            long blocks = Math.ceilDiv(product.output().shape().size(), THREADS / sharers());
-            launcher.launch(sumSlices(), blocks, launcher.arguments().struct(struct));
-        }
+        Struct arguments = Struct.EMPTY.struct("product", struct(bindings));
+        slabs.run(launcher, bindings, arguments);
+        sumSlices.ifPresent(grid -> launcher.launch(grid.with(arguments)));
         return this;
     }
 
     /** The {@code Product} of matmul/product.cuh. */
-    private long[] struct(Bindings bindings) {
-        return new long[] {
-            bindings.address(product.a()),
-            a.leading(),
-            product.a().layout().stride(0),
-            bindings.address(product.b()),
-            b.leading(),
-            product.b().layout().stride(0),
-            bindings.address(product.output()),
-            slices == 1 ? 0 : bindings.workspace().address(),
-            product.batch(),
-            product.m(),
-            product.n(),
-            product.k(),
-            slices,
-            sliceDepth,
-            product.alpha().bits(),
-            product.beta().bits()
-        };
+    private Struct struct(Bindings bindings) {
+        return Struct.EMPTY
+                .struct("a", operand(product.a(), a, bindings))
+                .struct("b", operand(product.b(), b, bindings))
+                .pointer("c", bindings.address(product.output()))
+                .pointer("partials", partials.address(bindings))
+                .int64("batch", product.batch())
+                .int64("m", product.m())
+                .int64("n", product.n())
+                .int64("k", product.k())
+                .int64("slices", slices)
+                .int64("slice_depth", sliceDepth)
+                .int64("alpha_bits", product.alpha().bits())
+                .int64("beta_bits", product.beta().bits());
+    }
+
+    private static Struct operand(View view, Packing packing, Bindings bindings) {
+        return Struct.EMPTY
+                .pointer("data", bindings.address(view))
+                .int64("leading", packing.leading())
+                .int64("batch_stride", view.layout().stride(0));
     }
 }

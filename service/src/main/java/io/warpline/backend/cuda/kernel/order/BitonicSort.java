@@ -3,19 +3,18 @@ package io.warpline.backend.cuda.kernel.order;
 import static io.warpline.backend.cuda.kernel.order.SortKernels.address;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Sort;
 import io.warpline.tensor.DType;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Launches order/bitonic.cu, for rows that fit shared memory. */
 final class BitonicSort implements CudaKernel {
@@ -41,33 +40,21 @@ final class BitonicSort implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return grid.geometry();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(grid.variant());
+    public Outline outline() {
+        return Outline.of(NAME, grid);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        grid.launch(
-                launcher,
-                launcher.arguments()
-                        .int64(bindings.address(sort.input()))
-                        .int64(address(sort.values(), bindings))
-                        .int64(address(sort.indices(), bindings))
-                        .int64(sort.rows())
-                        .int32((int) sort.n())
-                        .int32((int) sort.k())
-                        .int32(logRun)
-                        .int64(SortKernels.flip(sort)));
+        launcher.launch(grid.with(Struct.EMPTY
+                .pointer("input", bindings.address(sort.input()))
+                .pointer("values", address(sort.values(), bindings))
+                .pointer("indices", address(sort.indices(), bindings))
+                .int64("rows", sort.rows())
+                .int32("n", (int) sort.n())
+                .int32("k", (int) sort.k())
+                .int32("log_run", logRun)
+                .int64("flip", SortKernels.flip(sort))));
         return this;
     }
 }

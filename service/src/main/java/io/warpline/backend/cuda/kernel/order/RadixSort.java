@@ -1,22 +1,24 @@
 package io.warpline.backend.cuda.kernel.order;
 
 import static io.warpline.backend.cuda.kernel.order.SortKernels.address;
+import static java.util.Map.entry;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Sort;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * Sorts long rows with a radix sort, one byte of the key a pass. One launch builds the histograms of all bytes, and
@@ -46,16 +48,14 @@ final class RadixSort implements CudaKernel {
     private final long tiles;
     private final Grid count;
     private final Grid scatter;
-    private final WorkspaceLayout scratch = new WorkspaceLayout();
-    private final long tickets;
-    private final long totals;
-    private final long progress;
-    /** Those three come first in the workspace, and start as zeros. */
-    private final long zeroedBytes;
-    /** Passes before the last write to these in turn. */
-    private final long[] values = new long[2];
+    private final WorkspaceLayout workspace = new WorkspaceLayout();
+    private final Region tickets;
+    private final Region totals;
+    private final Region progress;
+    /** The passes before the last write to these in turn. */
+    private final Region[] values = new Region[2];
 
-    private final long[] indices = new long[2];
+    private final Region[] indices = new Region[2];
 
     RadixSort(Sort sort, Hints hints, Target target) {
         this.sort = sort;
@@ -75,87 +75,62 @@ final class RadixSort implements CudaKernel {
         int threads = target.maxSharedBytes() >= LARGE_SHARED_BYTES ? 2 * DIGITS : DIGITS;
         int items = Math.min(MAX_ITEMS, BYTES_PER_THREAD / (Math.max(type.bytes(), Integer.BYTES) + indexBytes));
         tiles = Math.ceilDiv(sort.n(), threads * items);
-        Defines scattering = new Defines(Map.of(
-                "T",
-                type,
-                "ITEMS",
-                items,
-                "INDEX",
-                index,
-                "INDEXED",
-                indexed,
-                "BLOCKS_PER_SM",
-                THREADS_PER_SM / threads));
+        Defines scattering = new Defines(Map.ofEntries(
+                entry("T", type),
+                entry("ITEMS", items),
+                entry("INDEX", index),
+                entry("INDEXED", indexed),
+                entry("BLOCKS_PER_SM", THREADS_PER_SM / threads)));
         int sharedBytes = threads * items * (type.bytes() + indexBytes);
         scatter = new Grid(
                 new KernelVariant("order", "radix_scatter", scattering, threads, sharedBytes), sort.rows() * tiles);
         scatter.requireBlock(NAME, hints);
 
-        tickets = scratch.take((long) passes * Integer.BYTES);
-        totals = scratch.take(sort.rows() * passes * DIGITS * Long.BYTES);
-        progress = scratch.take(scatter.blocks() * DIGITS * Long.BYTES);
-        zeroedBytes = scratch.bytes();
+        tickets = workspace.take((long) passes * Integer.BYTES);
+        totals = workspace.take(sort.rows() * passes * DIGITS * Long.BYTES);
+        progress = workspace.take(scatter.blocks() * DIGITS * Long.BYTES);
+
         for (int turn = 0; turn < Math.min(passes - 1, 2); turn++) {
-            values[turn] = scratch.take(sort.input().type().bytes());
-            indices[turn] = scratch.take(sort.input().shape().size() * indexBytes);
+            values[turn] = workspace.take(sort.input().type().bytes());
+            indices[turn] = workspace.take(sort.input().shape().size() * indexBytes);
         }
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return scatter.geometry();
-    }
-
-    @Override
-    public long workspaceBytes() {
-        return scratch.bytes();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(count.variant(), scatter.variant());
+    public Outline outline() {
+        return Outline.of(NAME, scatter).withVariants(List.of(count.variant())).withWorkspace(workspace);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        long workspace = bindings.workspace().address();
         long valuesIn = bindings.address(sort.input());
         long indicesIn = 0;
-        launcher.zero(bindings.workspace().slice(0, zeroedBytes));
-        count.launch(
-                launcher,
-                launcher.arguments()
-                        .int64(valuesIn)
-                        .int64(workspace + totals)
-                        .int64(sort.n())
-                        .int32((int) spans)
-                        .int64(spanLength)
-                        .int64(SortKernels.flip(sort)));
+        launcher.zero(tickets.through(progress).memory(bindings));
+        launcher.launch(count.with(Struct.EMPTY
+                .pointer("input", valuesIn)
+                .pointer("totals", totals.address(bindings))
+                .int64("n", sort.n())
+                .int32("spans", (int) spans)
+                .int64("span_length", spanLength)
+                .int64("flip", SortKernels.flip(sort))));
         for (int pass = 0; pass < passes; pass++) {
             boolean last = pass == passes - 1;
-            long valuesOut = last ? address(sort.values(), bindings) : workspace + values[pass % 2];
-            long indicesOut = last ? 0 : workspace + indices[pass % 2];
-            scatter.launch(
-                    launcher,
-                    launcher.arguments()
-                            .int64(valuesIn)
-                            .int64(indicesIn)
-                            .int64(workspace + totals)
-                            .int64(workspace + tickets)
-                            .int64(workspace + progress)
-                            .int64(valuesOut)
-                            .int64(indicesOut)
-                            .int64(address(sort.indices(), bindings))
-                            .int64(sort.n())
-                            .int64(last ? sort.k() : sort.n())
-                            .int32((int) tiles)
-                            .int32(pass)
-                            .int64(SortKernels.flip(sort)));
+            long valuesOut = last ? address(sort.values(), bindings) : values[pass % 2].address(bindings);
+            long indicesOut = last ? 0 : indices[pass % 2].address(bindings);
+            launcher.launch(scatter.with(Struct.EMPTY
+                    .pointer("input", valuesIn)
+                    .pointer("indices_in", indicesIn)
+                    .pointer("totals", totals.address(bindings))
+                    .pointer("tickets", tickets.address(bindings))
+                    .pointer("progress", progress.address(bindings))
+                    .pointer("values", valuesOut)
+                    .pointer("indices_out", indicesOut)
+                    .pointer("result", address(sort.indices(), bindings))
+                    .int64("n", sort.n())
+                    .int64("k", last ? sort.k() : sort.n())
+                    .int32("tiles", (int) tiles)
+                    .int32("pass", pass)
+                    .int64("flip", SortKernels.flip(sort))));
             valuesIn = valuesOut;
             indicesIn = indicesOut;
         }

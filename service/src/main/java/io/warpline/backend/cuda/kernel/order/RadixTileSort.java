@@ -3,18 +3,17 @@ package io.warpline.backend.cuda.kernel.order;
 import static io.warpline.backend.cuda.kernel.order.SortKernels.address;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Sort;
 import io.warpline.tensor.DType;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Launches order/radix_tile.cu, the radix sort's form for rows that fit shared memory. */
 final class RadixTileSort implements CudaKernel {
@@ -44,31 +43,19 @@ final class RadixTileSort implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return RadixSort.NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return grid.geometry();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(grid.variant());
+    public Outline outline() {
+        return Outline.of(RadixSort.NAME, grid);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        grid.launch(
-                launcher,
-                launcher.arguments()
-                        .int64(bindings.address(sort.input()))
-                        .int64(address(sort.values(), bindings))
-                        .int64(address(sort.indices(), bindings))
-                        .int32((int) sort.n())
-                        .int32((int) sort.k())
-                        .int64(SortKernels.flip(sort)));
+        launcher.launch(grid.with(Struct.EMPTY
+                .pointer("input", bindings.address(sort.input()))
+                .pointer("values", address(sort.values(), bindings))
+                .pointer("result", address(sort.indices(), bindings))
+                .int32("n", (int) sort.n())
+                .int32("k", (int) sort.k())
+                .int64("flip", SortKernels.flip(sort))));
         return this;
     }
 }

@@ -3,22 +3,23 @@ package io.warpline.backend.cuda.kernel.order;
 import static io.warpline.backend.cuda.kernel.order.SortKernels.address;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Sort;
 import io.warpline.tensor.DType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Launches order/threshold.cu. Rows too few to fill the GPU are cut into spans, whose winners meet in a later round. */
 final class ThresholdSelect implements CudaKernel {
@@ -31,11 +32,11 @@ final class ThresholdSelect implements CudaKernel {
     private static final long MAX_SPAN = 1 << 30;
 
     /** Rows of n, and where in the workspace their spans' winners go, unless each row is one span. */
-    private record Round(Grid grid, long n, long spans, long values, long indices) {}
+    private record Round(Grid grid, long n, long spans, Region values, Region indices) {}
 
     private final Sort sort;
     private final List<Round> rounds = new ArrayList<>();
-    private final WorkspaceLayout scratch = new WorkspaceLayout();
+    private final WorkspaceLayout workspace = new WorkspaceLayout();
 
     /** A quarter of a tile, so that each sort makes room for three times as many. */
     static int maxK(DType type) {
@@ -61,52 +62,34 @@ final class ThresholdSelect implements CudaKernel {
                     new Grid(variant, sort.rows() * spans),
                     n,
                     spans,
-                    scratch.take(winners * type.bytes()),
-                    scratch.take(winners * Long.BYTES)));
+                    workspace.take(winners * type.bytes()),
+                    workspace.take(winners * Long.BYTES)));
             n = spans * sort.k();
         } while (spans > 1);
         rounds.getFirst().grid.requireBlock(NAME, hints);
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return rounds.getFirst().grid.geometry();
-    }
-
-    @Override
-    public long workspaceBytes() {
-        return scratch.bytes();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(rounds.getFirst().grid.variant());
+    public Outline outline() {
+        return Outline.of(NAME, rounds.getFirst().grid).withWorkspace(workspace);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        long workspace = bindings.workspace().address();
         long input = bindings.address(sort.input());
         long origins = 0;
         for (Round round : rounds) {
-            long values = round.spans == 1 ? address(sort.values(), bindings) : workspace + round.values;
-            long indices = round.spans == 1 ? address(sort.indices(), bindings) : workspace + round.indices;
-            round.grid.launch(
-                    launcher,
-                    launcher.arguments()
-                            .int64(input)
-                            .int64(origins)
-                            .int64(values)
-                            .int64(indices)
-                            .int64(round.n)
-                            .int32((int) round.spans)
-                            .int32((int) sort.k())
-                            .int64(SortKernels.flip(sort)));
+            long values = round.spans == 1 ? address(sort.values(), bindings) : round.values.address(bindings);
+            long indices = round.spans == 1 ? address(sort.indices(), bindings) : round.indices.address(bindings);
+            launcher.launch(round.grid.with(Struct.EMPTY
+                    .pointer("input", input)
+                    .pointer("origins", origins)
+                    .pointer("values", values)
+                    .pointer("indices", indices)
+                    .int64("n", round.n)
+                    .int32("spans", (int) round.spans)
+                    .int32("k", (int) sort.k())
+                    .int64("flip", SortKernels.flip(sort))));
             input = values;
             origins = indices;
         }

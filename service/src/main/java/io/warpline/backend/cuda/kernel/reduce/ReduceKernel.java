@@ -1,7 +1,8 @@
 package io.warpline.backend.cuda.kernel.reduce;
 
+import static java.util.Map.entry;
+
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Access;
@@ -9,10 +10,15 @@ import io.warpline.backend.cuda.kernel.common.Fused;
 import io.warpline.backend.cuda.kernel.common.FusedVariant;
 import io.warpline.backend.cuda.kernel.common.Walk;
 import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
+import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Reduce;
@@ -47,6 +53,11 @@ public final class ReduceKernel implements CudaKernel {
     private final Walk folded;
     private final ReduceShape shape;
     private final Slabs slabs;
+    /** The variant of reduce_partials, if blocks share outputs. */
+    private final Optional<KernelVariant> finish;
+
+    private final WorkspaceLayout workspace = new WorkspaceLayout();
+    private final Region partials;
 
     public ReduceKernel(Reduce reduce, Hints hints, Target target) {
         this.reduce = reduce;
@@ -81,32 +92,24 @@ public final class ReduceKernel implements CudaKernel {
         shape = rows
                 ? ReduceShape.alongRows(outer.shape().size(), packs, threads, unroll, target)
                 : ReduceShape.downColumns(packs, outer.shape().size(), threads, unroll, target);
-        Defines defines = new Defines(Map.of(
-                "FOLD",
-                foldName(reduce.fold()),
-                "OUTPUT",
-                reduce.output().dtype(),
-                "STATE_BYTES",
-                stateBytes(),
-                "KEPT_RANK",
-                kept.rank(),
-                "FOLDED_RANK",
-                folded.rank(),
-                "RAGGED",
-                ragged,
-                "LEAD",
-                ragged ? lead : 0,
-                "LEAD_BYTES",
-                ragged ? fused.bytes(lead) : 1,
-                "WIDTH",
-                width,
-                "UNROLL",
-                unroll));
+        Defines defines = new Defines(Map.ofEntries(
+                entry("FOLD", foldName(reduce.fold())),
+                entry("OUTPUT", reduce.output().dtype()),
+                entry("STATE_BYTES", stateBytes()),
+                entry("KEPT_RANK", kept.rank()),
+                entry("FOLDED_RANK", folded.rank()),
+                entry("RAGGED", ragged),
+                entry("LEAD", ragged ? lead : 0),
+                entry("LEAD_BYTES", ragged ? fused.bytes(lead) : 1),
+                entry("WIDTH", width),
+                entry("UNROLL", unroll)));
         slabs = Slabs.of(
                 new KernelVariant("reduce", name, new FusedVariant(fused.formula(), access, defines), threads),
                 shape.blocks(),
                 Math.ceilDiv(reduce.shape().size(), shape.blocks()),
                 Slabs.ELEMENTS_PER_LAUNCH);
+        finish = shape.splits() == 1 ? Optional.empty() : Optional.of(finishVariant());
+        partials = workspace.take(finish.isEmpty() ? 0 : kept.shape().size() * shape.splits() * stateBytes());
     }
 
     /** Over some of the axes. The kernel's own slot counts their elements in C order, if that is needed. */
@@ -153,14 +156,11 @@ public final class ReduceKernel implements CudaKernel {
         };
     }
 
-    private KernelVariant partials() {
-        Defines defines = new Defines(Map.of(
-                "FOLD",
-                foldName(reduce.fold()),
-                "ELEMENT",
-                reduce.value().dtype(),
-                "OUTPUT",
-                reduce.output().dtype()));
+    private KernelVariant finishVariant() {
+        Defines defines = new Defines(Map.ofEntries(
+                entry("FOLD", foldName(reduce.fold())),
+                entry("ELEMENT", reduce.value().dtype()),
+                entry("OUTPUT", reduce.output().dtype())));
         return new KernelVariant("reduce", "reduce_partials", defines, THREADS);
     }
 
@@ -169,49 +169,32 @@ public final class ReduceKernel implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return slabs.variant().name();
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return slabs.geometry();
-    }
-
-    @Override
-    public long workspaceBytes() {
-        return shape.splits() == 1 ? 0 : kept.shape().size() * shape.splits() * stateBytes();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return shape.splits() == 1 ? List.of(slabs.variant()) : List.of(slabs.variant(), partials());
+    public Outline outline() {
+        return Outline.of(slabs.variant().name(), slabs.grid())
+                .withVariants(finish.map(List::of).orElse(List.of()))
+                .withWorkspace(workspace);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        long partials = shape.splits() == 1 ? 0 : bindings.workspace().address();
-        slabs.run(
-                launcher,
-                bindings,
-                it -> it.struct(fused.struct(bindings, reduce.output()))
-                        .struct(kept.struct())
-                        .struct(folded.struct())
-                        .struct(shape.struct(reduce.divisor()))
-                        .int64(partials));
-        if (shape.splits() > 1) {
+        Struct arguments = Struct.EMPTY
+                .struct("operands", fused.struct(bindings, reduce.output()))
+                .struct("kept", kept.struct())
+                .struct("folded", folded.struct())
+                .struct("deal", shape.struct(reduce.divisor()))
+                .pointer("partials", partials.address(bindings));
+        slabs.run(launcher, bindings, arguments);
+        if (finish.isPresent()) {
             long outputs = kept.shape().size();
             int lanes = ReduceShape.powerOfTwo(shape.splits() / 4, THREADS);
-            launcher.launch(
-                    partials(),
-                    Math.ceilDiv(outputs, THREADS / lanes),
-                    launcher.arguments()
-                            .int64(partials)
-                            .int64(bindings.address(reduce.output()))
-                            .int64(outputs)
-                            .int64(shape.splits())
-                            .int32(lanes)
-                            .int64(Double.doubleToRawLongBits(reduce.divisor())));
+            Grid grid = Grid.covering(finish.get(), outputs * lanes);
+            launcher.launch(grid.with(Struct.EMPTY
+                    .pointer("partials", partials.address(bindings))
+                    .pointer("results", bindings.address(reduce.output()))
+                    .int64("outputs", outputs)
+                    .int64("splits", shape.splits())
+                    .int32("lanes", lanes)
+                    .float64("divisor", reduce.divisor())));
         }
         return this;
     }

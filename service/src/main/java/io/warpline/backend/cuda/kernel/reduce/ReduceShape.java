@@ -1,5 +1,6 @@
 package io.warpline.backend.cuda.kernel.reduce;
 
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
 
 /**
@@ -51,7 +52,13 @@ public record ReduceShape(long outputs, long length, int lanes, long groups, lon
         return groups * splits;
     }
 
-    long[] struct(double divisor) {
-        return new long[] {outputs, length, lanes, groups, splits, Double.doubleToRawLongBits(divisor)};
+    Struct struct(double divisor) {
+        return Struct.EMPTY
+                .int64("outputs", outputs)
+                .int64("length", length)
+                .int64("lanes", lanes)
+                .int64("groups", groups)
+                .int64("splits", splits)
+                .float64("divisor", divisor);
     }
 }

@@ -1,14 +1,17 @@
 package io.warpline.backend.cuda.kernel.rows;
 
+import static java.util.Map.entry;
+
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Fused;
 import io.warpline.backend.cuda.kernel.common.Walk;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Rows;
@@ -78,21 +81,14 @@ public final class RowsKernel implements CudaKernel {
         int registers = shape.packs() * packing.width() * formula.registersPerElement();
         int resident = registers <= FEW_ROW_REGISTERS ? 2 * THREADS_PER_SM : THREADS_PER_SM;
         rowsAhead = (int) Math.ceilDiv(PREFETCH_BYTES, rows.length() * formula.widestAccess(fused));
-        Defines defines = new Defines(Map.of(
-                "KEPT_RANK",
-                kept.rank(),
-                "LANES",
-                shape.lanes(),
-                "PACKS",
-                shape.packs(),
-                "WIDTH",
-                packing.width(),
-                "RAGGED",
-                packing.ragged(),
-                "PREFETCH",
-                shape.lanes() >= PREFETCH_LANES,
-                "BLOCKS_PER_SM",
-                resident / shape.threads()));
+        Defines defines = new Defines(Map.ofEntries(
+                entry("KEPT_RANK", kept.rank()),
+                entry("LANES", shape.lanes()),
+                entry("PACKS", shape.packs()),
+                entry("WIDTH", packing.width()),
+                entry("RAGGED", packing.ragged()),
+                entry("PREFETCH", shape.lanes() >= PREFETCH_LANES),
+                entry("BLOCKS_PER_SM", resident / shape.threads())));
         // A power of two for a block's work makes each slab a whole number of clusters.
         slabs = Slabs.of(
                 new KernelVariant("rows", NAME, new RowsVariant(formula, packing.access(), defines), shape.threads()),
@@ -102,34 +98,22 @@ public final class RowsKernel implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return slabs.geometry();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(slabs.variant());
+    public Outline outline() {
+        return Outline.of(NAME, slabs.grid());
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        slabs.run(
-                launcher,
-                bindings,
-                it -> it.struct(fused.struct(bindings, rows.output()))
-                        .struct(rows.outputs().stream()
-                                .mapToLong(bindings::address)
-                                .toArray())
-                        .struct(kept.struct())
-                        .struct(steps)
-                        .int64(rows.rows())
-                        .int32((int) rows.length())
-                        .int32(rowsAhead));
+        long[] outputs = rows.outputs().stream().mapToLong(bindings::address).toArray();
+        Struct arguments = Struct.EMPTY
+                .struct("operands", fused.struct(bindings, rows.output()))
+                .struct("outputs", Struct.EMPTY.int64s("address", outputs))
+                .struct("kept", kept.struct())
+                .struct("step", Struct.EMPTY.int64s("of", steps))
+                .int64("rows", rows.rows())
+                .int32("length", (int) rows.length())
+                .int32("rows_ahead", rowsAhead);
+        slabs.run(launcher, bindings, arguments);
         return this;
     }
 }

@@ -31,7 +31,7 @@ record RowsShape(int lanes, int packs, int threads) {
      * @param minLanes the fewest threads that may share a row, if it has as many packs
      */
     static Optional<RowsShape> of(long rowPacks, int wanted, int most, int minLanes, Target target) {
-        int cluster = target.computeCapability().major() >= 9 ? MAX_CLUSTER : 1;
+        int cluster = target.hasClusters() ? MAX_CLUSTER : 1;
         int mostLanes = MAX_THREADS * cluster;
         long fewest = Math.ceilDiv(rowPacks, most);
         if (fewest > mostLanes) {

@@ -1,19 +1,20 @@
 package io.warpline.backend.cuda.kernel.scan;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Fused;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
+import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Scan;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Launches scan/scan_chained.cu, for long contiguous lines that are too few to give each a warp. */
 public final class ChainedScan implements CudaKernel {
@@ -28,13 +29,14 @@ public final class ChainedScan implements CudaKernel {
 
     private static final int MAX_HALVES = 24;
     private static final int MAX_UNROLL = 8;
-    /** The ticket counter comes before the board. */
-    private static final long BOARD_OFFSET = 256;
 
     private final Scan scan;
     private final long tiles;
     private final long lineWords;
     private final Grid grid;
+    private final WorkspaceLayout workspace = new WorkspaceLayout();
+    private final Region ticket = workspace.take(Integer.BYTES);
+    private final Region board;
 
     public static boolean suits(Scan scan, Target target) {
         return scan.inner() == 1
@@ -49,9 +51,9 @@ public final class ChainedScan implements CudaKernel {
         int width = aligned ? widest : 1;
         int unroll = Math.min((scan.input().dtype().isHalf() ? MAX_HALVES : MAX_ELEMENTS) / width, MAX_UNROLL);
         tiles = Math.ceilDiv(scan.n(), THREADS * unroll * width);
-        // Each level has a 32nd of the sums of the one below, so all together have less than a 31st more than the
-        // first.
+        // Each level has a 32nd of the sums of the one below, so the upper levels add less than a 31st.
         lineWords = 2 * (tiles + tiles / (WARP - 1));
+        board = workspace.take(scan.outer() * lineWords * Long.BYTES);
         Defines defines = new Defines(Map.of(
                 "T", scan.input().dtype(),
                 "OUT", scan.output().dtype(),
@@ -63,39 +65,21 @@ public final class ChainedScan implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return ScanKernel.NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return grid.geometry();
-    }
-
-    @Override
-    public long workspaceBytes() {
-        return BOARD_OFFSET + scan.outer() * lineWords * Long.BYTES;
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(grid.variant());
+    public Outline outline() {
+        return Outline.of(ScanKernel.NAME, grid).withWorkspace(workspace);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        long workspace = bindings.workspace().address();
-        launcher.zero(bindings.workspace().slice(0, workspaceBytes()));
-        grid.launch(
-                launcher,
-                launcher.arguments()
-                        .int64(bindings.address(scan.input()))
-                        .int64(bindings.address(scan.output()))
-                        .int64(workspace)
-                        .int64(workspace + BOARD_OFFSET)
-                        .int64(scan.n())
-                        .int32((int) tiles)
-                        .int64(lineWords));
+        launcher.zero(ticket.through(board).memory(bindings));
+        launcher.launch(grid.with(Struct.EMPTY
+                .pointer("input", bindings.address(scan.input()))
+                .pointer("output", bindings.address(scan.output()))
+                .pointer("ticket", ticket.address(bindings))
+                .pointer("board", board.address(bindings))
+                .int64("n", scan.n())
+                .int32("tiles", (int) tiles)
+                .int64("line_words", lineWords)));
         return this;
     }
 }

@@ -1,17 +1,21 @@
 package io.warpline.backend.cuda.kernel.scan;
 
+import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Fused;
 import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The launches of a running sum along the middle axis of [outer, n, inner]. Lines too few to fill the GPU are cut into
@@ -26,15 +30,15 @@ final class SpanScan {
     /** How many turns of the kernel's loop repay a span of its own. */
     private static final int MIN_TURNS = 4;
 
-    /** The totals of the spans and their running sum, by their places in the workspace. */
-    private record Split(Grid grid, long totals, long summed, SpanScan scan) {}
+    /** The grid that adds up each span, the spans' totals, and the running sum of those. */
+    private record Split(Grid grid, Region totals, Region summed, SpanScan scan) {}
 
     private final Grid grid;
-    private final long[] lines;
+    private final Struct lines;
     private final Optional<Split> split;
 
     /** @param offset how many elements the input starts after an aligned address */
-    SpanScan(Shape shape, DType in, DType out, long offset, Target target, WorkspaceLayout scratch) {
+    SpanScan(Shape shape, DType in, DType out, long offset, Target target, WorkspaceLayout workspace) {
         long n = shape.extent(1);
         long inner = shape.extent(2);
         int widest = Fused.PACK_BYTES / out.bytes();
@@ -47,43 +51,51 @@ final class SpanScan {
         long turns = Math.ceilDiv(n, turn);
         long spanLength = Math.min(turns, Math.max(Math.ceilDiv(turns, Math.max(wanted, 1)), MIN_TURNS)) * turn;
         Shape spans = shape.with(1, Math.ceilDiv(n, spanLength));
-        lines = new long[] {n, inner, spans.extent(1), spanLength, spans.size()};
+        lines = Struct.EMPTY
+                .int64("n", n)
+                .int64("inner", inner)
+                .int64("spans", spans.extent(1))
+                .int64("span_length", spanLength)
+                .int64("count", spans.size());
 
         Defines defines = new Defines(Map.of("T", in, "OUT", out, "LANES", lanes, "WIDTH", width, "UNROLL", unroll));
         grid = Grid.covering(new KernelVariant("scan", "scan", defines, THREADS), spans.size() * lanes);
-        DType total = in.isFloat() ? DType.FLOAT64 : DType.UINT64;
+        DType total = switch (in.kind()) {
+            case FLOAT -> DType.FLOAT64;
+            case BOOL, SIGNED, UNSIGNED -> DType.UINT64;
+        };
         split = spans.extent(1) == 1
                 ? Optional.empty()
                 : Optional.of(new Split(
                         new Grid(new KernelVariant("scan", "scan_totals", defines, THREADS), grid.blocks()),
-                        scratch.take(spans.size() * total.bytes()),
-                        scratch.take(spans.size() * total.bytes()),
-                        new SpanScan(spans, total, total, 0, target, scratch)));
+                        workspace.take(spans.size() * total.bytes()),
+                        workspace.take(spans.size() * total.bytes()),
+                        new SpanScan(spans, total, total, 0, target, workspace)));
     }
 
     Grid grid() {
         return grid;
     }
 
-    Stream<KernelVariant> variants() {
-        return Stream.concat(
-                Stream.of(grid.variant()),
-                split.stream().flatMap(it -> Stream.concat(Stream.of(it.grid.variant()), it.scan.variants())));
+    /** Those of every launch but the last. */
+    List<KernelVariant> otherVariants() {
+        List<KernelVariant> variants = new ArrayList<>();
+        split.ifPresent(it -> {
+            variants.addAll(List.of(it.grid.variant(), it.scan.grid.variant()));
+            variants.addAll(it.scan.otherVariants());
+        });
+        return variants;
     }
 
-    void run(Launcher launcher, long input, long output, long workspace) {
+    void run(Launcher launcher, Bindings bindings, long input, long output) {
+        Struct source = Struct.EMPTY.pointer("input", input);
         split.ifPresent(it -> {
-            it.grid.launch(
-                    launcher,
-                    launcher.arguments()
-                            .int64(input)
-                            .int64(workspace + it.totals)
-                            .struct(lines));
-            it.scan.run(launcher, workspace + it.totals, workspace + it.summed, workspace);
+            long totals = it.totals.address(bindings);
+            launcher.launch(it.grid.with(source.pointer("totals", totals).struct("lines", lines)));
+            it.scan.run(launcher, bindings, totals, it.summed.address(bindings));
         });
-        long summed = split.map(it -> workspace + it.summed).orElse(0L);
-        grid.launch(
-                launcher,
-                launcher.arguments().int64(input).int64(summed).int64(output).struct(lines));
+        long summed = split.map(it -> it.summed.address(bindings)).orElse(0L);
+        launcher.launch(grid.with(
+                source.pointer("totals", summed).pointer("output", output).struct("lines", lines)));
     }
 }

@@ -1,5 +1,6 @@
 package io.warpline.backend.cuda.kernel.search;
 
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Search;
 import java.util.ArrayList;
@@ -34,8 +35,12 @@ record ScreenShape(int tileQueries, List<Round> rounds, long candidateRoom, long
 
     /** As in search/round.cuh. */
     record Round(long skipped, long tiles, long stride, long growth) {
-        long[] struct() {
-            return new long[] {skipped, tiles, stride, growth};
+        Struct struct() {
+            return Struct.EMPTY
+                    .int64("skipped", skipped)
+                    .int64("tiles", tiles)
+                    .int64("stride", stride)
+                    .int64("growth", growth);
         }
     }
 

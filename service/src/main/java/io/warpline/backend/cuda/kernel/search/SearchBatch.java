@@ -1,9 +1,11 @@
 package io.warpline.backend.cuda.kernel.search;
 
 import io.warpline.backend.Bindings;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Search;
 import io.warpline.primitive.Search.Ask;
 import io.warpline.primitive.View;
+import io.warpline.tensor.DType;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,10 +14,31 @@ record SearchBatch(List<Part> parts, int queries) {
     /** As in search_prepare.cu, which takes them as a parameter. */
     static final int PARTS_A_LAUNCH = 32;
 
-    private static final int PART_MEMBERS = 12;
+    private static final Struct NO_FILTER = filter(untyped(0, DType.UINT8), 0, 0, 0);
 
     /** {@code count} queries of an ask from its query {@code from}, which is the batch's query {@code at}. */
-    record Part(Ask ask, long from, int count, int at) {}
+    record Part(Ask ask, long from, int count, int at) {
+        /** The {@code Ask} of search_prepare.cu. */
+        Struct struct(Bindings bindings) {
+            return Struct.EMPTY
+                    .int64("first_query", at)
+                    .int64("count", count)
+                    .struct(
+                            "vectors",
+                            untyped(row(ask.queries(), bindings), ask.queries().dtype()))
+                    .int64("k", ask.k())
+                    .pointer("scores", row(ask.scores(), bindings))
+                    .pointer("indices", row(ask.indices(), bindings))
+                    .struct(
+                            "filter",
+                            ask.filter().map(it -> filter(it, bindings)).orElse(NO_FILTER));
+        }
+
+        private long row(View matrix, Bindings bindings) {
+            return bindings.address(matrix)
+                    + from * matrix.shape().extent(1) * matrix.dtype().bytes();
+        }
+    }
 
     /** Up to {@code most} of the search's queries, from {@code first}. */
     static SearchBatch of(Search search, long first, int most) {
@@ -37,47 +60,28 @@ record SearchBatch(List<Part> parts, int queries) {
         return parts.stream().map(part -> part.ask.filter()).distinct().count() == 1;
     }
 
-    /** The Asks of search_prepare.cu. */
-    static long[] struct(List<Part> parts, Bindings bindings) {
-        long[] struct = new long[PARTS_A_LAUNCH * PART_MEMBERS];
-        int filled = 0;
-        for (Part part : parts) {
-            Ask ask = part.ask;
-            long[] search = {
-                part.at,
-                part.count,
-                row(ask.queries(), part.from, bindings),
-                typeCode(ask.queries()),
-                ask.k(),
-                row(ask.scores(), part.from, bindings),
-                row(ask.indices(), part.from, bindings)
-            };
-            long[] filter = ask.filter().map(it -> struct(it, bindings)).orElse(new long[0]);
-            System.arraycopy(search, 0, struct, filled, search.length);
-            System.arraycopy(filter, 0, struct, filled + search.length, filter.length);
-            filled += PART_MEMBERS;
-        }
-        return struct;
+    private static Struct filter(Search.Filter filter, Bindings bindings) {
+        View labels = filter.labels();
+        View allowed = filter.allowed();
+        return filter(
+                untyped(bindings.address(labels), labels.dtype()),
+                labels.shape().size(),
+                bindings.address(allowed),
+                allowed.shape().size());
     }
 
-    private static long[] struct(Search.Filter filter, Bindings bindings) {
-        return new long[] {
-            bindings.address(filter.labels()),
-            typeCode(filter.labels()),
-            filter.labels().shape().size(),
-            bindings.address(filter.allowed()),
-            filter.allowed().shape().size()
-        };
+    /** The {@code Filter} of search/filter.cuh. */
+    private static Struct filter(Struct labels, long labelledRows, long allowed, long allowedCount) {
+        return Struct.EMPTY
+                .struct("labels", labels)
+                .int64("labelled_rows", labelledRows)
+                .pointer("allowed", allowed)
+                .int64("allowed_count", allowedCount);
     }
 
-    private static long row(View matrix, long row, Bindings bindings) {
-        return bindings.address(matrix)
-                + row * matrix.shape().extent(1) * matrix.dtype().bytes();
-    }
-
-    /** The Type of search/filter.cuh. */
-    private static int typeCode(View view) {
-        return switch (view.dtype()) {
+    /** The {@code Untyped} of search/filter.cuh. */
+    private static Struct untyped(long elements, DType type) {
+        int code = switch (type) {
             case BOOL, UINT8 -> 0;
             case INT8 -> 1;
             case INT16 -> 2;
@@ -91,5 +95,6 @@ record SearchBatch(List<Part> parts, int queries) {
             case FLOAT32 -> 10;
             case FLOAT64 -> 11;
         };
+        return Struct.EMPTY.pointer("elements", elements).int64("type", code);
     }
 }

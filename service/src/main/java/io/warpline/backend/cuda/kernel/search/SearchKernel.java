@@ -1,23 +1,21 @@
 package io.warpline.backend.cuda.kernel.search;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
-import io.warpline.backend.cuda.driver.CudaVersion;
-import io.warpline.backend.cuda.driver.KernelArguments;
 import io.warpline.backend.cuda.driver.TensorMap;
 import io.warpline.backend.cuda.kernel.search.ScreenShape.Round;
 import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
-import io.warpline.primitive.Dim3;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Search;
 import io.warpline.tensor.DType;
-import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,7 +99,7 @@ public final class SearchKernel implements CudaKernel {
 
     private Optional<String> whyNotScreened() {
         DType type = search.corpus().dtype();
-        if (!target.computeCapability().equals(new CudaVersion(9, 0))) {
+        if (!target.hasWgmma()) {
             return Optional.of("needs compute capability 9.0, and this GPU has " + target.computeCapability());
         }
         if (!SCREENED_TYPES.contains(type)) {
@@ -132,28 +130,18 @@ public final class SearchKernel implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return screen.isPresent() ? SCREEN : SCAN;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        long blocks = pass.screen
-                .map(shape -> shape.blocks(shape.rounds().getLast(), pass.queries, target))
-                .orElse(pass.groups(pass.queries) * pass.slices);
-        return Optional.of(new Kernel.Geometry(
-                Dim3.of((int) blocks), Dim3.of(screen.orElse(scan).threads())));
-    }
-
-    @Override
-    public long workspaceBytes() {
-        return pass.workspaceBytes();
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return screen.map(it -> List.of(prepare, it, copies, rescan, refine, scan, merge))
-                .orElse(List.of(prepare, scan, merge));
+    public Outline outline() {
+        if (screen.isEmpty()) {
+            return Outline.of(SCAN, new Grid(scan, pass.scanBlocks(pass.queries)))
+                    .withVariants(List.of(prepare, merge))
+                    .withWorkspace(pass.workspace);
+        }
+        ScreenShape shape = pass.screen.orElseThrow();
+        return Outline.of(
+                        SCREEN,
+                        new Grid(screen.get(), shape.blocks(shape.rounds().getLast(), pass.queries, target)))
+                .withVariants(List.of(prepare, copies, rescan, refine, scan, merge))
+                .withWorkspace(pass.workspace);
     }
 
     @Override
@@ -163,100 +151,89 @@ public final class SearchKernel implements CudaKernel {
                 Slabs.pause(launcher, bindings);
             }
             SearchBatch batch = SearchBatch.of(search, first, pass.queries);
-            long[] struct = pass.struct(bindings, batch.queries());
-            prepare(launcher, bindings, batch, struct);
-            pass.screen.ifPresent(shape -> screen(launcher, bindings, batch, struct, shape));
-            scan(launcher, bindings, batch, struct);
+            Struct passArgument = Struct.EMPTY.struct("pass", pass.struct(bindings, batch.queries()));
+            prepare(launcher, bindings, batch, passArgument);
+            pass.screen.ifPresent(shape -> screen(launcher, bindings, batch, passArgument, shape));
+            scan(launcher, bindings, batch, passArgument);
         }
         return this;
     }
 
-    private void prepare(Launcher launcher, Bindings bindings, SearchBatch batch, long[] struct) {
+    private void prepare(Launcher launcher, Bindings bindings, SearchBatch batch, Struct passArgument) {
         List<SearchBatch.Part> parts = batch.parts();
         for (int from = 0; from < parts.size(); from += SearchBatch.PARTS_A_LAUNCH) {
             int to = Math.min(from + SearchBatch.PARTS_A_LAUNCH, parts.size());
             int firstQuery = parts.get(from).at();
             int endQuery = to < parts.size() ? parts.get(to).at() : pass.padded(batch.queries());
-            launcher.launch(
-                    prepare,
-                    endQuery - firstQuery,
-                    launcher.arguments()
-                            .struct(struct)
-                            .struct(SearchBatch.struct(parts.subList(from, to), bindings))
-                            .int32(to - from)
-                            .int32(firstQuery));
+            List<Struct> asks = parts.subList(from, to).stream()
+                    .map(it -> it.struct(bindings))
+                    .toList();
+            Struct arguments = passArgument
+                    .struct("asks", Struct.EMPTY.structs("at", asks, SearchBatch.PARTS_A_LAUNCH))
+                    .int32("ask_count", asks.size())
+                    .int32("first_query", firstQuery);
+            launcher.launch(new Grid(prepare, endQuery - firstQuery).with(arguments));
         }
     }
 
-    private void screen(Launcher launcher, Bindings bindings, SearchBatch batch, long[] struct, ScreenShape shape) {
+    private void screen(
+            Launcher launcher, Bindings bindings, SearchBatch batch, Struct passArgument, ScreenShape shape) {
         List<Round> rounds = shape.rounds();
-        launcher.launch(refine, batch.queries(), arguments(launcher, struct, rounds.getFirst()));
+        launcher.launch(new Grid(refine, batch.queries())
+                .with(passArgument.struct("round", rounds.getFirst().struct())));
         for (Round round : rounds.subList(1, rounds.size())) {
             for (Round slab : shape.slabs(round)) {
                 if (slab.skipped() > 0) {
                     Slabs.pause(launcher, bindings);
                 }
-                launcher.launch(
-                        screen.orElseThrow(),
-                        shape.blocks(slab, batch.queries(), target),
-                        corpusMap(launcher, bindings)
-                                .struct(struct)
-                                .struct(slab.struct())
-                                .int32(batch.hasOneFilter() ? 0 : 1));
-                scoreWhatPassed(launcher, batch, struct, slab);
+                Struct passAndRound = passArgument.struct("round", slab.struct());
+                Grid grid = new Grid(screen.orElseThrow(), shape.blocks(slab, batch.queries(), target));
+                launcher.launch(grid.with(Struct.EMPTY
+                        .tensorMap("corpus", corpusMap(bindings))
+                        .include(passAndRound)
+                        .int32("filter_each", batch.hasOneFilter() ? 0 : 1)));
+                scoreWhatPassed(launcher, batch, slab, passAndRound);
             }
         }
     }
 
-    /** Arguments that start with the corpus's map, which the screen reads only if the rows are aligned. */
-    private KernelArguments corpusMap(Launcher launcher, Bindings bindings) {
-        KernelArguments arguments = launcher.arguments();
-        MemorySegment map = arguments.reserve(TensorMap.BYTES, TensorMap.BYTES);
-        if (alignment() == MAX_ALIGNMENT) {
-            int bytes = search.corpus().dtype().bytes();
-            TensorMap corpus = new TensorMap(
-                    bindings.address(search.corpus()),
-                    search.rows(),
-                    search.dimension() * bytes,
-                    search.rowStride() * bytes,
-                    ScreenShape.TILE_ROWS);
-            launcher.encode(corpus, map);
-        }
-        return arguments;
+    /** Empty unless the rows are aligned, since the screen then copies them without a map. */
+    private Optional<TensorMap> corpusMap(Bindings bindings) {
+        int bytes = search.corpus().dtype().bytes();
+        long address = bindings.address(search.corpus());
+        return alignment() == MAX_ALIGNMENT
+                ? Optional.of(new TensorMap(
+                        address,
+                        search.rows(),
+                        search.dimension() * bytes,
+                        search.rowStride() * bytes,
+                        ScreenShape.TILE_ROWS))
+                : Optional.empty();
     }
 
     /** The first two kernels end at once unless the screen has found a group of queries crowded. */
-    private void scoreWhatPassed(Launcher launcher, SearchBatch batch, long[] struct, Round slab) {
+    private void scoreWhatPassed(Launcher launcher, SearchBatch batch, Round slab, Struct passAndRound) {
         if (batch.hasOneFilter() && search.mostFound() <= MAX_K_FOR_COPIES) {
             long blocks = Math.min(
                     Math.ceilDiv(slab.tiles() * ScreenShape.TILE_ROWS, SearchPass.THREADS),
                     COPIES_BLOCKS_AN_SM * target.multiprocessors());
-            launcher.launch(copies, blocks, arguments(launcher, struct, slab).int32(search.mostFound()));
+            launcher.launch(new Grid(copies, blocks).with(passAndRound.int32("k", search.mostFound())));
         }
-        launcher.launch(rescan, pass.groups(batch.queries()) * pass.slices, arguments(launcher, struct, slab));
-        launcher.launch(refine, batch.queries(), arguments(launcher, struct, slab));
+        launcher.launch(new Grid(rescan, pass.scanBlocks(batch.queries())).with(passAndRound));
+        launcher.launch(new Grid(refine, batch.queries()).with(passAndRound));
     }
 
-    private static KernelArguments arguments(Launcher launcher, long[] struct, Round round) {
-        return launcher.arguments().struct(struct).struct(round.struct());
-    }
-
-    private void scan(Launcher launcher, Bindings bindings, SearchBatch batch, long[] struct) {
+    private void scan(Launcher launcher, Bindings bindings, SearchBatch batch, Struct passArgument) {
         long rowsALaunch =
                 Math.max(SearchPass.rowsAScan(search, batch.queries(), target), pass.slices * SearchPass.STEP_ROWS);
+        Grid grid = new Grid(scan, pass.scanBlocks(batch.queries()));
         for (long first = 0; first < search.rows(); first += rowsALaunch) {
             if (first > 0) {
                 Slabs.pause(launcher, bindings);
             }
-            launcher.launch(
-                    scan,
-                    pass.groups(batch.queries()) * pass.slices,
-                    launcher.arguments()
-                            .struct(struct)
-                            .int64(first)
-                            .int64(Math.min(first + rowsALaunch, search.rows())));
-            launcher.launch(
-                    merge, batch.queries(), launcher.arguments().struct(struct).int32(pass.group));
+            long end = Math.min(first + rowsALaunch, search.rows());
+            launcher.launch(grid.with(passArgument.int64("first_row", first).int64("end_row", end)));
+            launcher.launch(new Grid(merge, batch.queries()).with(passArgument.int32("group_size", pass.group)));
         }
     }
 }

@@ -1,7 +1,10 @@
 package io.warpline.backend.cuda.kernel.search;
 
 import io.warpline.backend.Bindings;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
+import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Search;
 import io.warpline.tensor.DType;
 import java.util.Optional;
@@ -21,7 +24,6 @@ final class SearchPass {
     private static final int CROWDED_BYTES = 16;
     private static final int COPY_WORDS_A_QUERY = 1024;
     private static final int DIMENSION_PADDING = 256;
-    private static final int PART_ALIGNMENT = 256;
 
     /** What the queries' own lists may take, and likewise the slices'. One query's can take more if its k is large. */
     private static final long LIST_BYTES = 128 << 20;
@@ -38,16 +40,32 @@ final class SearchPass {
     final long slices;
     final Optional<ScreenShape> screen;
 
+    final WorkspaceLayout workspace = new WorkspaceLayout();
+
     private final Search search;
     private final long listRoom;
-    private final long listBytes;
     private final long paddedDimension;
+    private final long candidateRoom;
+
+    // The regions of the workspace. search/pass.cuh says what each holds.
+    private final Region records;
+    private final Region sentVectors;
+    private final Region vectors;
+    private final Region best;
+    private final Region partial;
+    private final Region panels;
+    private final Region bars;
+    private final Region zeroPoints;
+    private final Region candidates;
+    private final Region marks;
+    private final Region crowded;
+    private final Region copies;
 
     SearchPass(Search search, boolean screened, Target target) {
         this.search = search;
         long k = search.mostFound();
         listRoom = Math.min(2 * k, search.rows()) + 2 * THREADS;
-        listBytes = listRoom * 2 * search.output().dtype().bytes();
+        long listBytes = listRoom * 2 * search.output().dtype().bytes();
         paddedDimension = roundUp(search.dimension(), DIMENSION_PADDING);
 
         int wanted = (int) Math.min(search.queryCount(), MAX_QUERIES);
@@ -61,6 +79,24 @@ final class SearchPass {
         long worthwhile = search.rows() / Math.max(STEP_ROWS, 4 * k); // each slice's k best must be merged
         long affordable = LIST_BYTES / (roundUp(queries, group) * listBytes);
         slices = Math.max(1, Math.min(busy, Math.min(worthwhile, affordable)));
+
+        long padded = padded(queries);
+        long screenedQueries = screened ? padded : 0;
+        candidateRoom = screen.map(ScreenShape::candidateRoom).orElse(0L);
+        records = workspace.take(padded * QUERY_BYTES);
+        sentVectors = workspace.take(padded * paddedDimension * Double.BYTES);
+        vectors = workspace.take(
+                roundUp(padded, GROUP) * paddedDimension * sumType(search).bytes());
+        best = workspace.take(queries * listBytes);
+        partial = workspace.take(roundUp(queries, group) * slices * listBytes);
+        panels = workspace.take(
+                screenedQueries * paddedDimension * search.corpus().dtype().bytes());
+        bars = workspace.take(screenedQueries * 2 * BAR_BYTES);
+        zeroPoints = workspace.take(screenedQueries * Integer.BYTES);
+        candidates = workspace.take(queries * candidateRoom * Integer.BYTES);
+        marks = workspace.take(screen.map(it -> it.markBytes(queries)).orElse(0L));
+        crowded = workspace.take(CROWDED_BYTES);
+        copies = workspace.take(screenedQueries * COPY_WORDS_A_QUERY * Integer.BYTES);
     }
 
     /** What scores are summed in: the Real of search/key.cuh. */
@@ -75,7 +111,12 @@ final class SearchPass {
         return (long) (target.relativeSpeed(sumType(search)) * SCAN_WORK) / rowWork;
     }
 
-    long groups(long count) {
+    /** The blocks of a scan for this many queries. */
+    long scanBlocks(long count) {
+        return groups(count) * slices;
+    }
+
+    private long groups(long count) {
         return Math.ceilDiv(count, group);
     }
 
@@ -84,87 +125,31 @@ final class SearchPass {
         return (int) roundUp(count, screen.map(ScreenShape::tileQueries).orElse(group));
     }
 
-    /** The parts of the workspace, in order. */
-    private enum Part {
-        QUERIES,
-        SENT_VECTORS,
-        VECTORS,
-        BEST,
-        PARTIAL,
-        PANELS,
-        BARS,
-        ZERO_POINTS,
-        CANDIDATES,
-        MARKS,
-        CROWDED,
-        COPIES,
-        END
-    }
-
-    private long bytes(Part part) {
-        long padded = padded(queries);
-        long screened = screen.isPresent() ? padded : 0;
-        return switch (part) {
-            case QUERIES -> padded * QUERY_BYTES;
-            case SENT_VECTORS -> padded * paddedDimension * Double.BYTES;
-            case VECTORS ->
-                roundUp(padded, GROUP) * paddedDimension * sumType(search).bytes();
-            case BEST -> queries * listBytes;
-            case PARTIAL -> roundUp(queries, group) * slices * listBytes;
-            case PANELS -> screened * paddedDimension * search.corpus().dtype().bytes();
-            case BARS -> screened * 2 * BAR_BYTES;
-            case ZERO_POINTS -> screened * Integer.BYTES;
-            case CANDIDATES -> queries * candidateRoom() * Integer.BYTES;
-            case MARKS -> screen.map(it -> it.markBytes(queries)).orElse(0L);
-            case CROWDED -> CROWDED_BYTES;
-            case COPIES -> screened * COPY_WORDS_A_QUERY * Integer.BYTES;
-            case END -> 0;
-        };
-    }
-
-    private long offset(Part part) {
-        long offset = 0;
-        for (Part earlier : Part.values()) {
-            offset += earlier.compareTo(part) < 0 ? roundUp(bytes(earlier), PART_ALIGNMENT) : 0;
-        }
-        return offset;
-    }
-
-    private long candidateRoom() {
-        return screen.map(ScreenShape::candidateRoom).orElse(0L);
-    }
-
-    long workspaceBytes() {
-        return offset(Part.END);
-    }
-
-    /** The Pass of search/pass.cuh, for a batch of {@code count} queries. */
-    long[] struct(Bindings bindings, long count) {
-        long workspace = bindings.workspace().address();
-        return new long[] {
-            bindings.address(search.corpus()),
-            search.rows(),
-            search.dimension(),
-            search.rowStride(),
-            workspace + offset(Part.QUERIES),
-            count,
-            workspace + offset(Part.SENT_VECTORS),
-            workspace + offset(Part.VECTORS),
-            paddedDimension,
-            listRoom,
-            workspace + offset(Part.BEST),
-            workspace + offset(Part.PARTIAL),
-            slices,
-            screen.map(ScreenShape::tileQueries).orElse(0),
-            workspace + offset(Part.PANELS),
-            workspace + offset(Part.BARS),
-            workspace + offset(Part.ZERO_POINTS),
-            workspace + offset(Part.CANDIDATES),
-            candidateRoom(),
-            workspace + offset(Part.MARKS),
-            workspace + offset(Part.CROWDED),
-            workspace + offset(Part.COPIES)
-        };
+    /** The {@code Pass} of search/pass.cuh, for a batch of {@code count} queries. */
+    Struct struct(Bindings bindings, long count) {
+        return Struct.EMPTY
+                .pointer("corpus", bindings.address(search.corpus()))
+                .int64("rows", search.rows())
+                .int64("dimension", search.dimension())
+                .int64("row_stride", search.rowStride())
+                .pointer("queries", records.address(bindings))
+                .int64("query_count", count)
+                .pointer("sent_vectors", sentVectors.address(bindings))
+                .pointer("vectors", vectors.address(bindings))
+                .int64("padded_dimension", paddedDimension)
+                .int64("list_room", listRoom)
+                .pointer("best", best.address(bindings))
+                .pointer("partial", partial.address(bindings))
+                .int64("slices", slices)
+                .int64("tile_queries", screen.map(ScreenShape::tileQueries).orElse(0))
+                .pointer("panels", panels.address(bindings))
+                .pointer("bars", bars.address(bindings))
+                .pointer("zero_points", zeroPoints.address(bindings))
+                .pointer("candidates", candidates.address(bindings))
+                .int64("candidate_room", candidateRoom)
+                .pointer("marks", marks.address(bindings))
+                .pointer("crowded", crowded.address(bindings))
+                .pointer("copies", copies.address(bindings));
     }
 
     private static long roundUp(long value, long multiple) {

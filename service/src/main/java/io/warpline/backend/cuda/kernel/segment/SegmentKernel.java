@@ -1,19 +1,21 @@
 package io.warpline.backend.cuda.kernel.segment;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Fused;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
+import io.warpline.backend.cuda.launch.Struct;
+import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.SegmentSum;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * Sums rows by segment. It builds the partial sums of segment/rows.cuh a level at a time, then launches segment_sum.cu.
@@ -29,6 +31,8 @@ public final class SegmentKernel implements CudaKernel {
     private final long packsPerRow;
     private final KernelVariant level;
     private final Grid grid;
+    private final WorkspaceLayout workspace = new WorkspaceLayout();
+    private final Region pyramid;
 
     public SegmentKernel(SegmentSum work, Hints hints) {
         this.work = work;
@@ -41,61 +45,44 @@ public final class SegmentKernel implements CudaKernel {
         level = new KernelVariant("segment", "segment_level", defines, THREADS);
         grid = Grid.covering(new KernelVariant("segment", NAME, defines, THREADS), work.segments() * packsPerRow);
         grid.requireBlock(NAME, hints);
+        // The levels have n / FAN + n / FAN^2 + ... rows.
+        pyramid = workspace.take(work.n() / (FAN - 1) * work.width() * Long.BYTES);
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return grid.geometry();
-    }
-
-    /** The levels have n / FAN + n / FAN^2 + ... rows. */
-    @Override
-    public long workspaceBytes() {
-        return work.n() / (FAN - 1) * work.width() * Long.BYTES;
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return work.n() < FAN ? List.of(grid.variant()) : List.of(level, grid.variant());
+    public Outline outline() {
+        return Outline.of(NAME, grid)
+                .withVariants(work.n() < FAN ? List.of() : List.of(level))
+                .withWorkspace(workspace);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        long[] rows = {
-            bindings.address(work.rows()),
-            bindings.address(work.ids()),
-            bindings.address(work.order()),
-            work.n(),
-            work.width()
-        };
+        Struct rows = Struct.EMPTY
+                .pointer("x", bindings.address(work.rows()))
+                .pointer("ids", bindings.address(work.ids()))
+                .pointer("order", bindings.address(work.order()))
+                .int64("count", work.n())
+                .int64("width", work.width());
         long below = 0;
-        long next = bindings.workspace().address();
+        long next = pyramid.address(bindings);
         for (long reach = FAN; reach <= work.n(); reach *= FAN) {
             long height = work.n() / reach;
-            Grid.covering(level, height * packsPerRow)
-                    .launch(
-                            launcher,
-                            launcher.arguments()
-                                    .struct(rows)
-                                    .int64(below)
-                                    .int64(next)
-                                    .int64(reach));
+            Struct arguments = Struct.EMPTY
+                    .struct("rows", rows)
+                    .pointer("below", below)
+                    .pointer("level", next)
+                    .int64("reach", reach);
+            launcher.launch(Grid.covering(level, height * packsPerRow).with(arguments));
             below = next;
             next += height * work.width() * Long.BYTES;
         }
-        grid.launch(
-                launcher,
-                launcher.arguments()
-                        .struct(rows)
-                        .int64(bindings.workspace().address())
-                        .int64(bindings.address(work.output()))
-                        .int64(bindings.address(work.counts()))
-                        .int64(work.segments()));
+        launcher.launch(grid.with(Struct.EMPTY
+                .struct("rows", rows)
+                .pointer("pyramid", pyramid.address(bindings))
+                .pointer("output", bindings.address(work.output()))
+                .pointer("counts", bindings.address(work.counts()))
+                .int64("segments", work.segments())));
         return this;
     }
 }

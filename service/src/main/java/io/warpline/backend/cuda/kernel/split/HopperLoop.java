@@ -1,27 +1,37 @@
 package io.warpline.backend.cuda.kernel.split;
 
-import io.warpline.backend.Kernel;
+import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
-import io.warpline.backend.cuda.driver.CudaVersion;
-import io.warpline.backend.cuda.launch.Launch;
-import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.CostModel;
+import io.warpline.backend.cuda.launch.Grid;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
-import io.warpline.primitive.Dim3;
-import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
 import io.warpline.problem.Problem;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * The tiling, the launch and the size limits of a matrix product that runs on hopper/main_loop.cuh.
- *
- * @param name of the kernel in split/
- * @param kBlock how much of k a pipeline stage holds, which the kernels call {@code STRETCH}
- */
-record HopperLoop(String name, Matmul product, Target target, int tileColumns, int kBlock) {
+/** The tiling, the grid, the size limits and the expected time of a matrix product that runs on hopper/main_loop.cuh. */
+record HopperLoop(Parts parts, Matmul product, Target target) {
+    /** The parts that operands are split into. Each kind has a product kernel of its own in split/. */
+    enum Parts {
+        F16(SplitFloatMatmul.F16, SplitForm.TILE_LINES, SplitForm.K_BLOCK),
+        TF32(SplitFloatMatmul.TF32, SplitForm.TILE_LINES, SplitForm.K_BLOCK),
+        I8(SplitI8Matmul.NAME, 256, 128);
+
+        final String kernel;
+        final int tileColumns;
+        /** The unit in which k is padded and counted. */
+        final int kBlock;
+
+        Parts(String kernel, int tileColumns, int kBlock) {
+            this.kernel = kernel;
+            this.tileColumns = tileColumns;
+            this.kBlock = kBlock;
+        }
+    }
+
     static final int TILE_ROWS = 128;
 
     private static final int THREADS = 384;
@@ -34,20 +44,19 @@ record HopperLoop(String name, Matmul product, Target target, int tileColumns, i
     /** Past this, auto prefers a kernel with no workspace: the job might fit the card only without one. */
     private static final long MAX_AUTO_PANEL_BYTES = 16L << 30;
 
+    private static final Defines SINGLE = new Defines(Map.of("CLUSTER", 1));
+    private static final Defines PAIRED = new Defines(Map.of("CLUSTER", 2));
+
     Optional<String> whyNot() {
-        if (!target.computeCapability().equals(new CudaVersion(9, 0))) {
+        if (!target.hasWgmma()) {
             return Optional.of("the kernel %s needs compute capability 9.0, and this GPU has %s"
-                    .formatted(name, target.computeCapability()));
+                    .formatted(parts.kernel, target.computeCapability()));
         }
         if (panelBytes() > MAX_PANEL_BYTES || tiles() > MAX_TILES) {
             return Optional.of("the kernel %s takes up to %s of operands and %d tiles of the result, padding included"
-                    .formatted(name, Problem.bytes(MAX_PANEL_BYTES), MAX_TILES));
+                    .formatted(parts.kernel, Problem.bytes(MAX_PANEL_BYTES), MAX_TILES));
         }
         return Optional.empty();
-    }
-
-    void checkBlock(Hints hints) {
-        Refusals.blockAmong(name, hints, List.of(THREADS), THREADS);
     }
 
     boolean hasModestWorkspace() {
@@ -57,56 +66,48 @@ record HopperLoop(String name, Matmul product, Target target, int tileColumns, i
     /** A double, since the shape may be absurd. The parts of a value take as many bytes as the value. */
     private double panelBytes() {
         double rows = (double) SplitOperand.distinctMatrices(product.a()) * tilesDown() * TILE_ROWS;
-        double columns = (double) SplitOperand.distinctMatrices(product.b()) * tilesAcross() * tileColumns;
-        return (rows + columns) * kBlocks() * kBlock * product.a().dtype().bytes();
+        double columns = (double) SplitOperand.distinctMatrices(product.b()) * tilesAcross() * parts.tileColumns;
+        return (rows + columns) * kBlocks() * parts.kBlock * product.a().dtype().bytes();
     }
 
     long panelBytes(SplitOperand operand, int tileLines) {
         return operand.paddedLines(tileLines)
                 * kBlocks()
-                * kBlock
+                * parts.kBlock
                 * product.a().dtype().bytes();
     }
 
-    long kBlocks() {
-        return Math.ceilDiv(product.k(), kBlock);
+    private long kBlocks() {
+        return Math.ceilDiv(product.k(), parts.kBlock);
     }
 
-    /** The most tiles that one SM takes. */
-    long waves() {
-        return Math.ceilDiv(tiles(), target.multiprocessors());
+    /** The expected time, where each k-block of a tile takes {@code products} of the products that the cost counts. */
+    double microseconds(CostModel.SplitProduct cost, int products) {
+        double lines = (double) SplitOperand.distinctMatrices(product.a()) * product.m()
+                + (double) SplitOperand.distinctMatrices(product.b()) * product.n();
+        long waves = Math.ceilDiv(tiles(), target.multiprocessors());
+        return cost.fixed()
+                + cost.perElement() * (lines * product.k())
+                + waves * (cost.perTile() + cost.perKBlock() * products * kBlocks());
     }
 
-    /** What the split passes read. */
-    double operandElements() {
-        return ((double) SplitOperand.distinctMatrices(product.a()) * product.m()
-                        + (double) SplitOperand.distinctMatrices(product.b()) * product.n())
-                * product.k();
+    /** Blocks pair up for multicast, which gains 2% for float32 and up to 12% for integers, unless one would be idle. */
+    Grid grid() {
+        boolean paired = tilesDown() % 2 == 0;
+        KernelVariant variant =
+                new KernelVariant("split", parts.kernel, paired ? PAIRED : SINGLE, THREADS, SHARED_BYTES);
+        return new Grid(
+                variant, Math.min(tiles(), paired ? target.multiprocessors() / 2 * 2 : target.multiprocessors()));
     }
 
-    double operations() {
-        return 2.0 * product.batch() * product.m() * product.n() * product.k();
-    }
-
-    KernelVariant variant() {
-        return new KernelVariant("split", name, new Defines(Map.of("CLUSTER", cluster())), THREADS, SHARED_BYTES);
-    }
-
-    Kernel.Geometry geometry() {
-        return new Kernel.Geometry(Dim3.of(blocks()), Dim3.of(THREADS));
-    }
-
-    Launch launch(List<Number> arguments) {
-        return Launch.of(variant(), blocks(), arguments);
-    }
-
-    /** Multicast gains 2% for float32 and up to 12% for integers, unless a block would hang over the edge. */
-    private int cluster() {
-        return tilesDown() % 2 == 0 ? 2 : 1;
-    }
-
-    private int blocks() {
-        return (int) Math.min(tiles(), target.multiprocessors() / cluster() * (long) cluster());
+    /** The arguments that give each product kernel its result and its extents, for a pass over {@code depth} of k. */
+    Struct result(Bindings bindings, int depth) {
+        return Struct.EMPTY
+                .pointer("out", bindings.address(product.output()))
+                .int32("matrices", Math.toIntExact(product.batch()))
+                .int32("m", Math.toIntExact(product.m()))
+                .int32("n", Math.toIntExact(product.n()))
+                .int32("k", depth);
     }
 
     long tiles() {
@@ -118,6 +119,6 @@ record HopperLoop(String name, Matmul product, Target target, int tileColumns, i
     }
 
     private long tilesAcross() {
-        return Math.ceilDiv(product.n(), tileColumns);
+        return Math.ceilDiv(product.n(), parts.tileColumns);
     }
 }

@@ -1,9 +1,13 @@
 package io.warpline.backend.cuda.kernel.split;
 
+import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
+import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launch;
+import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Dim3;
 import java.util.List;
 import java.util.Map;
@@ -70,30 +74,38 @@ record SplitForm(SplitOperand operand) {
                 : List.of(PLAIN.peaks, PLAIN.strided, BALANCED.peaks, BALANCED.strided);
     }
 
-    /** The launches that split the operand whose first value is at the address {@code values}. */
-    List<Launch> split(long values, Place to) {
-        return launches(PLAIN, values, 0, to);
+    /** The arguments that give a kernel this split form. */
+    Struct arguments(Place place) {
+        return Struct.EMPTY.pointer("records", place.records).include(operand.panels(place.panels));
     }
 
-    /** The same, after multiplying each position along k by the power of two at the address {@code shifts}. */
-    List<Launch> splitBalanced(long values, long shifts, Place to) {
-        return launches(BALANCED, values, shifts, to);
-    }
-
-    private List<Launch> launches(Passes passes, long values, long shifts, Place to) {
+    /**
+     * Launches the passes that split the operand.
+     *
+     * @param shifts the address of a power of two to multiply by at each position along k, or 0 for none
+     */
+    void split(Launcher launcher, Bindings bindings, long shifts, Place to) {
         SplitOperand x = operand;
-        List<Number> common =
-                List.of(values, x.matrixStride(), x.leading(), x.matrices(), x.lines(), x.k(), shifts, to.records);
-        List<Number> all = Launch.join(common, List.of(to.panels, infinityCapacity()));
+        Passes passes = shifts == 0 ? PLAIN : BALANCED;
+        Struct common = Struct.EMPTY
+                .pointer("values", bindings.address(x.view()))
+                .int64("matrix_stride", x.matrixStride())
+                .int64(x.contiguous() ? "line_stride" : "k_stride", x.leading())
+                .int32("matrices", x.matrices())
+                .int32("lines", x.lines())
+                .int32("k", x.k())
+                .pointer("shifts", shifts)
+                .pointer("records", to.records);
+        Struct all = common.pointer("panels", to.panels).int32("list_capacity", infinityCapacity());
         if (x.contiguous()) {
             int perLine = Math.min(Math.ceilDiv(x.k(), VALUES_PER_THREAD * WARP) * WARP, Refusals.MAX_THREADS);
             int lines = Math.max(THREADS / perLine, 1);
             Dim3 grid = Dim3.of(Math.ceilDiv(x.matrices() * x.lines(), lines));
-            return List.of(new Launch(passes.contiguous, grid, new Dim3(perLine, lines, 1), all));
+            launcher.launch(new Launch(passes.contiguous, grid, new Dim3(perLine, lines, 1), Dim3.ONE, all));
+        } else {
+            Dim3 grid = Dim3.of(Math.toIntExact(x.patches(x.k())));
+            launcher.launch(new Launch(passes.peaks, grid, new Dim3(WARP, THREADS / WARP, 1), Dim3.ONE, common));
+            launcher.launch(new Grid(passes.strided, grid.x()).with(all));
         }
-        Dim3 grid = Dim3.of(Math.toIntExact(x.patches()));
-        return List.of(
-                new Launch(passes.peaks, grid, new Dim3(WARP, THREADS / WARP, 1), common),
-                Launch.of(passes.strided, x.patches(), all));
     }
 }

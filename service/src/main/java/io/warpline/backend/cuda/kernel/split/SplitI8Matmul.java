@@ -1,15 +1,21 @@
 package io.warpline.backend.cuda.kernel.split;
 
 import io.warpline.backend.Bindings;
-import io.warpline.backend.Kernel;
+import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.matmul.PortableChoice;
+import io.warpline.backend.cuda.kernel.split.HopperLoop.Parts;
 import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launch;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.backend.cuda.launch.Target;
+import io.warpline.backend.cuda.launch.WorkspaceLayout;
+import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
 import io.warpline.tensor.DType;
@@ -23,9 +29,7 @@ public final class SplitI8Matmul implements CudaKernel {
     public static final String NAME = "split_i8";
 
     private static final Set<DType> RESULTS = Set.of(DType.INT32, DType.UINT32);
-    private static final int TILE_COLUMNS = 256;
-    private static final int K_BLOCK = 128;
-    /** The workspace opens with the widths of a and b, an int32 each; the panels follow, aligned. */
+    /** It holds the widths of a and b, an int32 each, and keeps the panels after it aligned. */
     private static final int HEADER_BYTES = 1024;
 
     private final Matmul product;
@@ -33,10 +37,10 @@ public final class SplitI8Matmul implements CudaKernel {
     private final SplitOperand a;
     private final SplitOperand b;
     private final KernelVariant digits;
-
-    private static HopperLoop loop(Matmul product, Target target) {
-        return new HopperLoop(NAME, product, target, TILE_COLUMNS, K_BLOCK);
-    }
+    private final WorkspaceLayout workspace = new WorkspaceLayout();
+    private final Region header = workspace.take(HEADER_BYTES);
+    private final Region aPanels;
+    private final Region bPanels;
 
     private static Optional<String> whyNot(Matmul product, Target target) {
         if (!RESULTS.contains(product.output().dtype())) {
@@ -44,22 +48,21 @@ public final class SplitI8Matmul implements CudaKernel {
                             + " outputDtype=int32, not a product that gives %s")
                     .formatted(product.output().dtype()));
         }
-        return loop(product, target).whyNot();
+        return new HopperLoop(Parts.I8, product, target).whyNot();
     }
 
-    /** Whether it is expected to beat the portable kernels on full-range values, by times fitted on an H100. */
+    /** Whether it is expected to beat the portable kernels on full-range values. */
     public static boolean pays(Matmul product, Target target) {
         if (whyNot(product, target).isPresent()) {
             return false;
         }
-        HopperLoop loop = loop(product, target);
+        HopperLoop loop = new HopperLoop(Parts.I8, product, target);
         int digitProducts = switch (product.a().dtype().bytes()) {
             case 1 -> 1;
             case 2 -> 4;
             default -> 10;
         };
-        double microseconds =
-                10 + 2e-6 * loop.operandElements() + loop.waves() * (8 + 0.6 * digitProducts * loop.kBlocks());
+        double microseconds = loop.microseconds(target.costs().splitI8(), digitProducts);
         return loop.hasModestWorkspace() && microseconds < PortableChoice.microseconds(product, target);
     }
 
@@ -68,10 +71,12 @@ public final class SplitI8Matmul implements CudaKernel {
             throw Refusals.kernel(why + "; use auto.");
         });
         this.product = product;
-        loop = loop(product, target);
-        loop.checkBlock(hints);
+        loop = new HopperLoop(Parts.I8, product, target);
+        loop.grid().requireBlock(NAME, hints);
         a = SplitOperand.rowsOfA(product);
         b = SplitOperand.columnsOfB(product);
+        aPanels = workspace.take(loop.panelBytes(a, HopperLoop.TILE_ROWS));
+        bPanels = workspace.take(loop.panelBytes(b, Parts.I8.tileColumns));
         // Modulo 2^32, a uint32 is the int32 with the same bits.
         DType element =
                 product.a().dtype() == DType.UINT32 ? DType.INT32 : product.a().dtype();
@@ -80,73 +85,33 @@ public final class SplitI8Matmul implements CudaKernel {
     }
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<Kernel.Geometry> geometry() {
-        return Optional.of(loop.geometry());
-    }
-
-    @Override
-    public long workspaceBytes() {
-        return bPanelsOffset() + loop.panelBytes(b, TILE_COLUMNS);
-    }
-
-    private long bPanelsOffset() {
-        return HEADER_BYTES + loop.panelBytes(a, HopperLoop.TILE_ROWS);
-    }
-
-    @Override
-    public List<KernelVariant> variants() {
-        return List.of(loop.variant(), digits);
+    public Outline outline() {
+        return Outline.of(NAME, loop.grid()).withVariants(List.of(digits)).withWorkspace(workspace);
     }
 
     @Override
     public CudaKernel run(Launcher launcher, Bindings bindings) {
-        launcher.zero(bindings.workspace().slice(0, 2 * Integer.BYTES));
-        passes(bindings).forEach(it -> it.run(launcher));
+        DeviceMemory widths = header.memory(bindings).slice(0, 2 * Integer.BYTES);
+        launcher.zero(widths);
+        launcher.launch(split(bindings, a, aPanels, HopperLoop.TILE_ROWS, widths.address()));
+        launcher.launch(split(bindings, b, bPanels, Parts.I8.tileColumns, widths.address() + Integer.BYTES));
+        launcher.launch(loop.grid()
+                .with(Struct.EMPTY
+                        .include("a_", a.panels(aPanels.address(bindings)))
+                        .include("b_", b.panels(bPanels.address(bindings)))
+                        .include(loop.result(bindings, a.k()))
+                        .int32("alpha", (int) product.alpha().bits())
+                        .int32("beta", (int) product.beta().bits())
+                        .int32("planes", product.a().dtype().bytes())
+                        .pointer("widths", widths.address())));
         return this;
     }
 
-    List<Launch> passes(Bindings bindings) {
-        long widths = bindings.workspace().address();
-        long aPanels = widths + HEADER_BYTES;
-        long bPanels = widths + bPanelsOffset();
-        return List.of(
-                split(bindings, a, aPanels, HopperLoop.TILE_ROWS, widths),
-                split(bindings, b, bPanels, TILE_COLUMNS, widths + Integer.BYTES),
-                loop.launch(List.of(
-                        aPanels,
-                        a.matrices(),
-                        bPanels,
-                        b.matrices(),
-                        bindings.address(product.output()),
-                        Math.toIntExact(product.batch()),
-                        a.lines(),
-                        b.lines(),
-                        a.k(),
-                        (int) product.alpha().bits(),
-                        (int) product.beta().bits(),
-                        product.a().dtype().bytes(),
-                        widths)));
-    }
-
-    private Launch split(Bindings bindings, SplitOperand x, long panels, int tileLines, long width) {
-        return Launch.of(
-                digits,
-                x.patches(),
-                List.of(
-                        bindings.address(x.view()),
-                        x.matrixStride(),
-                        x.lineStride(),
-                        x.kStride(),
-                        x.matrices(),
-                        x.lines(),
-                        x.k(),
-                        panels,
-                        tileLines,
-                        width));
+    private Launch split(Bindings bindings, SplitOperand x, Region panels, int tileLines, long width) {
+        Struct arguments = x.source(bindings, 0, x.k())
+                .pointer("panels", panels.address(bindings))
+                .int32("tile_lines", tileLines)
+                .pointer("width", width);
+        return new Grid(digits, x.patches(x.k())).with(arguments);
     }
 }

@@ -1,5 +1,7 @@
 package io.warpline.backend.cuda.kernel.split;
 
+import io.warpline.backend.Bindings;
+import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Matmul.Packing;
 import io.warpline.primitive.View;
@@ -51,17 +53,37 @@ record SplitOperand(View view, int matrices, int lines, int k, boolean contiguou
         return contiguous ? 1 : leading;
     }
 
+    /** The arguments that give a kernel its values from the position {@code first} along k, with their strides. */
+    Struct values(Bindings bindings, int first) {
+        return Struct.EMPTY
+                .pointer(
+                        "values",
+                        bindings.address(view)
+                                + first * kStride() * view.dtype().bytes())
+                .int64("matrix_stride", matrixStride())
+                .int64("line_stride", lineStride())
+                .int64("k_stride", kStride());
+    }
+
+    /** The same, followed by the extents of a pass over {@code depth} of k. */
+    Struct source(Bindings bindings, int first, int depth) {
+        return values(bindings, first)
+                .int32("matrices", matrices)
+                .int32("lines", lines)
+                .int32("k", depth);
+    }
+
+    /** The arguments that give a product kernel this operand once it is split. */
+    Struct panels(long address) {
+        return Struct.EMPTY.pointer("panels", address).int32("matrices", matrices);
+    }
+
     /** The lines of all its matrices, each padded to whole tiles. */
     long paddedLines(int tileLines) {
         return (long) matrices * Math.ceilDiv(lines, tileLines) * tileLines;
     }
 
-    /** The blocks of a pass that takes 32 lines by 128 of k in each. */
-    long patches() {
-        return patches(k);
-    }
-
-    /** The same for a pass over only {@code depth} of k. */
+    /** The blocks of a pass over {@code depth} of k, each of which takes 32 lines by 128 of k. */
     long patches(int depth) {
         return (long) matrices * Math.ceilDiv(lines, PATCH_LINES) * Math.ceilDiv(depth, PATCH_DEPTH);
     }

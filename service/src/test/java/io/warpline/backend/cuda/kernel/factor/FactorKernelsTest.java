@@ -2,7 +2,7 @@ package io.warpline.backend.cuda.kernel.factor;
 
 import static io.warpline.backend.cuda.kernel.Primitives.H100;
 import static io.warpline.backend.cuda.kernel.Primitives.T4;
-import static io.warpline.backend.cuda.kernel.Primitives.dense;
+import static io.warpline.backend.cuda.kernel.Primitives.factor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -18,7 +18,6 @@ import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Factor;
 import io.warpline.primitive.Factor.Kind;
 import io.warpline.primitive.Hints;
-import io.warpline.primitive.View;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import java.util.ArrayList;
@@ -111,20 +110,5 @@ class FactorKernelsTest {
                     variant.name() + " for " + on + ": " + variant.header().summary(),
                     () -> TestNvrtc.assertCompilesCleanly(nvrtc, variant, on));
         });
-    }
-
-    private static Factor factor(Kind kind, DType type, long batch, long n) {
-        View a = dense(0, type, batch, n, n);
-        View square = dense(2, type, batch, n, n);
-        View values = dense(3, type, batch, 1, n);
-        List<View> results = switch (kind) {
-            case CHOLESKY -> List.of(square);
-            case SOLVE, LSTSQ -> List.of(dense(2, type, batch, n, 1));
-            case EIGH -> List.of(values, square);
-            case SVD -> List.of(square, values, dense(4, type, batch, n, n));
-        };
-        List<View> operands =
-                kind == Kind.SOLVE || kind == Kind.LSTSQ ? List.of(a, dense(1, type, batch, n, 1)) : List.of(a);
-        return new Factor(kind, operands, results, dense(5, DType.INT32, batch));
     }
 }

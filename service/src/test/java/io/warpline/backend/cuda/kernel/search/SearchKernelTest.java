@@ -81,7 +81,7 @@ class SearchKernelTest {
     void aPassNeverWaitsForTheDevice() {
         List<String> events = RecordingLauncher.of(select(search(DType.FLOAT16, MILLION, 768, 10, 64), null)).events;
         assertThat(String.join(" ", events).replace("search_", ""))
-                .isEqualTo("prepare refine" + " encode screen copies rescan refine".repeat(3) + " scan merge");
+                .isEqualTo("prepare refine" + " screen copies rescan refine".repeat(3) + " scan merge");
     }
 
     @Test
@@ -96,7 +96,7 @@ class SearchKernelTest {
     @Test
     void aLongRoundOfTheScreenCanBeStoppedToo() {
         assertThat(RecordingLauncher.of(select(search(DType.FLOAT16, 10 * MILLION, 768, 10, 1024), null)).events)
-                .containsSequence("search_refine", "drain", "checkpoint", "encode", "search_screen");
+                .containsSequence("search_refine", "drain", "checkpoint", "search_screen");
     }
 
     @Test

@@ -4,7 +4,6 @@ import static io.warpline.backend.cuda.kernel.Primitives.H100;
 import static io.warpline.backend.cuda.kernel.Primitives.dense;
 import static io.warpline.backend.cuda.kernel.Primitives.matmul;
 import static io.warpline.backend.cuda.kernel.Primitives.permuted;
-import static io.warpline.backend.cuda.launch.RecordingLauncher.addressOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.backend.cuda.TestNvrtc;
@@ -12,11 +11,12 @@ import io.warpline.backend.cuda.compile.KernelSource;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.driver.Nvrtc;
 import io.warpline.backend.cuda.kernel.Kernels;
+import io.warpline.backend.cuda.kernel.split.HopperLoop.Parts;
 import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launch;
 import io.warpline.backend.cuda.launch.RecordingLauncher;
 import io.warpline.backend.cuda.launch.Target;
-import io.warpline.primitive.Dim3;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.View;
@@ -25,91 +25,81 @@ import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.StringJoiner;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** What the split kernels launch, held against the parameters that their sources declare. It needs no GPU. */
+/** The grids and the arguments with which the split kernels are launched. It needs no GPU. */
 class SplitLaunchTest {
-    private static final Map<Long, String> BUFFERS =
-            Map.of(addressOf(0), "out", addressOf(1), "a", addressOf(2), "b", addressOf(99), "work");
     private static final Matmul LARGE = matmul(DType.FLOAT32, 4096, 4096, 4096);
     private static final Hints F16 = new Hints("split_f16", null);
     private static final Hints I8 = new Hints("split_i8", null);
 
-    private final RecordingLauncher lane = new RecordingLauncher();
-
     @Test
-    void theFloatPassesGetTheArgumentsThatTheyDeclare() {
-        SplitFloatPasses passes = passes(awkward(DType.FLOAT32, DType.FLOAT32));
-        SplitForm.Place a = new SplitForm.Place(addressOf(99) + 1, addressOf(99) + 2);
-        SplitForm.Place b = new SplitForm.Place(addressOf(99) + 3, addressOf(99) + 4);
-        SplitFloatPasses.Forms forms = new SplitFloatPasses.Forms(a, b);
-        SplitFindings findings = new SplitFindings(
-                SplitFindings.A_HAS_TINY | SplitFindings.A_HAS_INFINITIES | SplitFindings.B_HAS_INFINITIES);
+    void theFloatPassesGetTheirOperandsAndRegions() {
+        int findings = SplitFindings.SOME_MAY_FAIL
+                | SplitFindings.MANY_FAIL
+                | SplitFindings.A_HAS_TINY
+                | SplitFindings.A_HAS_INFINITIES
+                | SplitFindings.B_HAS_INFINITIES;
+        RecordingLauncher lane = run(awkward(DType.FLOAT32, DType.FLOAT32), F16, findings, 30, findings, 1_000_000);
+        // The first five launches are the attempt that the findings stop.
+        lane.launches.subList(0, 5).clear();
 
-        List<Launch> all = new ArrayList<>(passes.aForm.split(addressOf(1) + 4, a));
-        all.addAll(passes.bForm.splitBalanced(addressOf(2), addressOf(99) + 5, b));
-        all.addAll(List.of(passes.survey(lane, forms), passes.f16Product(lane, forms, 6), passes.repair(lane)));
-        all.addAll(passes.findShifts(lane));
-        all.addAll(passes.tf32Repair(lane, findings));
-        all.addAll(passes.addInfinities(lane, forms, findings));
-
-        assertThat(describe(all)).isEqualToNormalizingWhitespace("""
-                f16_split_contiguous [49, 1, 1] [32, 8, 1]
-                    values=a+4 matrix_stride=26390 line_stride=203 matrices=3 lines=130 k=200 shifts=null
-                    records=work+1 panels=work+2 list_capacity=83
-                f16_peaks [18, 1, 1] [32, 8, 1]
-                    values=b+0 matrix_stride=0 k_stride=257 matrices=1 lines=257 k=200 shifts=work+5 records=work+3
-                f16_split_strided [18, 1, 1] [256, 1, 1]
-                    values=b+0 matrix_stride=0 k_stride=257 matrices=1 lines=257 k=200 shifts=work+5 records=work+3
-                    panels=work+4 list_capacity=76
-                f16_survey [32, 1, 1] [256, 1, 1]
-                    a_records=work+1 a_panels=work+2 a_matrices=3 b_records=work+3 b_panels=work+4 b_matrices=1
-                    matrices=3 m=130 n=257 k=200 many=2 verdict=work+2304
-                split_f16 [18, 1, 1] [384, 1, 1]
-                    a_records=work+1 a_panels=work+2 a_matrices=3 b_records=work+3 b_panels=work+4 b_matrices=1
-                    out=out+0 matrices=3 m=130 n=257 k=200 alpha=-2.0 beta=5.0 verdict=work+2304 stop_on=6
-                    failure_count=work+2560 failure_list=work+23552 list_capacity=256 warp_flags=work+2816
-                    masks=work+25600
-                f16_repair [256, 1, 1] [256, 1, 1]
-                    a=a+4 a_matrix_stride=26390 a_line_stride=203 a_k_stride=1 b=b+0 b_matrix_stride=0 b_line_stride=1
-                    b_k_stride=257 out=out+0 m=130 n=257 k=200 alpha=-2.0 failure_count=work+2560
-                    failure_list=work+23552 list_capacity=256
+        assertThat(lane.describeLaunches()).isEqualToNormalizingWhitespace("""
                 balance_peaks [30, 1, 1] [256, 1, 1]
                     values=a+4 matrix_stride=26390 line_stride=203 k_stride=1 matrices=3 lines=130 k=200 peaks=work+0
                 balance_peaks [18, 1, 1] [256, 1, 1]
                     values=b+0 matrix_stride=0 line_stride=1 k_stride=257 matrices=1 lines=257 k=200 peaks=work+1024
                 balance_shifts [1, 1, 1] [1024, 1, 1]
                     a_shifts=work+0 b_shifts=work+1024 k=200 spread=work+2048
+                f16_peaks [18, 1, 1] [32, 8, 1]
+                    values=b+0 matrix_stride=0 k_stride=257 matrices=1 lines=257 k=200 shifts=work+1024
+                    records=work+16384
+                f16_split_strided [18, 1, 1] [256, 1, 1]
+                    values=b+0 matrix_stride=0 k_stride=257 matrices=1 lines=257 k=200 shifts=work+1024
+                    records=work+16384 panels=work+1635328 list_capacity=76
+                f16_split_contiguous [49, 1, 1] [32, 8, 1]
+                    values=a+4 matrix_stride=26390 line_stride=203 matrices=3 lines=130 k=200 shifts=work+0
+                    records=work+3072 panels=work+62464 list_capacity=83
+                f16_survey [32, 1, 1] [256, 1, 1]
+                    a_records=work+3072 a_panels=work+62464 a_matrices=3 b_records=work+16384 b_panels=work+1635328
+                    b_matrices=1 matrices=3 m=130 n=257 k=200 many=2 verdict=work+2304
+                split_f16 [18, 1, 1] [384, 1, 1]
+                    a_records=work+3072 a_panels=work+62464 a_matrices=3 b_records=work+16384 b_panels=work+1635328
+                    b_matrices=1 out=out+0 matrices=3 m=130 n=257 k=200 alpha=-2.0 beta=5.0 verdict=work+2304 stop_on=0
+                    failure_count=work+2560 failure_list=work+23552 list_capacity=256 warp_flags=work+2816
+                    masks=work+25600
+                f16_repair [256, 1, 1] [256, 1, 1]
+                    a_values=a+4 a_matrix_stride=26390 a_line_stride=203 a_k_stride=1 b_values=b+0 b_matrix_stride=0
+                    b_line_stride=1 b_k_stride=257 out=out+0 m=130 n=257 k=200 alpha=-2.0 failure_count=work+2560
+                    failure_list=work+23552 list_capacity=256
                 tf32_split [18, 1, 1] [256, 1, 1]
                     values=b+0 matrix_stride=0 line_stride=1 k_stride=257 matrices=1 lines=257 k=200 scale=1.0
                     panels=work+1635328
                 tf32_split [30, 1, 1] [256, 1, 1]
-                    values=a+4 matrix_stride=26390 line_stride=203 k_stride=1 matrices=3 lines=130 k=200
-                    scale=8388608.0 panels=work+62464
+                    values=a+4 matrix_stride=26390 line_stride=203 k_stride=1 matrices=3 lines=130 k=200 scale=8388608.0
+                    panels=work+62464
                 split_tf32 [18, 1, 1] [384, 1, 1]
-                    a_panels=work+62464 a_matrices=3 b_panels=work+1635328 b_matrices=1 out=out+0 matrices=3 m=130
-                    n=257 k=200 alpha=-2.0 beta=1.0 unscale=1.1920929E-7 warp_flags=work+2816 masks=work+25600
+                    a_panels=work+62464 a_matrices=3 b_panels=work+1635328 b_matrices=1 out=out+0 matrices=3 m=130 n=257
+                    k=200 alpha=-2.0 beta=1.0 unscale=1.1920929E-7 warp_flags=work+2816 masks=work+25600
                 add_infinities [64, 16, 1] [256, 1, 1]
-                    values=a+4 matrix_stride=26390 line_stride=203 k_stride=1 matrices=3 lines=130 records=work+1
-                    other=b+0 other_matrix_stride=0 other_line_stride=1 other_k_stride=257 other_lines=257 out=out+0
-                    out_matrices=3 line_step=257 other_step=1 alpha=-2.0
+                    values=a+4 matrix_stride=26390 line_stride=203 k_stride=1 matrices=3 lines=130 records=work+3072
+                    other_values=b+0 other_matrix_stride=0 other_line_stride=1 other_k_stride=257 other_lines=257
+                    out=out+0 out_matrices=3 line_step=257 other_step=1 alpha=-2.0
                 add_infinities [64, 16, 1] [256, 1, 1]
-                    values=b+0 matrix_stride=0 line_stride=1 k_stride=257 matrices=1 lines=257 records=work+3
-                    other=a+4 other_matrix_stride=26390 other_line_stride=203 other_k_stride=1 other_lines=130
+                    values=b+0 matrix_stride=0 line_stride=1 k_stride=257 matrices=1 lines=257 records=work+16384
+                    other_values=a+4 other_matrix_stride=26390 other_line_stride=203 other_k_stride=1 other_lines=130
                     out=out+0 out_matrices=3 line_step=1 other_step=257 alpha=-2.0
                 """);
     }
 
     @Test
     void largeOperandsAreSplitIntoTf32PartsHalfOfKAtATime() {
-        SplitFloatPasses passes = passes(matmul(DType.FLOAT32, 8192, 8192, 8200));
+        Matmul product = matmul(DType.FLOAT32, 8192, 8192, 8200);
+        Hints tf32 = new Hints("split_tf32", null);
 
-        assertThat(passes.layout.bytes).isLessThan((long) (1.04 * 2 * 8192 * 8200 * Float.BYTES));
-        assertThat(describe(passes.tf32Product(lane, new SplitFindings(0))))
+        assertThat(Kernels.select(product, tf32, H100).workspaceBytes())
+                .isLessThan((long) (1.04 * 2 * 8192 * 8200 * Float.BYTES));
+        assertThat(run(product, tf32).describeLaunches())
                 .containsSubsequence(
                         "k=4160 alpha=1.0 beta=0.0",
                         "values=b+" + 4160 * 8192 * Float.BYTES,
@@ -119,10 +109,10 @@ class SplitLaunchTest {
 
     @Test
     void anIntegerProductSplitsBothOperandsThenMultiplies() {
-        SplitI8Matmul kernel = (SplitI8Matmul) Kernels.select(awkward(DType.INT16, DType.INT32), I8, H100);
+        CudaKernel kernel = Kernels.select(awkward(DType.INT16, DType.INT32), I8, H100);
 
         assertThat(kernel.workspaceBytes()).isEqualTo(1024 + (768 + 512) * 256 * 2);
-        assertThat(describe(kernel.passes(lane))).isEqualToNormalizingWhitespace("""
+        assertThat(RecordingLauncher.of(kernel).describeLaunches()).isEqualToNormalizingWhitespace("""
                 i8_digits [30, 1, 1] [256, 1, 1]
                     values=a+2 matrix_stride=26390 line_stride=203 k_stride=1 matrices=3 lines=130 k=200
                     panels=work+1024 tile_lines=128 width=work+0
@@ -141,28 +131,26 @@ class SplitLaunchTest {
         View b = permuted(dense(2, DType.FLOAT32, 1, 7, 100_000), 0, 2, 1);
         Matmul product = matmul(a, b, DType.FLOAT32);
         CudaKernel kernel = Kernels.select(product, F16, H100);
-        SplitForm.Place place = new SplitForm.Place(addressOf(99), addressOf(99));
-        List<Launch> split = new ArrayList<>(passes(product).aForm.split(addressOf(1), place));
-        split.addAll(passes(product).bForm.split(addressOf(2), place));
+        RecordingLauncher lane = RecordingLauncher.of(kernel);
 
-        assertThat(describe(split))
+        assertThat(lane.describeLaunches())
                 .contains(
                         "f16_split_contiguous [7, 1, 1] [1024, 1, 1] values=b+0 matrix_stride=0 line_stride=100000",
                         "f16_split_strided [782, 1, 1] [256, 1, 1] values=a+0 matrix_stride=0 k_stride=5");
         assertThat(kernel.variants())
-                .containsAll(split.stream().map(Launch::variant).toList());
+                .containsAll(lane.launches.stream().map(Launch::variant).toList());
     }
 
     @Test
     void blocksPairUpOnlyWhereRowsOfTilesDo() {
         Target oddCard = new Target(H100.computeCapability(), 15, H100.maxSharedBytes(), 2, true);
-        HopperLoop even = new HopperLoop("split_f16", LARGE, oddCard, 128, 64);
-        HopperLoop odd = new HopperLoop("split_f16", matmul(DType.FLOAT32, 4097, 4096, 64), oddCard, 128, 64);
+        Grid even = new HopperLoop(Parts.F16, LARGE, oddCard).grid();
+        Grid odd = new HopperLoop(Parts.F16, matmul(DType.FLOAT32, 4097, 4096, 64), oddCard).grid();
 
         assertThat(even.variant().header().summary()).isEqualTo("CLUSTER=2");
-        assertThat(even.geometry().grid()).isEqualTo(Dim3.of(14));
+        assertThat(even.blocks()).isEqualTo(14);
         assertThat(odd.variant().header().summary()).isEqualTo("CLUSTER=1");
-        assertThat(odd.geometry().grid()).isEqualTo(Dim3.of(15));
+        assertThat(odd.blocks()).isEqualTo(15);
     }
 
     @Test
@@ -186,19 +174,20 @@ class SplitLaunchTest {
     @Test
     void theTensorCoreProductsStayAsynchronous() {
         Nvrtc nvrtc = TestNvrtc.openOrSkip();
-        for (String name : List.of("split_f16", "split_tf32", "split_i8")) {
+        for (Parts parts : Parts.values()) {
             KernelSource source =
-                    KernelSource.of(new HopperLoop(name, LARGE, H100, 128, 64).variant(), H100.computeCapability());
+                    KernelSource.of(new HopperLoop(parts, LARGE, H100).grid().variant(), H100.computeCapability());
             assertThat(source.compile(nvrtc, "--ptxas-options=-v", "--no-cache").log())
                     .contains("entry function")
                     .doesNotContain("Performance Loss");
         }
     }
 
-    private static SplitFloatPasses passes(Matmul product) {
-        return new SplitFloatPasses(
-                new HopperLoop("split_f16", product, H100, 128, 64),
-                new HopperLoop("split_tf32", product, H100, 128, 64));
+    private static RecordingLauncher run(Matmul product, Hints hints, Integer... reads) {
+        RecordingLauncher lane = new RecordingLauncher();
+        lane.reads.addAll(List.of(reads));
+        Kernels.select(product, hints, H100).run(lane, lane);
+        return lane;
     }
 
     /** -2 a b + 5 out, where a is three matrices cut out of wider ones, and b is broadcast. */
@@ -212,36 +201,5 @@ class SplitLaunchTest {
                 Scalar.of(result, 5),
                 Matmul.Precision.DEFAULT,
                 dense(0, result, 3, 130, 257));
-    }
-
-    /** Each launch's grid and block, and its arguments under the names that the kernel's source gives them. */
-    private static String describe(List<Launch> launches) {
-        StringJoiner words = new StringJoiner(" ");
-        for (Launch launch : launches) {
-            words.add(launch.variant().name() + " " + launch.grid().toList() + " "
-                    + launch.block().toList());
-            Matcher signature = Pattern.compile(launch.variant().name() + "\\(\\n([^)]*)\\)")
-                    .matcher(KernelSource.of(launch.variant(), H100.computeCapability())
-                            .text());
-            assertThat(signature.find()).isTrue();
-            List<String> parameters = List.of(signature.group(1).split(",", -1));
-            assertThat(launch.arguments()).hasSameSizeAs(parameters);
-            for (int i = 0; i < parameters.size(); i++) {
-                words.add(describe(parameters.get(i).strip(), launch.arguments().get(i)));
-            }
-        }
-        return words.toString();
-    }
-
-    private static String describe(String parameter, Number argument) {
-        boolean pointer = parameter.contains("*");
-        Class<?> narrow = parameter.startsWith("float") ? Float.class : Integer.class;
-        assertThat(argument).as(parameter).isInstanceOf(pointer || parameter.startsWith("long") ? Long.class : narrow);
-        if (pointer && argument.longValue() == 0) {
-            return parameter.substring(parameter.lastIndexOf(' ') + 1) + "=null";
-        }
-        long offset = argument.longValue() % addressOf(0);
-        return parameter.substring(parameter.lastIndexOf(' ') + 1) + "="
-                + (pointer ? BUFFERS.get(argument.longValue() - offset) + "+" + offset : argument);
     }
 }

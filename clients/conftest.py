@@ -1,8 +1,10 @@
 """One service for the tests of every client. Run them with `python -m pytest clients`, after `mvn package`."""
 
+import json
 import os
 import secrets
 import subprocess
+import urllib.request
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +36,20 @@ def url(tmp_path_factory):
 @pytest.fixture(scope="session")
 def key():
     return KEY
+
+
+@pytest.fixture(scope="session")
+def model(url):
+    """A saved program's name. Its version 1 doubles a float32 matrix of two columns, and version 2 triples it."""
+    for factor in (2, 3):
+        program = {
+            "parameters": {"x": {"dtype": "float32", "shape": ["batch", 2]}},
+            "steps": [{"id": "y", "op": "multiply", "a": "x", "b": factor}],
+        }
+        headers = {"Authorization": f"Bearer {KEY}"}
+        put = urllib.request.Request(f"{url}/v1/programs/v2-model", json.dumps(program).encode(), headers, method="PUT")
+        urllib.request.urlopen(put).close()
+    return "v2-model"
 
 
 @pytest.fixture

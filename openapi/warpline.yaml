@@ -19,7 +19,7 @@ components:
     key:
       type: http
       scheme: bearer
-      description: A tenant's key. Each tenant sees only its own tensors, jobs and idempotency keys.
+      description: A tenant's key. Each tenant sees only its own tensors, programs, jobs and idempotency keys.
   parameters:
     Op:
       name: op
@@ -59,18 +59,28 @@ components:
     IfMatch:
       name: If-Match
       in: header
-      description: ETags, one of which the tensor must have, or * for any.
+      description: ETags, one of which the tensor or program must have, or * for any.
       schema: {type: string}
     IfNoneMatch:
       name: If-None-Match
       in: header
-      description: ETags that the tensor must not have, or * if it must not exist.
+      description: ETags that the tensor or program must not have, or * if it must not exist.
       schema: {type: string}
     TensorName:
       name: name
       in: path
       required: true
       schema: {$ref: "#/components/schemas/Name"}
+    ProgramName:
+      name: name
+      in: path
+      required: true
+      schema: {$ref: "#/components/schemas/Name"}
+    ProgramVersion:
+      name: version
+      in: query
+      description: One version of the program; by default the newest.
+      schema: {type: integer, format: int64, minimum: 1}
     Member:
       name: member
       in: query
@@ -84,7 +94,7 @@ components:
     Limit:
       name: limit
       in: query
-      description: The most items in a page; by default 100 jobs, or 1,000 tensors.
+      description: The most items in a page; by default 100 jobs, or 1,000 tensors or programs.
       schema: {type: integer, minimum: 1, maximum: 1000}
     Cursor:
       name: cursor
@@ -93,7 +103,7 @@ components:
       schema: {type: string}
 
   headers:
-    ETag: {required: true, description: "The tensor's version, in quotes.", schema: {type: string}}
+    ETag: {required: true, description: "The tensor's or the program's version, in quotes.", schema: {type: string}}
 
   requestBodies:
     Tensor:
@@ -147,6 +157,7 @@ components:
         Warpline-Device: {required: true, description: The device that served., schema: {type: string}}
         Warpline-Kernels: {required: true, description: "The kernels' names, with commas between.", schema: {type: string}}
         Server-Timing: {required: true, description: Each phase's milliseconds., schema: {type: string}}
+        Warpline-Program-Version: {description: The version of the program that was called., schema: {type: integer, format: int64}}
         Warpline-Seeds: {description: "The first 16 seeds, as step=seed with commas between.", schema: {type: string}}
         Warpline-Warnings: {description: "The first warnings that fit 2 KiB, as a JSON list.", schema: {type: string}}
         Warpline-Dtype: {description: The type of a raw reply., schema: {$ref: "#/components/schemas/Dtype"}}
@@ -157,6 +168,12 @@ components:
         application/x-npz: {schema: {$ref: "#/components/schemas/File"}}
         application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
         application/octet-stream: {schema: {$ref: "#/components/schemas/File"}}
+    Program:
+      description: One version of the program. A dry run gives only its name and what the check found.
+      headers:
+        ETag: {description: "The version, in quotes.", schema: {type: string}}
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Program"}}
     Problem:
       description: What went wrong, and what to change.
       headers:
@@ -296,6 +313,62 @@ components:
               description: Values to keep as stored tensors, all or none.
               type: object
               additionalProperties: {$ref: "#/components/schemas/Store"}
+
+    # Programs
+
+    TensorPattern:
+      type: object
+      required: [dtype, shape]
+      properties:
+        dtype: {$ref: "#/components/schemas/Dtype"}
+        shape:
+          description: Numbers, and words for free extents. A word stands for the same size wherever it recurs.
+          type: array
+          items: {}
+    ProgramSource:
+      description: A job with typed parameters. Its inputs are constants, and its job options are the defaults of its calls.
+      type: object
+      required: [steps]
+      additionalProperties: true
+      properties:
+        parameters: {type: object, additionalProperties: {$ref: "#/components/schemas/TensorPattern"}}
+        inputs: {type: object, additionalProperties: {$ref: "#/components/schemas/Operand"}}
+        steps: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Step"}}
+        outputs: {description: "A list as in a job, or an object that gives each output's value by a new name."}
+        store: {type: object, additionalProperties: {$ref: "#/components/schemas/Store"}}
+    ProgramInfo:
+      type: object
+      required: [name, version]
+      properties:
+        name: {type: string}
+        version: {type: integer, format: int64, description: "Counts from 1, and is never used again."}
+        createdAt: {type: string, format: date-time}
+        bytes: {type: integer, format: int64, description: What this version takes in storage.}
+    Program:
+      type: object
+      required: [name, parameters, outputs, batches, calls]
+      properties:
+        name: {type: string}
+        version: {type: integer, format: int64}
+        createdAt: {type: string, format: date-time}
+        bytes: {type: integer, format: int64}
+        versions: {type: array, items: {type: integer, format: int64}, description: "All that exist, oldest first."}
+        parameters: {type: object, additionalProperties: {$ref: "#/components/schemas/TensorPattern"}}
+        outputs: {type: object, additionalProperties: {$ref: "#/components/schemas/TensorPattern"}}
+        batches: {type: boolean, description: Whether calls that wait together can share a pass.}
+        reason: {type: string, description: Why they can't.}
+        calls: {type: array, items: {$ref: "#/components/schemas/ProgramInfo"}, description: The versions that its steps call.}
+    ProgramList:
+      type: object
+      required: [programs]
+      properties:
+        programs: {type: array, items: {$ref: "#/components/schemas/ProgramInfo"}}
+        nextCursor: {type: string, description: Absent on the last page.}
+    ProgramInputs:
+      type: object
+      required: [inputs]
+      properties:
+        inputs: {type: object, additionalProperties: {$ref: "#/components/schemas/Tensor"}}
 
     # The lab
 
@@ -817,6 +890,155 @@ paths:
             schema: {type: object, additionalProperties: {$ref: "#/components/schemas/File"}}
       responses:
         "200": {$ref: "#/components/responses/TensorInfo"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/programs:
+    get:
+      operationId: listPrograms
+      tags: [programs]
+      summary: List the newest version of each program, by name
+      parameters:
+        - {name: prefix, in: query, description: Only names that begin with this., schema: {type: string}}
+        - {name: contains, in: query, description: "Only names that hold this, in any case.", schema: {type: string}}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page of programs.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ProgramList"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/programs/{name}:
+    parameters:
+      - $ref: "#/components/parameters/ProgramName"
+    put:
+      operationId: putProgram
+      tags: [programs]
+      summary: Check a program, and save it as a new version
+      description: Answers once it is durable, with 201 if the name had no version. A condition is on the newest version.
+      parameters:
+        - {name: version, in: query, description: The number that the new version must get., schema: {type: integer, format: int64}}
+        - {name: dryRun, in: query, description: "Check it, and save nothing.", schema: {type: boolean}}
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ProgramSource"}
+            example:
+              parameters: {x: {dtype: float32, shape: [batch, 2]}}
+              inputs: {weights: {dtype: float32, data: [[1, -2], [3, 4]]}}
+              steps:
+                - {id: h, op: matmul, a: x, b: weights}
+                - {id: p, op: softmax, x: h}
+          multipart/form-data:
+            schema:
+              description: The part job holds the document. Every other part is a constant, or an archive of them.
+              type: object
+              additionalProperties: {type: string, format: binary}
+      responses:
+        "200": {$ref: "#/components/responses/Program"}
+        "201": {$ref: "#/components/responses/Program"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: callProgram
+      tags: [programs]
+      summary: Run a program
+      description: Its arguments come as an op's operands do, or under inputs, beside the job options and store.
+      parameters:
+        - $ref: "#/components/parameters/ProgramVersion"
+        - $ref: "#/components/parameters/Format"
+        - $ref: "#/components/parameters/RawDtype"
+        - $ref: "#/components/parameters/RawShape"
+        - $ref: "#/components/parameters/Prefer"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: true}
+            example: {x: [[1, 2]]}
+          application/octet-stream: {schema: {$ref: "#/components/schemas/File"}}
+          application/x-npy: {schema: {$ref: "#/components/schemas/File"}}
+          application/x-npz: {schema: {$ref: "#/components/schemas/File"}}
+          application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
+          multipart/form-data:
+            schema: {type: object, additionalProperties: {type: string, format: binary}}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: describeProgram
+      tags: [programs]
+      summary: Describe a version of a program
+      parameters:
+        - $ref: "#/components/parameters/ProgramVersion"
+      responses:
+        "200": {$ref: "#/components/responses/Program"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteProgram
+      tags: [programs]
+      summary: Delete a program, or one version of it
+      description: Answers 409, and deletes nothing, if another program calls a version that would go.
+      parameters:
+        - {name: version, in: query, description: The only version to delete; by default all go., schema: {type: integer, format: int64}}
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      responses:
+        "204": {description: It is gone. Jobs that were already accepted keep their version.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/programs/{name}/source:
+    parameters:
+      - $ref: "#/components/parameters/ProgramName"
+    get:
+      operationId: getProgramSource
+      tags: [programs]
+      summary: Fetch the document that was put
+      parameters:
+        - $ref: "#/components/parameters/ProgramVersion"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+      responses:
+        "200":
+          description: The document, with the options and the bare numbers that came beside it.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ProgramSource"}}
+        "304": {description: It is a version that If-None-Match lists.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/programs/{name}/inputs:
+    parameters:
+      - $ref: "#/components/parameters/ProgramName"
+    get:
+      operationId: getProgramInputs
+      tags: [programs]
+      summary: Fetch the tensors that were put beside the document
+      parameters:
+        - $ref: "#/components/parameters/ProgramVersion"
+        - $ref: "#/components/parameters/Format"
+        - $ref: "#/components/parameters/Encoding"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+      responses:
+        "200":
+          description: Those that the program reads, in the format that was asked for.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ProgramInputs"}}
+            application/x-npz: {schema: {$ref: "#/components/schemas/File"}}
+            application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
+        "304": {description: It is a version that If-None-Match lists.}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/experiments:

@@ -107,6 +107,24 @@ def test_bfloat16_and_outputs_of_both_kinds_in_one_reply(triton):
     assert (result.as_numpy("values").tolist(), result.as_numpy("indices").tolist()) == ([4, 1.5], [1, 0])
 
 
+@pytest.mark.parametrize("binary", [True, False])
+def test_a_program_is_a_model_with_versions(triton, model, binary):
+    x = np.float32([[1, 2], [3, 4], [5, 6]])
+
+    newest = triton("infer", model, inputs(binary, x=x))
+    first = triton("infer", model, inputs(binary, x=x), model_version="1")
+
+    assert_array_equal(newest.as_numpy("y"), 3 * x, strict=True)
+    assert_array_equal(first.as_numpy("y"), 2 * x, strict=True)
+    assert (newest.get_response()["model_version"], first.get_response()["model_version"]) == ("2", "1")
+    assert triton("is_model_ready", model, "1") and not triton("is_model_ready", model, "3")
+    assert model in {entry["name"] for entry in triton("get_model_repository_index")}
+    assert triton("get_model_metadata", model)["versions"] == ["1", "2"]
+    assert triton("get_model_config", model, "1")["input"] == [{"name": "x", "data_type": "TYPE_FP32", "dims": [-1, 2]}]
+    with pytest.raises(utils.InferenceServerException, match="wants float32"):
+        triton("infer", model, inputs(binary, x=x.astype("float64")))
+
+
 def test_a_result_can_be_stored_and_a_fault_is_the_clients_own_exception(triton, wl):
     triton("infer", "abs", inputs(x=np.float32([-1, 2])), parameters={"store": "from-triton"})
     assert wl.tensor("from-triton").get().tolist() == [1, 2]

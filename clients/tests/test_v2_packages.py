@@ -15,14 +15,16 @@ def programs_of(package):
     return folder
 
 
-def test_kserves_client(run, clients):
-    printed = run(programs_of("kserve") / "python", clients / "tests/programs/kserve_user.py")
+def test_kserves_client(run, clients, model):
+    printed = run(programs_of("kserve") / "python", clients / "tests/programs/kserve_user.py", model)
     # In JSON its client writes null for both NaN and infinity, and neither may be guessed.
     assert "send binary data" in printed
 
 
-def test_mlservers_codecs(run, clients):
-    assert run(programs_of("mlserver") / "python", clients / "tests/programs/mlserver_user.py") == "warpline\n"
+def test_mlservers_codecs(run, clients, model):
+    printed = run(programs_of("mlserver") / "python", clients / "tests/programs/mlserver_user.py", model)
+
+    assert printed == "warpline\n"
 
 
 def test_mlservers_batch_command(run, url, key, tmp_path):

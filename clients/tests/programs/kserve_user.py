@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 
 import httpx
 import numpy as np
@@ -11,6 +12,7 @@ from kserve.utils.numpy_codec import from_np_dtype
 from numpy.testing import assert_array_equal
 
 URL = os.environ["WARPLINE_URL"]
+PROGRAM = sys.argv[1]
 HEADERS = {"Authorization": f"Bearer {os.environ['WARPLINE_KEY']}"}
 
 
@@ -26,6 +28,7 @@ async def main():
     client = InferenceRESTClient(RESTConfig(protocol="v2"))
     assert await client.is_server_live(URL) and await client.is_server_ready(URL)
     assert await client.is_model_ready(URL, "matmul", HEADERS)
+    assert await client.is_model_ready(URL, PROGRAM, HEADERS)
     assert not await client.is_model_ready(URL, "nothing", HEADERS)
 
     a = np.float32([[1, 4, 2], [9, 5, 7]])
@@ -34,6 +37,8 @@ async def main():
         assert_array_equal(product, a @ a.T, strict=True)
         (difference,) = await infer(client, "subtract", {"input-0": a, "input-1": a[0]}, binary)
         assert_array_equal(difference, a - a[0], strict=True)
+        (tripled,) = await infer(client, PROGRAM, {"input-0": a.T.copy()}, binary)
+        assert_array_equal(tripled, 3 * a.T, strict=True)
         wanted = [RequestedOutput("indices", {"binary_data": binary})]
         (indices,) = await infer(client, "topk", {"x": a}, binary, parameters={"k": 2}, request_outputs=wanted)
         assert_array_equal(indices, np.int64([[1, 2], [0, 2]]), strict=True)

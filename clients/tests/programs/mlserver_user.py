@@ -1,6 +1,7 @@
 """Calls /v2 with MLServer's own types and codecs. `test_v2_packages.py` runs it in an environment that has them."""
 
 import os
+import sys
 import urllib.request
 
 import numpy as np
@@ -37,6 +38,10 @@ best = InferenceRequest(
     outputs=[RequestOutput(name="indices", parameters=Parameters(content_type="np"))],
 )
 assert_array_equal(infer("topk", best), np.int64([[1, 2], [0, 2]]), strict=True)
+
+program = sys.argv[1]
+assert call(f"/v2/models/{program}", MetadataModelResponse).versions == ["1", "2"]
+assert_array_equal(infer(f"{program}/versions/1", NumpyRequestCodec.encode_request(a.T)), 2 * a.T, strict=True)
 
 a[0, 0] = np.nan
 assert_array_equal(infer("negative", NumpyRequestCodec.encode_request(a)), -a, strict=True)

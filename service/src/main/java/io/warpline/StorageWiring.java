@@ -3,6 +3,7 @@ package io.warpline;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.job.BackgroundJobs;
 import io.warpline.job.JobRunner;
+import io.warpline.job.Programs;
 import io.warpline.job.SynchronousJobs;
 import io.warpline.memory.HostMemory;
 import io.warpline.store.Storage;
@@ -23,7 +24,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.util.Assert;
 import org.springframework.util.unit.DataSize;
 
-/** Puts together the stored tensors and the background jobs. */
+/** Puts together the stored tensors, the programs and the background jobs. */
 @Configuration(proxyBeanMethods = false)
 class StorageWiring {
     /** The {@code warpline.jobs.*} settings, which docs/reference/settings.md describes. */
@@ -56,6 +57,11 @@ class StorageWiring {
     @Bean
     SynchronousJobs waitingJobs(JobRunner runner, Storage storage) {
         return new SynchronousJobs(runner, storage);
+    }
+
+    @Bean
+    Programs programs(JobRunner runner, Storage storage) {
+        return new Programs(runner, storage);
     }
 
     @Bean

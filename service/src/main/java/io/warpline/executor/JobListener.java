@@ -6,10 +6,13 @@ import java.util.Map;
 
 /** Receives the pool's events. It is called on requests' and lanes' threads, so it must be quick and must not throw. */
 public interface JobListener {
+    /** In a label, this comes before the name of a program, which is a user's text. */
+    String PROGRAM_PREFIX = "program:";
+
     /**
      * A job that succeeded.
      *
-     * @param label its op, or {@code job}; never a user's text
+     * @param label its op, {@code job}, or {@link #PROGRAM_PREFIX} and its program
      */
     record Success(
             String tenant,

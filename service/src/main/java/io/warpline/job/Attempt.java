@@ -10,6 +10,7 @@ import io.warpline.store.Storage;
 import io.warpline.store.blob.StagedBlob;
 import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Transaction;
+import io.warpline.store.program.ProgramSnapshot;
 import io.warpline.store.tensor.Snapshot;
 import io.warpline.store.tensor.StagedPuts;
 import java.io.UncheckedIOException;
@@ -143,8 +144,12 @@ final class Attempt {
             throw new Problem(Code.DATA_DAMAGED, "the records no longer have the job's request; submit it again.");
         }
         JobSpec spec = request.get();
-        JobResult result =
-                context.runner.prepare(spec, tensors::source, memory, began).run(row.id(), control);
+        JobResult result;
+        // If the job is cancelled its pins go, and this keeps its programs until the run has stopped.
+        try (ProgramSnapshot _ = context.storage.programs().snapshot(row.tenant(), spec.callees())) {
+            result =
+                    context.runner.prepare(spec, tensors::source, memory, began).run(row.id(), control);
+        }
         try (StagedPuts stores = StoreClauses.stage(context.storage.tensors(), row.tenant(), spec, result);
                 StagedBlob outputs = result.outputs().isEmpty()
                         ? null

@@ -4,7 +4,6 @@ import com.github.f4b6a3.ulid.UlidCreator;
 import io.warpline.job.Job.Status;
 import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobSpec;
-import io.warpline.plan.Planner;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys.Claim;
@@ -112,11 +111,12 @@ public final class BackgroundJobs {
         workers.drain();
     }
 
-    /** Validates a job, and returns once the job, its inputs and its pins on stored tensors are durable. */
+    /** Validates a job, and returns once the job, its inputs and its pins on stored tensors and programs are durable. */
     public Job submit(String tenant, JobSpec spec, HostAllocator memory, Claim claim) {
         SequencedMap<String, HostTensor> request = JobBlobs.request(spec, memory);
         String description = "job " + List.copyOf(spec.outputs().keySet());
-        return claim.once(description, request, Acceptance.class, () -> accept(tenant, spec, request, memory, claim))
+        Map<String, HostTensor> sent = spec.callees().isEmpty() ? request : JobBlobs.requestAsSent(spec, memory);
+        return claim.once(description, sent, Acceptance.class, () -> accept(tenant, spec, request, memory, claim))
                 .job();
     }
 
@@ -124,7 +124,7 @@ public final class BackgroundJobs {
             String tenant, JobSpec spec, SequencedMap<String, HostTensor> request, HostAllocator memory, Claim claim) {
         List<String> outputNames = List.copyOf(spec.outputs().keySet());
         try (SynchronousJobs.CheckedJob checked = synchronous.prepare(tenant, spec, memory, System.nanoTime())) {
-            checked.tensors().requireDurable();
+            checked.stored().tensors().requireDurable();
             requireHostMemory(request.values(), checked.job());
             requireRoom(tenant, database.read(records::countOpen));
             String id = UlidCreator.getUlid(clock.millis()).toString();
@@ -141,9 +141,9 @@ public final class BackgroundJobs {
                             job,
                             job.createdAt().plus(timeout),
                             outputNames,
-                            Planner.storedNames(spec).size(),
+                            checked.stored().pins(),
                             blob.makeLive(tx).path());
-                    checked.tensors().pin(tx, id);
+                    checked.stored().pin(tx, id);
                     claim.record(tx, acceptance);
                     quota.get().requireRoomForRecords(tx, tenant);
                     tx.afterCommit(workers::wake);

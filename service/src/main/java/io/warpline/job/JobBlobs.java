@@ -8,6 +8,7 @@ import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.JobSpec.Origin;
 import io.warpline.plan.JobWriter;
+import io.warpline.plan.ProgramFinder;
 import io.warpline.store.Storage;
 import io.warpline.store.blob.Content;
 import io.warpline.store.blob.OpenBlob;
@@ -48,13 +49,19 @@ final class JobBlobs {
         this.storage = storage;
     }
 
-    /** The members of a job's request blob that hold what the client sent. The same job always gives the same ones. */
+    /** The members of a job's request blob. Each program that it calls has its version there. */
     static SequencedMap<String, HostTensor> request(JobSpec spec, HostAllocator memory) {
-        JobWriter.Written written = JobWriter.write(spec, memory);
+        return members(JobWriter.write(spec, memory));
+    }
+
+    /** What the client sent, for its idempotency key. A retry gives the same, even if a program has a newer version. */
+    static SequencedMap<String, HostTensor> requestAsSent(JobSpec spec, HostAllocator memory) {
+        return members(JobWriter.writeAsSent(spec, memory));
+    }
+
+    private static SequencedMap<String, HostTensor> members(JobWriter.Written written) {
         SequencedMap<String, HostTensor> members = prefixed(INPUTS, written.attached());
-        TensorType text =
-                new TensorType(DType.UINT8, Shape.of(written.document().byteSize()));
-        members.put(DOCUMENT, new HostTensor(text, written.document()));
+        members.put(DOCUMENT, HostTensor.ofBytes(written.document()));
         return members;
     }
 
@@ -93,7 +100,7 @@ final class JobBlobs {
         return read(
                 row.requestBlob(),
                 "the request of the job " + row.id(),
-                blob -> readRequest(blob, outputNames, memory));
+                blob -> readRequest(blob, outputNames, storage.programs().pinnedFinder(row.tenant(), memory), memory));
     }
 
     private <T> Optional<T> read(@Nullable String path, String owner, Function<OpenBlob, T> reader) {
@@ -103,7 +110,8 @@ final class JobBlobs {
         }
     }
 
-    private static JobSpec readRequest(OpenBlob blob, List<String> outputNames, HostAllocator memory) {
+    private static JobSpec readRequest(
+            OpenBlob blob, List<String> outputNames, ProgramFinder programs, HostAllocator memory) {
         Map<String, Value> inputs = new LinkedHashMap<>();
         for (String member : blob.types().keySet()) {
             if (member.startsWith(INPUTS)) {
@@ -114,7 +122,7 @@ final class JobBlobs {
         boolean firstRelease = !blob.types().containsKey(ORIGIN);
         Value document = JsonDocuments.read(
                 firstRelease ? JsonDocuments.withWholeNumbersAsIntegers(text, memory) : text, memory);
-        JobSpec spec = READER.readJob(document.fields(), inputs);
+        JobSpec spec = READER.readJob(document.fields(), inputs, programs);
         SequencedMap<String, String> outputs = new LinkedHashMap<>();
         spec.outputs().values().forEach(value -> outputs.put(outputNames.get(outputs.size()), value));
         return spec.withOutputs(outputs).withOrigin(firstRelease ? new Origin(0, List.of()) : readOrigin(blob, memory));

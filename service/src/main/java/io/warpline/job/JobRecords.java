@@ -150,7 +150,7 @@ final class JobRecords {
                 .single();
     }
 
-    /** @param pins how many stored tensors it reads */
+    /** @param pins how many stored tensors and programs it reads */
     void add(
             Transaction tx,
             String tenant,

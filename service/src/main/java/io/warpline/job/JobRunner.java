@@ -6,6 +6,8 @@ import io.warpline.executor.JobListener;
 import io.warpline.plan.Graph;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Planner;
+import io.warpline.plan.Program;
+import io.warpline.plan.analysis.ProgramCheck;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
 import java.util.Optional;
@@ -36,6 +38,13 @@ public final class JobRunner {
         ExecutorPool.Placement placed = pool.place(spec.options().device(), program);
         return new PreparedJob(
                 Ulid.fast().toString(), spec, placed.executor(), placed.plan(), memory, listener, receivedAt);
+    }
+
+    /** Validates a program as {@link #prepare} does a job, its device and its kernels included. */
+    ProgramCheck.Result check(Program program, Function<String, Optional<TensorSource>> stored, HostAllocator memory) {
+        ProgramCheck.Result checked = ProgramCheck.check(program, stored, memory, maxRank);
+        pool.place(program.body().options().device(), checked.graph());
+        return checked;
     }
 
     /** Whether a new job would have to wait, whichever device took it. */

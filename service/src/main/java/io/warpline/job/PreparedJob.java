@@ -22,12 +22,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.function.Function;
 
 /** A job that has been validated, planned and placed on a device. A dry run replies from this, and stops here. */
 public final class PreparedJob {
-    private static final Duration SYNCHRONOUS_TIMEOUT = Duration.ofMinutes(5);
+    static final Duration SYNCHRONOUS_TIMEOUT = Duration.ofMinutes(5);
 
     private final String id;
     private final JobSpec spec;
@@ -57,6 +58,11 @@ public final class PreparedJob {
 
     public String id() {
         return id;
+    }
+
+    /** The version of the program that the job calls, if it does nothing else. */
+    public Optional<Long> programVersion() {
+        return spec.soleCall().map(call -> call.program().version());
     }
 
     public String device() {
@@ -113,7 +119,7 @@ public final class PreparedJob {
             listener.failed(new JobListener.Failure(
                     control.tenant(),
                     jobId,
-                    spec.label(),
+                    label(),
                     device(),
                     failure instanceof Problem problem ? problem.code() : Code.INTERNAL,
                     System.nanoTime() - receivedAt,
@@ -129,7 +135,7 @@ public final class PreparedJob {
         listener.succeeded(new JobListener.Success(
                 control.tenant(),
                 jobId,
-                spec.label(),
+                label(),
                 device(),
                 nanos,
                 outcome.kernels(),
@@ -141,6 +147,11 @@ public final class PreparedJob {
         Notes notes = plan.graph().notes().withWarnings(outcome.warnings());
         return new JobResult(
                 jobId, device(), outputs(outcome.results(), it -> it), toStore, outcome.kernels(), nanos, notes);
+    }
+
+    /** What the job counts as in metrics. */
+    private String label() {
+        return spec.soleCall().isPresent() ? JobListener.PROGRAM_PREFIX + spec.label() : spec.label();
     }
 
     private <T, R> SequencedMap<String, R> outputs(Map<String, T> results, Function<T, R> shown) {

@@ -8,7 +8,6 @@ import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.Storage;
 import io.warpline.store.tensor.Receipt;
-import io.warpline.store.tensor.Snapshot;
 import io.warpline.store.tensor.StagedPuts;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
@@ -25,11 +24,11 @@ public final class SynchronousJobs {
     /** A job's result, and the tensors that it stored. */
     public record Completed(JobResult result, List<Receipt> stored) {}
 
-    /** A job that is ready to run. The stored tensors that it reads stay readable until it is closed. */
-    public record CheckedJob(PreparedJob job, Snapshot tensors) implements AutoCloseable {
+    /** A job that is ready to run. What it reads from the store stays readable until it is closed. */
+    public record CheckedJob(PreparedJob job, StoredInputs stored) implements AutoCloseable {
         @Override
         public void close() {
-            tensors.close();
+            stored.close();
         }
     }
 
@@ -61,7 +60,7 @@ public final class SynchronousJobs {
         try (Claim claim = storage.keys().claim(tenant, key)) {
             if (key != null) {
                 String request = "waiting job " + List.copyOf(spec.outputs().keySet());
-                Map<String, HostTensor> sent = JobBlobs.request(spec, memory);
+                Map<String, HostTensor> sent = JobBlobs.requestAsSent(spec, memory);
                 Optional<SavedAnswer> first = calls.call(() -> claim.firstAnswer(request, sent, SavedAnswer.class));
                 if (first.isPresent()) {
                     return first.get().toCompleted(memory);
@@ -70,7 +69,7 @@ public final class SynchronousJobs {
             try (CheckedJob checked = prepare(tenant, spec, memory, receivedAt, calls)) {
                 check.accept(checked.job());
                 JobResult result = checked.job().run(control);
-                checked.tensors().close();
+                checked.stored().close();
                 return spec.store().isEmpty()
                         ? new Completed(result, List.of())
                         : calls.call(() -> store(tenant, spec, result, claim, calls));
@@ -92,16 +91,16 @@ public final class SynchronousJobs {
 
     private CheckedJob prepare(String tenant, JobSpec spec, HostAllocator memory, long receivedAt, StorageCalls calls) {
         Set<String> names = Planner.storedNames(spec);
-        Supplier<Snapshot> snapshot = () -> storage.tensors().snapshot(tenant, names);
-        Snapshot tensors = names.isEmpty() ? snapshot.get() : calls.call(snapshot, Snapshot::close);
+        Supplier<StoredInputs> open = () -> StoredInputs.open(storage, tenant, names, spec.callees());
+        StoredInputs stored = names.isEmpty() ? open.get() : calls.call(open, StoredInputs::close);
         try {
-            PreparedJob job = runner.prepare(spec, tensors::source, memory, receivedAt);
+            PreparedJob job = runner.prepare(spec, stored.tensors()::source, memory, receivedAt);
             if (!spec.store().isEmpty()) {
                 calls.run(() -> StoreClauses.require(storage.tensors(), tenant, spec));
             }
-            return new CheckedJob(job, tensors);
+            return new CheckedJob(job, stored);
         } catch (RuntimeException failure) {
-            tensors.close();
+            stored.close();
             throw failure;
         }
     }

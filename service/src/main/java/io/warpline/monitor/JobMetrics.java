@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.search.Search;
 import io.warpline.executor.DeviceExecutor;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
@@ -58,6 +59,7 @@ class JobMetrics implements JobListener, SmartInitializingSingleton {
 
     private final MeterRegistry registry;
     private final Map<Workload, Meters> byWorkload = new ConcurrentHashMap<>();
+    private final ProgramLabels programs = new ProgramLabels(System::nanoTime, this::remove);
 
     /** The pool is made after its listeners. */
     private final ObjectProvider<ExecutorPool> pool;
@@ -69,23 +71,26 @@ class JobMetrics implements JobListener, SmartInitializingSingleton {
 
     @Override
     public void afterSingletonsInstantiated() {
-        List<String> labels = Stream.concat(Catalogue.ops().stream().map(Op::name), Stream.of("job"))
+        List<String> labels = Stream.concat(
+                        Catalogue.ops().stream().map(Op::name), Stream.of("job", ProgramLabels.OTHERS))
                 .toList();
         for (DeviceExecutor executor : pool.getObject().executors()) {
             String device = executor.device().id();
             transfers(device, "upload");
             transfers(device, "download");
-            for (String label : labels) {
-                Workload workload = new Workload(label, device);
-                outcomes(workload, "succeeded");
-                FAILURES.forEach(code -> outcomes(workload, code.wireName()));
-            }
+            labels.forEach(label -> registerOutcomes(new Workload(label, device)));
         }
+    }
+
+    private void registerOutcomes(Workload workload) {
+        outcomes(workload, "succeeded");
+        FAILURES.forEach(code -> outcomes(workload, code.wireName()));
     }
 
     @Override
     public void succeeded(Success job) {
-        Meters meters = byWorkload.computeIfAbsent(new Workload(job.label(), job.device()), this::register);
+        Meters meters =
+                byWorkload.computeIfAbsent(new Workload(programs.admit(job.label()), job.device()), this::register);
         meters.succeeded().increment();
         meters.phases()
                 .forEach((phase, timer) -> timer.record(job.nanos().getOrDefault(phase, 0L), TimeUnit.NANOSECONDS));
@@ -95,10 +100,19 @@ class JobMetrics implements JobListener, SmartInitializingSingleton {
 
     @Override
     public void failed(Failure job) {
-        outcomes(new Workload(job.label(), job.device()), job.code().wireName()).increment();
+        outcomes(
+                        new Workload(programs.admit(job.label()), job.device()),
+                        job.code().wireName())
+                .increment();
+    }
+
+    private void remove(String label) {
+        byWorkload.keySet().removeIf(workload -> workload.op().equals(label));
+        Search.in(registry).tag("op", label).meters().forEach(registry::remove);
     }
 
     private Meters register(Workload workload) {
+        registerOutcomes(workload); // A program's counters can't be there from the start.
         Map<Phase, Timer> phases = new EnumMap<>(Phase.class);
         for (Phase phase : Phase.values()) {
             phases.put(

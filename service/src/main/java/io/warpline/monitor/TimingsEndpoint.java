@@ -11,7 +11,7 @@ import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.stereotype.Component;
 
-/** Where the time of the latest jobs went, by op and device. A tenant is shown its own jobs alone. */
+/** Where the time of the latest jobs went, by op or program and by device. A tenant is shown its own jobs alone. */
 @Component
 @Endpoint(id = "timings")
 class TimingsEndpoint implements JobListener {
@@ -25,8 +25,8 @@ class TimingsEndpoint implements JobListener {
 
     record Spread(double medianMs, double p95Ms, double maxMs) {}
 
-    private final Map<Workload, Window> ofEveryone = new ConcurrentHashMap<>();
-    private final Map<String, Map<Workload, Window>> byTenant = new ConcurrentHashMap<>();
+    private final Windows ofEveryone = new Windows();
+    private final Map<String, Windows> byTenant = new ConcurrentHashMap<>();
     private final Audience audience;
 
     TimingsEndpoint(Audience audience) {
@@ -35,23 +35,36 @@ class TimingsEndpoint implements JobListener {
 
     @Override
     public void succeeded(Success job) {
-        Workload workload = new Workload(job.label(), job.device());
-        ofEveryone.computeIfAbsent(workload, _ -> new Window()).add(job.nanos());
-        windowsOf(job.tenant()).computeIfAbsent(workload, _ -> new Window()).add(job.nanos());
+        ofEveryone.add(job);
+        windowsOf(job.tenant()).add(job);
     }
 
-    private Map<Workload, Window> windowsOf(String tenant) {
-        return byTenant.computeIfAbsent(tenant, _ -> new ConcurrentHashMap<>());
+    private Windows windowsOf(String tenant) {
+        return byTenant.computeIfAbsent(tenant, _ -> new Windows());
     }
 
     @ReadOperation
     Timings timings() {
-        Map<Workload, Window> windows = audience.tenant().map(this::windowsOf).orElse(ofEveryone);
-        return new Timings(windows.entrySet().stream()
+        Windows windows = audience.tenant().map(this::windowsOf).orElse(ofEveryone);
+        return new Timings(windows.byWorkload.entrySet().stream()
                 .sorted(Map.Entry.comparingByKey(Workload.ORDER))
                 .map(entry -> entry.getValue().describe(entry.getKey()))
                 .filter(entry -> entry.jobs() > 0)
                 .toList());
+    }
+
+    /** The windows that one audience is shown. */
+    private static final class Windows {
+        private final Map<Workload, Window> byWorkload = new ConcurrentHashMap<>();
+        private final ProgramLabels programs = new ProgramLabels(
+                System::nanoTime,
+                label -> byWorkload.keySet().removeIf(workload -> workload.op().equals(label)));
+
+        void add(Success job) {
+            byWorkload
+                    .computeIfAbsent(new Workload(programs.admit(job.label()), job.device()), _ -> new Window())
+                    .add(job.nanos());
+        }
     }
 
     private static final class Window {

@@ -1,7 +1,6 @@
 package io.warpline.oip;
 
 import io.warpline.job.SynchronousJobs;
-import io.warpline.op.Op;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
@@ -19,17 +18,19 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Serves the protocol's {@code infer} route, as a synchronous call of the model's op. */
+/** Serves the protocol's {@code infer} route, as a synchronous call of the model's op or program. */
 @RestController
 class InferController {
     /** The bytes of the JSON that opens a body, in a request and in a reply. */
     static final String JSON_LENGTH = "Inference-Header-Content-Length";
 
+    private final Models models;
     private final JobReader reader;
     private final SynchronousJobs synchronous;
     private final RequestDecoder.Factory decoders;
 
-    InferController(JobReader reader, SynchronousJobs synchronous, RequestDecoder.Factory decoders) {
+    InferController(Models models, JobReader reader, SynchronousJobs synchronous, RequestDecoder.Factory decoders) {
+        this.models = models;
         this.reader = reader;
         this.synchronous = synchronous;
         this.decoders = decoders;
@@ -43,13 +44,14 @@ class InferController {
             HttpServletResponse response)
             throws IOException {
         long receivedAt = System.nanoTime();
-        Op op = Models.named(name, version);
         long jsonLength = jsonLength(request.getHeader(JSON_LENGTH));
         String tenant = Tenants.of(request);
         try (RequestDecoder decoder = decoders.open(request)) {
+            Model model = models.named(tenant, name, version, decoder.memory());
             NamedValues query = decoder.query();
-            Inference inference = decoder.body((codecs, body, length) ->
-                    new InferenceReader(op, query, codecs, codecs.frames(body, length, jsonLength)).read(reader));
+            Inference inference = decoder.body((codecs, body, length) -> new InferenceReader(
+                            model, query, codecs, codecs.frames(body, length, jsonLength))
+                    .read(reader, decoder.memory()));
             JobSpec spec = RequestHeaders.withConditions(inference.spec(), request);
             String key = RequestHeaders.idempotencyKey(request);
             SynchronousJobs.Completed done = synchronous.run(tenant, spec, key, decoder.memory(), receivedAt, job -> {
@@ -66,9 +68,7 @@ class InferController {
             return -1;
         }
         if (header.matches("0+")) {
-            throw new Problem(
-                    Code.MALFORMED_PARAMETER,
-                    "a model has no fixed type or shape, so it can't read a tensor with no JSON; describe it in inputs.");
+            throw new Problem(Code.MALFORMED_PARAMETER, "a tensor with no JSON is not read; describe it in inputs.");
         }
         if (!header.matches("\\d{1,18}")) {
             throw new Problem(

@@ -30,7 +30,7 @@ import tools.jackson.core.exc.JacksonIOException;
  * @param id the client's own id for the request, which is echoed
  * @param binary the outputs whose elements follow the JSON as raw bytes
  */
-record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
+record Inference(Model model, JobSpec spec, @Nullable String id, Set<String> binary) {
     /** Refuses, before the job runs, a reply that is too large for JSON. */
     void requireJsonFits(Map<String, TensorType> outputs, Limits limits) {
         Map<String, TensorType> listed = new HashMap<>(outputs);
@@ -69,8 +69,8 @@ record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
     private void writeDocument(JobResult result, OutputStream out) throws IOException {
         try (JsonGenerator json = Json.generator(out)) {
             json.writeStartObject();
-            json.writeStringProperty("model_name", spec.label());
-            json.writeStringProperty("model_version", Models.VERSION);
+            json.writeStringProperty("model_name", model.name());
+            json.writeStringProperty("model_version", model.version());
             if (id != null) {
                 json.writeStringProperty("id", id);
             }
@@ -84,10 +84,12 @@ record Inference(JobSpec spec, @Nullable String id, Set<String> binary) {
         }
     }
 
-    /** A parameter can't be a list or an object. An inference is one step, so it has at most one seed. */
+    /** A parameter can't be a list or an object. So of several seeds, each is a parameter with its step's name. */
     private static void writeParameters(JobResult result, JsonGenerator json) {
         json.writeObjectPropertyStart("parameters").writeStringProperty("device", result.device());
-        result.notes().seeds().values().forEach(seed -> json.writeNumberProperty("seed", seed.longValue()));
+        Map<String, Long> seeds = result.notes().seeds();
+        seeds.forEach((step, seed) ->
+                json.writeNumberProperty(seeds.size() == 1 ? "seed" : "seed." + step, seed.longValue()));
         if (!result.notes().warnings().isEmpty()) {
             json.writeStringProperty(
                     "warnings",

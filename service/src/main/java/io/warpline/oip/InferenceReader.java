@@ -3,7 +3,6 @@ package io.warpline.oip;
 import io.warpline.format.Decoder;
 import io.warpline.format.FramedBody;
 import io.warpline.format.value.Value;
-import io.warpline.op.Op;
 import io.warpline.op.OperandField;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
@@ -11,6 +10,7 @@ import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorType;
 import io.warpline.web.http.NamedValues;
 import java.io.IOException;
@@ -26,7 +26,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Parses an inference request: its inputs and parameters become the operands and options of an op's call. */
+/** Parses an inference request: its inputs and parameters become the arguments and options of a call. */
 final class InferenceReader {
     /** What KServe's examples and MLServer's request codecs call inputs. They are operands by position. */
     private static final Pattern UNNAMED_INPUT = Pattern.compile("input-\\d+");
@@ -34,24 +34,25 @@ final class InferenceReader {
     /** MLServer's parameter for the codec that made an input. Its codecs write NaN as null. */
     private static final String CONTENT_TYPE = "content_type";
 
-    /** What MLServer may put among the parameters of a request, an input or an output. None of it is for an op. */
+    /** What MLServer may put among the parameters of a request, an input or an output. None of it is for the model. */
     private static final List<String> MLSERVER_PARAMETERS = List.of(CONTENT_TYPE, "headers");
 
-    private final Op op;
+    private final Model model;
     private final NamedValues call;
     private final Decoder decoder;
     private final FramedBody body;
+    private final NamedValues tensors = new NamedValues();
     private final Map<String, List<Value>> lists = new HashMap<>();
     private final List<Value> unnamed = new ArrayList<>();
 
-    InferenceReader(Op op, NamedValues query, Decoder decoder, FramedBody body) {
-        this.op = op;
+    InferenceReader(Model model, NamedValues query, Decoder decoder, FramedBody body) {
+        this.model = model;
         this.call = query;
         this.decoder = decoder;
         this.body = body;
     }
 
-    Inference read(JobReader reader) throws IOException {
+    Inference read(JobReader reader, HostAllocator memory) throws IOException {
         Fields document = new Fields(body.document().fields());
         String id = document.take("id", OptionType.TEXT).orElse(null);
         List<Value> inputs = document.take("inputs").map(Value::items).orElse(List.of());
@@ -70,14 +71,14 @@ final class InferenceReader {
         }
         body.requireEnd();
         nameByPosition();
-        lists.forEach((name, items) -> call.add(name, Value.of(items)));
+        lists.forEach((name, items) -> tensors.add(name, Value.of(items)));
 
-        JobSpec spec = reader.readCall(op, call.rest(), null);
+        JobSpec spec = model.readCall(reader, call, tensors, memory);
         if (spec.options().dryRun()) {
-            throw Problem.invalid("dryRun", "the protocol has no dry run; use POST /v1/ops/" + op.name() + ".");
+            throw Problem.invalid("dryRun", "the protocol has no dry run; use POST " + model.route() + ".");
         }
         return outputs.isEmpty()
-                ? new Inference(spec, id, binary ? spec.outputs().keySet() : Set.of())
+                ? new Inference(model, spec, id, binary ? spec.outputs().keySet() : Set.of())
                 : withOutputs(spec, id, outputs, binary);
     }
 
@@ -86,7 +87,7 @@ final class InferenceReader {
         return parameter.isText() ? decoder.text(parameter.text()) : parameter;
     }
 
-    /** Takes those that are not the op's, and says whether outputs are binary by default. */
+    /** Takes those that are not the model's, and says whether outputs are binary by default. */
     private boolean takeProtocolParameters() {
         MLSERVER_PARAMETERS.forEach(call::take);
         call.take("priority"); // A hint, and the queue has one level.
@@ -107,11 +108,11 @@ final class InferenceReader {
         } catch (Problem problem) {
             throw problem.inField(name);
         }
-        if (UNNAMED_INPUT.matcher(name).matches()) {
+        if (UNNAMED_INPUT.matcher(name).matches() && !model.inputs().contains(OperandField.required(name))) {
             unnamed.add(tensor);
             return;
         }
-        for (OperandField field : op.operands()) {
+        for (OperandField field : model.inputs()) {
             if (field.list() && name.startsWith(field.name() + ".")) {
                 List<Value> items = lists.computeIfAbsent(field.name(), _ -> new ArrayList<>());
                 String due = field.name() + "." + items.size();
@@ -123,28 +124,32 @@ final class InferenceReader {
                 return;
             }
         }
-        call.add(name, tensor);
+        tensors.add(name, tensor);
     }
 
     /** Gives the unnamed inputs, in order, to the operands that are not given otherwise. A list takes all the rest. */
     private void nameByPosition() {
-        for (OperandField field : op.operands()) {
-            if (unnamed.isEmpty() || call.rest().containsKey(field.name()) || lists.containsKey(field.name())) {
+        for (OperandField field : model.inputs()) {
+            if (unnamed.isEmpty() || isGiven(field.name())) {
                 continue;
             }
             if (field.list()) {
                 lists.put(field.name(), List.copyOf(unnamed));
                 unnamed.clear();
             } else {
-                call.add(field.name(), unnamed.removeFirst());
+                tensors.add(field.name(), unnamed.removeFirst());
             }
         }
         if (!unnamed.isEmpty()) {
             throw Problem.invalid(
                     "inputs",
                     "%s has no operand left for an input named by its position; drop it, or name each input for its operand."
-                            .formatted(op.name()));
+                            .formatted(model.name()));
         }
+    }
+
+    private boolean isGiven(String input) {
+        return call.rest().containsKey(input) || tensors.rest().containsKey(input) || lists.containsKey(input);
     }
 
     private Value tensor(String name, Fields input, boolean fromCodec) throws IOException {
@@ -183,11 +188,12 @@ final class InferenceReader {
             Fields output = new Fields(Problem.blaming("outputs", value::fields));
             String name =
                     output.take("name", OptionType.TEXT).orElseThrow(() -> missing("outputs", "an output", "name"));
-            if (!op.outputs().contains(name)) {
+            if (!model.outputs().contains(name)) {
                 throw new Problem(
                                 Code.UNKNOWN_NAME,
                                 "%s has no output %s; use %s."
-                                        .formatted(op.name(), Problem.quote(name), String.join(", ", op.outputs())))
+                                        .formatted(
+                                                model.name(), Problem.quote(name), String.join(", ", model.outputs())))
                         .inField("outputs");
             }
             outputs.put(name, spec.steps().getFirst().nameOf(name));
@@ -199,7 +205,7 @@ final class InferenceReader {
             output.requireNoOthers();
             parameters.requireNoOthers();
         }
-        return new Inference(spec.withOutputs(outputs), id, binary);
+        return new Inference(model, spec.withOutputs(outputs), id, binary);
     }
 
     private static Map<String, Value> parameters(Fields owner) {

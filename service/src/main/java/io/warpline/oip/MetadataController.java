@@ -1,11 +1,12 @@
 package io.warpline.oip;
 
-import io.warpline.memory.HostMemory;
-import io.warpline.op.Op;
-import io.warpline.op.catalogue.Catalogue;
-import io.warpline.plan.JobReader;
+import io.warpline.format.json.Json;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.web.http.Tenants;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +21,8 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.exc.JacksonIOException;
 
 /** Serves the protocol's routes for health, server metadata and model metadata. */
 @RestController
@@ -29,25 +32,20 @@ class MetadataController {
 
     record Server(String name, String version, List<String> extensions) {}
 
-    record IndexEntry(String name, String version, String state, String reason) {}
-
-    record Model(
+    record Metadata(
             String name,
             List<String> versions,
             String platform,
-            List<Models.Tensor> inputs,
-            List<Models.Tensor> outputs) {}
+            List<ModelSignature.Tensor> inputs,
+            List<ModelSignature.Tensor> outputs) {}
 
     private final HealthEndpoint health;
-    private final JobReader reader;
-    private final HostMemory hostMemory;
+    private final Models models;
     private final String release;
 
-    MetadataController(
-            HealthEndpoint health, JobReader reader, HostMemory hostMemory, Optional<BuildProperties> build) {
+    MetadataController(HealthEndpoint health, Models models, Optional<BuildProperties> build) {
         this.health = health;
-        this.reader = reader;
-        this.hostMemory = hostMemory;
+        this.models = models;
         this.release = build.map(BuildProperties::getVersion).orElse("unknown");
     }
 
@@ -79,29 +77,44 @@ class MetadataController {
     }
 
     @PostMapping("/repository/index")
-    List<IndexEntry> index() {
-        return Catalogue.ops().stream()
-                .map(op -> new IndexEntry(op.name(), Models.VERSION, "READY", ""))
-                .toList();
+    void index(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        response.setContentType(MediaType.APPLICATION_JSON_VALUE);
+        try (JsonGenerator json = Json.generator(response.getOutputStream())) {
+            json.writeStartArray();
+            models.forEach(
+                    Tenants.of(request),
+                    (name, version) -> json.writeStartObject()
+                            .writeStringProperty("name", name)
+                            .writeStringProperty("version", version)
+                            .writeStringProperty("state", "READY")
+                            .writeStringProperty("reason", "")
+                            .writeEndObject());
+            json.writeEndArray();
+        } catch (JacksonIOException e) {
+            throw e.getCause();
+        }
     }
 
     @GetMapping({"/models/{name}/ready", "/models/{name}/versions/{version}/ready"})
-    Map<String, Object> modelReady(@PathVariable String name, @PathVariable @Nullable String version) {
-        Op op = Models.named(name, version);
+    Map<String, Object> modelReady(
+            @PathVariable String name, @PathVariable @Nullable String version, HttpServletRequest request) {
+        models.requireExists(Tenants.of(request), name, version);
         requireUp("readiness");
-        return Map.of("name", op.name(), "ready", true);
+        return Map.of("name", name, "ready", true);
     }
 
     @GetMapping({"/models/{name}", "/models/{name}/versions/{version}"})
-    Model model(@PathVariable String name, @PathVariable @Nullable String version) {
-        Models.Signature signature = signature(name, version);
-        return new Model(name, List.of(Models.VERSION), PLATFORM, signature.inputs(), signature.outputs());
+    Metadata model(@PathVariable String name, @PathVariable @Nullable String version, HttpServletRequest request) {
+        String tenant = Tenants.of(request);
+        ModelSignature signature = models.signature(tenant, name, version);
+        return new Metadata(name, models.versions(tenant, name), PLATFORM, signature.inputs(), signature.outputs());
     }
 
     /** The part of Triton's ModelConfig that its clients read. */
     @GetMapping({"/models/{name}/config", "/models/{name}/versions/{version}/config"})
-    Map<String, Object> config(@PathVariable String name, @PathVariable @Nullable String version) {
-        Models.Signature signature = signature(name, version);
+    Map<String, Object> config(
+            @PathVariable String name, @PathVariable @Nullable String version, HttpServletRequest request) {
+        ModelSignature signature = models.signature(Tenants.of(request), name, version);
         return Map.ofEntries(
                 Map.entry("name", name),
                 Map.entry("platform", PLATFORM),
@@ -110,7 +123,7 @@ class MetadataController {
                 Map.entry("output", configured(signature.outputs())));
     }
 
-    private static List<Map<String, Object>> configured(List<Models.Tensor> tensors) {
+    private static List<Map<String, Object>> configured(List<ModelSignature.Tensor> tensors) {
         return tensors.stream()
                 .map(it -> it.optional()
                         ? Map.<String, Object>of(
@@ -119,13 +132,7 @@ class MetadataController {
                 .toList();
     }
 
-    private static String typeOf(Models.Tensor tensor) {
+    private static String typeOf(ModelSignature.Tensor tensor) {
         return "TYPE_" + tensor.datatype();
-    }
-
-    private Models.Signature signature(String name, @Nullable String version) {
-        try (HostMemory.Scope memory = hostMemory.openScope()) {
-            return Models.signature(Models.named(name, version), reader, memory);
-        }
     }
 }

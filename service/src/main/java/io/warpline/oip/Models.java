@@ -1,110 +1,115 @@
 package io.warpline.oip;
 
-import com.fasterxml.jackson.annotation.JsonIgnore;
-import io.warpline.format.io.Limits;
-import io.warpline.format.json.Json;
-import io.warpline.format.value.Value;
+import io.warpline.job.Programs;
+import io.warpline.memory.HostMemory;
 import io.warpline.op.Op;
-import io.warpline.op.OperandField;
 import io.warpline.op.catalogue.Catalogue;
 import io.warpline.plan.JobReader;
-import io.warpline.plan.JobSpec;
-import io.warpline.plan.Planner;
-import io.warpline.primitive.View;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.BareValues;
-import io.warpline.tensor.DType;
+import io.warpline.store.Storage;
+import io.warpline.store.program.ProgramInfo;
+import io.warpline.store.program.ProgramStore;
+import io.warpline.store.tensor.NameFilter;
 import io.warpline.tensor.HostAllocator;
-import io.warpline.tensor.HostTensor;
-import io.warpline.tensor.Operand;
-import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
+import io.warpline.web.http.Page;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
-/**
- * Presents each op as a model. The protocol gives each tensor one type and one rank, while an op takes many, so a
- * model's signature is that of the op's example in float32.
- */
-final class Models {
-    static final String VERSION = "1";
+/** Finds a tenant's models by name and version. They are the ops, and the tenant's saved programs. */
+@Component
+class Models {
+    private final Programs programs;
+    private final ProgramStore store;
+    private final JobReader reader;
+    private final HostMemory hostMemory;
 
-    private static final Set<String> INDEX_OPERANDS = Set.of("indices", "ids", "labels");
+    Models(Programs programs, Storage storage, JobReader reader, HostMemory hostMemory) {
+        this.programs = programs;
+        this.store = storage.programs();
+        this.reader = reader;
+        this.hostMemory = hostMemory;
+    }
 
-    /** A model's input or output. The protocol's metadata has no {@code optional}; only Triton's config does. */
-    record Tensor(
-            String name,
-            String datatype,
-            List<Integer> shape,
-            @JsonIgnore boolean optional) {
-        Tensor(String name, TensorType type, boolean optional) {
-            this(
-                    name,
-                    Datatypes.nameOf(type.dtype()),
-                    Collections.nCopies(type.shape().rank(), -1),
-                    optional);
+    Model named(String tenant, String name, @Nullable String version, HostAllocator memory) {
+        Optional<Op> op = op(tenant, name, version);
+        if (op.isPresent()) {
+            return new Model.OfOp(op.get());
+        }
+        return new Model.OfProgram(programs.finder(tenant, Map.of(), memory)
+                .find(name, number(name, version))
+                .orElseThrow(() -> notFound(tenant, name, version)));
+    }
+
+    void requireExists(String tenant, String name, @Nullable String version) {
+        if (op(tenant, name, version).isEmpty()) {
+            program(tenant, name, version);
         }
     }
 
-    record Signature(List<Tensor> inputs, List<Tensor> outputs) {}
+    ModelSignature signature(String tenant, String name, @Nullable String version) {
+        try (HostMemory.Scope memory = hostMemory.openScope(tenant)) {
+            return op(tenant, name, version)
+                    .map(op -> ModelSignature.of(op, reader, memory))
+                    .orElseGet(() -> ModelSignature.of(
+                            store.read(program(tenant, name, version), blob -> blob.signature(memory))));
+        }
+    }
 
-    private Models() {}
+    List<String> versions(String tenant, String name) {
+        return programs.opNamed(tenant, name).isPresent()
+                ? List.of(Model.OfOp.VERSION)
+                : store.versions(tenant, name).stream().map(String::valueOf).toList();
+    }
 
-    static Op named(String name, @Nullable String version) {
-        Op op = Catalogue.named(name, Code.NOT_FOUND);
-        if (version != null && !version.equals(VERSION)) {
+    /** Gives {@code each} the name and the newest version of every model. Programs are read a page at a time. */
+    void forEach(String tenant, BiConsumer<String, String> each) {
+        for (Op op : Catalogue.ops()) {
+            programs.opNamed(tenant, op.name()).ifPresent(_ -> each.accept(op.name(), Model.OfOp.VERSION));
+        }
+        List<ProgramInfo> page = store.list(tenant, NameFilter.ALL, "", Page.MAX_SIZE);
+        while (!page.isEmpty()) {
+            page.forEach(info -> each.accept(info.name(), Long.toString(info.version())));
+            page = store.list(tenant, NameFilter.ALL, page.getLast().name(), Page.MAX_SIZE);
+        }
+    }
+
+    private Optional<Op> op(String tenant, String name, @Nullable String version) {
+        Optional<Op> op = programs.opNamed(tenant, name);
+        if (op.isPresent() && version != null && !version.equals(Model.OfOp.VERSION)) {
             throw new Problem(
                     Code.NOT_FOUND,
-                    "%s has no version %s; use %s, or none.".formatted(name, Problem.quote(version), VERSION));
+                    "%s has no version %s; use %s, or none."
+                            .formatted(name, Problem.quote(version), Model.OfOp.VERSION));
         }
         return op;
     }
 
-    static Signature signature(Op op, JobReader reader, HostAllocator memory) {
-        Map<String, Value> example =
-                new HashMap<>(Json.read(op.example(), memory).fields());
-        example.putIfAbsent("defaultDtype", Json.read("\"float32\"", memory));
-        JobSpec spec = reader.readCall(op, example, null);
-        Map<String, View> results = Planner.plan(spec, _ -> Optional.empty(), memory, Limits.DEFAULT.rank())
-                .results();
+    private ProgramInfo program(String tenant, String name, @Nullable String version) {
+        return store.find(tenant, name, number(name, version)).orElseThrow(() -> notFound(tenant, name, version));
+    }
 
-        List<Tensor> inputs = new ArrayList<>();
-        for (OperandField field : op.operands()) {
-            Value given = example.get(field.name());
-            if (given == null) {
-                inputs.add(new Tensor(field.name(), new TensorType(usualType(field), Shape.of(1)), true));
-            } else if (field.list()) {
-                for (Value item : given.items()) {
-                    inputs.add(new Tensor(field.name() + "." + inputs.size(), typeOf(field, item), !inputs.isEmpty()));
-                }
-            } else {
-                inputs.add(new Tensor(field.name(), typeOf(field, given), !field.required()));
-            }
+    private static OptionalLong number(String name, @Nullable String version) {
+        if (version != null && !version.matches("\\d{1,18}")) {
+            throw new Problem(
+                    Code.NOT_FOUND,
+                    "%s has no version %s; use a number, or none for the newest."
+                            .formatted(Problem.quote(name), Problem.quote(version)));
         }
-        List<Tensor> outputs = new ArrayList<>();
-        spec.outputs()
-                .forEach((name, value) -> outputs.add(new Tensor(
-                        name, Objects.requireNonNull(results.get(value)).type(), false)));
-        return new Signature(inputs, outputs);
+        return version == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(version));
     }
 
-    private static TensorType typeOf(OperandField field, Value example) {
-        return switch (example.operand()) {
-            case HostTensor tensor -> tensor.type();
-            case BareValues bare -> new TensorType(bare.isBool() ? DType.BOOL : usualType(field), bare.shape());
-            case Operand.Named named -> throw new IllegalStateException("an example reads " + named);
-        };
-    }
-
-    private static DType usualType(OperandField field) {
-        return INDEX_OPERANDS.contains(field.name()) ? DType.INT64 : DType.FLOAT32;
+    private Problem notFound(String tenant, String name, @Nullable String version) {
+        return store.find(tenant, name, OptionalLong.empty()).isPresent()
+                ? store.notFound(tenant, name, number(name, version))
+                : new Problem(
+                        Code.NOT_FOUND,
+                        "there is no op or program %s; POST /v2/repository/index lists the models."
+                                .formatted(Problem.quote(name)));
     }
 }

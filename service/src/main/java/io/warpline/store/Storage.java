@@ -17,9 +17,11 @@ import io.warpline.store.folder.DiskReserve;
 import io.warpline.store.folder.MountTable;
 import io.warpline.store.folder.PrivateFiles;
 import io.warpline.store.folder.SqliteDatabase;
+import io.warpline.store.program.ProgramStore;
 import io.warpline.store.tensor.ActiveReads;
 import io.warpline.store.tensor.Merger;
 import io.warpline.store.tensor.PieceSweeper;
+import io.warpline.store.tensor.ProgramPieces;
 import io.warpline.store.tensor.Quota;
 import io.warpline.store.tensor.TensorStore;
 import io.warpline.tensor.TensorSource;
@@ -49,6 +51,7 @@ public final class Storage implements AutoCloseable {
     private final Sweeper sweeper;
     private final Blobs blobs;
     private final TensorStore tensors;
+    private final ProgramStore programs;
     private final IdempotencyKeys keys;
     private final Merger merger;
     private final InstantSource clock;
@@ -70,10 +73,11 @@ public final class Storage implements AutoCloseable {
         this.clock = clock;
         ActiveReads reads = new ActiveReads();
         Duration readerGrace = cluster().map(Cluster::readerGrace).orElse(null);
-        PieceSweeper pieces = new PieceSweeper(database, reads, clock, readerGrace, onDiscard);
+        PieceSweeper pieces = new PieceSweeper(database, reads, clock, readerGrace, key -> discard(key, onDiscard));
         this.sweeper = new Sweeper(database, files, pieces::sweep, ownership == null ? () -> {} : ownership::renew);
         this.blobs = new Blobs(database, files, sweeper, clock);
         this.tensors = new TensorStore(database, blobs, this::quota, reads, clock, onDiscard);
+        this.programs = new ProgramStore(database, blobs, this::quota, reads, clock, onDiscard);
         this.keys = new IdempotencyKeys(database, clock, this::quota);
         this.merger = new Merger(database, tensors, clock);
     }
@@ -182,6 +186,14 @@ public final class Storage implements AutoCloseable {
         database.hasReserve();
     }
 
+    private void discard(TensorSource.Key piece, Consumer<TensorSource.Key> onDiscard) {
+        if (ProgramPieces.isProgram(piece.name())) {
+            programs.discard(piece);
+        } else {
+            onDiscard.accept(piece);
+        }
+    }
+
     /** Holds each tenant to a quota, from its next write on. */
     public Storage withQuota(Quota each) {
         quota = each;
@@ -240,6 +252,10 @@ public final class Storage implements AutoCloseable {
 
     public TensorStore tensors() {
         return tensors;
+    }
+
+    public ProgramStore programs() {
+        return programs;
     }
 
     public IdempotencyKeys keys() {

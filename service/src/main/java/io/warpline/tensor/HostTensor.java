@@ -14,6 +14,11 @@ public record HostTensor(TensorType type, MemorySegment data) implements Operand
         return new HostTensor(type, allocator.allocate(type.bytes()));
     }
 
+    /** Bytes, such as a text's, as a vector of uint8. */
+    public static HostTensor ofBytes(MemorySegment bytes) {
+        return new HostTensor(new TensorType(DType.UINT8, Shape.of(bytes.byteSize())), bytes);
+    }
+
     public DType dtype() {
         return type.dtype();
     }

@@ -22,7 +22,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /**
- * Kills the real process with {@code kill -9} at random moments, while clients put, append and submit.
+ * Kills the real process with {@code kill -9} at random moments, while clients put, append, submit and save programs.
  * {@code -Dcrash.kills} and {@code -Dcrash.seed} make a longer or another run.
  */
 class CrashIT {
@@ -44,7 +44,7 @@ class CrashIT {
             Putter putter = new Putter(random.nextLong());
             RowWriter rows = new RowWriter(random.nextLong(), client);
             Submitter jobs = new Submitter(random.nextLong());
-            List<Writer> writers = List.of(putter, rows, jobs);
+            List<Writer> writers = List.of(putter, rows, jobs, new Deployer());
             long slowestStart = 0;
             long slowestResume = 0;
             for (int kill = 1; kill <= KILLS; kill++) {

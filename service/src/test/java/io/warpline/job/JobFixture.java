@@ -49,6 +49,7 @@ final class JobFixture implements AutoCloseable {
     final Storage storage;
     final SynchronousJobs waiting;
     final BackgroundJobs jobs;
+    final Programs programs;
     private final AtomicInteger stalled = new AtomicInteger();
     volatile ObservedBlobFiles.Observer observer = step -> {};
     volatile Duration ahead = Duration.ZERO;
@@ -69,6 +70,7 @@ final class JobFixture implements AutoCloseable {
         storage = location.open(clock, pool::forget, step -> observer.at(step));
         JobRunner runner = new JobRunner(pool, nobody, 8);
         waiting = new SynchronousJobs(runner, storage);
+        programs = new Programs(runner, storage);
         var sizing = new BackgroundJobs.Sizing(2, MAX_OPEN, () -> TENANTS, Duration.ofHours(24), Duration.ofMillis(50));
         jobs = new BackgroundJobs(runner, hostMemory, storage, clock, sizing);
     }

@@ -3,8 +3,10 @@ package io.warpline.oip;
 import io.warpline.format.Decoder;
 import io.warpline.format.FramedBody;
 import io.warpline.format.io.Limits;
+import io.warpline.op.catalogue.Catalogue;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
+import io.warpline.problem.Code;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.web.http.NamedValues;
 import java.io.ByteArrayInputStream;
@@ -18,8 +20,9 @@ public final class Inferences {
             throws IOException {
         Decoder decoder = new Decoder(Limits.DEFAULT, memory);
         FramedBody frames = decoder.frames(new ByteArrayInputStream(body), body.length, jsonLength);
-        return new InferenceReader(Models.named(model, null), new NamedValues(), decoder, frames)
-                .read(reader)
+        return new InferenceReader(
+                        new Model.OfOp(Catalogue.named(model, Code.NOT_FOUND)), new NamedValues(), decoder, frames)
+                .read(reader, memory)
                 .spec();
     }
 }

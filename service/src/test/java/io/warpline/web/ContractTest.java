@@ -106,6 +106,24 @@ class ContractTest {
     }
 
     @Test
+    void theLifeOfAProgramIsDescribed() {
+        String program = "/v1/programs/{name}";
+        String example = CONTRACT.operation("PUT", program)
+                .at("/requestBody/content/application~1json/example")
+                .toString();
+        call(200, "PUT", program + "?dryRun", "described", example);
+        call(201, "PUT", program, "described", example);
+        call(200, "PUT", program, "described", example);
+        call(200, "POST", program, "described", "{'x': [[1, 2]]}");
+        for (String path : new String[] {program, program + "/source", program + "/inputs", "/v1/programs"}) {
+            call(200, "GET", path, "described", "");
+        }
+        call(304, "GET", program + "/source", "described", "", "If-None-Match", "*");
+        call(204, "DELETE", program, "described", "");
+        call(404, "GET", program, "described", "");
+    }
+
+    @Test
     void theLifeOfABackgroundJobIsDescribed() {
         String job = "/v1/jobs/{id}";
         String done = call(202, "POST", "/v1/ops/abs", "", "{'x': [-1]}", "Prefer", "respond-async")

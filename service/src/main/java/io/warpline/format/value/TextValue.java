@@ -62,7 +62,7 @@ public record TextValue(String text, Tape tape) implements Value {
     }
 
     /** Python's HTTP clients write a flag as {@code True}. */
-    private static @Nullable Numeral numeral(String word) {
+    static @Nullable Numeral numeral(String word) {
         if (NUMBER.matcher(word).matches()) {
             boolean digits = word.chars().allMatch(c -> c != '.' && c <= '9');
             return Numeral.parse(word.toCharArray(), 0, word.length(), digits);

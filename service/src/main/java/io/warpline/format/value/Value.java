@@ -25,6 +25,11 @@ public interface Value {
         return new ValueList(List.copyOf(items));
     }
 
+    /** Several values as one, as if they had come in a JSON object. */
+    static Value of(SequencedMap<String, Value> fields) {
+        return new ValueMap(fields);
+    }
+
     /** Whether this is JSON's {@code null}, which stands for a field that was left out. */
     default boolean isNull() {
         return false;

@@ -5,6 +5,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,6 +39,10 @@ public final class Catalogue {
     }
 
     /** The op of this name, or a problem with the code {@code ifUnknown}. */
+    public static Optional<Op> find(String name) {
+        return Optional.ofNullable(BY_NAME.get(name));
+    }
+
     public static Op named(String name, Code ifUnknown) {
         Op op = BY_NAME.get(name);
         if (op == null) {

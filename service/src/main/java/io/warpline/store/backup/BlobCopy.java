@@ -56,7 +56,8 @@ public final class BlobCopy {
     static Stream<Named> live(Function<String, JdbcClient.StatementSpec> records) {
         return records
                 .apply("select " + Blob.COLUMNS + """
-                        , coalesce((select 'the tensor "' || name || '"' from pieces where blob = path),
+                        , coalesce((select case when name like '%@%' then 'the program "' else 'the tensor "' end
+                                               || name || '"' from pieces where blob = path),
                                    (select 'the job ' || id from jobs where request_blob = path),
                                    (select 'the job ' || id from jobs where outputs_blob = path),
                                    'a blob') as owner

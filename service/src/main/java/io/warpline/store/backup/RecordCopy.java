@@ -13,8 +13,18 @@ import java.util.Set;
 /** Copies every record between SQLite and PostgreSQL, whose tables have the same columns. */
 public final class RecordCopy {
     /** Each comes after those that it refers to. */
-    public static final List<String> TABLES =
-            List.of("tenants", "blobs", "tensors", "pieces", "jobs", "pins", "idempotency_keys", "scheduled_tasks");
+    public static final List<String> TABLES = List.of(
+            "tenants",
+            "blobs",
+            "tensors",
+            "pieces",
+            "programs",
+            "program_calls",
+            "program_numbers",
+            "jobs",
+            "pins",
+            "idempotency_keys",
+            "scheduled_tasks");
 
     /** SQLite holds these as numbers. */
     private static final Set<String> BOOLEANS = Set.of("durable", "picked");

@@ -156,12 +156,21 @@ public final class Blobs {
         return new OpenBlob(files, blob, owner);
     }
 
+    /** As {@link #open}, for a caller that knows where its bytes lie, and so need not parse the header. */
+    public BlobReader reader(Blob blob, String owner) {
+        return new BlobReader(files, blob, owner);
+    }
+
+    public boolean isLive(String path) {
+        return findLive(path).isPresent();
+    }
+
     /** As {@link #open}, but empty if the blob is no longer live. */
     public Optional<OpenBlob> openIfLive(String path, String owner) {
         try {
             return findLive(path).map(blob -> open(blob, owner));
         } catch (Problem damaged) {
-            if (damaged.code() == Code.DATA_DAMAGED && findLive(path).isEmpty()) {
+            if (damaged.code() == Code.DATA_DAMAGED && !isLive(path)) {
                 return Optional.empty();
             }
             throw damaged;

@@ -53,7 +53,8 @@ public final class OpenBlob implements AutoCloseable {
         return reader.readLong(member(name).position() + index * Long.BYTES);
     }
 
-    private Member member(String name) {
+    /** Where a member lies, for a reader that comes back to it with a {@link BlobReader}. */
+    public Member member(String name) {
         return Objects.requireNonNull(members.get(name), name);
     }
 

@@ -16,7 +16,7 @@ public final class ActiveReads {
      * Protects every version of some tensors. The reader narrows that to one tick after it has read the records. In the
      * other order, a sweep could come between the two steps.
      */
-    Read begin(String tenant, Set<String> names) {
+    public Read begin(String tenant, Set<String> names) {
         Read read = new Read(tenant, names);
         open.add(read);
         return read;
@@ -27,7 +27,7 @@ public final class ActiveReads {
         return open.stream().anyMatch(read -> read.canSee(key, added, retired));
     }
 
-    final class Read implements AutoCloseable {
+    public final class Read implements AutoCloseable {
         private static final long ANY = -1;
 
         private final String tenant;

@@ -11,12 +11,12 @@ public record NameFilter(String prefix, String part) {
     public static final NameFilter ALL = new NameFilter("", "");
 
     /** A text that sorts after every name with the prefix. Names are ASCII, and hold nothing as late as a tilde. */
-    String upperBound() {
+    public String upperBound() {
         return prefix + "~";
     }
 
     /** The pattern for SQL's {@code like}, with {@code !} as its escape, that lower-case names must match. */
-    String likePattern() {
+    public String likePattern() {
         return "%" + part.toLowerCase(Locale.ROOT).replaceAll("[!%_]", "!$0") + "%";
     }
 }

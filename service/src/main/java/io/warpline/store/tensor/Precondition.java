@@ -8,30 +8,46 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A condition on a tensor's current version, from HTTP's {@code If-Match} and {@code If-None-Match}: {@code *}, or a
+ * A condition on the current version of a tensor or a program, from HTTP's {@code If-Match} and {@code If-None-Match}: {@code *}, or a
  * list of entity tags. A version may come without its quotes, which shells tend to remove.
  */
 public record Precondition(
         @Nullable String ifMatch, @Nullable String ifNoneMatch) {
     public static final Precondition NONE = new Precondition(null, null);
 
+    /**
+     * What a condition is checked against.
+     *
+     * @param kind {@code tensor} or {@code program}
+     * @param version empty if nothing has the name
+     */
+    public record Subject(String kind, String name, Optional<Long> version) {
+        public static Subject tensor(String name, Optional<TensorInfo> found) {
+            return new Subject("tensor", name, found.map(TensorInfo::version));
+        }
+    }
+
     /** Checks {@code If-Match} alone. */
-    public void requireMatch(String name, Optional<TensorInfo> found) {
-        if (ifMatch != null && !lists(tags(ifMatch), found)) {
-            throw failed(name, found, "is not " + Problem.quote(ifMatch.replace("\"", "")));
+    public void requireMatch(Subject subject) {
+        if (ifMatch != null && !lists(tags(ifMatch), subject)) {
+            throw failed(subject, "is not " + Problem.quote(ifMatch.replace("\"", "")));
         }
     }
 
     void require(String name, Optional<TensorInfo> found) {
-        requireMatch(name, found);
-        if (excludes(found)) {
-            throw failed(name, found, "If-None-Match rules out");
+        require(Subject.tensor(name, found));
+    }
+
+    public void require(Subject subject) {
+        requireMatch(subject);
+        if (excludes(subject)) {
+            throw failed(subject, "If-None-Match rules out");
         }
     }
 
     /** Whether {@code If-None-Match} names this version. Unlike {@code If-Match}, it takes weak tags too. */
-    public boolean excludes(Optional<TensorInfo> found) {
-        return ifNoneMatch != null && lists(tags(ifNoneMatch.replace("W/", "")), found);
+    public boolean excludes(Subject subject) {
+        return ifNoneMatch != null && lists(tags(ifNoneMatch.replace("W/", "")), subject);
     }
 
     private static List<String> tags(String header) {
@@ -40,18 +56,20 @@ public record Precondition(
                 .toList();
     }
 
-    private static boolean lists(List<String> tags, Optional<TensorInfo> found) {
-        return found.isPresent()
-                && (tags.contains("*")
-                        || tags.contains(Long.toString(found.get().version())));
+    private static boolean lists(List<String> tags, Subject subject) {
+        return subject.version
+                .filter(version -> tags.contains("*") || tags.contains(version.toString()))
+                .isPresent();
     }
 
-    private static Problem failed(String name, Optional<TensorInfo> found, String objection) {
+    private static Problem failed(Subject subject, String objection) {
+        String named = subject.kind + " " + Problem.quote(subject.name);
         return new Problem(
                 Code.PRECONDITION_FAILED,
-                found.map(info -> "the tensor %s has version %d, which %s; read it again, or drop the condition."
-                                .formatted(Problem.quote(name), info.version(), objection))
-                        .orElse("there is no tensor %s, so no version matches; put it without the condition."
-                                .formatted(Problem.quote(name))));
+                subject.version
+                        .map(version -> "the %s has version %d, which %s; read it again, or drop the condition."
+                                .formatted(named, version, objection))
+                        .orElse("there is no %s, so no version matches; put it without the condition."
+                                .formatted(named)));
     }
 }

@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 
 /**
- * The most that one tenant may keep on the disk: its tensors, its jobs' requests and outputs, the old versions that its
+ * The most that one tenant may keep on the disk: its tensors and programs, its jobs' requests and outputs, the old versions that its
  * jobs still read, its writes under way, and the records of its jobs and idempotency keys.
  */
 public record Quota(long bytes) {
@@ -110,7 +110,7 @@ public record Quota(long bytes) {
         long records = recordBytes(tx, tenant);
         return new Problem(
                 Code.QUOTA_FULL,
-                "%s, and your quota is %s; delete tensors or jobs, and retry.%s"
+                "%s, and your quota is %s; delete tensors, programs or jobs, and retry.%s"
                         .formatted(
                                 fault,
                                 Problem.bytes(bytes),

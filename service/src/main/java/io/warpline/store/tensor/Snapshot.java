@@ -36,6 +36,10 @@ public final class Snapshot implements AutoCloseable {
         return Optional.ofNullable(infos.get(name));
     }
 
+    public int size() {
+        return tensors.size();
+    }
+
     /** Refuses scratch tensors, which a job that outlasts the process cannot count on. */
     public void requireDurable() {
         infos.forEach((name, info) -> {

@@ -211,8 +211,8 @@ public final class TensorRecords {
     }
 
     static List<Version> pinned(Transaction tx, String tenant, String job) {
-        return tx.sql(
-                        "select tenant, name, dtype, shape, version, base_version, tick from pins where job = ? and tenant = ?")
+        return tx.sql("select tenant, name, dtype, shape, version, base_version, tick from pins"
+                        + " where job = ? and tenant = ? and not " + ProgramPieces.IS_PROGRAM)
                 .params(job, tenant)
                 .query((row, number) -> new Version(
                         key(row), type(row), row.getLong("version"), row.getLong("base_version"), row.getLong("tick")))

@@ -113,8 +113,8 @@ public final class RequestDecoder implements AutoCloseable {
         return new Fields(query().rest());
     }
 
-    /** Refuses a query or a body on a route that takes neither: {@code ?rows=0:1} must not delete a whole tensor. */
-    public void requireNoFields() {
+    /** The fields of the query and of a JSON object in the body, on a route that takes no tensor. */
+    public NamedValues fieldsWithoutData() {
         NamedValues fields = query();
         switch (body()) {
             case Payload.Empty _ -> {}
@@ -124,7 +124,12 @@ public final class RequestDecoder implements AutoCloseable {
             default ->
                 throw new Problem(Code.INVALID_ARGUMENT, "this route takes no body, so nothing was changed; drop it.");
         }
-        for (String name : fields.rest().keySet()) {
+        return fields;
+    }
+
+    /** Refuses a query or a body on a route that takes neither: {@code ?rows=0:1} must not delete a whole tensor. */
+    public void requireNoFields() {
+        for (String name : fieldsWithoutData().rest().keySet()) {
             throw Problem.invalid(
                     name,
                     "this route has no field %s, nor any other, so nothing was changed; drop it."

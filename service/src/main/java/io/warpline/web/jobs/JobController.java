@@ -3,6 +3,7 @@ package io.warpline.web.jobs;
 import io.warpline.format.Format;
 import io.warpline.job.BackgroundJobs;
 import io.warpline.job.PreparedJob;
+import io.warpline.job.Programs;
 import io.warpline.job.SynchronousJobs;
 import io.warpline.op.Op;
 import io.warpline.op.catalogue.Catalogue;
@@ -25,11 +26,12 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 /**
- * Accepts jobs and calls of one op. They run synchronously, or in the background with {@code Prefer: respond-async}.
+ * Accepts jobs and calls of one op or program. They run synchronously, or in the background with {@code Prefer: respond-async}.
  */
 @RestController
 class JobController {
     private final JobReader reader;
+    private final Programs programs;
     private final SynchronousJobs synchronous;
     private final BackgroundJobs background;
     private final IdempotencyKeys keys;
@@ -37,11 +39,13 @@ class JobController {
 
     JobController(
             JobReader reader,
+            Programs programs,
             SynchronousJobs synchronous,
             BackgroundJobs background,
             Storage storage,
             RequestDecoder.Factory decoders) {
         this.reader = reader;
+        this.programs = programs;
         this.synchronous = synchronous;
         this.background = background;
         this.keys = storage.keys();
@@ -54,9 +58,18 @@ class JobController {
         serve(request, response, decoder -> Submission.ofCall(op, decoder, reader));
     }
 
+    @PostMapping("/v1/programs/{name}")
+    void callProgram(@PathVariable String name, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        serve(
+                request,
+                response,
+                decoder -> Submission.ofProgramCall(Tenants.of(request), name, decoder, reader, programs));
+    }
+
     @PostMapping("/v1/jobs")
     void job(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        serve(request, response, decoder -> Submission.ofJob(decoder, reader));
+        serve(request, response, decoder -> Submission.ofJob(Tenants.of(request), decoder, reader, programs));
     }
 
     private void serve(

@@ -27,6 +27,7 @@ public final class JobReplies {
     public static void setPlannedHeaders(PreparedJob job, long receivedAt, HttpServletResponse response) {
         setHeaders(
                 job.id(), job.device(), job.kernels(), Map.of(Phase.DECODE, System.nanoTime() - receivedAt), response);
+        job.programVersion().ifPresent(version -> response.setHeader("Warpline-Program-Version", version.toString()));
     }
 
     static void dryRun(PreparedJob job, HttpServletResponse response) throws IOException {

@@ -93,10 +93,11 @@ class TensorReadController {
             try (Snapshot snapshot = tensors.snapshot(Tenants.of(request), Set.of(name))) {
                 TensorInfo info = snapshot.info(name).orElseThrow(() -> TensorStore.notFound(name));
                 Precondition condition = RequestHeaders.precondition(request);
-                condition.requireMatch(name, Optional.of(info));
+                Precondition.Subject current = Precondition.Subject.tensor(name, Optional.of(info));
+                condition.requireMatch(current);
                 TensorReplies.setVersion(info.version(), response);
                 response.setHeader(HttpHeaders.VARY, HttpHeaders.ACCEPT);
-                if (condition.excludes(Optional.of(info))) {
+                if (condition.excludes(current)) {
                     response.setStatus(HttpServletResponse.SC_NOT_MODIFIED);
                     return;
                 }

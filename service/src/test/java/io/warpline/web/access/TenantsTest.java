@@ -40,6 +40,8 @@ class TenantsTest {
 
     private static final Pattern LINK = Pattern.compile("(?:src|href)=\"(/[^\"]*)\"");
 
+    private static final String PROGRAM = "{'steps': [{'id': 'y', 'op': 'abs', 'x': 424242}]}";
+
     private static Service service;
     private static List<Route> routes;
     private static String job;
@@ -58,6 +60,7 @@ class TenantsTest {
                 .toArray(String[]::new));
         routes = Route.allOf(service.beans());
         call(OWNER, "PUT", "/v1/tensors/private", "[[424242]]").expect(201);
+        call(OWNER, "PUT", "/v1/programs/private", PROGRAM).expect(201);
         job = call(OWNER, "POST", "/v1/ops/abs?x=private", "", LATER)
                 .expect(202)
                 .header("Warpline-Job");
@@ -92,8 +95,11 @@ class TenantsTest {
         boolean namesAnOp = route.isUnder("/v1/ops") || route.isUnder("/v2");
         String subject = route.isUnder("/v1/jobs") ? job : namesAnOp ? "abs" : "private";
         String body = switch (route.method()) {
-            case "POST" -> route.isUnder("/v1/tensors") ? "[[1]]" : jobOnTheOwnersTensor(route);
-            case "PUT" -> "[[1]]";
+            case "POST" ->
+                route.isUnder("/v1/programs")
+                        ? ""
+                        : route.isUnder("/v1/tensors") ? "[[1]]" : jobOnTheOwnersTensor(route);
+            case "PUT" -> route.isUnder("/v1/programs") ? PROGRAM.replace("424242", "1") : "[[1]]";
             case "PATCH" -> "{'indices': [0], 'values': [[1]]}";
             default -> "";
         };
@@ -206,7 +212,9 @@ class TenantsTest {
                     Reply reply = call(OTHER, route);
                     call(OTHER, "DELETE", "/v1/tensors/private", "");
 
-                    boolean namesOne = route.isUnder("/v1/jobs/{") || route.isUnder("/v1/tensors/{");
+                    call(OTHER, "DELETE", "/v1/programs/private", "");
+
+                    boolean namesOne = route.pattern().matches("/v1/(jobs|tensors|programs)/\\{.*");
                     if (namesOne) {
                         reply.expect(route.method().equals("PUT") ? 201 : 404);
                     } else if (runsAJob(route)) {
@@ -223,6 +231,8 @@ class TenantsTest {
                     assertThat(reply.status()).isNotIn(401, 403, 500);
                     assertThat(call(OWNER, "GET", "/v1/tensors/private", "").text())
                             .contains("[[424242.0]]");
+                    assertThat(call(OWNER, "POST", "/v1/programs/private", "").text())
+                            .contains("424242");
                     assertThat(call(OWNER, "GET", "/v1/jobs/" + job, "").text()).contains("succeeded");
                 }));
     }
@@ -238,6 +248,16 @@ class TenantsTest {
 
         assertThat(call(OTHER, "POST", "/v1/ops/abs?x=same", "").result()).isEqualTo("float64 [2.0]");
         assertThat(call(OWNER, "POST", "/v1/ops/abs?x=same", "").result()).isEqualTo("float64 [1.0]");
+    }
+
+    @Test
+    void aProgramIsNeitherAStepNorAModelForAnotherTenant() {
+        call(OWNER, "POST", "/v2/models/private/infer", "{}").expect(200);
+
+        call(OTHER, "POST", "/v2/models/private/infer", "{}").inferenceProblem(404, "not_found");
+        call(OTHER, "GET", "/v2/models/private", "").inferenceProblem(404, "not_found");
+        call(OTHER, "POST", "/v1/jobs", "{'steps': [{'id': 'e', 'program': 'private'}]}")
+                .problem(422, "unknown_name");
     }
 
     @Test

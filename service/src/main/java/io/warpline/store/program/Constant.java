@@ -1,0 +1,47 @@
+package io.warpline.store.program;
+
+import io.warpline.format.binary.Safetensors;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.blob.BlobReader;
+import io.warpline.store.blob.Blobs;
+import io.warpline.store.tensor.ProgramPieces;
+import io.warpline.tensor.TensorSource;
+import io.warpline.tensor.TensorType;
+
+/**
+ * A typed constant of a program. It is read from the program's blob, and a device keeps a copy of it as it does of a
+ * stored tensor.
+ */
+record Constant(Key key, ProgramPieces.Kept piece, Safetensors.Member member, Blobs blobs) implements TensorSource {
+    @Override
+    public long version() {
+        return piece.tick();
+    }
+
+    @Override
+    public TensorType type() {
+        return member.type();
+    }
+
+    @Override
+    public void read(Sink sink) {
+        try (BlobReader reader = blobs.reader(piece.blob(), ProgramPieces.owner(piece.key()))) {
+            reader.read(member.position(), type().bytes(), 0, sink);
+        } catch (Problem problem) {
+            boolean swept = problem.code() == Code.DATA_DAMAGED
+                    && !blobs.isLive(piece.blob().path());
+            throw swept ? ProgramSnapshot.deletedMeanwhile(piece) : problem;
+        }
+    }
+
+    @Override
+    public boolean hasChangesSince(long earlier) {
+        return false;
+    }
+
+    @Override
+    public void readChangesSince(long earlier, Sink sink) {
+        read(sink);
+    }
+}

@@ -1,0 +1,77 @@
+package io.warpline.web.programs;
+
+import io.warpline.store.program.ProgramInfo;
+import io.warpline.store.program.Signature;
+import io.warpline.web.http.Replies;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import org.springframework.http.HttpHeaders;
+import tools.jackson.core.JsonGenerator;
+
+/** Writes the JSON that describes a version of a program. */
+final class ProgramReplies {
+    private ProgramReplies() {}
+
+    static void setVersion(ProgramInfo info, HttpServletResponse response) {
+        response.setHeader(HttpHeaders.ETAG, "\"" + info.version() + "\"");
+    }
+
+    static void describe(ProgramInfo info, List<Long> versions, Signature signature, HttpServletResponse response)
+            throws IOException {
+        setVersion(info, response);
+        Replies.json(response, json -> {
+            writeInfo(info, json);
+            json.writeArrayPropertyStart("versions");
+            versions.forEach(version -> json.writeNumber(version.longValue()));
+            json.writeEndArray();
+            writeSignature(signature, json);
+        });
+    }
+
+    /** Adds what the list of programs shows to an open object. */
+    static void writeInfo(ProgramInfo info, JsonGenerator json) {
+        json.writeStringProperty("name", info.name());
+        json.writeNumberProperty("version", info.version());
+        json.writeStringProperty(
+                "createdAt", Instant.ofEpochMilli(info.createdAt()).toString());
+        json.writeNumberProperty("bytes", info.bytes());
+    }
+
+    static void writeSignature(Signature signature, JsonGenerator json) {
+        writeTensors("parameters", signature.parameters(), json);
+        writeTensors("outputs", signature.outputs(), json);
+        json.writeBooleanProperty("batches", signature.whyNotBatched() == null);
+        if (signature.whyNotBatched() != null) {
+            json.writeStringProperty("reason", signature.whyNotBatched());
+        }
+        json.writeArrayPropertyStart("calls");
+        for (Signature.Callee callee : signature.calls()) {
+            json.writeStartObject();
+            json.writeStringProperty("name", callee.name());
+            json.writeNumberProperty("version", callee.version());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+
+    private static void writeTensors(String field, List<Signature.Tensor> tensors, JsonGenerator json) {
+        json.writeObjectPropertyStart(field);
+        for (Signature.Tensor tensor : tensors) {
+            json.writeObjectPropertyStart(tensor.name());
+            json.writeStringProperty("dtype", tensor.dtype());
+            json.writeArrayPropertyStart("shape");
+            for (Object extent : tensor.shape()) {
+                if (extent instanceof Number size) {
+                    json.writeNumber(size.longValue());
+                } else {
+                    json.writeString(extent.toString());
+                }
+            }
+            json.writeEndArray();
+            json.writeEndObject();
+        }
+        json.writeEndObject();
+    }
+}

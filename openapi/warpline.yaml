@@ -289,13 +289,36 @@ components:
         indices: {$ref: "#/components/schemas/Values"}
         values: {$ref: "#/components/schemas/Values"}
     Step:
-      description: An op's operands and options, as its own path takes them, beside id and op.
+      description: >-
+        An op's operands and options, as its own path takes them, beside id and op. The op loop has the fields from carry to
+        allowUnconverged. A call has program in place of op, and its arguments beside that or under inputs.
       type: object
-      required: [id, op]
+      required: [id]
       additionalProperties: true
       properties:
         id: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9_-]{0,127}$"}
         op: {type: string}
+        carry:
+          description: Each carried name's value in the first round.
+          type: object
+          nullable: true
+          additionalProperties: {$ref: "#/components/schemas/Operand"}
+        steps:
+          description: The body, which also sees iteration and all that is outside the loop.
+          type: array
+          nullable: true
+          items: {$ref: "#/components/schemas/Step"}
+        next:
+          description: Each carried name's value in the next round. They are assigned all at once.
+          type: object
+          nullable: true
+          additionalProperties: {$ref: "#/components/schemas/Operand"}
+        maxIterations: {type: integer, format: int64, minimum: 1}
+        until: {type: string, description: "The name of one bool, which ends the loop when it is true after a round."}
+        allowUnconverged: {type: boolean, description: "Whether the job goes on if until is never true."}
+        program: {type: string}
+        version: {type: integer, format: int64, description: "The program's version; by default the newest."}
+        inputs: {type: object, nullable: true, additionalProperties: {$ref: "#/components/schemas/Operand"}}
     JobRequest:
       allOf:
         - $ref: "#/components/schemas/JobOptions"
@@ -513,12 +536,21 @@ components:
       type: string
       enum: [queued, running, succeeded, failed, cancelled]
     Progress:
-      description: Steps.
+      description: Steps, with those in loops and in called programs.
       type: object
       required: [done, total]
       properties:
         done: {type: integer}
         total: {type: integer}
+        loop: {$ref: "#/components/schemas/LoopProgress"}
+    LoopProgress:
+      description: The rounds so far of the outermost loop that is running.
+      type: object
+      required: [step, iterations, maxIterations]
+      properties:
+        step: {type: string}
+        iterations: {type: integer, format: int64}
+        maxIterations: {type: integer, format: int64}
     JobOutput:
       description: One of up to 1,024 elements has them here too.
       type: object

@@ -1,5 +1,6 @@
 package io.warpline.executor;
 
+import java.util.function.Predicate;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +31,12 @@ final class Backlog {
     @Nullable
     Task first() {
         return ready.first();
+    }
+
+    /** The first job in turn that passes a test. */
+    @Nullable
+    Task first(Predicate<Task> test) {
+        return ready.first(test);
     }
 
     @Nullable

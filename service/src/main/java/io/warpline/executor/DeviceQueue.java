@@ -1,5 +1,7 @@
 package io.warpline.executor;
 
+import java.util.stream.Stream;
+import java.util.function.Consumer;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Matches a device's waiting jobs with its lanes and its memory. The first job of the {@link Backlog} goes first, and no
- * other is given memory while it waits for some, so a large job never starves. There are three exceptions:
+ * other is given memory while it waits for some, so a large job never starves. There are four exceptions:
  *
  * <ul>
  *   <li>Half of the lanes are kept for small jobs, and serve them ahead of their turn. While the first job waits for
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A job whose stored tensors the device lacks goes to a loader first, and takes a lane only once they are there.
  *       A job that waits for a loader, or for memory while a large load holds some, is passed by those that need neither.
  *   <li>A search that gets a lane takes with it the waiting searches that can share its pass.
+ *   <li>Between its rounds a loop pauses for a job that waits for a lane. It keeps its memory, and gets the lane back.
  * </ul>
  */
 final class DeviceQueue {
@@ -44,12 +47,18 @@ final class DeviceQueue {
     /** An idle lane that the submitting thread borrows, to run its job without waking the lane's own thread. */
     record InlineRun(LaneSlot slot, Assignment assignment) {}
 
+    /** The jobs of a lane that have stepped aside for others, and the condition on which their thread waits. */
+    private record Paused(List<Admitted> jobs, Optional<Grant> extension, Condition resumed) {}
+
     /** The queue's record of one lane: its role, its jobs, and the condition on which its thread waits. */
     final class LaneSlot {
         final Role role;
         private final Condition called = lock.newCondition();
         private List<Admitted> jobs = List.of();
         private Optional<Grant> extension = Optional.empty();
+        /** Oldest first. While there are any, the lane is lent and has jobs. */
+        private final Deque<Paused> paused = new ArrayDeque<>();
+
         private boolean onLargeJob;
         private boolean asleep;
         private boolean lent;
@@ -68,8 +77,25 @@ final class DeviceQueue {
 
         private void take(List<Admitted> taken) {
             whenIdle().remove(this);
-            onLargeJob = !taken.getFirst().task.small;
+            onLargeJob = !taken.getFirst().task.small || !paused.isEmpty();
             jobs = taken;
+        }
+
+        private void resumeOldest() {
+            Paused oldest = paused.remove();
+            take(oldest.jobs);
+            extension = oldest.extension;
+            oldest.resumed.signal();
+        }
+
+        /** Those that run on it, and those that are paused. */
+        private Stream<Admitted> allJobs() {
+            return Stream.concat(jobs.stream(), paused.stream().flatMap(it -> it.jobs.stream()));
+        }
+
+        /** No tenant has two loops on one lane, which bounds the jobs that are paused. */
+        private boolean mayPauseFor(Task task) {
+            return !task.hasLoops() || allJobs().noneMatch(job -> job.task.tenant().equals(task.tenant()));
         }
 
         private void vacate() {
@@ -160,10 +186,10 @@ final class DeviceQueue {
         });
     }
 
-    /** Fails a job that has no lane yet. One that has a lane stops by itself, and so does a loader, in its own time. */
+    /** Fails a job that is not on a lane. One that is stops by itself, and so do a loader and a paused loop, in their own time. */
     void withdraw(Task task, Problem reason) {
         updateAndDispatch(() -> {
-            if (waiting.remove(task) || dropLoaded(task) || isLoading(task)) {
+            if (waiting.remove(task) || dropLoaded(task) || isLoading(task) || isPaused(task)) {
                 task.done.completeExceptionally(reason);
                 retryIfMemoryIsAwaited();
             }
@@ -182,6 +208,68 @@ final class DeviceQueue {
 
     private boolean isLoading(Task task) {
         return loaders.stream().flatMap(slot -> slot.jobs.stream()).anyMatch(job -> job.task.equals(task));
+    }
+
+    private boolean isPaused(Task task) {
+        return slots.stream()
+                .flatMap(slot -> slot.paused.stream())
+                .flatMap(paused -> paused.jobs.stream())
+                .anyMatch(job -> job.task.equals(task));
+    }
+
+    /** Whether {@link #pause} may find a use for the lane. */
+    boolean isWanted(LaneSlot slot) {
+        return locked(() -> !slot.paused.isEmpty()
+                || loaded.stream().anyMatch(job -> slot.mayPauseFor(job.task))
+                || waiting.first(slot::mayPauseFor) != null);
+    }
+
+    /**
+     * Gives a lane, which has drained, to a job that waits for one or else to another paused loop, and waits until it comes
+     * back.
+     *
+     * @param start starts a thread to drive the lane for a job that waited
+     * @return false if there was nobody to give it to
+     */
+    boolean pause(LaneSlot slot, Consumer<Assignment> start) {
+        return locked(() -> {
+            if (slot.jobs.stream().anyMatch(job -> job.task.isStoppedButNotDone())) {
+                return false; // Its withdrawal has come and gone, so it must get to its next checkpoint.
+            }
+            Paused own = new Paused(slot.jobs, slot.extension, lock.newCondition());
+            boolean admitted = admitInPause(slot);
+            if (!admitted && slot.paused.isEmpty()) {
+                return false;
+            }
+            slot.paused.add(own);
+            slot.lent = true;
+            slot.onLargeJob = true;
+            if (admitted) {
+                slot.extension = Optional.empty();
+                start.accept(assignment(slot));
+            } else {
+                slot.resumeOldest();
+            }
+            while (slot.paused.contains(own)) {
+                own.resumed.awaitUninterruptibly();
+            }
+            return true;
+        });
+    }
+
+    /** Puts the next job that may have the lane in the place of those that are on it. One that needs a loader gets that. */
+    private boolean admitInPause(LaneSlot slot) {
+        Optional<Admitted> ready =
+                loaded.stream().filter(job -> slot.mayPauseFor(job.task)).findFirst();
+        if (ready.isPresent()) {
+            loaded.remove(ready.get());
+            slot.take(List.of(ready.get()));
+            return true;
+        }
+        Task next = waiting.first(slot::mayPauseFor);
+        return next != null
+                && advance(next, slot, false)
+                && slot.jobs.getFirst().task.equals(next);
     }
 
     /** Waits for a lane's next work; empty once the queue is closed. */
@@ -234,7 +322,11 @@ final class DeviceQueue {
         updateAndDispatch(() -> {
             slot.jobs.forEach(this::release);
             slot.extension.ifPresent(ledger::release);
-            slot.vacate();
+            if (slot.paused.isEmpty()) {
+                slot.vacate();
+            } else {
+                slot.resumeOldest();
+            }
             retryIfMemoryIsAwaited();
         });
     }
@@ -303,7 +395,7 @@ final class DeviceQueue {
                 job.task.done.completeExceptionally(reason);
             }
             for (LaneSlot slot : slots) {
-                for (Admitted job : slot.jobs) {
+                for (Admitted job : slot.allJobs().toList()) {
                     job.task.control.stopWithDevice(reason, alone);
                     if (slot.role == Role.LOADER) {
                         job.task.done.completeExceptionally(reason);

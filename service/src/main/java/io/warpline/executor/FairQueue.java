@@ -1,5 +1,6 @@
 package io.warpline.executor;
 
+import java.util.function.Predicate;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -24,6 +25,11 @@ final class FairQueue {
     @Nullable
     Task first() {
         return size == 0 ? null : byTenant.firstEntry().getValue().getFirst();
+    }
+
+    @Nullable
+    Task first(Predicate<Task> test) {
+        return byTenant.values().stream().flatMap(SequencedSet::stream).filter(test).findFirst().orElse(null);
     }
 
     @Nullable

@@ -41,12 +41,12 @@ final class LaneRun implements Bindings, AutoCloseable {
     private long uploadedBytes;
     private boolean launchedAll;
 
-    LaneRun(Lane lane, Task task, DerivedHolds derived) {
+    LaneRun(Lane lane, Task task, DerivedHolds derived, Runnable offerLane) {
         this.derived = derived;
         this.lane = task.plan.suitsHostMemory() ? lane.inHostMemory() : lane;
         this.task = task;
         this.program = task.plan.graph();
-        this.monitor = new LoopMonitor(program, task.control, this::check, () -> {});
+        this.monitor = new LoopMonitor(program, task.control, this::check, offerLane);
     }
 
     /** Runs the job, whose stored tensors are already on the device. */

@@ -97,11 +97,30 @@ final class LaneWorker implements Runnable {
     }
 
     private Runnable runAlone(Admitted job) {
-        try (LaneRun run = new LaneRun(lane, job.task(), new DerivedHolds(queue, lane, job.grant()))) {
+        try (LaneRun run = new LaneRun(lane, job.task(), new DerivedHolds(queue, lane, job.grant()), this::offerLane)) {
             Outcome outcome = run.execute(job.grant());
             return () -> job.task().done.complete(outcome);
         } catch (RuntimeException | Error failure) {
             return failing(List.of(job.task()), failure);
+        }
+    }
+
+    /**
+     * Lets other jobs have the lane for about a time slice, or until one that takes longer has ended. This thread holds its
+     * own job's state, so each of those gets a new thread.
+     */
+    private void offerLane() {
+        long began = System.nanoTime();
+        boolean paused = true;
+        while (paused && System.nanoTime() - began < LoopMonitor.TIME_SLICE.toNanos() && queue.isWanted(slot)) {
+            lane.drain();
+            paused = queue.pause(
+                    slot,
+                    guest -> Thread.ofPlatform()
+                            .name(device.id() + "-lane-guest")
+                            .daemon()
+                            .start(() -> perform(guest)));
+            lane.adopt();
         }
     }
 

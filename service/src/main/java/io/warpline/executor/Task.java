@@ -32,6 +32,14 @@ final class Task {
         this.compileNanos = compileNanos;
     }
 
+    boolean hasLoops() {
+        return !plan.graph().loops().isEmpty();
+    }
+
+    boolean isStoppedButNotDone() {
+        return control.stopped().isDone() && !done.isDone();
+    }
+
     String tenant() {
         return control.tenant();
     }

@@ -1,5 +1,6 @@
 package io.warpline.job;
 
+import java.util.function.Supplier;
 import io.opentelemetry.context.Scope;
 import io.warpline.executor.JobControl;
 import io.warpline.memory.HostMemory;
@@ -39,6 +40,7 @@ final class Attempt {
             Storage storage,
             JobRecords records,
             JobBlobs blobs,
+            LoopWorkers loopWorkers,
             InstantSource clock) {
         /** Whether a job that this instance cannot run now may be left to another. */
         boolean hasOtherInstances() {
@@ -147,8 +149,9 @@ final class Attempt {
         JobResult result;
         // If the job is cancelled its pins go, and this keeps its programs until the run has stopped.
         try (ProgramSnapshot _ = context.storage.programs().snapshot(row.tenant(), spec.callees())) {
-            result =
-                    context.runner.prepare(spec, tensors::source, memory, began).run(row.id(), control);
+            PreparedJob job = context.runner.prepare(spec, tensors::source, memory, began);
+            Supplier<JobResult> run = () -> job.run(row.id(), control);
+            result = job.hasLoops() ? context.loopWorkers.run(row.tenant(), run) : run.get();
         }
         try (StagedPuts stores = StoreClauses.stage(context.storage.tensors(), row.tenant(), spec, result);
                 StagedBlob outputs = result.outputs().isEmpty()

@@ -90,7 +90,7 @@ public final class BackgroundJobs {
         this.records = new JobRecords(storage.tensors(), clock, sizing.retention, this::finished);
         this.blobs = new JobBlobs(storage);
         this.workers = new Workers(
-                new Attempt.Context(runner, hostMemory, storage, records, blobs, clock), sizing.workers, sizing.grace);
+                new Attempt.Context(runner, hostMemory, storage, records, blobs, new LoopWorkers(sizing), clock), sizing.workers, sizing.grace);
         if (!database.isShared()) {
             database.change(Write.FREEING, records::requeueAll);
         }
@@ -219,7 +219,7 @@ public final class BackgroundJobs {
     }
 
     private Job withProgress(JobRow row) {
-        return row.isOpen() ? row.job().withStepsDone(workers.stepsDone(row)) : row.job();
+        return row.isOpen() ? row.job().withProgress(workers.stepsDone(row), workers.loopProgress(row)) : row.job();
     }
 
     /** Once this returns, the job stores nothing. Cancelling it again changes nothing. */

@@ -1,5 +1,6 @@
 package io.warpline.job;
 
+import io.warpline.executor.JobControl.LoopProgress;
 import io.warpline.problem.Problem;
 import java.time.Instant;
 import java.util.Locale;
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A background job, as clients see it.
  *
+ * @param loop how far its loop has come, while it runs one
  * @param device where it ran, if it succeeded
  * @param result what it gave, if it succeeded. A list of jobs leaves it out.
  * @param problem why it failed, or what it is waiting for if it is queued again
@@ -17,6 +19,7 @@ public record Job(
         Status status,
         int steps,
         int stepsDone,
+        @Nullable LoopProgress loop,
         Instant createdAt,
         @Nullable Instant startedAt,
         @Nullable Instant finishedAt,
@@ -44,15 +47,15 @@ public record Job(
     }
 
     static Job accepted(String id, int steps, Instant now) {
-        return new Job(id, Status.QUEUED, steps, 0, now, null, null, null, null, null, null);
+        return new Job(id, Status.QUEUED, steps, 0, null, now, null, null, null, null, null, null);
     }
 
-    Job withStepsDone(int done) {
-        return new Job(id, status, steps, done, createdAt, startedAt, finishedAt, expiresAt, device, result, problem);
+    Job withProgress(int done, @Nullable LoopProgress inLoop) {
+        return new Job(id, status, steps, done, inLoop, createdAt, startedAt, finishedAt, expiresAt, device, result, problem);
     }
 
     Job withResult(JobSummary given) {
         return new Job(
-                id, status, steps, stepsDone, createdAt, startedAt, finishedAt, expiresAt, device, given, problem);
+                id, status, steps, stepsDone, loop, createdAt, startedAt, finishedAt, expiresAt, device, given, problem);
     }
 }

@@ -294,6 +294,7 @@ final class JobRecords {
                 Status.valueOf(row.getString("status").toUpperCase(Locale.ROOT)),
                 row.getInt("steps"),
                 row.getInt("steps_done"),
+                null,
                 Instant.ofEpochMilli(row.getLong("created_at")),
                 instant(row, "started_at"),
                 finishedAt,

@@ -85,6 +85,10 @@ public final class PreparedJob {
         return plan.peakBytes();
     }
 
+    boolean hasLoops() {
+        return !plan.graph().loops().isEmpty();
+    }
+
     /** Runs the job as a waiting call. */
     public JobResult run() {
         return run(synchronousControl("", spec));

@@ -1,5 +1,7 @@
 package io.warpline.job;
 
+import io.warpline.executor.JobControl.LoopProgress;
+import org.jspecify.annotations.Nullable;
 import com.github.kagkarlsson.scheduler.Scheduler;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -112,6 +114,12 @@ final class Workers {
     int stepsDone(JobRow row) {
         Attempt attempt = attempts.get(row.id());
         return attempt == null ? row.job().stepsDone() : attempt.control().stepsDone();
+    }
+
+    @Nullable
+    LoopProgress loopProgress(JobRow row) {
+        Attempt attempt = attempts.get(row.id());
+        return attempt == null ? row.job().loop() : attempt.control().loopProgress().orElse(null);
     }
 
     /** Stops the attempts whose jobs another instance has ended or taken, and tells the others how far the rest are. */

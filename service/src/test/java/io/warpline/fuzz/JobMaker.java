@@ -40,6 +40,8 @@ final class JobMaker {
     private final byte[] choices;
     private final List<String> names = new ArrayList<>();
     private int next;
+    private int steps;
+    private int depth;
 
     private JobMaker(byte[] choices) {
         this.choices = choices;
@@ -55,8 +57,30 @@ final class JobMaker {
     }
 
     private String step() {
+        String id = "s" + steps++;
+        return below(8) == 7 && depth < 2 ? loop(id) : op(id);
+    }
+
+    /** Its next values are often its carried ones, in any order, since few others have the right type and shape. */
+    private String loop(String id) {
+        String carry = "{'%1$sa': %2$s, '%1$sb': %3$s}".formatted(id, operand(), operand());
+        int outside = names.size();
+        names.addAll(List.of("iteration", id + "a", id + "b"));
+        depth++;
+        String body = list(1 + below(3), this::step);
+        depth--;
+        Supplier<String> name = () -> pick(names.reversed());
+        String next = "{'%1$sa': '%2$s', '%1$sb': '%3$s'}"
+                .formatted(id, below(2) == 0 ? name.get() : id + "a", below(4) == 3 ? name.get() : id + "b");
+        String until = below(4) == 3 ? ", 'allowUnconverged': %s, 'until': '%s'".formatted(below(2) == 0, name.get()) : "";
+        names.subList(outside, names.size()).clear();
+        names.add(id + "." + pick(List.of(id + "a", id + "b", "iterations")));
+        return "{'id': '%s', 'op': 'loop', 'carry': %s, 'steps': %s, 'next': %s, 'maxIterations': %d%s}"
+                .formatted(id, carry, body, next, 1 + below(3), until);
+    }
+
+    private String op(String id) {
         Op op = pick(Catalogue.ops());
-        String id = "s" + names.size();
         var fields = new StringJoiner(", ", "{", "}").add("'id': '%s', 'op': '%s'".formatted(id, op.name()));
         for (var operand : op.operands()) {
             if (operand.required() || below(2) == 1) {

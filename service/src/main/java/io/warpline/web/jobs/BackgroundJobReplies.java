@@ -76,6 +76,13 @@ final class BackgroundJobReplies {
         json.writeObjectPropertyStart("progress");
         json.writeNumberProperty("done", job.stepsDone());
         json.writeNumberProperty("total", job.steps());
+        if (job.loop() != null) {
+            json.writeObjectPropertyStart("loop");
+            json.writeStringProperty("step", job.loop().step());
+            json.writeNumberProperty("iterations", job.loop().iterations());
+            json.writeNumberProperty("maxIterations", job.loop().maxIterations());
+            json.writeEndObject();
+        }
         json.writeEndObject();
         writeTime("createdAt", job.createdAt(), json);
         writeTime("startedAt", job.startedAt(), json);

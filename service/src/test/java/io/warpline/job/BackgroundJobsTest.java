@@ -417,6 +417,20 @@ abstract class BackgroundJobsTest {
     }
 
     @Test
+    void aTenantsLoopsLeaveAWorkerForOthers() {
+        String endless = """
+            {'steps': [{'id': 'l', 'op': 'loop', 'carry': {'n': 0}, 'maxIterations': 1e18, 'next': {'n': 'more'},
+                        'steps': [{'id': 'more', 'op': 'add', 'a': 'n', 'b': 1}]}]}""";
+        List<String> loops = List.of(fixture.submit(endless), fixture.submit(endless));
+        fixture.start();
+        until(() -> loops.stream().anyMatch(id -> fixture.job(id).loop() != null));
+        String other = fixture.submit("b", ONE_PLUS_TWO);
+        assertThat(fixture.jobs.await("b", other, Duration.ofSeconds(30), JobFixture.MEMORY).status())
+                .isEqualTo(Status.SUCCEEDED);
+        loops.forEach(id -> fixture.jobs.cancel(TENANT, id));
+    }
+
+    @Test
     void tenantsWithBacklogsAlternate() {
         for (String tenant : List.of("a", "b")) {
             for (int i = 0; i < 5; i++) {

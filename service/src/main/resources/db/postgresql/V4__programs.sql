@@ -26,3 +26,5 @@ create table program_numbers (
     last_version bigint not null,
     primary key (tenant, name)
 );
+
+alter table jobs add column loop_progress text;

@@ -26,3 +26,6 @@ create table program_numbers (
     last_version bigint not null,
     primary key (tenant, name)
 );
+
+-- How far a running job's loop has come, as JSON, for the instances that don't run it.
+alter table jobs add column loop_progress text;

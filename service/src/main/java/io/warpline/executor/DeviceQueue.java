@@ -1,7 +1,5 @@
 package io.warpline.executor;
 
-import java.util.stream.Stream;
-import java.util.function.Consumer;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -14,7 +12,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,7 +95,8 @@ final class DeviceQueue {
 
         /** No tenant has two loops on one lane, which bounds the jobs that are paused. */
         private boolean mayPauseFor(Task task) {
-            return !task.hasLoops() || allJobs().noneMatch(job -> job.task.tenant().equals(task.tenant()));
+            return !task.hasLoops()
+                    || allJobs().noneMatch(job -> job.task.tenant().equals(task.tenant()));
         }
 
         private void vacate() {

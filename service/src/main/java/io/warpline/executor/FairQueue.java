@@ -1,6 +1,5 @@
 package io.warpline.executor;
 
-import java.util.function.Predicate;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.SequencedSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,11 @@ final class FairQueue {
 
     @Nullable
     Task first(Predicate<Task> test) {
-        return byTenant.values().stream().flatMap(SequencedSet::stream).filter(test).findFirst().orElse(null);
+        return byTenant.values().stream()
+                .flatMap(SequencedSet::stream)
+                .filter(test)
+                .findFirst()
+                .orElse(null);
     }
 
     @Nullable

@@ -1,6 +1,5 @@
 package io.warpline.job;
 
-import java.util.function.Supplier;
 import io.opentelemetry.context.Scope;
 import io.warpline.executor.JobControl;
 import io.warpline.memory.HostMemory;
@@ -23,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

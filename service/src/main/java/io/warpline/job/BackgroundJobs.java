@@ -90,7 +90,9 @@ public final class BackgroundJobs {
         this.records = new JobRecords(storage.tensors(), clock, sizing.retention, this::finished);
         this.blobs = new JobBlobs(storage);
         this.workers = new Workers(
-                new Attempt.Context(runner, hostMemory, storage, records, blobs, new LoopWorkers(sizing), clock), sizing.workers, sizing.grace);
+                new Attempt.Context(runner, hostMemory, storage, records, blobs, new LoopWorkers(sizing), clock),
+                sizing.workers,
+                sizing.grace);
         if (!database.isShared()) {
             database.change(Write.FREEING, records::requeueAll);
         }

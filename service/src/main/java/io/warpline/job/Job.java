@@ -51,11 +51,23 @@ public record Job(
     }
 
     Job withProgress(int done, @Nullable LoopProgress inLoop) {
-        return new Job(id, status, steps, done, inLoop, createdAt, startedAt, finishedAt, expiresAt, device, result, problem);
+        return new Job(
+                id, status, steps, done, inLoop, createdAt, startedAt, finishedAt, expiresAt, device, result, problem);
     }
 
     Job withResult(JobSummary given) {
         return new Job(
-                id, status, steps, stepsDone, loop, createdAt, startedAt, finishedAt, expiresAt, device, given, problem);
+                id,
+                status,
+                steps,
+                stepsDone,
+                loop,
+                createdAt,
+                startedAt,
+                finishedAt,
+                expiresAt,
+                device,
+                given,
+                problem);
     }
 }

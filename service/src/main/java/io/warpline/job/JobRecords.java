@@ -1,5 +1,6 @@
 package io.warpline.job;
 
+import io.warpline.executor.JobControl.LoopProgress;
 import io.warpline.job.Job.Status;
 import io.warpline.problem.Problem;
 import io.warpline.store.blob.Blobs;
@@ -28,7 +29,7 @@ final class JobRecords {
     private static final int PIN_BYTES = 256;
 
     private static final String ROWS = """
-            select tenant, id, status, attempt, device_losses, steps, steps_done, created_at, deadline, started_at,
+            select tenant, id, status, attempt, device_losses, steps, steps_done, loop_progress, created_at, deadline, started_at,
                    finished_at, request_blob, outputs_blob, problem, device, record_bytes, traceparent
             from jobs\s""";
 
@@ -184,7 +185,7 @@ final class JobRecords {
     /** Begins an attempt at an open job, which takes it from any earlier one that is still running. */
     Optional<JobRow> beginAttempt(Transaction tx, String id) {
         tx.sql(
-                        "update jobs set attempt = attempt + 1, status = 'queued', steps_done = 0 where id = ? and finished_at is null")
+                        "update jobs set attempt = attempt + 1, status = 'queued', steps_done = 0, loop_progress = null where id = ? and finished_at is null")
                 .param(id)
                 .update();
         return find(tx, id).filter(JobRow::isOpen);
@@ -197,9 +198,11 @@ final class JobRecords {
     }
 
     /** Records an attempt's progress for the other instances of a cluster, which cannot see the attempt. */
-    void noteProgress(Transaction tx, JobRow row, int stepsDone) {
-        tx.sql("update jobs set steps_done = ? where id = ? and attempt = ? and finished_at is null")
-                .params(stepsDone, row.id(), row.attempt())
+    void noteProgress(Transaction tx, JobRow row, int stepsDone, @Nullable LoopProgress loop) {
+        tx.sql("update jobs set steps_done = ?, loop_progress = ? where id = ? and attempt = ? and finished_at is null")
+                .param(stepsDone)
+                .param(loop == null ? null : RecordJson.write(loop))
+                .params(row.id(), row.attempt())
                 .update();
     }
 
@@ -289,12 +292,14 @@ final class JobRecords {
 
     private JobRow row(ResultSet row, int number) throws SQLException {
         Instant finishedAt = instant(row, "finished_at");
+        Status status = Status.valueOf(row.getString("status").toUpperCase(Locale.ROOT));
+        String loop = row.getString("loop_progress");
         Job job = new Job(
                 row.getString("id"),
-                Status.valueOf(row.getString("status").toUpperCase(Locale.ROOT)),
+                status,
                 row.getInt("steps"),
                 row.getInt("steps_done"),
-                null,
+                loop == null || status != Status.RUNNING ? null : RecordJson.read(loop, LoopProgress.class),
                 Instant.ofEpochMilli(row.getLong("created_at")),
                 instant(row, "started_at"),
                 finishedAt,

@@ -4,7 +4,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /**
@@ -12,26 +12,27 @@ import java.util.function.Supplier;
  * for a day.
  */
 final class LoopWorkers {
-    private final int perTenant;
-    private final Map<String, Semaphore> free = new ConcurrentHashMap<>();
+    private final BackgroundJobs.Sizing sizing;
+    private final Map<String, AtomicInteger> running = new ConcurrentHashMap<>();
 
     LoopWorkers(BackgroundJobs.Sizing sizing) {
-        perTenant = sizing.tenants() > 1 ? Math.max(1, sizing.workers() - 1) : sizing.workers();
+        this.sizing = sizing;
     }
 
     /** Runs a job that has loops, or throws the problem that puts it back in the queue. */
     <T> T run(String tenant, Supplier<T> job) {
-        Semaphore own = free.computeIfAbsent(tenant, _ -> new Semaphore(perTenant));
-        if (!own.tryAcquire()) {
-            throw new Problem(
-                    Code.QUEUE_FULL,
-                    "%d of your jobs with loops are running, and the last worker is kept for other jobs; this one runs when one of them ends."
-                            .formatted(perTenant));
-        }
+        int allowed = Math.max(1, sizing.workers() - 1);
+        AtomicInteger own = running.computeIfAbsent(tenant, _ -> new AtomicInteger());
         try {
+            if (own.incrementAndGet() > allowed && sizing.tenants().getAsInt() > 1) {
+                throw new Problem(
+                        Code.QUEUE_FULL,
+                        "%d of your jobs with loops are running, and the last worker is kept for other jobs; this one runs when one of them ends."
+                                .formatted(allowed));
+            }
             return job.get();
         } finally {
-            own.release();
+            own.decrementAndGet();
         }
     }
 }

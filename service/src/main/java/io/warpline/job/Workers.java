@@ -1,14 +1,14 @@
 package io.warpline.job;
 
-import io.warpline.executor.JobControl.LoopProgress;
-import org.jspecify.annotations.Nullable;
 import com.github.kagkarlsson.scheduler.Scheduler;
+import io.warpline.executor.JobControl.LoopProgress;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.db.Database;
 import io.warpline.store.db.Database.Write;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,6 +17,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs background jobs in this process. It has fewer threads than there are lanes, to leave some for synchronous jobs.
@@ -119,7 +120,9 @@ final class Workers {
     @Nullable
     LoopProgress loopProgress(JobRow row) {
         Attempt attempt = attempts.get(row.id());
-        return attempt == null ? row.job().loop() : attempt.control().loopProgress().orElse(null);
+        return attempt == null
+                ? row.job().loop()
+                : attempt.control().loopProgress().orElse(null);
     }
 
     /** Stops the attempts whose jobs another instance has ended or taken, and tells the others how far the rest are. */
@@ -133,10 +136,13 @@ final class Workers {
         here.forEach((id, attempt) -> {
             JobRow row = open.get(id);
             int stepsDone = attempt.control().stepsDone();
+            LoopProgress loop = attempt.control().loopProgress().orElse(null);
             if (row == null || row.attempt() > attempt.number()) {
                 attempt.control().cancel();
-            } else if (row.attempt() == attempt.number() && row.job().stepsDone() != stepsDone) {
-                database.change(Write.BOOKKEEPING, tx -> context.records().noteProgress(tx, row, stepsDone));
+            } else if (row.attempt() == attempt.number()
+                    && (row.job().stepsDone() != stepsDone
+                            || !Objects.equals(row.job().loop(), loop))) {
+                database.change(Write.BOOKKEEPING, tx -> context.records().noteProgress(tx, row, stepsDone, loop));
             }
         });
     }

@@ -112,7 +112,10 @@ class LoopTurnsTest {
     }
 
     private static long rounds(Job loop) {
-        return loop.control().loopProgress().map(JobControl.LoopProgress::iterations).orElse(0L);
+        return loop.control()
+                .loopProgress()
+                .map(JobControl.LoopProgress::iterations)
+                .orElse(0L);
     }
 
     private Job start(Graph graph, String tenant) {

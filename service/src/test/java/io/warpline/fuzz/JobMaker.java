@@ -72,7 +72,8 @@ final class JobMaker {
         Supplier<String> name = () -> pick(names.reversed());
         String next = "{'%1$sa': '%2$s', '%1$sb': '%3$s'}"
                 .formatted(id, below(2) == 0 ? name.get() : id + "a", below(4) == 3 ? name.get() : id + "b");
-        String until = below(4) == 3 ? ", 'allowUnconverged': %s, 'until': '%s'".formatted(below(2) == 0, name.get()) : "";
+        String until =
+                below(4) == 3 ? ", 'allowUnconverged': %s, 'until': '%s'".formatted(below(2) == 0, name.get()) : "";
         names.subList(outside, names.size()).clear();
         names.add(id + "." + pick(List.of(id + "a", id + "b", "iterations")));
         return "{'id': '%s', 'op': 'loop', 'carry': %s, 'steps': %s, 'next': %s, 'maxIterations': %d%s}"

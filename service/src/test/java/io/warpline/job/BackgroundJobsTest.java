@@ -425,7 +425,9 @@ abstract class BackgroundJobsTest {
         fixture.start();
         until(() -> loops.stream().anyMatch(id -> fixture.job(id).loop() != null));
         String other = fixture.submit("b", ONE_PLUS_TWO);
-        assertThat(fixture.jobs.await("b", other, Duration.ofSeconds(30), JobFixture.MEMORY).status())
+        assertThat(fixture.jobs
+                        .await("b", other, Duration.ofSeconds(30), JobFixture.MEMORY)
+                        .status())
                 .isEqualTo(Status.SUCCEEDED);
         loops.forEach(id -> fixture.jobs.cancel(TENANT, id));
     }

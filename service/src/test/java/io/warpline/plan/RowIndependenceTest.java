@@ -83,7 +83,8 @@ class RowIndependenceTest {
     @Test
     void theReasonNamesTheStepWhereRowsFirstMeet() {
         assertThat(whyNot("{'id': 'm', 'op': 'max', 'x': 'x'}, {'id': 'y', 'op': 'divide', 'a': 'x', 'b': 'm'}"))
-                .hasValueSatisfying(reason -> assertThat(reason).startsWith("at the step m a row depends on other rows"));
+                .hasValueSatisfying(
+                        reason -> assertThat(reason).startsWith("at the step m a row depends on other rows"));
     }
 
     private static Optional<String> whyNot(String steps) {

@@ -1,5 +1,7 @@
 package io.warpline;
 
+import static java.util.Objects.requireNonNull;
+
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
@@ -12,10 +14,13 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
+import org.apache.tomcat.util.threads.ThreadPoolExecutor;
 import org.slf4j.LoggerFactory;
 import org.slf4j.Marker;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.context.logging.LoggingApplicationListener;
+import org.springframework.boot.tomcat.TomcatWebServer;
+import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.util.FileSystemUtils;
@@ -61,6 +66,9 @@ final class PrivateInstance implements AutoCloseable {
             "--management.opentelemetry.map-environment-variables=false",
             "--server.port=0",
             "--server.shutdown=immediate",
+            // With few kept, some requests meet new objects, as a user's first requests do.
+            "--server.tomcat.processor-cache=2",
+            "--server.tomcat.threads.min-spare=4",
             "--server.tomcat.basedir=" + folder.resolve("tomcat"),
             "--warpline.data-dir=" + folder.resolve("data"),
             // Devices know a stored tensor by its tenant and name, so this tenant must be no real one.
@@ -87,6 +95,15 @@ final class PrivateInstance implements AutoCloseable {
 
     String key() {
         return key;
+    }
+
+    /** Has Tomcat end each request thread after its next request, and start new ones. */
+    void renewThreads() {
+        var server = (TomcatWebServer) requireNonNull(((WebServerApplicationContext) context).getWebServer());
+        var threads = (ThreadPoolExecutor)
+                server.getTomcat().getConnector().getProtocolHandler().getExecutor();
+        threads.setThreadRenewalDelay(0);
+        threads.contextStopping();
     }
 
     @Override

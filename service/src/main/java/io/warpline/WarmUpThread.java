@@ -50,7 +50,7 @@ class WarmUpThread implements DisposableBean {
     private void warmUp() {
         long start = System.nanoTime();
         try (PrivateInstance instance = PrivateInstance.start(pool, memory)) {
-            new WarmUp(instance.url(), instance.key(), latestJob::isRecent, () -> stopping)
+            new WarmUp(instance.url(), instance.key(), instance::renewThreads, latestJob::isRecent, () -> stopping)
                     .run(devices.stream().map(Device::id).toList());
         } catch (IOException | RuntimeException failure) {
             LOG.warn("The warm-up ended early, so the first calls may be slow: {}", failure.toString());

@@ -18,6 +18,11 @@ record Request(String method, String path, Map<String, String> headers, String b
         return new Request("POST", path, Map.of("Content-Type", "application/json"), document);
     }
 
+    /** A service with no keys gets no Authorization header, and a probe is the one request that can go without. */
+    boolean needsKey() {
+        return !path.startsWith("/actuator/health");
+    }
+
     byte[] bytes() {
         return body.getBytes(ISO_8859_1);
     }

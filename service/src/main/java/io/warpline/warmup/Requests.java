@@ -84,6 +84,9 @@ final class Requests {
         Map<String, String> form = Map.of("Content-Type", "application/x-www-form-urlencoded");
         return List.of(
                 json("/v1/jobs", product),
+                json("/v1/ops/subtract", "{'a':[1,2,3],'b':[0.5,-1e3,2]}"),
+                json("/v1/ops/mean", "{\n  'x': [\n    1.25,\n    -2\n  ]\n}\n"),
+                Request.get("/actuator/health/liveness"),
                 json("/v1/ops/matmul", "{'a': [[1, 2], [3, 4]], 'b': [[5.5, 6], [7, 8]]}"),
                 json(
                         "/v1/ops/add?format=raw",

@@ -1,13 +1,5 @@
 package io.warpline.warmup;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.net.HttpURLConnection;
-import java.net.Proxy;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,18 +23,23 @@ public final class WarmUp {
     /** This many threads compile, and as many send requests, which leaves half of the cores to the JVM's compilers. */
     private static final int THREADS = Math.clamp(Runtime.getRuntime().availableProcessors() / 4, 1, 4);
 
-    private final URI server;
-    private final String key;
+    /** How many requests a thread sends between two renewals of the server's threads. */
+    private static final int RENEWAL_PERIOD = 500;
+
+    private final Callers callers;
+    private final Runnable renewThreads;
     private final BooleanSupplier usersAreServed;
     private final BooleanSupplier stopping;
 
     /**
+     * @param renewThreads replaces the server's threads, so that the JVM also sees a thread's first request
      * @param usersAreServed whether users are sending jobs; the warm-up then pauses
      * @param stopping whether to end early
      */
-    public WarmUp(URI server, String key, BooleanSupplier usersAreServed, BooleanSupplier stopping) {
-        this.server = server;
-        this.key = key;
+    public WarmUp(
+            URI server, String key, Runnable renewThreads, BooleanSupplier usersAreServed, BooleanSupplier stopping) {
+        this.callers = new Callers(server, key);
+        this.renewThreads = renewThreads;
         this.usersAreServed = usersAreServed;
         this.stopping = stopping;
     }
@@ -72,7 +69,8 @@ public final class WarmUp {
             work.forEach(CompletableFuture::join);
         } finally {
             // This frees the devices' copies. A tensor that was never stored gives 404.
-            Requests.deleting().forEach(this::exchange);
+            Requests.deleting().forEach(callers::exchange);
+            callers.close();
         }
     }
 
@@ -92,40 +90,18 @@ public final class WarmUp {
                 LockSupport.parkNanos(PAUSE_FOR_USERS.toNanos());
             } else {
                 send(requests.get((first + sent++) % requests.size()));
+                if (sent % RENEWAL_PERIOD == 0) {
+                    renewThreads.run();
+                }
             }
         }
     }
 
     private String send(Request request) {
-        Reply reply = exchange(request);
-        if (reply.refused) {
-            throw new IllegalStateException(request.path() + " was refused: " + reply.body);
+        Callers.Reply reply = callers.exchange(request);
+        if (reply.refused()) {
+            throw new IllegalStateException(request.path() + " was refused: " + reply.body());
         }
-        return reply.body;
-    }
-
-    private record Reply(boolean refused, String body) {}
-
-    private Reply exchange(Request request) {
-        try {
-            var connection =
-                    (HttpURLConnection) server.resolve(request.path()).toURL().openConnection(Proxy.NO_PROXY);
-            connection.setRequestMethod(request.method());
-            connection.setRequestProperty("Authorization", "Bearer " + key);
-            connection.setRequestProperty("Accept", "*/*");
-            request.headers().forEach(connection::setRequestProperty);
-            if (!request.body().isEmpty()) {
-                connection.setDoOutput(true);
-                try (OutputStream body = connection.getOutputStream()) {
-                    body.write(request.bytes());
-                }
-            }
-            boolean refused = connection.getResponseCode() >= HttpURLConnection.HTTP_BAD_REQUEST;
-            try (InputStream body = refused ? connection.getErrorStream() : connection.getInputStream()) {
-                return new Reply(refused, new String(body.readAllBytes(), ISO_8859_1));
-            }
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        return reply.body();
     }
 }

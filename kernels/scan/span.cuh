@@ -3,7 +3,7 @@
 #pragma once
 #include "scan/turn.cuh"
 
-// SpanScan.java counts on this many threads at once, so that a grid of long spans runs in a single wave.
+// ScanKernel.java counts on this many threads at once, so that a grid of long spans runs in a single wave.
 constexpr int BLOCKS_PER_SM = 1024 / THREADS;
 
 struct Lines {

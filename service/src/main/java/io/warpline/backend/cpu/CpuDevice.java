@@ -8,6 +8,7 @@ import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.backend.cpu.blas.OpenBlas;
 import io.warpline.backend.cpu.common.Cores;
+import io.warpline.backend.cpu.common.CpuKernel;
 import io.warpline.backend.cpu.elementwise.CpuElementwise;
 import io.warpline.backend.cpu.factor.CpuFactor;
 import io.warpline.backend.cpu.matmul.BlasMatmul;
@@ -41,6 +42,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The CPU as a {@link Device}. It chooses the kernel for each primitive. */
 final class CpuDevice implements Device {
+    private static final String BLAS = "openblas";
+    private static final String BLOCKED = "blocked";
+    private static final String ROWS = "tiled_rows";
+
     private final String id;
     private final @Nullable OpenBlas blas;
     private final String blasNote;
@@ -55,18 +60,16 @@ final class CpuDevice implements Device {
         this.blas = blas;
         this.blasNote = blasNote;
         this.kernelNames = Map.ofEntries(
-                entry(Elementwise.class, List.of(CpuElementwise.NAME)),
-                entry(Reduce.class, List.of(CpuReduce.NAME)),
-                entry(Scan.class, List.of(CpuScan.NAME)),
-                entry(Sort.class, List.of(CpuSort.NAME)),
-                entry(Gather.class, List.of(CpuGather.NAME)),
-                entry(SegmentSum.class, List.of(CpuSegmentSum.NAME)),
-                entry(Factor.class, List.of(CpuFactor.NAME)),
-                entry(Search.class, List.of(CpuSearch.NAME)),
-                entry(ThreadMap.class, List.of(CpuThreadMap.NAME)),
-                entry(
-                        Matmul.class,
-                        blas == null ? List.of(BlockedMatmul.NAME) : List.of(BlasMatmul.NAME, BlockedMatmul.NAME)),
+                entry(Elementwise.class, List.of("chunked_map")),
+                entry(Reduce.class, List.of("chunked_fold")),
+                entry(Scan.class, List.of("running_sum")),
+                entry(Sort.class, List.of("row_sort")),
+                entry(Gather.class, List.of("slice_copy")),
+                entry(SegmentSum.class, List.of("segment_loop")),
+                entry(Factor.class, List.of("lapack")),
+                entry(Search.class, List.of("heap_search")),
+                entry(ThreadMap.class, List.of("thread_loop")),
+                entry(Matmul.class, blas == null ? List.of(BLOCKED) : List.of(BLAS, BLOCKED)),
                 // A client cannot choose a kernel for these: the planner makes the first, and only a GPU runs the
                 // others.
                 entry(Rows.class, List.of()),
@@ -122,7 +125,7 @@ final class CpuDevice implements Device {
         if (hints.block() != null) {
             throw refusal("block", "the CPU has no thread blocks; leave block out, or run on a GPU.");
         }
-        return switch (primitive) {
+        CpuKernel kernel = switch (primitive) {
             case Elementwise elementwise -> new CpuElementwise(elementwise);
             case Reduce reduce -> new CpuReduce(reduce);
             case Rows rows -> new CpuRows(rows);
@@ -136,6 +139,12 @@ final class CpuDevice implements Device {
             case ThreadMap threadMap -> new CpuThreadMap(threadMap);
             case Matmul matmul -> selectMatmul(matmul, asked);
         };
+        String name = switch (kernel) {
+            case CpuRows _ -> ROWS;
+            case BlockedMatmul _ -> BLOCKED;
+            default -> names.getFirst();
+        };
+        return new NamedKernel(name, kernel);
     }
 
     @Override
@@ -143,15 +152,15 @@ final class CpuDevice implements Device {
         return CpuRows.serves(rows);
     }
 
-    private Kernel selectMatmul(Matmul matmul, @Nullable String asked) {
-        if (blas != null && matmul.a().dtype().isFloat() && !BlockedMatmul.NAME.equals(asked)) {
+    private CpuKernel selectMatmul(Matmul matmul, @Nullable String asked) {
+        if (blas != null && matmul.a().dtype().isFloat() && !BLOCKED.equals(asked)) {
             return new BlasMatmul(matmul, blas);
         }
-        if (BlasMatmul.NAME.equals(asked)) {
+        if (BLAS.equals(asked)) {
             throw refusal(
                     "kernel",
                     "%s multiplies floats, not %s; use %s, or leave kernel out."
-                            .formatted(BlasMatmul.NAME, matmul.a().dtype(), BlockedMatmul.NAME));
+                            .formatted(BLAS, matmul.a().dtype(), BLOCKED));
         }
         return new BlockedMatmul(matmul);
     }

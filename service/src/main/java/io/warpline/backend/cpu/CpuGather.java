@@ -14,12 +14,6 @@ import java.util.function.LongConsumer;
 
 /** The CPU's gather kernel. It fills each chunk of the output from the slices that the indices pick. */
 record CpuGather(Gather work) implements CpuKernel {
-    static final String NAME = "slice_copy";
-
-    @Override
-    public String name() {
-        return NAME;
-    }
 
     @Override
     public void run(Bindings bindings) {

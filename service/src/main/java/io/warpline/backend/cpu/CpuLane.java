@@ -5,7 +5,6 @@ import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.backend.NativeMemory;
-import io.warpline.backend.cpu.common.CpuKernel;
 import io.warpline.backend.cpu.common.Elements;
 import java.lang.foreign.MemorySegment;
 
@@ -38,7 +37,7 @@ final class CpuLane implements Lane {
 
     @Override
     public Kernel run(Kernel kernel, Bindings bindings) {
-        ((CpuKernel) kernel).run(bindings);
+        ((NamedKernel) kernel).kernel().run(bindings);
         return kernel;
     }
 

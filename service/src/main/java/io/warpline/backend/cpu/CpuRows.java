@@ -23,8 +23,6 @@ import java.util.function.UnaryOperator;
  * tile is in the cache. Each stage runs its usual kernel, and intermediate values stay in the worker's workspace.
  */
 final class CpuRows implements CpuKernel {
-    static final String NAME = "tiled_rows";
-
     /** A few tiles fit a core's cache, and the stages' kernels keep one on the calling thread and need no workspace. */
     private static final long TILE_ELEMENTS = 1 << 16;
 
@@ -77,11 +75,6 @@ final class CpuRows implements CpuKernel {
 
     private long tileElements() {
         return tileExtent * sizeAfter(work.shape(), cutAxis);
-    }
-
-    @Override
-    public String name() {
-        return NAME;
     }
 
     @Override

@@ -10,14 +10,7 @@ import java.util.function.LongConsumer;
 
 /** The CPU's cumulative sum. A task walks down a band of columns, carrying each sum in float64 or 64-bit integers. */
 record CpuScan(Scan work) implements CpuKernel {
-    static final String NAME = "running_sum";
-
     private static final int CHUNKS_PER_CHECKPOINT = 1 << 12;
-
-    @Override
-    public String name() {
-        return NAME;
-    }
 
     @Override
     public void run(Bindings bindings) {
@@ -45,10 +38,9 @@ record CpuScan(Scan work) implements CpuKernel {
                 long first = (task / bands * n + row) * inner + column;
                 int count = width * (int) Math.min(rowsPerChunk, n - row);
                 in.read(work.input().layout().offset() + first, 1, chunk, 0, count);
-                if (in.dtype().isFloat()) {
-                    accumulate(chunk.floats, count, carried.floats, width, row > 0);
-                } else {
-                    accumulate(chunk.integers, count, carried.integers, width, row > 0);
+                switch (in.dtype().kind()) {
+                    case FLOAT -> accumulate(chunk.floats, count, carried.floats, width, row > 0);
+                    case BOOL, SIGNED, UNSIGNED -> accumulate(chunk.integers, count, carried.integers, width, row > 0);
                 }
                 out.write(first, 1, chunk, 0, count);
             }

@@ -12,14 +12,7 @@ import java.util.function.LongConsumer;
 
 /** The CPU's segment sum. A task adds up a band of one segment's columns, in float64 or 64-bit integers. */
 record CpuSegmentSum(SegmentSum work) implements CpuKernel {
-    static final String NAME = "segment_loop";
-
     private static final int ROWS_PER_CHECKPOINT = 1 << 16;
-
-    @Override
-    public String name() {
-        return NAME;
-    }
 
     @Override
     public void run(Bindings bindings) {
@@ -60,10 +53,13 @@ record CpuSegmentSum(SegmentSum work) implements CpuKernel {
     }
 
     private static void add(Chunk row, Chunk sums, int count) {
-        if (row.dtype.isFloat()) {
-            for (int i = 0; i < count; i++) sums.floats[i] += row.floats[i];
-        } else {
-            for (int i = 0; i < count; i++) sums.integers[i] += row.integers[i];
+        switch (row.dtype.kind()) {
+            case FLOAT -> {
+                for (int i = 0; i < count; i++) sums.floats[i] += row.floats[i];
+            }
+            case BOOL, SIGNED, UNSIGNED -> {
+                for (int i = 0; i < count; i++) sums.integers[i] += row.integers[i];
+            }
         }
     }
 

@@ -10,14 +10,7 @@ import io.warpline.tensor.DType;
 
 /** Simulates {@link ThreadMap}: it writes the row that each GPU thread would write, with -1 for the SM. */
 record CpuThreadMap(ThreadMap work) implements CpuKernel {
-    static final String NAME = "thread_loop";
-
     private static final int WARP = 32;
-
-    @Override
-    public String name() {
-        return NAME;
-    }
 
     @Override
     public void run(Bindings bindings) {

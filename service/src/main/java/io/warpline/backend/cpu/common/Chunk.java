@@ -18,8 +18,12 @@ public final class Chunk {
 
     public Chunk(DType dtype, int capacity) {
         this.dtype = dtype;
-        this.integers = new long[dtype.isFloat() ? 0 : capacity];
-        this.floats = new double[dtype.isFloat() ? capacity : 0];
+        int floatCapacity = switch (dtype.kind()) {
+            case FLOAT -> capacity;
+            case BOOL, SIGNED, UNSIGNED -> 0;
+        };
+        this.floats = new double[floatCapacity];
+        this.integers = new long[capacity - floatCapacity];
     }
 
     /** The length of a chunk when {@code remaining} elements are left. */
@@ -28,10 +32,9 @@ public final class Chunk {
     }
 
     public void fill(int at, int count, long bits) {
-        if (dtype.isFloat()) {
-            Arrays.fill(floats, at, at + count, Floats.decode(dtype, bits));
-        } else {
-            Arrays.fill(integers, at, at + count, bits);
+        switch (dtype.kind()) {
+            case FLOAT -> Arrays.fill(floats, at, at + count, Floats.decode(dtype, bits));
+            case BOOL, SIGNED, UNSIGNED -> Arrays.fill(integers, at, at + count, bits);
         }
     }
 

@@ -47,12 +47,17 @@ public record Elements(MemorySegment memory, DType dtype) {
             to.fill(at, count, dtype.load(memory, first));
         } else if (stride == 1 && count >= SHORT_RUN) {
             readAdjacent(first, to, at, count);
-        } else if (dtype.isFloat()) {
-            for (int i = 0; i < count; i++) {
-                to.floats[at + i] = Floats.decode(dtype, dtype.load(memory, first + i * stride));
-            }
         } else {
-            for (int i = 0; i < count; i++) to.integers[at + i] = dtype.load(memory, first + i * stride);
+            switch (dtype.kind()) {
+                case FLOAT -> {
+                    for (int i = 0; i < count; i++) {
+                        to.floats[at + i] = Floats.decode(dtype, dtype.load(memory, first + i * stride));
+                    }
+                }
+                case BOOL, SIGNED, UNSIGNED -> {
+                    for (int i = 0; i < count; i++) to.integers[at + i] = dtype.load(memory, first + i * stride);
+                }
+            }
         }
     }
 
@@ -67,7 +72,10 @@ public record Elements(MemorySegment memory, DType dtype) {
 
     private void writeEach(long first, long stride, Chunk from, int at, int count) {
         for (int i = 0; i < count; i++) {
-            long bits = dtype.isFloat() ? Floats.encode(dtype, from.floats[at + i]) : from.integers[at + i];
+            long bits = switch (dtype.kind()) {
+                case FLOAT -> Floats.encode(dtype, from.floats[at + i]);
+                case BOOL, SIGNED, UNSIGNED -> from.integers[at + i];
+            };
             dtype.store(memory, first + i * stride, bits);
         }
     }

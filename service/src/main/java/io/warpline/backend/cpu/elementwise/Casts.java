@@ -14,10 +14,9 @@ public final class Casts {
     private Casts() {}
 
     public static void apply(Chunk from, Chunk to, int count) {
-        if (from.dtype.isFloat()) {
-            fromFloats(from.floats, to, count);
-        } else {
-            fromIntegers(from.integers, from.dtype, to, count);
+        switch (from.dtype.kind()) {
+            case FLOAT -> fromFloats(from.floats, to, count);
+            case BOOL, SIGNED, UNSIGNED -> fromIntegers(from.integers, from.dtype, to, count);
         }
         if (to.dtype.isHalf()) {
             // Narrowing would pass through float32, and so round twice.
@@ -27,25 +26,34 @@ public final class Casts {
     }
 
     private static void fromFloats(double[] from, Chunk to, int count) {
-        if (to.dtype.isFloat()) {
-            System.arraycopy(from, 0, to.floats, 0, count);
-        } else if (to.dtype == DType.BOOL) {
-            for (int i = 0; i < count; i++) to.integers[i] = from[i] != 0 ? 1 : 0;
-        } else if (to.dtype == DType.UINT64) {
-            for (int i = 0; i < count; i++) {
-                to.integers[i] = from[i] >= 0x1p63 ? (long) (from[i] - 0x1p63) | Long.MIN_VALUE : (long) from[i];
+        switch (to.dtype.kind()) {
+            case FLOAT -> System.arraycopy(from, 0, to.floats, 0, count);
+            case BOOL -> {
+                for (int i = 0; i < count; i++) to.integers[i] = from[i] != 0 ? 1 : 0;
             }
-        } else {
-            for (int i = 0; i < count; i++) to.integers[i] = (long) from[i];
+            case UNSIGNED, SIGNED -> {
+                boolean past63Bits = to.dtype == DType.UINT64;
+                for (int i = 0; i < count; i++) {
+                    to.integers[i] = past63Bits && from[i] >= 0x1p63
+                            ? (long) (from[i] - 0x1p63) | Long.MIN_VALUE
+                            : (long) from[i];
+                }
+            }
         }
     }
 
     private static void fromIntegers(long[] from, DType dtype, Chunk to, int count) {
-        if (to.dtype == DType.BOOL) {
-            for (int i = 0; i < count; i++) to.integers[i] = from[i] != 0 ? 1 : 0;
-        } else if (!to.dtype.isFloat()) {
-            System.arraycopy(from, 0, to.integers, 0, count);
-        } else if (dtype.bytes() < Long.BYTES) {
+        switch (to.dtype.kind()) {
+            case BOOL -> {
+                for (int i = 0; i < count; i++) to.integers[i] = from[i] != 0 ? 1 : 0;
+            }
+            case SIGNED, UNSIGNED -> System.arraycopy(from, 0, to.integers, 0, count);
+            case FLOAT -> integersToFloats(from, dtype, to, count);
+        }
+    }
+
+    private static void integersToFloats(long[] from, DType dtype, Chunk to, int count) {
+        if (dtype.bytes() < Long.BYTES) {
             for (int i = 0; i < count; i++) to.floats[i] = (double) from[i];
         } else {
             for (int i = 0; i < count; i++) {

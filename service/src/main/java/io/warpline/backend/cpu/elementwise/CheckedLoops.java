@@ -26,7 +26,10 @@ final class CheckedLoops {
     static long flag(Operator checked, Chunk last, Chunk result, int count) {
         return switch (checked) {
             case CHECKED_CAST ->
-                (result.dtype.isFloat() ? overflows(last, result, count) : leavesRange(last, result, count)) ? 1 : 0;
+                switch (result.dtype.kind()) {
+                    case FLOAT -> overflows(last, result, count) ? 1 : 0;
+                    case BOOL, SIGNED, UNSIGNED -> leavesRange(last, result, count) ? 1 : 0;
+                };
             case CHECKED_FLOOR_DIVIDE, CHECKED_REMAINDER -> hasZero(last.integers, count) ? 1 : 0;
             case CHECKED_POW -> firstNegative(last.integers, count);
             default -> throw new IllegalArgumentException(checked + " takes no flag");

@@ -12,12 +12,6 @@ import io.warpline.primitive.View;
 
 /** The CPU's elementwise kernel. It evaluates a chunk at a time, so a fused chain passes over main memory once. */
 public record CpuElementwise(Elementwise work) implements CpuKernel {
-    public static final String NAME = "chunked_map";
-
-    @Override
-    public String name() {
-        return NAME;
-    }
 
     @Override
     public void run(Bindings bindings) {

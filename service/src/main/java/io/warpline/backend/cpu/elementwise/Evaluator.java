@@ -110,21 +110,24 @@ public final class Evaluator {
         }
         if (operator == Operator.CAST) {
             Casts.apply(a, out, count);
-        } else if (!a.dtype.isFloat()) {
-            IntegerLoops.apply(operator, a.dtype, a.integers, b.integers, out.integers, count);
-        } else if (out.dtype.isFloat()) {
-            FloatLoops.apply(operator, a.dtype, a.floats, b.floats, out.floats, count);
         } else {
-            FloatLoops.test(operator, a.floats, b.floats, out.integers, count);
+            switch (a.dtype.kind()) {
+                case BOOL, SIGNED, UNSIGNED ->
+                    IntegerLoops.apply(operator, a.dtype, a.integers, b.integers, out.integers, count);
+                case FLOAT -> FloatLoops.apply(operator, a.dtype, a.floats, b.floats, out, count);
+            }
         }
         out.narrow(count);
     }
 
     private static void select(long[] condition, Chunk yes, Chunk no, Chunk out, int count) {
-        if (out.dtype.isFloat()) {
-            for (int i = 0; i < count; i++) out.floats[i] = condition[i] != 0 ? yes.floats[i] : no.floats[i];
-        } else {
-            for (int i = 0; i < count; i++) out.integers[i] = condition[i] != 0 ? yes.integers[i] : no.integers[i];
+        switch (out.dtype.kind()) {
+            case FLOAT -> {
+                for (int i = 0; i < count; i++) out.floats[i] = condition[i] != 0 ? yes.floats[i] : no.floats[i];
+            }
+            case BOOL, SIGNED, UNSIGNED -> {
+                for (int i = 0; i < count; i++) out.integers[i] = condition[i] != 0 ? yes.integers[i] : no.integers[i];
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.warpline.backend.cpu.elementwise;
 
+import io.warpline.backend.cpu.common.Chunk;
 import io.warpline.primitive.Operator;
 import io.warpline.tensor.DType;
 
@@ -11,7 +12,8 @@ import io.warpline.tensor.DType;
 final class FloatLoops {
     private FloatLoops() {}
 
-    static void apply(Operator operator, DType dtype, double[] a, double[] b, double[] out, int count) {
+    static void apply(Operator operator, DType dtype, double[] a, double[] b, Chunk result, int count) {
+        double[] out = result.floats;
         switch (operator) {
             case ADD -> {
                 for (int i = 0; i < count; i++) out[i] = a[i] + b[i];
@@ -70,12 +72,12 @@ final class FloatLoops {
             case ROUND -> {
                 for (int i = 0; i < count; i++) out[i] = Math.rint(a[i]);
             }
-            default -> throw new IllegalArgumentException(operator + " does not take " + dtype);
+            default -> test(operator, a, b, result.integers, count);
         }
     }
 
     /** The operators that give a bool. */
-    static void test(Operator operator, double[] a, double[] b, long[] out, int count) {
+    private static void test(Operator operator, double[] a, double[] b, long[] out, int count) {
         switch (operator) {
             case IS_NAN -> {
                 for (int i = 0; i < count; i++) out[i] = Double.isNaN(a[i]) ? 1 : 0;
@@ -92,7 +94,7 @@ final class FloatLoops {
             case LESS_EQUAL -> {
                 for (int i = 0; i < count; i++) out[i] = a[i] <= b[i] ? 1 : 0;
             }
-            default -> throw new IllegalArgumentException(operator + " does not test floats");
+            default -> throw new IllegalArgumentException(operator + " does not take floats");
         }
     }
 

@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  * one eigh or svd, because each is a single LAPACK call.
  */
 public record CpuFactor(Factor work, Lapack lapack) implements CpuKernel {
-    public static final String NAME = "lapack";
-
     public static CpuFactor select(Factor work, @Nullable OpenBlas blas) {
         if (blas == null) {
             throw new Problem(
@@ -33,11 +31,6 @@ public record CpuFactor(Factor work, Lapack lapack) implements CpuKernel {
                             .formatted(longest, Integer.MAX_VALUE));
         }
         return new CpuFactor(work, blas.lapack());
-    }
-
-    @Override
-    public String name() {
-        return NAME;
     }
 
     private long matrixWork() {

@@ -17,7 +17,7 @@ import java.util.function.LongConsumer;
 
 /** Factors one matrix at a time for one thread: it copies the matrix, scales it, factors it and stores the results. */
 final class LapackWorker implements LongConsumer {
-    /** LAPACK's blocked algorithms want this many columns of allocator beyond the least that they take. */
+    /** LAPACK's blocked algorithms want this many columns of scratch beyond the least that they take. */
     private static final int BLOCK = 64;
 
     /** Right-hand sides are solved for this many at a time. */
@@ -31,7 +31,7 @@ final class LapackWorker implements LongConsumer {
     /** The exponent of 0, which is below any other however they are scaled. */
     private static final int NONE = -(1 << 20);
 
-    /** A right-hand side is scaled to below 2 to this power, which leaves its solution allocator to be larger. */
+    /** A right-hand side is scaled to below 2 to this power, which leaves its solution room to be larger. */
     private static final int MAX_SIDE_EXPONENT = 1000;
 
     private interface Value {

@@ -19,8 +19,6 @@ import java.lang.foreign.MemorySegment;
  * checkpoints, keeps every size within BLAS's 32 bits, and lets half types be widened a block at a time.
  */
 public final class BlasMatmul implements CpuKernel {
-    public static final String NAME = "openblas";
-
     private static final int TILE = 512;
 
     private final Matmul work;
@@ -45,11 +43,6 @@ public final class BlasMatmul implements CpuKernel {
 
     private static boolean needsCopy(View operand) {
         return operand.dtype().isHalf() || Packing.of(operand.layout()).leading() > Integer.MAX_VALUE;
-    }
-
-    @Override
-    public String name() {
-        return NAME;
     }
 
     @Override

@@ -14,8 +14,6 @@ import java.util.stream.Stream;
  * multiples of its rows are added to each row of sums, four at a time, in a loop that vectorises.
  */
 public final class BlockedMatmul implements CpuKernel {
-    public static final String NAME = "blocked";
-
     private static final int UNROLL = 4;
 
     private final Tiling tiling;
@@ -23,11 +21,6 @@ public final class BlockedMatmul implements CpuKernel {
     public BlockedMatmul(Matmul work) {
         // The sums and the block of b take 256 KiB each, which fits a second-level cache.
         tiling = Tiling.atMost(64, 512, 64, work);
-    }
-
-    @Override
-    public String name() {
-        return NAME;
     }
 
     @Override
@@ -56,10 +49,10 @@ public final class BlockedMatmul implements CpuKernel {
                 }
                 for (int row = 0; row < tile.rows(); row++) {
                     a.readRow(tile.ofA(from, kBlock), row, factors);
-                    if (factors.dtype.isFloat()) {
-                        addMultiples(factors.floats, block, kBlock, sums[row].floats, tile.columns());
-                    } else {
-                        addMultiples(factors.integers, block, kBlock, sums[row].integers, tile.columns());
+                    switch (factors.dtype.kind()) {
+                        case FLOAT -> addMultiples(factors.floats, block, kBlock, sums[row].floats, tile.columns());
+                        case BOOL, SIGNED, UNSIGNED ->
+                            addMultiples(factors.integers, block, kBlock, sums[row].integers, tile.columns());
                     }
                 }
             }

@@ -33,14 +33,17 @@ final class Epilogue {
     }
 
     private void combine(Chunk sums, int count) {
-        if (old.dtype.isFloat()) {
-            double alpha = work.alpha().asDouble();
-            double beta = work.beta().asDouble();
-            for (int i = 0; i < count; i++) sums.floats[i] = alpha * sums.floats[i] + beta * old.floats[i];
-        } else {
-            long alpha = work.alpha().bits();
-            long beta = work.beta().bits();
-            for (int i = 0; i < count; i++) sums.integers[i] = alpha * sums.integers[i] + beta * old.integers[i];
+        switch (old.dtype.kind()) {
+            case FLOAT -> {
+                double alpha = work.alpha().asDouble();
+                double beta = work.beta().asDouble();
+                for (int i = 0; i < count; i++) sums.floats[i] = alpha * sums.floats[i] + beta * old.floats[i];
+            }
+            case BOOL, SIGNED, UNSIGNED -> {
+                long alpha = work.alpha().bits();
+                long beta = work.beta().bits();
+                for (int i = 0; i < count; i++) sums.integers[i] = alpha * sums.integers[i] + beta * old.integers[i];
+            }
         }
     }
 }

@@ -8,7 +8,11 @@ import java.lang.foreign.MemorySegment;
 interface Accumulators {
     static Accumulators of(Reduce work, int slots) {
         return switch (work.fold()) {
-            case SUM -> work.value().dtype().isFloat() ? new FloatSums(work, slots) : new IntegerSums(slots);
+            case SUM ->
+                switch (work.value().dtype().kind()) {
+                    case FLOAT -> new FloatSums(work, slots);
+                    case BOOL, SIGNED, UNSIGNED -> new IntegerSums(slots);
+                };
             case MEAN -> new FloatSums(work, slots);
             case VARIANCE, STANDARD_DEVIATION, NORM -> new Moments(work, slots);
             case MIN, MAX, ARGMIN, ARGMAX -> new Extremes(work.fold(), slots);

@@ -23,8 +23,6 @@ import java.util.stream.IntStream;
  * shape alone, and the parts meet in the workspace.
  */
 public final class CpuReduce implements CpuKernel {
-    public static final String NAME = "chunked_fold";
-
     /** Below this many elements per output, setting up loops for each output costs more than reading across them. */
     private static final int SHORT_FOLD = 32;
 
@@ -72,11 +70,6 @@ public final class CpuReduce implements CpuKernel {
             }
         }
         return 0;
-    }
-
-    @Override
-    public String name() {
-        return NAME;
     }
 
     @Override

@@ -54,16 +54,19 @@ final class Extremes implements Accumulators {
     }
 
     private void rank(Chunk values, int count) {
-        if (values.dtype.isFloat()) {
-            // For an index the two zeros tie, and adding +0 makes them one. Adding -0 changes nothing.
-            double zero = wantsIndex ? 0.0 : -0.0;
-            for (int i = 0; i < count; i++) {
-                double value = values.floats[i] + zero;
-                ranks[i] = Double.isNaN(value) ? NAN_RANK : ordered(Double.doubleToRawLongBits(value)) ^ reverse;
+        switch (values.dtype.kind()) {
+            case FLOAT -> {
+                // For an index the two zeros tie, and adding +0 makes them one. Adding -0 changes nothing.
+                double zero = wantsIndex ? 0.0 : -0.0;
+                for (int i = 0; i < count; i++) {
+                    double value = values.floats[i] + zero;
+                    ranks[i] = Double.isNaN(value) ? NAN_RANK : ordered(Double.doubleToRawLongBits(value)) ^ reverse;
+                }
             }
-        } else {
-            long mask = integerMask(values.dtype);
-            for (int i = 0; i < count; i++) ranks[i] = values.integers[i] ^ mask;
+            case BOOL, SIGNED, UNSIGNED -> {
+                long mask = integerMask(values.dtype);
+                for (int i = 0; i < count; i++) ranks[i] = values.integers[i] ^ mask;
+            }
         }
     }
 
@@ -103,13 +106,18 @@ final class Extremes implements Accumulators {
     public void finish(Chunk results, int count) {
         if (wantsIndex) {
             System.arraycopy(indices, 0, results.integers, 0, count);
-        } else if (results.dtype.isFloat()) {
-            for (int i = 0; i < count; i++) {
-                results.floats[i] =
-                        best[i] == NAN_RANK ? Double.NaN : Double.longBitsToDouble(ordered(best[i] ^ reverse));
-            }
         } else {
-            for (int i = 0; i < count; i++) results.integers[i] = best[i] ^ integerMask(results.dtype);
+            switch (results.dtype.kind()) {
+                case FLOAT -> {
+                    for (int i = 0; i < count; i++) {
+                        results.floats[i] =
+                                best[i] == NAN_RANK ? Double.NaN : Double.longBitsToDouble(ordered(best[i] ^ reverse));
+                    }
+                }
+                case BOOL, SIGNED, UNSIGNED -> {
+                    for (int i = 0; i < count; i++) results.integers[i] = best[i] ^ integerMask(results.dtype);
+                }
+            }
         }
     }
 }

@@ -26,8 +26,6 @@ import java.util.stream.IntStream;
  * query, and the heaps are merged at the end.
  */
 public final class CpuSearch implements CpuKernel {
-    public static final String NAME = "heap_search";
-
     private static final int MAX_BATCH = 128;
     private static final long BATCH_BYTES = 32 << 20;
     private static final int RESULTS_PER_CHECKPOINT = 1 << 16;
@@ -55,11 +53,6 @@ public final class CpuSearch implements CpuKernel {
 
     private long queryBytes() {
         return vectorBytes + workers * heapBytes;
-    }
-
-    @Override
-    public String name() {
-        return NAME;
     }
 
     @Override

@@ -16,15 +16,8 @@ import java.util.function.LongConsumer;
  * that later elements must beat.
  */
 public record CpuSort(Sort work) implements CpuKernel {
-    public static final String NAME = "row_sort";
-
     private static final int MIN_LIST = 128;
     private static final int ELEMENTS_PER_CHECKPOINT = 1 << 24;
-
-    @Override
-    public String name() {
-        return NAME;
-    }
 
     private long capacity() {
         return Math.min(work.n(), Math.max(MIN_LIST, 4 * work.k()));

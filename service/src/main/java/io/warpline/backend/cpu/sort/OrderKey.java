@@ -16,7 +16,11 @@ final class OrderKey {
         sign = 1L << (Byte.SIZE * type.bytes() - 1);
         all = sign | (sign - 1);
         infinity = isFloat ? Floats.encode(type, Double.POSITIVE_INFINITY) : 0;
-        flip = (descending ? all : 0) ^ (type.isSignedInteger() ? sign : 0);
+        flip = (descending ? all : 0)
+                ^ switch (type.kind()) {
+                    case SIGNED -> sign;
+                    case BOOL, UNSIGNED, FLOAT -> 0;
+                };
     }
 
     long of(long bits) {

@@ -90,29 +90,10 @@ public final class Cusolver {
         gesvdp = new Routine(sizesOf("Xgesvdp", polar), bind("Xgesvdp", joined(polar, WORK, List.of(ADDRESS))));
         geqrf = routine("Xgeqrf", joined(List.of(SIZE, SIZE), matrix, vector));
         // This one is only in the older interface, which takes no params and counts in 32 bits.
+        List<MemoryLayout> reflectors = List.of(POINTER, JAVA_INT, JAVA_INT, JAVA_INT, POINTER, JAVA_INT, POINTER);
         orgqr = new Routine(
-                library.bind(
-                        "cusolverDnDorgqr_bufferSize",
-                        POINTER,
-                        JAVA_INT,
-                        JAVA_INT,
-                        JAVA_INT,
-                        POINTER,
-                        JAVA_INT,
-                        POINTER,
-                        ADDRESS),
-                library.bind(
-                        "cusolverDnDorgqr",
-                        POINTER,
-                        JAVA_INT,
-                        JAVA_INT,
-                        JAVA_INT,
-                        POINTER,
-                        JAVA_INT,
-                        POINTER,
-                        POINTER,
-                        JAVA_INT,
-                        POINTER));
+                bindExactly("Dorgqr_bufferSize", joined(reflectors, List.of(ADDRESS))),
+                bindExactly("Dorgqr", joined(reflectors, List.of(POINTER, JAVA_INT, POINTER))));
     }
 
     private Routine routine(String name, List<MemoryLayout> operands) {
@@ -127,10 +108,13 @@ public final class Cusolver {
         return bind(name, joined(operands, WORK));
     }
 
+    /** Binds a function that takes the handle and the params first. */
     private Library.Function bind(String name, List<MemoryLayout> parameters) {
-        return library.bind(
-                "cusolverDn" + name,
-                joined(List.of(POINTER, POINTER), parameters).toArray(MemoryLayout[]::new));
+        return bindExactly(name, joined(List.of(POINTER, POINTER), parameters));
+    }
+
+    private Library.Function bindExactly(String name, List<MemoryLayout> parameters) {
+        return library.bind("cusolverDn" + name, parameters.toArray(MemoryLayout[]::new));
     }
 
     @SafeVarargs

@@ -12,7 +12,6 @@ import io.warpline.backend.cuda.kernel.lab.TransferKernel;
 import io.warpline.backend.cuda.kernel.order.SortKernels;
 import io.warpline.backend.cuda.kernel.reduce.ReduceKernel;
 import io.warpline.backend.cuda.kernel.rows.RowsKernel;
-import io.warpline.backend.cuda.kernel.scan.ChainedScan;
 import io.warpline.backend.cuda.kernel.scan.ScanKernel;
 import io.warpline.backend.cuda.kernel.search.SearchKernel;
 import io.warpline.backend.cuda.kernel.segment.SegmentKernel;
@@ -83,17 +82,16 @@ public final class Kernels {
             case Elementwise elementwise -> ElementwiseKernel.select(elementwise, hints);
             case Reduce reduce -> new ReduceKernel(reduce, hints, target);
             case Rows rows -> RowsKernel.of(rows, target).orElseThrow();
-            case Scan scan ->
-                ChainedScan.suits(scan, target) ? new ChainedScan(scan, hints) : new ScanKernel(scan, hints, target);
+            case Scan scan -> ScanKernel.select(scan, hints, target);
             case Sort sort -> SortKernels.select(sort, hints, target);
-            case Gather gather -> new GatherKernel(gather, hints);
-            case SegmentSum sum -> new SegmentKernel(sum, hints);
+            case Gather gather -> GatherKernel.of(gather, hints);
+            case SegmentSum sum -> SegmentKernel.of(sum, hints);
             case Factor factor -> FactorKernels.select(factor, hints, target);
             case Matmul matmul -> MatmulKernels.select(matmul, hints, target);
             case Search search -> new SearchKernel(search, hints, target);
             case Probe probe -> new ProbeKernel(probe);
             case Transfer transfer -> new TransferKernel(transfer);
-            case ThreadMap map -> new ThreadMapKernel(map, hints, target);
+            case ThreadMap map -> ThreadMapKernel.of(map, hints, target);
         };
     }
 }

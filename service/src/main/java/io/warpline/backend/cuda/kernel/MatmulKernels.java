@@ -32,7 +32,7 @@ final class MatmulKernels {
                 return SplitFloatMatmul.auto(product, target, fallback);
             }
             if (SplitI8Matmul.pays(product, target)) {
-                return new SplitI8Matmul(product, hints, target);
+                return SplitI8Matmul.of(product, hints, target);
             }
             if (PortableChoice.beatsSgemm(product, target)) {
                 return PortableMatmul.registerTiled(product, hints, target);
@@ -45,7 +45,7 @@ final class MatmulKernels {
             case PortableMatmul.TILED -> PortableMatmul.tiled(product, hints, target);
             case PortableMatmul.REGISTER_TILED -> PortableMatmul.registerTiled(product, hints, target);
             case SplitFloatMatmul.F16, SplitFloatMatmul.TF32 -> SplitFloatMatmul.named(name, product, hints, target);
-            case SplitI8Matmul.NAME -> new SplitI8Matmul(product, hints, target);
+            case SplitI8Matmul.NAME -> SplitI8Matmul.of(product, hints, target);
             default -> throw new IllegalArgumentException(name);
         };
     }

@@ -5,9 +5,22 @@ import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** How one primitive runs on a GPU. It is immutable and holds nothing of a device, so it is tested without one. */
 public interface CudaKernel {
+    /** A kernel that never hands over, from the function that enqueues its work. */
+    static CudaKernel of(Outline outline, BiConsumer<Launcher, Bindings> work) {
+        record Simple(Outline outline, BiConsumer<Launcher, Bindings> work) implements CudaKernel {
+            @Override
+            public CudaKernel run(Launcher launcher, Bindings bindings) {
+                work.accept(launcher, bindings);
+                return this;
+            }
+        }
+        return new Simple(outline, work);
+    }
+
     Outline outline();
 
     /** Puts the work in the launcher's stream, and returns this kernel, or the one that it handed over to. */

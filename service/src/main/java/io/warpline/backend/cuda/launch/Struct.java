@@ -1,7 +1,5 @@
 package io.warpline.backend.cuda.launch;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -23,13 +21,19 @@ import org.jspecify.annotations.Nullable;
 public final class Struct {
     public static final Struct EMPTY = new Struct(null, 1);
 
-    record Pointer(long address) {}
+    enum Kind {
+        POINTER,
+        INTEGER,
+        FLOAT
+    }
+
+    record Word(Kind kind, long bits) {}
 
     record Array(List<Struct> elements) {}
 
     record Mapped(Optional<TensorMap> map) {}
 
-    /** @param value a boxed number, a {@code long[]}, a struct, or one of the records above */
+    /** @param value a {@code long[]}, a struct, or one of the records above */
     record Member(
             String name,
             Object value,
@@ -48,23 +52,23 @@ public final class Struct {
 
     /** A device address, or 0 for null. */
     public Struct pointer(String name, long address) {
-        return add(name, new Pointer(address), Long.BYTES, Long.BYTES);
+        return add(name, new Word(Kind.POINTER, address), Long.BYTES, Long.BYTES);
     }
 
     public Struct int32(String name, int value) {
-        return add(name, value, Integer.BYTES, Integer.BYTES);
+        return add(name, new Word(Kind.INTEGER, value), Integer.BYTES, Integer.BYTES);
     }
 
     public Struct int64(String name, long value) {
-        return add(name, value, Long.BYTES, Long.BYTES);
+        return add(name, new Word(Kind.INTEGER, value), Long.BYTES, Long.BYTES);
     }
 
     public Struct float32(String name, float value) {
-        return add(name, value, Float.BYTES, Float.BYTES);
+        return add(name, new Word(Kind.FLOAT, Float.floatToRawIntBits(value)), Float.BYTES, Float.BYTES);
     }
 
     public Struct float64(String name, double value) {
-        return add(name, value, Double.BYTES, Double.BYTES);
+        return add(name, new Word(Kind.FLOAT, Double.doubleToRawLongBits(value)), Double.BYTES, Double.BYTES);
     }
 
     /** An array of any rank, in C order. The caller must not change it afterwards. */
@@ -102,17 +106,18 @@ public final class Struct {
     }
 
     private Struct add(String name, Object value, int bytes, int ownAlignment) {
-        int offset = Math.ceilDiv(end(), ownAlignment) * ownAlignment;
+        int offset = end(ownAlignment);
         return new Struct(
                 new Member(name, value, offset, bytes, ownAlignment, last), Math.max(alignment, ownAlignment));
     }
 
-    private int end() {
-        return last == null ? 0 : last.offset + last.bytes;
+    /** The first offset after the members that is a multiple of a power of two. */
+    private int end(int multiple) {
+        return last == null ? 0 : (last.offset + last.bytes + multiple - 1) & -multiple;
     }
 
     int bytes() {
-        return Math.ceilDiv(end(), alignment) * alignment;
+        return end(alignment);
     }
 
     List<Member> members() {
@@ -142,12 +147,12 @@ public final class Struct {
     }
 
     private static void write(Member member, MemorySegment to, long at) {
+        if (member.value instanceof Word word && member.bytes == Long.BYTES) { // by far the most common
+            to.set(JAVA_LONG, at, word.bits);
+            return;
+        }
         switch (member.value) {
-            case Long value -> to.set(JAVA_LONG, at, value);
-            case Pointer(long address) -> to.set(JAVA_LONG, at, address);
-            case Integer value -> to.set(JAVA_INT, at, value);
-            case Float value -> to.set(JAVA_FLOAT, at, value);
-            case Double value -> to.set(JAVA_DOUBLE, at, value);
+            case Word word -> to.set(JAVA_INT, at, (int) word.bits);
             case long[] values -> MemorySegment.copy(values, 0, to, JAVA_LONG, at, values.length);
             case Struct struct -> struct.writeMembers(to, at);
             case Array(List<Struct> elements) -> {

@@ -40,15 +40,20 @@ public final class RecordingLauncher implements Launcher, Bindings {
         for (Launch launch : launches) {
             words.add(launch.variant().name() + " " + launch.grid().toList() + " "
                     + launch.block().toList());
-            launch.arguments().members().forEach(it -> words.add(it.name() + "=" + describe(it.value())));
+            launch.arguments().members().forEach(it -> words.add(it.name() + "=" + describe((Struct.Word) it.value())));
         }
         return words.toString();
     }
 
-    private static String describe(Object value) {
-        if (!(value instanceof Struct.Pointer(long address))) {
-            return value.toString();
-        }
+    private static String describe(Struct.Word word) {
+        return switch (word.kind()) {
+            case INTEGER -> Long.toString(word.bits());
+            case FLOAT -> Float.toString(Float.intBitsToFloat((int) word.bits()));
+            case POINTER -> describe(word.bits());
+        };
+    }
+
+    private static String describe(long address) {
         long offset = address % addressOf(0);
         Map<Long, String> buffers =
                 Map.of(addressOf(0), "out", addressOf(1), "a", addressOf(2), "b", addressOf(99), "work");

@@ -78,9 +78,7 @@ public final class Signatures {
     private void check(String path, Struct.Member member) {
         require("sizeof(%s) == %d".formatted(path, member.bytes()));
         switch (member.value()) {
-            case Struct.Pointer _ -> requireKind(path, "POINTER");
-            case Integer _, Long _ -> requireKind(path, "INTEGER");
-            case Float _, Double _ -> requireKind(path, "FLOAT");
+            case Struct.Word word -> requireKind(path, word.kind().name());
             case Struct.Mapped _ -> requireKind(path, "STRUCT");
             case long[] _ -> require("sizeof(%s[0]) %% 8 == 0".formatted(path));
             case Struct struct -> checkMembers(path, struct);

@@ -1,6 +1,5 @@
 package io.warpline.backend.cuda.kernel.elementwise;
 
-import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Access;
@@ -8,7 +7,6 @@ import io.warpline.backend.cuda.kernel.common.Fused;
 import io.warpline.backend.cuda.kernel.common.FusedVariant;
 import io.warpline.backend.cuda.kernel.common.Walk;
 import io.warpline.backend.cuda.launch.CudaKernel;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
@@ -21,17 +19,13 @@ import java.util.List;
 import java.util.Map;
 
 /** Launches elementwise/elementwise.cu, with the widest packs that the output allows. */
-public final class ElementwiseKernel implements CudaKernel {
+public final class ElementwiseKernel {
     public static final String NAME = "elementwise";
 
     private static final int THREADS = 256;
     private static final int BYTES_IN_FLIGHT = 32;
 
-    private final Fused fused;
-    private final Walk walk;
-    private final View output;
-    private final long packs;
-    private final Slabs slabs;
+    private ElementwiseKernel() {}
 
     /** This kernel, or the tiled one where an operand is transposed. */
     public static CudaKernel select(Elementwise elementwise, Hints hints) {
@@ -43,14 +37,11 @@ public final class ElementwiseKernel implements CudaKernel {
                 ? hints.block() == null && TiledElementwiseKernel.suits(fused, walk)
                 : hints.kernel().equals(TiledElementwiseKernel.NAME);
         return tiled
-                ? new TiledElementwiseKernel(fused, walk, elementwise.output(), hints)
-                : new ElementwiseKernel(fused, walk, elementwise.output(), hints);
+                ? TiledElementwiseKernel.of(fused, walk, elementwise.output(), hints)
+                : of(fused, walk, elementwise.output(), hints);
     }
 
-    private ElementwiseKernel(Fused fused, Walk walk, View output, Hints hints) {
-        this.fused = fused;
-        this.walk = walk;
-        this.output = output;
+    private static CudaKernel of(Fused fused, Walk walk, View output, Hints hints) {
         int threads = Refusals.anyBlock(NAME, hints, THREADS);
         int width = fused.width(
                 Fused.PACK_BYTES / output.dtype().bytes(),
@@ -60,26 +51,19 @@ public final class ElementwiseKernel implements CudaKernel {
         int unroll = fused.unroll(width, access, BYTES_IN_FLIGHT);
         Defines defines = new Defines(Map.of("RANK", walk.rank(), "WIDTH", width, "UNROLL", unroll));
         long packsPerBlock = (long) threads * unroll;
-        packs = walk.shape().size() / width;
-        slabs = Slabs.of(
+        long packs = walk.shape().size() / width;
+        Slabs slabs = Slabs.of(
                 new KernelVariant("elementwise", NAME, new FusedVariant(fused.formula(), access, defines), threads),
                 Math.max(Math.ceilDiv(packs, packsPerBlock), 1),
                 packsPerBlock * width,
                 Slabs.ELEMENTS_PER_LAUNCH);
-    }
 
-    @Override
-    public Outline outline() {
-        return Outline.of(NAME, slabs.grid());
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        Struct arguments = Struct.EMPTY
-                .struct("operands", fused.struct(bindings, output))
-                .struct("walk", walk.struct())
-                .int64("packs", packs);
-        slabs.run(launcher, bindings, arguments);
-        return this;
+        return CudaKernel.of(Outline.of(NAME, slabs.grid()), (launcher, bindings) -> {
+            Struct arguments = Struct.EMPTY
+                    .struct("operands", fused.struct(bindings, output))
+                    .struct("walk", walk.struct())
+                    .int64("packs", packs);
+            slabs.run(launcher, bindings, arguments);
+        });
     }
 }

@@ -1,6 +1,5 @@
 package io.warpline.backend.cuda.kernel.elementwise;
 
-import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Access;
@@ -8,7 +7,6 @@ import io.warpline.backend.cuda.kernel.common.Fused;
 import io.warpline.backend.cuda.kernel.common.FusedVariant;
 import io.warpline.backend.cuda.kernel.common.Walk;
 import io.warpline.backend.cuda.launch.CudaKernel;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
@@ -22,7 +20,7 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /** Launches elementwise/elementwise_tiled.cu, which reads transposed operands through tiles in shared memory. */
-public final class TiledElementwiseKernel implements CudaKernel {
+public final class TiledElementwiseKernel {
     public static final String NAME = "elementwise_tiled";
 
     private static final int TILE = 32;
@@ -33,10 +31,7 @@ public final class TiledElementwiseKernel implements CudaKernel {
     /** That many tiles of the widest type fit in 48 KiB. */
     private static final int MAX_STAGED = 5;
 
-    private final Fused fused;
-    private final Walk walk;
-    private final View output;
-    private final Slabs slabs;
+    private TiledElementwiseKernel() {}
 
     static boolean suits(Fused fused, Walk walk) {
         return walk.shape().extent(-1) >= MIN_EXTENT && crossAxis(fused, walk).isPresent();
@@ -58,13 +53,11 @@ public final class TiledElementwiseKernel implements CudaKernel {
         return fused.isLoad(slot) && walk.distance(slot, axis) == 1 && Math.abs(walk.stride(slot, -1)) > 1;
     }
 
-    TiledElementwiseKernel(Fused fused, Walk inOutputOrder, View output, Hints hints) {
-        this.fused = fused;
-        this.output = output;
+    static CudaKernel of(Fused fused, Walk inOutputOrder, View output, Hints hints) {
         Walk padded = inOutputOrder.withRankAtLeast(2);
         int last = padded.rank() - 1;
         int cross = crossAxis(fused, padded).orElse(last - 1);
-        walk = padded.permute(
+        Walk walk = padded.permute(
                 IntStream.concat(IntStream.range(0, last).filter(it -> it != cross), IntStream.of(cross, last))
                         .toArray());
 
@@ -76,25 +69,19 @@ public final class TiledElementwiseKernel implements CudaKernel {
         Defines defines = new Defines(Map.of("RANK", walk.rank(), "TILE", TILE));
         int threads = Refusals.blockAmong(NAME, hints, BLOCK_SIZES, THREADS);
         Shape shape = walk.shape();
-        slabs = Slabs.of(
+        Slabs slabs = Slabs.of(
                 new KernelVariant("elementwise", NAME, new FusedVariant(fused.formula(), access, defines), threads),
                 shape.axes(0, last - 1).size()
                         * Math.ceilDiv(shape.extent(-2), TILE)
                         * Math.ceilDiv(shape.extent(-1), TILE),
                 TILE * TILE,
                 Slabs.ELEMENTS_PER_LAUNCH);
-    }
 
-    @Override
-    public Outline outline() {
-        return Outline.of(NAME, slabs.grid());
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        Struct arguments =
-                Struct.EMPTY.struct("operands", fused.struct(bindings, output)).struct("walk", walk.struct());
-        slabs.run(launcher, bindings, arguments);
-        return this;
+        return CudaKernel.of(Outline.of(NAME, slabs.grid()), (launcher, bindings) -> {
+            Struct arguments = Struct.EMPTY
+                    .struct("operands", fused.struct(bindings, output))
+                    .struct("walk", walk.struct());
+            slabs.run(launcher, bindings, arguments);
+        });
     }
 }

@@ -2,11 +2,9 @@ package io.warpline.backend.cuda.kernel.factor;
 
 import static java.util.Map.entry;
 
-import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
@@ -20,7 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Launches factor/batched_*.cu, which give each matrix of a batch a team of threads. */
-final class BatchedFactor implements CudaKernel {
+final class BatchedFactor {
     static final String NAME = "batched";
 
     // Within these limits one matrix takes a multiprocessor about a second at most, even where float64 is slow.
@@ -39,6 +37,8 @@ final class BatchedFactor implements CudaKernel {
 
     /** More slabs than this would wait for a multiprocessor, and only take memory. */
     private static final int SLABS_PER_MULTIPROCESSOR = 4;
+
+    private BatchedFactor() {}
 
     /** The struct {@code Slab} of factor/batched.cuh: one team's memory, in float64 words. */
     private record TeamMemory(long leading, long matrixWords, long realWords, long vectorWords) {
@@ -73,25 +73,18 @@ final class BatchedFactor implements CudaKernel {
         }
     }
 
-    private final Factor factor;
-    private final TeamMemory teamMemory;
-    private final Slabs slabs;
-    private final WorkspaceLayout workspace = new WorkspaceLayout();
-    private final Region matrices;
-
     static boolean serves(Factor factor) {
         return Math.max(factor.n(), factor.sides()) <= MAX_COLUMNS
                 && factor.m() <= MAX_ROWS
                 && factor.multiplyAdds() <= MAX_MULTIPLY_ADDS;
     }
 
-    BatchedFactor(Factor factor, Target target) {
+    static CudaKernel of(Factor factor, Target target) {
         if (!serves(factor)) {
             throw Refusals.kernel("the kernel %s is for smaller matrices than these; use auto or %s."
                     .formatted(NAME, CusolverFactor.NAME));
         }
-        this.factor = factor;
-        teamMemory = TeamMemory.of(factor);
+        TeamMemory teamMemory = TeamMemory.of(factor);
         boolean inShared = teamMemory.bytes() <= target.maxSharedBytes();
         int lanes = inShared ? lanes(factor) : MAX_LANES;
         int teams = Math.max(1, WARP / lanes);
@@ -111,8 +104,19 @@ final class BatchedFactor implements CudaKernel {
         long blocksPerLaunch = (long) target.multiprocessors()
                 * Math.clamp(waves, 1, inShared ? Integer.MAX_VALUE : SLABS_PER_MULTIPROCESSOR);
         long blocks = Math.ceilDiv(factor.batch(), teams);
-        slabs = new Slabs(variant, blocks, blocksPerLaunch);
-        matrices = workspace.take(inShared ? 0 : slabs.grid().blocks() * teamMemory.matrixWords * Double.BYTES);
+        Slabs slabs = new Slabs(variant, blocks, blocksPerLaunch);
+        WorkspaceLayout workspace = new WorkspaceLayout();
+        Region matrices = workspace.take(inShared ? 0 : slabs.grid().blocks() * teamMemory.matrixWords * Double.BYTES);
+
+        Outline outline = Outline.of(NAME, slabs.grid()).withWorkspace(workspace);
+        return CudaKernel.of(outline, (launcher, bindings) -> {
+            Struct arguments = Struct.EMPTY
+                    .struct("factor", FactorKernels.struct(factor, bindings))
+                    .struct("slab", teamMemory.struct())
+                    .pointer("workspace", matrices.address(bindings))
+                    .int64("batch", factor.batch());
+            slabs.run(launcher, bindings, arguments);
+        });
     }
 
     /** A thread a row up to a warp. Larger matrices leave room for few teams, so each gets more threads. */
@@ -123,21 +127,5 @@ final class BatchedFactor implements CudaKernel {
             return side <= 4 ? 4 : side <= 8 ? 8 : side <= 16 ? 16 : WARP;
         }
         return elements <= 2048 ? 64 : elements <= 5120 ? 128 : elements <= 12_288 ? 256 : MAX_LANES;
-    }
-
-    @Override
-    public Outline outline() {
-        return Outline.of(NAME, slabs.grid()).withWorkspace(workspace);
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        Struct arguments = Struct.EMPTY
-                .struct("factor", FactorKernels.struct(factor, bindings))
-                .struct("slab", teamMemory.struct())
-                .pointer("workspace", matrices.address(bindings))
-                .int64("batch", factor.batch());
-        slabs.run(launcher, bindings, arguments);
-        return this;
     }
 }

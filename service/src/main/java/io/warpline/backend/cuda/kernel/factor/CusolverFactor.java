@@ -1,10 +1,8 @@
 package io.warpline.backend.cuda.kernel.factor;
 
-import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Slabs;
 import io.warpline.backend.cuda.launch.Target;
@@ -14,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Hands the matrices of a batch to cuSOLVER one by one. A job cannot stop inside one call of cuSOLVER. */
-final class CusolverFactor implements CudaKernel {
+final class CusolverFactor {
     static final String NAME = "cusolver";
 
     private static final int THREADS = 512;
@@ -26,36 +24,26 @@ final class CusolverFactor implements CudaKernel {
     private static final long MIN_SIDES_PER_SLAB = 64;
     private static final long MAX_SIDES_PER_SLAB = 1 << 20;
 
-    private final Factor factor;
-    private final KernelVariant variant;
-    private final CusolverMatrix.Workspace workspace;
-    private final long matricesPerSlab;
-    private final long sidesPerSlab;
+    private CusolverFactor() {}
 
-    CusolverFactor(Factor factor, Target target) {
-        this.factor = factor;
+    static CudaKernel of(Factor factor, Target target) {
         Defines defines = new Defines(
                 Map.of("KIND", factor.kind().name(), "T", factor.dtype(), "INDEX", DType.INT64, "IN_SHARED", false));
-        variant = new KernelVariant("factor", "cusolver_stage", defines, THREADS);
-        workspace = CusolverMatrix.Workspace.of(factor);
+        KernelVariant variant = new KernelVariant("factor", "cusolver_stage", defines, THREADS);
+        CusolverMatrix.Workspace workspace = CusolverMatrix.Workspace.of(factor);
         double budget = MULTIPLY_ADDS_PER_SLAB * target.relativeSpeed(DType.FLOAT64);
-        matricesPerSlab = Math.clamp((long) (budget / factor.multiplyAdds()), 1, MAX_MATRICES_PER_SLAB);
-        sidesPerSlab = Math.clamp((long) budget / (factor.n() * factor.n()), MIN_SIDES_PER_SLAB, MAX_SIDES_PER_SLAB);
-    }
+        long matricesPerSlab = Math.clamp((long) (budget / factor.multiplyAdds()), 1, MAX_MATRICES_PER_SLAB);
+        long sidesPerSlab =
+                Math.clamp((long) budget / (factor.n() * factor.n()), MIN_SIDES_PER_SLAB, MAX_SIDES_PER_SLAB);
 
-    @Override
-    public Outline outline() {
-        return Outline.of(NAME).withVariants(List.of(variant)).withWorkspace(workspace.layout());
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        for (long number = 0; number < factor.batch(); number++) {
-            if (number > 0 && number % matricesPerSlab == 0) {
-                Slabs.pause(launcher, bindings);
+        Outline outline = Outline.of(NAME).withVariants(List.of(variant)).withWorkspace(workspace.layout());
+        return CudaKernel.of(outline, (launcher, bindings) -> {
+            for (long number = 0; number < factor.batch(); number++) {
+                if (number > 0 && number % matricesPerSlab == 0) {
+                    Slabs.pause(launcher, bindings);
+                }
+                new CusolverMatrix(factor, number, variant, workspace, launcher, bindings).factorize(sidesPerSlab);
             }
-            new CusolverMatrix(factor, number, variant, workspace, launcher, bindings).factorize(sidesPerSlab);
-        }
-        return this;
+        });
     }
 }

@@ -24,7 +24,7 @@ public final class FactorKernels {
         boolean batched = hints.kernel() == null
                 ? BatchedFactor.serves(factor) && batchedIsFaster(factor, target)
                 : hints.kernel().equals(BatchedFactor.NAME);
-        return batched ? new BatchedFactor(factor, target) : new CusolverFactor(factor, target);
+        return batched ? BatchedFactor.of(factor, target) : CusolverFactor.of(factor, target);
     }
 
     /**

@@ -1,12 +1,10 @@
 package io.warpline.backend.cuda.kernel.hello;
 
-import io.warpline.backend.Bindings;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Launch;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Struct;
@@ -19,7 +17,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Launches hello/thread_map.cu in the client's own shape. */
-public final class ThreadMapKernel implements CudaKernel {
+public final class ThreadMapKernel {
     public static final String NAME = "thread_map";
 
     private static final KernelVariant VARIANT = new KernelVariant("hello", NAME, Defines.NONE, Refusals.MAX_THREADS);
@@ -27,10 +25,9 @@ public final class ThreadMapKernel implements CudaKernel {
     /** The most that every GPU with clusters can schedule. */
     private static final int MAX_CLUSTER_BLOCKS = 8;
 
-    private final ThreadMap map;
+    private ThreadMapKernel() {}
 
-    public ThreadMapKernel(ThreadMap map, Hints hints, Target target) {
-        this.map = map;
+    public static CudaKernel of(ThreadMap map, Hints hints, Target target) {
         int threads = (int) map.block().count();
         Refusals.blockAmong(NAME, hints, List.of(threads), threads);
         long blocks = map.cluster().count();
@@ -41,21 +38,16 @@ public final class ThreadMapKernel implements CudaKernel {
         if (blocks > MAX_CLUSTER_BLOCKS) {
             throw refusal("a cluster cannot hold %d blocks; use at most %d.".formatted(blocks, MAX_CLUSTER_BLOCKS));
         }
+
+        Outline outline =
+                new Outline(NAME, Optional.of(new Kernel.Geometry(map.grid(), map.block())), List.of(VARIANT), 0);
+        return CudaKernel.of(outline, (launcher, bindings) -> {
+            Struct arguments = Struct.EMPTY.pointer("rows", bindings.address(map.output()));
+            launcher.launch(new Launch(VARIANT, map.grid(), map.block(), map.cluster(), arguments));
+        });
     }
 
     private static Problem refusal(String detail) {
         return new Problem(Code.KERNEL_REFUSED, detail).inField("cluster");
-    }
-
-    @Override
-    public Outline outline() {
-        return new Outline(NAME, Optional.of(new Kernel.Geometry(map.grid(), map.block())), List.of(VARIANT), 0);
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        Struct arguments = Struct.EMPTY.pointer("rows", bindings.address(map.output()));
-        launcher.launch(new Launch(VARIANT, map.grid(), map.block(), map.cluster(), arguments));
-        return this;
     }
 }

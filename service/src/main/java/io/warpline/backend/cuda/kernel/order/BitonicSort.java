@@ -2,12 +2,10 @@ package io.warpline.backend.cuda.kernel.order;
 
 import static io.warpline.backend.cuda.kernel.order.SortKernels.address;
 
-import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Struct;
@@ -17,44 +15,34 @@ import io.warpline.tensor.DType;
 import java.util.Map;
 
 /** Launches order/bitonic.cu, for rows that fit shared memory. */
-final class BitonicSort implements CudaKernel {
+final class BitonicSort {
     static final String NAME = "bitonic";
 
-    private final Sort sort;
-    private final int logRun;
-    private final Grid grid;
+    private BitonicSort() {}
 
-    BitonicSort(Sort sort, Hints hints) {
+    static CudaKernel of(Sort sort, Hints hints) {
         DType type = sort.input().dtype();
         if (sort.n() > SortKernels.maxTile(type)) {
             throw Refusals.kernel("the kernel %s takes rows of up to %d %s values, not %d; use auto or %s."
                     .formatted(NAME, SortKernels.maxTile(type), type, sort.n(), RadixSort.NAME));
         }
-        this.sort = sort;
-        logRun = Long.SIZE - Long.numberOfLeadingZeros(sort.n() - 1);
+        int logRun = Long.SIZE - Long.numberOfLeadingZeros(sort.n() - 1);
         int threads = SortKernels.threadsFor(sort.n());
-        grid = new Grid(
+        Grid grid = new Grid(
                 new KernelVariant("order", NAME, new Defines(Map.of("T", type)), threads),
                 Math.ceilDiv(sort.rows(), (threads * SortKernels.ITEMS_PER_THREAD) >> logRun));
         grid.requireBlock(NAME, hints);
-    }
 
-    @Override
-    public Outline outline() {
-        return Outline.of(NAME, grid);
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        launcher.launch(grid.with(Struct.EMPTY
-                .pointer("input", bindings.address(sort.input()))
-                .pointer("values", address(sort.values(), bindings))
-                .pointer("indices", address(sort.indices(), bindings))
-                .int64("rows", sort.rows())
-                .int32("n", (int) sort.n())
-                .int32("k", (int) sort.k())
-                .int32("log_run", logRun)
-                .int64("flip", SortKernels.flip(sort))));
-        return this;
+        return CudaKernel.of(Outline.of(NAME, grid), (launcher, bindings) -> {
+            launcher.launch(grid.with(Struct.EMPTY
+                    .pointer("input", bindings.address(sort.input()))
+                    .pointer("values", address(sort.values(), bindings))
+                    .pointer("indices", address(sort.indices(), bindings))
+                    .int64("rows", sort.rows())
+                    .int32("n", (int) sort.n())
+                    .int32("k", (int) sort.k())
+                    .int32("log_run", logRun)
+                    .int64("flip", SortKernels.flip(sort))));
+        });
     }
 }

@@ -2,12 +2,10 @@ package io.warpline.backend.cuda.kernel.order;
 
 import static io.warpline.backend.cuda.kernel.order.SortKernels.address;
 
-import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Hints;
@@ -16,20 +14,18 @@ import io.warpline.tensor.DType;
 import java.util.Map;
 
 /** Launches order/radix_tile.cu, the radix sort's form for rows that fit shared memory. */
-final class RadixTileSort implements CudaKernel {
+final class RadixTileSort {
     private static final int THREADS = 256;
     private static final int MAX_ITEMS = 16;
 
-    private final Sort sort;
-    private final Grid grid;
+    private RadixTileSort() {}
 
     /** The longest row whose values and indices fit the 64 KiB of shared memory that every GPU has. */
     static int maxLength(DType type) {
         return (type.bytes() == Long.BYTES ? 1 : 2) * THREADS * MAX_ITEMS;
     }
 
-    RadixTileSort(Sort sort, Hints hints) {
-        this.sort = sort;
+    static CudaKernel of(Sort sort, Hints hints) {
         DType type = sort.input().dtype();
         int threads = sort.n() <= THREADS * MAX_ITEMS ? THREADS : 2 * THREADS;
         // An even count halves the variants to compile.
@@ -38,24 +34,17 @@ final class RadixTileSort implements CudaKernel {
         Defines defines = new Defines(Map.of(
                 "T", type, "ITEMS", items, "INDEXED", sort.indices().isPresent(), "BLOCKS_PER_SM", resident / threads));
         int sharedBytes = threads * items * (type.bytes() + Short.BYTES);
-        grid = new Grid(new KernelVariant("order", "radix_tile", defines, threads, sharedBytes), sort.rows());
+        Grid grid = new Grid(new KernelVariant("order", "radix_tile", defines, threads, sharedBytes), sort.rows());
         grid.requireBlock(RadixSort.NAME, hints);
-    }
 
-    @Override
-    public Outline outline() {
-        return Outline.of(RadixSort.NAME, grid);
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        launcher.launch(grid.with(Struct.EMPTY
-                .pointer("input", bindings.address(sort.input()))
-                .pointer("values", address(sort.values(), bindings))
-                .pointer("result", address(sort.indices(), bindings))
-                .int32("n", (int) sort.n())
-                .int32("k", (int) sort.k())
-                .int64("flip", SortKernels.flip(sort))));
-        return this;
+        return CudaKernel.of(Outline.of(RadixSort.NAME, grid), (launcher, bindings) -> {
+            launcher.launch(grid.with(Struct.EMPTY
+                    .pointer("input", bindings.address(sort.input()))
+                    .pointer("values", address(sort.values(), bindings))
+                    .pointer("result", address(sort.indices(), bindings))
+                    .int32("n", (int) sort.n())
+                    .int32("k", (int) sort.k())
+                    .int64("flip", SortKernels.flip(sort))));
+        });
     }
 }

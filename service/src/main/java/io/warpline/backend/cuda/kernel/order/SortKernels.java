@@ -26,11 +26,11 @@ public final class SortKernels {
 
     public static CudaKernel select(Sort sort, Hints hints, Target target) {
         return switch (hints.kernel() == null ? best(sort) : hints.kernel()) {
-            case BitonicSort.NAME -> new BitonicSort(sort, hints);
-            case ThresholdSelect.NAME -> new ThresholdSelect(sort, hints, target);
+            case BitonicSort.NAME -> BitonicSort.of(sort, hints);
+            case ThresholdSelect.NAME -> ThresholdSelect.of(sort, hints, target);
             default ->
                 sort.n() <= RadixTileSort.maxLength(sort.input().dtype())
-                        ? new RadixTileSort(sort, hints)
+                        ? RadixTileSort.of(sort, hints)
                         : new RadixSort(sort, hints, target);
         };
     }

@@ -2,13 +2,11 @@ package io.warpline.backend.cuda.kernel.rows;
 
 import static java.util.Map.entry;
 
-import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.kernel.common.Fused;
 import io.warpline.backend.cuda.kernel.common.Walk;
 import io.warpline.backend.cuda.launch.CudaKernel;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Slabs;
 import io.warpline.backend.cuda.launch.Struct;
@@ -20,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Launches rows/fused_rows.cu, for rows that fit the registers of a block or a cluster. */
-public final class RowsKernel implements CudaKernel {
+public final class RowsKernel {
     static final String NAME = "fused_rows";
 
     /** The registers that a thread may fill with its share of a row. It needs as many again to work. */
@@ -45,14 +43,7 @@ public final class RowsKernel implements CudaKernel {
 
     private static final long PREFETCH_BYTES = 2 << 20;
 
-    private final Rows rows;
-    private final Fused fused;
-    private final Walk kept;
-    /** Each slot's stride along a row. */
-    private final long[] steps;
-
-    private final int rowsAhead;
-    private final Slabs slabs;
+    private RowsKernel() {}
 
     /** Empty if a row's values do not fit the chip. */
     public static Optional<CudaKernel> of(Rows rows, Target target) {
@@ -68,19 +59,19 @@ public final class RowsKernel implements CudaKernel {
         int wanted = Math.min((packing.ragged() ? RAGGED_BYTES : WANTED_BYTES) / elementBytes, WANTED_ITEMS) / width;
         int minLanes = Math.max(packing.ragged() ? 2 * width : 1, SECTOR_BYTES / (width * elementBytes));
         return RowsShape.of(rows.length() / width, wanted, Math.max(items / width, 1), minLanes, target)
-                .map(shape -> new RowsKernel(rows, fused, formula, packing, shape));
+                .map(shape -> of(rows, fused, formula, packing, shape));
     }
 
-    private RowsKernel(Rows rows, Fused fused, RowFormula formula, RowPacking packing, RowsShape shape) {
-        this.rows = rows;
-        this.fused = fused;
+    private static CudaKernel of(Rows rows, Fused fused, RowFormula formula, RowPacking packing, RowsShape shape) {
         List<Layout> layouts = fused.layouts();
         layouts.add(Layout.dense(rows.shape()));
-        kept = Walk.of(layouts.stream().map(it -> it.axes(0, rows.keptRank())).toList());
-        steps = layouts.stream().mapToLong(it -> it.stride(-1)).toArray();
+        Walk kept =
+                Walk.of(layouts.stream().map(it -> it.axes(0, rows.keptRank())).toList());
+        // Each slot's stride along a row.
+        long[] steps = layouts.stream().mapToLong(it -> it.stride(-1)).toArray();
         int registers = shape.packs() * packing.width() * formula.registersPerElement();
         int resident = registers <= FEW_ROW_REGISTERS ? 2 * THREADS_PER_SM : THREADS_PER_SM;
-        rowsAhead = (int) Math.ceilDiv(PREFETCH_BYTES, rows.length() * formula.widestAccess(fused));
+        int rowsAhead = (int) Math.ceilDiv(PREFETCH_BYTES, rows.length() * formula.widestAccess(fused));
         Defines defines = new Defines(Map.ofEntries(
                 entry("KEPT_RANK", kept.rank()),
                 entry("LANES", shape.lanes()),
@@ -90,30 +81,24 @@ public final class RowsKernel implements CudaKernel {
                 entry("PREFETCH", shape.lanes() >= PREFETCH_LANES),
                 entry("BLOCKS_PER_SM", resident / shape.threads())));
         // A power of two for a block's work makes each slab a whole number of clusters.
-        slabs = Slabs.of(
+        Slabs slabs = Slabs.of(
                 new KernelVariant("rows", NAME, new RowsVariant(formula, packing.access(), defines), shape.threads()),
                 shape.blocks(rows.rows()),
                 (long) shape.threads() * ROW_REGISTERS,
                 Slabs.ELEMENTS_PER_LAUNCH);
-    }
 
-    @Override
-    public Outline outline() {
-        return Outline.of(NAME, slabs.grid());
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        long[] outputs = rows.outputs().stream().mapToLong(bindings::address).toArray();
-        Struct arguments = Struct.EMPTY
-                .struct("operands", fused.struct(bindings, rows.output()))
-                .struct("outputs", Struct.EMPTY.int64s("address", outputs))
-                .struct("kept", kept.struct())
-                .struct("step", Struct.EMPTY.int64s("of", steps))
-                .int64("rows", rows.rows())
-                .int32("length", (int) rows.length())
-                .int32("rows_ahead", rowsAhead);
-        slabs.run(launcher, bindings, arguments);
-        return this;
+        return CudaKernel.of(Outline.of(NAME, slabs.grid()), (launcher, bindings) -> {
+            long[] outputs =
+                    rows.outputs().stream().mapToLong(bindings::address).toArray();
+            Struct arguments = Struct.EMPTY
+                    .struct("operands", fused.struct(bindings, rows.output()))
+                    .struct("outputs", Struct.EMPTY.int64s("address", outputs))
+                    .struct("kept", kept.struct())
+                    .struct("step", Struct.EMPTY.int64s("of", steps))
+                    .int64("rows", rows.rows())
+                    .int32("length", (int) rows.length())
+                    .int32("rows_ahead", rowsAhead);
+            slabs.run(launcher, bindings, arguments);
+        });
     }
 }

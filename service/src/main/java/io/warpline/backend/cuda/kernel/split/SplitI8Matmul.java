@@ -9,7 +9,6 @@ import io.warpline.backend.cuda.kernel.split.HopperLoop.Parts;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launch;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Struct;
@@ -25,22 +24,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /** A 32-bit integer product on Hopper's int8 tensor cores. docs/reference/matmul.md has the method and the rule for auto. */
-public final class SplitI8Matmul implements CudaKernel {
+public final class SplitI8Matmul {
     public static final String NAME = "split_i8";
 
     private static final Set<DType> RESULTS = Set.of(DType.INT32, DType.UINT32);
     /** It holds the widths of a and b, an int32 each, and keeps the panels after it aligned. */
     private static final int HEADER_BYTES = 1024;
 
-    private final Matmul product;
-    private final HopperLoop loop;
-    private final SplitOperand a;
-    private final SplitOperand b;
-    private final KernelVariant digits;
-    private final WorkspaceLayout workspace = new WorkspaceLayout();
-    private final Region header = workspace.take(HEADER_BYTES);
-    private final Region aPanels;
-    private final Region bPanels;
+    private SplitI8Matmul() {}
 
     private static Optional<String> whyNot(Matmul product, Target target) {
         if (!RESULTS.contains(product.output().dtype())) {
@@ -66,48 +57,46 @@ public final class SplitI8Matmul implements CudaKernel {
         return loop.hasModestWorkspace() && microseconds < PortableChoice.microseconds(product, target);
     }
 
-    public SplitI8Matmul(Matmul product, Hints hints, Target target) {
+    public static CudaKernel of(Matmul product, Hints hints, Target target) {
         whyNot(product, target).ifPresent(why -> {
             throw Refusals.kernel(why + "; use auto.");
         });
-        this.product = product;
-        loop = new HopperLoop(Parts.I8, product, target);
+        HopperLoop loop = new HopperLoop(Parts.I8, product, target);
         loop.grid().requireBlock(NAME, hints);
-        a = SplitOperand.rowsOfA(product);
-        b = SplitOperand.columnsOfB(product);
-        aPanels = workspace.take(loop.panelBytes(a, HopperLoop.TILE_ROWS));
-        bPanels = workspace.take(loop.panelBytes(b, Parts.I8.tileColumns));
+        SplitOperand a = SplitOperand.rowsOfA(product);
+        SplitOperand b = SplitOperand.columnsOfB(product);
+        WorkspaceLayout workspace = new WorkspaceLayout();
+        Region header = workspace.take(HEADER_BYTES);
+        Region aPanels = workspace.take(loop.panelBytes(a, HopperLoop.TILE_ROWS));
+        Region bPanels = workspace.take(loop.panelBytes(b, Parts.I8.tileColumns));
         // Modulo 2^32, a uint32 is the int32 with the same bits.
         DType element =
                 product.a().dtype() == DType.UINT32 ? DType.INT32 : product.a().dtype();
-        digits = new KernelVariant(
+        KernelVariant digits = new KernelVariant(
                 "split", "i8_digits", new Defines(Map.of("ELEMENT", element)), SplitOperand.PATCH_THREADS);
+
+        Outline outline =
+                Outline.of(NAME, loop.grid()).withVariants(List.of(digits)).withWorkspace(workspace);
+        return CudaKernel.of(outline, (launcher, bindings) -> {
+            DeviceMemory widths = header.memory(bindings).slice(0, 2 * Integer.BYTES);
+            launcher.zero(widths);
+            launcher.launch(split(digits, bindings, a, aPanels, HopperLoop.TILE_ROWS, widths.address()));
+            launcher.launch(
+                    split(digits, bindings, b, bPanels, Parts.I8.tileColumns, widths.address() + Integer.BYTES));
+            launcher.launch(loop.grid()
+                    .with(Struct.EMPTY
+                            .include("a_", a.panels(aPanels.address(bindings)))
+                            .include("b_", b.panels(bPanels.address(bindings)))
+                            .include(loop.result(bindings, a.k()))
+                            .int32("alpha", (int) product.alpha().bits())
+                            .int32("beta", (int) product.beta().bits())
+                            .int32("planes", product.a().dtype().bytes())
+                            .pointer("widths", widths.address())));
+        });
     }
 
-    @Override
-    public Outline outline() {
-        return Outline.of(NAME, loop.grid()).withVariants(List.of(digits)).withWorkspace(workspace);
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        DeviceMemory widths = header.memory(bindings).slice(0, 2 * Integer.BYTES);
-        launcher.zero(widths);
-        launcher.launch(split(bindings, a, aPanels, HopperLoop.TILE_ROWS, widths.address()));
-        launcher.launch(split(bindings, b, bPanels, Parts.I8.tileColumns, widths.address() + Integer.BYTES));
-        launcher.launch(loop.grid()
-                .with(Struct.EMPTY
-                        .include("a_", a.panels(aPanels.address(bindings)))
-                        .include("b_", b.panels(bPanels.address(bindings)))
-                        .include(loop.result(bindings, a.k()))
-                        .int32("alpha", (int) product.alpha().bits())
-                        .int32("beta", (int) product.beta().bits())
-                        .int32("planes", product.a().dtype().bytes())
-                        .pointer("widths", widths.address())));
-        return this;
-    }
-
-    private Launch split(Bindings bindings, SplitOperand x, Region panels, int tileLines, long width) {
+    private static Launch split(
+            KernelVariant digits, Bindings bindings, SplitOperand x, Region panels, int tileLines, long width) {
         Struct arguments = x.source(bindings, 0, x.k())
                 .pointer("panels", panels.address(bindings))
                 .int32("tile_lines", tileLines)

@@ -119,7 +119,7 @@ class Bench:
         """Times cases that have been checked."""
 
         def ours() -> None:
-            self._time_warpline(inputs, cases, repeats)
+            self.time_warpline(inputs, cases, repeats)
 
         def theirs() -> None:
             for case in cases:
@@ -129,7 +129,8 @@ class Bench:
             for side in (theirs, ours) if turn % 2 else (ours, theirs):
                 side()
 
-    def _time_warpline(self, inputs: Arrays, cases: Sequence[Case], repeats: int) -> None:
+    def time_warpline(self, inputs: Arrays, cases: Sequence[Case], repeats: int) -> None:
+        """Adds one round of Warpline's times to the cases' rows."""
         side = self.peer.ballast_side
         job = _Job()
         full: Json = {"op": "full", "shape": [side, side], "value": 0.5, "dtype": "float32"}

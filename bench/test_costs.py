@@ -11,7 +11,7 @@ from bench.peers import NumpyPeer
 from harness.client import Client
 from harness.service import ROOT
 
-TERMS = {
+TERMS: dict[str, dict[str, float]] = {
     "splitF16": {"fixed": 20, "perElement": 4e-6, "perTile": 4, "perKBlock": 0.9},
     "splitTf32": {"fixed": 10, "perElement": 4e-6, "perTile": 4, "perKBlock": 1.8},
     "splitI8": {"fixed": 10, "perElement": 2e-6, "perTile": 8, "perKBlock": 0.6},

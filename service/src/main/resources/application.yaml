@@ -59,7 +59,8 @@ logging:
     root: warn
     io.warpline: info
     org.springframework.boot.tomcat.GracefulShutdown: info
-    # StartFailure says why a start failed, and these would say it again with a stack trace.
+    # The service itself says why a start failed or a migration waits, and these would say it again.
+    org.flywaydb.core.internal.command.DbMigrate: "off"
     org.springframework.boot.web.server.servlet.context: error
     # At info it prints a malformed header line whole, with any key in it.
     org.apache.coyote.http11.Http11Processor: warn

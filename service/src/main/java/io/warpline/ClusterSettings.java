@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.StringUtils;
 
 /**
  * The {@code warpline.cluster.*} settings, which docs/guides/cluster.md describes. They are checked after they are bound, since a
@@ -76,14 +77,18 @@ record ClusterSettings(
                 lease.compareTo(SHORTEST_LEASE) >= 0 && lease.compareTo(LONGEST_LEASE) <= 0,
                 "lease must be from 6s to 1h");
         check(!readerGrace.isNegative(), "reader-grace must be 0 or more");
+        if (bucket.accessKey != null || bucket.secretKey != null) {
+            check(StringUtils.hasText(bucket.accessKey), "bucket.access-key is not set, and the secret key needs it");
+            check(StringUtils.hasText(bucket.secretKey), "bucket.secret-key is not set, and the access key needs it");
+        }
         return Optional.of(new Cluster(
                 new Cluster.Postgres(url, database.user, database.password),
                 new Cluster.S3(
                         required(bucket.name, "bucket.name"),
                         bucket.endpoint == null ? null : URI.create(bucket.endpoint),
                         required(bucket.region, "bucket.region"),
-                        required(bucket.accessKey, "bucket.access-key"),
-                        required(bucket.secretKey, "bucket.secret-key")),
+                        bucket.accessKey,
+                        bucket.secretKey),
                 lease,
                 readerGrace));
     }

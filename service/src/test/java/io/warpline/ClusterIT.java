@@ -158,6 +158,9 @@ class ClusterIT {
                             () -> third.post("/v1/ops/abs", "{'x': [1]}", LATER)));
             assertThat(third.post("/v1/ops/abs", "{'x': -1.5}").result()).isEqualTo("float64 1.5");
             third.get("/actuator/health/liveness").expect(200);
+            assertThat(third.get("/actuator/prometheus").expect(200).text())
+                    .contains("warpline_database_up 0.0", "warpline_device_up")
+                    .doesNotContain("warpline_background_jobs");
         } finally {
             ExternalServer.POSTGRES.start();
         }

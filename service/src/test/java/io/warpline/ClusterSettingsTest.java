@@ -33,6 +33,13 @@ class ClusterSettingsTest {
                 .doesNotContain("hunter2");
     }
 
+    @Test
+    void aBucketNeedsNoKey() {
+        whole.keySet().removeIf(name -> name.endsWith("-key"));
+
+        assertThat(bind(whole).toCluster().orElseThrow().bucket().accessKey()).isNull();
+    }
+
     @ParameterizedTest
     @CsvSource({
         "database.url,",
@@ -42,6 +49,7 @@ class ClusterSettingsTest {
         "database.url, jdbc:postgresql://127.0.0.1:port/warpline",
         "bucket.name,",
         "bucket.secret-key, ' '",
+        "bucket.access-key,",
         "bucket.endpoint, 127.0.0.1:8333",
         "bucket.endpoint, http://me:hunter2@127.0.0.1",
         "lease, 1s",

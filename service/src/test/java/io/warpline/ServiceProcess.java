@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 
 /** The packaged jar, running as a process of its own on a free port. Closing it stops the process. */
 public final class ServiceProcess implements AutoCloseable {
-    private static final Path JAR = Path.of("target", "warpline.jar").toAbsolutePath();
+    static final Path JAR = Path.of("target", "warpline.jar").toAbsolutePath();
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final Pattern READY = Pattern.compile("is ready at \\S+:(\\d+) ");
 
@@ -26,13 +26,13 @@ public final class ServiceProcess implements AutoCloseable {
     private final Path log;
     private final URI url;
 
-    private ServiceProcess(Path folder, Map<String, String> environment, String... arguments)
+    private ServiceProcess(Path jar, Path folder, Map<String, String> environment, String... arguments)
             throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Daws.disableEc2Metadata=true",
                 "-jar",
-                JAR.toString(),
+                jar.toString(),
                 "--server.port=0"));
         for (String argument : arguments) {
             command.add(argument.startsWith("-X") || argument.startsWith("-D") ? 1 : command.size(), argument);
@@ -63,7 +63,13 @@ public final class ServiceProcess implements AutoCloseable {
     /** As {@link #start(Path, String...)}, with more variables in its environment. */
     public static ServiceProcess start(Path folder, Map<String, String> environment, String... arguments)
             throws IOException, InterruptedException {
-        return new ServiceProcess(folder, environment, arguments);
+        return new ServiceProcess(JAR, folder, environment, arguments);
+    }
+
+    /** As {@link #start(Path, String...)}, from another jar. */
+    static ServiceProcess startJar(Path jar, Path folder, String... arguments)
+            throws IOException, InterruptedException {
+        return new ServiceProcess(jar, folder, Map.of(), arguments);
     }
 
     private String awaitPort() throws IOException, InterruptedException {

@@ -1,4 +1,4 @@
-/** What an operator sees: the actuator's endpoints, health, and the metrics for Prometheus. */
+/** What an operator sees: the actuator's endpoints, health, the metrics for Prometheus, and jobs' spans. */
 @NullMarked
 package io.warpline.monitor;
 

@@ -152,6 +152,7 @@ public final class Storage implements AutoCloseable {
         Bucket bucket = Bucket.open(cluster.bucket());
         PostgresDatabase database = null;
         try {
+            bucket.requireRights();
             database = new PostgresDatabase(cluster);
             Ownership ownership = Ownership.acquire(database, bucket);
             BlobFiles files = wrapFiles.apply(ownership.objects());

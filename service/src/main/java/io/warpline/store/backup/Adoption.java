@@ -5,13 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.warpline.store.blob.Blob;
 import io.warpline.store.cluster.Bucket;
 import io.warpline.store.cluster.Cluster;
+import io.warpline.store.cluster.ClusterMigration;
 import io.warpline.store.cluster.OwnerMarks;
 import io.warpline.store.cluster.OwnerRecord;
 import io.warpline.store.cluster.Ownership;
 import io.warpline.store.cluster.PostgresDatabase;
 import io.warpline.store.db.Transaction;
 import io.warpline.store.db.UnusableStorageException;
-import io.warpline.store.tensor.TensorRecords;
+import io.warpline.store.tensor.PieceSweeper;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -58,23 +59,17 @@ public final class Adoption {
     }
 
     private static BlobCopy.Report run(Cluster cluster, Step step) throws IOException, SQLException {
-        PostgresDatabase.migrate(cluster.database());
+        ClusterMigration.run(cluster.database());
         try (Bucket bucket = Bucket.open(cluster.bucket());
                 Connection connection = PostgresDatabase.beginLong(cluster.database())) {
             Transaction tx = new Transaction(connection, true);
             OwnerRecord.lock(tx);
-            dropOldVersions(tx);
+            // The original may have removed their objects.
+            PieceSweeper.dropOldVersions(tx::sql);
             BlobCopy.Report report = step.run(new Adoption(cluster, bucket, tx));
             connection.commit();
             return report;
         }
-    }
-
-    /** Nobody reads the versions that were kept for readers, and the original may have removed their objects. */
-    private static void dropOldVersions(Transaction tx) {
-        tx.sql("with dropped as (delete from pieces where retired is not null and " + TensorRecords.UNPINNED
-                        + " returning blob) update blobs set state = 'dead' where path in (select blob from dropped)")
-                .update();
     }
 
     private BlobCopy.Report fork() throws IOException {

@@ -12,6 +12,7 @@ import io.warpline.store.folder.BlobFolder;
 import io.warpline.store.folder.DataFolder;
 import io.warpline.store.folder.PrivateFiles;
 import io.warpline.store.folder.SqliteDatabase;
+import io.warpline.store.tensor.PieceSweeper;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -22,6 +23,7 @@ import java.sql.SQLException;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /**
  * Copies a data folder or a cluster, even one in use, into a new data folder. A lock holds off the sweep, the database
@@ -96,6 +98,8 @@ public final class Backup {
     }
 
     private BlobCopy.Report finish(BlobFiles from) throws IOException {
+        PieceSweeper.dropOldVersions(
+                JdbcClient.create(new DriverManagerDataSource("jdbc:sqlite:" + records.toUri()))::sql);
         BlobCopy.Report report = BlobCopy.run(records, from, new BlobFolder(copy));
         DataFolder.sync(records);
         Files.move(records, copy.database(), StandardCopyOption.ATOMIC_MOVE);

@@ -35,7 +35,11 @@ public interface BlobFiles extends AutoCloseable {
     /** If there is no such blob, this or the first read throws {@link java.nio.file.NoSuchFileException}. */
     Input open(String path) throws IOException;
 
-    /** Removes those that exist, for good. */
+    /**
+     * Removes those that exist, for good.
+     *
+     * @throws NotRemovedException if some are refused, after the others have been removed
+     */
     void remove(List<String> paths) throws IOException;
 
     /** The memory that an {@link Output} holds while it writes a blob of this size. */

@@ -1,7 +1,9 @@
 package io.warpline.store.cluster;
 
 import io.warpline.backend.NativeMemory;
+import io.warpline.problem.Problem;
 import io.warpline.store.blob.BlobFiles;
+import io.warpline.store.blob.NotRemovedException;
 import io.warpline.store.db.UnusableStorageException;
 import java.io.EOFException;
 import java.io.IOException;
@@ -11,35 +13,27 @@ import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
-import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
 import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
 import software.amazon.awssdk.checksums.SdkChecksum;
-import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
-import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
-import software.amazon.awssdk.core.retry.RetryMode;
 import software.amazon.awssdk.core.sync.RequestBody;
-import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
-import software.amazon.awssdk.profiles.ProfileFile;
-import software.amazon.awssdk.regions.Region;
-import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
-import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Keeps blobs as objects in an S3 bucket, under a prefix. An outage is thrown as a {@link Problem}. */
@@ -47,9 +41,9 @@ public final class Bucket implements BlobFiles {
     private static final long MIN_PART = 8 << 20;
     private static final int MAX_PARTS = 10_000;
     private static final int MAX_DELETES = 1000;
+    private static final int BAD_REQUEST = 400;
     private static final int RANGE_NOT_SATISFIABLE = 416;
-    private static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(20);
-    private static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
+    private static final int NOT_IMPLEMENTED = 501;
 
     private final S3Client s3;
     private final String bucket;
@@ -65,7 +59,7 @@ public final class Bucket implements BlobFiles {
 
     /** Throws {@link UnusableStorageException} if the bucket cannot be reached with these settings. */
     public static Bucket open(Cluster.S3 settings) {
-        S3Client s3 = client(settings);
+        S3Client s3 = BucketClient.of(settings);
         try {
             s3.listObjectsV2(list -> list.bucket(settings.name()).maxKeys(1));
             return new Bucket(s3, settings.name(), "", new OutageReporter("bucket"));
@@ -73,29 +67,38 @@ public final class Bucket implements BlobFiles {
             s3.close();
             throw new UnusableStorageException(
                     "The bucket %s cannot be used (%s).".formatted(settings, OutageReporter.describe(failure)),
-                    "Make it, and check warpline.cluster.bucket.*.");
+                    BucketClient.remedy(settings, failure));
         }
     }
 
-    /** Every setting is given here, so the client reads no AWS profile and asks no metadata service. */
-    private static S3Client client(Cluster.S3 settings) {
-        return S3Client.builder()
-                .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(SOCKET_TIMEOUT))
-                .credentialsProvider(StaticCredentialsProvider.create(
-                        AwsBasicCredentials.create(settings.accessKey(), settings.secretKey())))
-                .region(Region.of(settings.region()))
-                .defaultsMode(DefaultsMode.STANDARD)
-                .endpointOverride(settings.endpoint())
-                .forcePathStyle(settings.endpoint() != null)
-                // Uploads carry Content-MD5, since not every store knows Amazon's newer checksums.
-                .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-                .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
-                .addPlugin(LegacyMd5Plugin.create())
-                .overrideConfiguration(client -> client.defaultProfileFile(
-                                ProfileFile.aggregator().build())
-                        .retryStrategy(RetryMode.STANDARD)
-                        .apiCallTimeout(CALL_TIMEOUT))
-                .build();
+    /**
+     * Puts, gets and deletes a small object, so that a missing right stops the start, and not a later write or sweep.
+     *
+     * @throws UnusableStorageException naming the right that is missing
+     */
+    public void requireRights() {
+        String probe = key("owners/probe-" + UUID.randomUUID());
+        require("PutObject", () -> s3.putObject(put -> put.bucket(bucket).key(probe), RequestBody.fromString("probe")));
+        try {
+            require(
+                    "GetObject",
+                    () -> s3.getObjectAsBytes(get -> get.bucket(bucket).key(probe)));
+        } finally {
+            require(
+                    "DeleteObject",
+                    () -> s3.deleteObject(delete -> delete.bucket(bucket).key(probe)));
+        }
+    }
+
+    private void require(String action, Runnable request) {
+        try {
+            request.run();
+        } catch (SdkException failure) {
+            throw new UnusableStorageException(
+                    "The bucket %s failed a trial of s3:%s (%s)."
+                            .formatted(bucket, action, OutageReporter.describe(failure)),
+                    "Let the service list the bucket, and get, put and delete its objects.");
+        }
     }
 
     /** The objects whose keys begin with {@code prefix}. The two share one client, which closing either closes. */
@@ -160,7 +163,7 @@ public final class Bucket implements BlobFiles {
             if (failure instanceof S3Exception refusal && refusal.statusCode() == RANGE_NOT_SATISFIABLE) {
                 throw new EOFException();
             }
-            throw outage.failed(failure);
+            throw report(failure);
         }
     }
 
@@ -177,19 +180,54 @@ public final class Bucket implements BlobFiles {
     }
 
     @Override
-    public void remove(List<String> paths) {
+    public void remove(List<String> paths) throws NotRemovedException {
+        Map<String, String> refused = new LinkedHashMap<>();
         for (List<String> batch :
                 paths.stream().gather(Gatherers.windowFixed(MAX_DELETES)).toList()) {
-            List<ObjectIdentifier> keys = batch.stream()
-                    .map(path -> ObjectIdentifier.builder().key(key(path)).build())
-                    .toList();
-            List<S3Error> errors = call(() -> s3.deleteObjects(request -> request.bucket(bucket)
-                            .delete(delete -> delete.objects(keys).quiet(true))))
-                    .errors();
-            if (!errors.isEmpty()) {
-                throw outage.failed(new IOException("the bucket did not remove " + errors.getFirst()));
+            refused.putAll(call(() -> removeBatch(batch)));
+        }
+        if (!refused.isEmpty()) {
+            throw new NotRemovedException(refused);
+        }
+    }
+
+    /** Gives the reason for each object that stays. */
+    private Map<String, String> removeBatch(List<String> paths) {
+        List<ObjectIdentifier> keys = paths.stream()
+                .map(path -> ObjectIdentifier.builder().key(key(path)).build())
+                .toList();
+        try {
+            return s3
+                    .deleteObjects(request -> request.bucket(bucket)
+                            .delete(delete -> delete.objects(keys).quiet(true)))
+                    .errors()
+                    .stream()
+                    .collect(Collectors.toMap(
+                            error -> error.key().substring(prefix.length()), error -> String.valueOf(error.code())));
+        } catch (S3Exception refusal) {
+            // Some stores lack this call, and some refuse the CRC that the client always adds to it.
+            if (refusal.statusCode() == BAD_REQUEST || refusal.statusCode() == NOT_IMPLEMENTED) {
+                return removeSingly(paths);
+            }
+            throw refusal;
+        }
+    }
+
+    private Map<String, String> removeSingly(List<String> paths) {
+        Map<String, String> refused = new LinkedHashMap<>();
+        for (String path : paths) {
+            try {
+                s3.deleteObject(delete -> delete.bucket(bucket).key(key(path)));
+            } catch (NoSuchKeyException _) {
+                // Amazon answers 204 for an object that is already gone, and some other stores 404.
+            } catch (S3Exception refusal) {
+                if (!BucketClient.isLasting(refusal)) {
+                    throw refusal;
+                }
+                refused.put(path, String.valueOf(refusal.awsErrorDetails().errorCode()));
             }
         }
+        return refused;
     }
 
     @Override
@@ -213,8 +251,12 @@ public final class Bucket implements BlobFiles {
             outage.succeeded();
             return reply;
         } catch (SdkException failure) {
-            throw outage.failed(failure);
+            throw report(failure);
         }
+    }
+
+    Problem report(Exception failure) {
+        return BucketClient.isLasting(failure) ? outage.refused(failure) : outage.failed(failure);
     }
 
     /** The size of one part of an upload. */

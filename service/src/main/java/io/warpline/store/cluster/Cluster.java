@@ -25,8 +25,13 @@ public record Cluster(Postgres database, S3 bucket, Duration lease, Duration rea
         }
     }
 
-    /** The bucket. With no endpoint, it is at Amazon's own. */
-    public record S3(String name, @Nullable URI endpoint, String region, String accessKey, String secretKey) {
+    /** The bucket. With no endpoint it is at Amazon's own, and with no key the AWS SDK looks for credentials. */
+    public record S3(
+            String name,
+            @Nullable URI endpoint,
+            String region,
+            @Nullable String accessKey,
+            @Nullable String secretKey) {
         @Override
         public String toString() {
             return name + " at " + (endpoint == null ? "Amazon S3" : endpoint);

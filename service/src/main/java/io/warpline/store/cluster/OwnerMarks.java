@@ -1,5 +1,6 @@
 package io.warpline.store.cluster;
 
+import io.warpline.store.blob.NotRemovedException;
 import java.util.List;
 
 /**
@@ -26,7 +27,11 @@ public record OwnerMarks(Bucket bucket, String clusterId) {
     }
 
     void remove(List<Long> marks) {
-        bucket.remove(marks.stream().map(mark -> folder() + mark).toList());
+        try {
+            bucket.remove(marks.stream().map(mark -> folder() + mark).toList());
+        } catch (NotRemovedException refused) {
+            throw bucket.report(refused);
+        }
     }
 
     private String folder() {

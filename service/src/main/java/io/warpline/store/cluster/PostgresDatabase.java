@@ -8,7 +8,6 @@ import io.warpline.store.db.Database;
 import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Schema;
 import io.warpline.store.db.Transaction;
-import io.warpline.store.db.UnusableStorageException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -20,8 +19,8 @@ import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
-import org.flywaydb.core.api.FlywayException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.dao.DataAccessException;
@@ -44,12 +43,13 @@ public final class PostgresDatabase extends Database {
 
     private static final String DEADLOCK = "40P01";
     private static final String NUL_IN_TEXT = "22021";
+    private static final String STANDBY = "25006";
 
     /**
      * SQLSTATEs for: no connection, no resources, a shutdown, a failed disk, a standby, the two timeouts set here, and
      * a table that a restore has dropped.
      */
-    private static final List<String> OUTAGES = List.of("08", "53", "57", "58", "25006", "25P03", "55P03", "42P01");
+    private static final List<String> OUTAGES = List.of("08", "53", "57", "58", STANDBY, "25P03", "55P03", "42P01");
 
     private static final String READ = "begin isolation level repeatable read read only";
 
@@ -78,7 +78,7 @@ public final class PostgresDatabase extends Database {
     public PostgresDatabase(Cluster cluster) {
         super(Schema.POSTGRESQL);
         this.cluster = cluster;
-        migrate(cluster.database());
+        ClusterMigration.run(cluster.database());
         long lease = cluster.lease().toMillis();
         timeouts = "set local idle_in_transaction_session_timeout = " + lease / 3 + "; set local lock_timeout = "
                 + 2 * lease / 3;
@@ -87,20 +87,11 @@ public final class PostgresDatabase extends Database {
         queue = pool("records-queue", QUEUE_CONNECTIONS);
     }
 
-    public static void migrate(Cluster.Postgres database) {
-        try {
-            Schema.POSTGRESQL.migrate(source(database), "database " + database);
-        } catch (DataAccessException | FlywayException failure) {
-            throw new UnusableStorageException(
-                    "The database %s cannot be used (%s).".formatted(database, OutageReporter.describe(failure)),
-                    "Check warpline.cluster.database.*: Warpline needs a database, or a schema, that its user owns.");
-        }
-    }
-
     public static PGSimpleDataSource source(Cluster.Postgres database) {
         PGSimpleDataSource source = new PGSimpleDataSource();
         source.setApplicationName("warpline");
         source.setTcpKeepAlive(true);
+        source.setTargetServerType("primary");
         source.setUrl(database.url());
         if (database.user() != null) {
             source.setUser(database.user());
@@ -197,14 +188,17 @@ public final class PostgresDatabase extends Database {
 
     /** Begins a transaction and reads the clock, in one round trip. Gives the cluster's id, or null in a copy. */
     private @Nullable String open(Connection connection, String begin) throws SQLException {
-        try (PreparedStatement statements = connection.prepareStatement(
-                begin + "; " + timeouts + "; select clock_timestamp(), " + OwnerRecord.ID_IF_ORIGINAL)) {
+        try (PreparedStatement statements = connection.prepareStatement(begin + "; " + timeouts
+                + "; select clock_timestamp(), " + OwnerRecord.ID_IF_ORIGINAL + ", pg_is_in_recovery()")) {
             boolean hasRows = statements.execute();
             while (!hasRows) {
                 hasRows = statements.getMoreResults();
             }
             ResultSet row = statements.getResultSet();
             row.next();
+            if (row.getBoolean(3)) {
+                throw new SQLException("the server has become a standby, whose data may be stale", STANDBY);
+            }
             clock.set(row.getObject(1, OffsetDateTime.class).toInstant());
             return row.getString(2);
         }
@@ -226,6 +220,11 @@ public final class PostgresDatabase extends Database {
                         failure.getCause() instanceof SQLException cause ? String.valueOf(cause.getSQLState()) : "";
                 if (state.equals(NUL_IN_TEXT)) {
                     throw new Problem(Code.MALFORMED_PARAMETER, "a name or a cursor holds a NUL character; remove it.");
+                }
+                if (state.equals(STANDBY)) {
+                    // After a failover the pools still reach the old primary. New connections look for the new one.
+                    Stream.of(readers, writers, queue)
+                            .forEach(each -> each.getHikariPoolMXBean().softEvictConnections());
                 }
                 if (OUTAGES.stream().anyMatch(state::startsWith)
                         || failure.getCause() instanceof SQLTransientConnectionException) {

@@ -6,14 +6,18 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.warpline.store.blob.Blob;
 import io.warpline.store.blob.BlobFiles;
+import io.warpline.store.blob.NotRemovedException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -49,14 +53,22 @@ public final class BlobFolder implements BlobFiles {
     @Override
     public void remove(List<String> paths) throws IOException {
         Set<Path> changed = new HashSet<>();
+        Map<String, String> refused = new HashMap<>();
         for (String path : paths) {
             Path file = folder.root().resolve(path);
-            if (Files.deleteIfExists(file) && !Blob.isScratch(path)) {
-                changed.add(parent(file));
+            try {
+                if (Files.deleteIfExists(file) && !Blob.isScratch(path)) {
+                    changed.add(parent(file));
+                }
+            } catch (FileSystemException refusal) {
+                refused.put(path, refusal.toString());
             }
         }
         for (Path parent : changed) {
             DataFolder.sync(parent);
+        }
+        if (!refused.isEmpty()) {
+            throw new NotRemovedException(refused);
         }
     }
 

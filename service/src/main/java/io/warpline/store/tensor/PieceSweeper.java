@@ -10,8 +10,10 @@ import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
  * Deletes the pieces of old versions once no reader and no job can see them, and releases their blobs.
@@ -35,6 +37,14 @@ public record PieceSweeper(
                 .sorted(Comparator.comparing(piece -> piece.key().tenant()))
                 .gather(Gatherers.windowFixed(BATCH))
                 .forEach(batch -> database.change(Write.FREEING, tx -> batch.forEach(piece -> drop(tx, piece))));
+    }
+
+    /** Drops every old version that no job needs, from a copy of the records, which has no readers to wait for. */
+    public static void dropOldVersions(Function<String, JdbcClient.StatementSpec> records) {
+        String old = "from pieces where retired is not null and " + TensorRecords.UNPINNED;
+        records.apply("update blobs set state = 'dead' where path in (select blob " + old + ")")
+                .update();
+        records.apply("delete " + old).update();
     }
 
     private List<Retired> findUnpinned(Transaction tx) {

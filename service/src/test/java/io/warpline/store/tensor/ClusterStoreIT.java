@@ -21,6 +21,7 @@ import io.warpline.store.blob.Content;
 import io.warpline.store.cluster.Cluster;
 import io.warpline.store.cluster.PostgresDatabase;
 import io.warpline.store.db.Database;
+import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Transaction;
 import io.warpline.store.db.UnusableStorageException;
 import io.warpline.tensor.HostTensor;
@@ -336,6 +337,48 @@ class ClusterStoreIT extends TensorStoreTest {
             assertThat(imported.read("x")).containsExactly(0, 1, 2, 3);
             assertThat(imported.read("scratch")).isNull();
         }
+    }
+
+    @Test
+    void aBackupLeavesOutTheVersionsThatAreKeptForReaders() throws IOException, SQLException {
+        useGrace();
+        IntStream.range(0, 5).forEach(value -> store.put("x", matrix(1, value)));
+        Path copy = folder.resolve("copy");
+
+        assertThat(Backup.take(location.cluster(), copy).blobs()).isOne();
+
+        try (StoreFixture alone = new StoreFixture(copy)) {
+            alone.storage.sweep();
+            assertThat(alone.read("x")).containsExactly(4);
+            assertThat(alone.count("blobs")).isOne();
+        }
+    }
+
+    /** A demoted primary refuses writes with the same SQLSTATE as a session that is read-only. */
+    @Test
+    void connectionsThatCanNoLongerWriteAreReplaced() {
+        store.storage
+                .database()
+                .change(
+                        Write.BOOKKEEPING,
+                        tx -> tx.sql("set default_transaction_read_only = on").update());
+
+        assertRefused(Code.STORAGE_UNAVAILABLE, "database", () -> store.put("x", matrix(1, 1)));
+
+        store.put("x", matrix(1, 2));
+        assertThat(store.read("x")).containsExactly(2);
+    }
+
+    @Test
+    void noConnectionIsMadeToAServerThatCannotWrite() {
+        ClusterLocation standby = location.withNewDatabase();
+        location.sql()
+                .sql("alter database " + standby.databaseName() + " set default_transaction_read_only = on")
+                .update();
+
+        assertThatThrownBy(() ->
+                        PostgresDatabase.source(standby.cluster().database()).getConnection())
+                .hasMessageContaining("targetServerType: primary");
     }
 
     @Test

@@ -21,9 +21,9 @@ tests:
   - name: a lost device is remembered past the restart
     interval: 1m
     input_series:
-      - series: 'warpline_device_up{device="cuda:0", instance="bad"}'
+      - series: 'warpline_device_up{job="warpline", device="cuda:0", instance="bad"}'
         values: 1 1 0 _ 1x20
-      - series: 'warpline_device_up{device="cuda:0", instance="good"}'
+      - series: 'warpline_device_up{job="warpline", device="cuda:0", instance="good"}'
         values: 1x24
     alert_rule_test:
       - {alertname: WarplineDeviceLost, eval_time: 1m, exp_alerts: []}
@@ -31,7 +31,7 @@ tests:
       - alertname: WarplineDeviceLost
         eval_time: 8m
         exp_alerts:
-          - exp_labels: {severity: critical, instance: bad, device: "cuda:0"}
+          - exp_labels: {severity: critical, instance: bad, device: "cuda:0", job: warpline}
             exp_annotations: {summary: "bad lost cuda:0. Look for the CUDA error in its log."}
 
   - name: one restart is not a loop
@@ -52,13 +52,13 @@ tests:
   - name: clients' mistakes are not failures
     interval: 1m
     input_series:
-      - series: 'warpline_replies_total{instance="bad", status="200"}'
+      - series: 'warpline_replies_total{job="warpline", instance="bad", status="200"}'
         values: 0+60x20
-      - series: 'warpline_replies_total{instance="bad", status="429"}'
+      - series: 'warpline_replies_total{job="warpline", instance="bad", status="429"}'
         values: 0+30x20
-      - series: 'warpline_replies_total{instance="bad", status="504"}'
+      - series: 'warpline_replies_total{job="warpline", instance="bad", status="504"}'
         values: 0+30x20
-      - series: 'warpline_replies_total{instance="good", status="422"}'
+      - series: 'warpline_replies_total{job="warpline", instance="good", status="422"}'
         values: 0+60x20
     alert_rule_test:
       - {alertname: WarplineRequestsFailing, eval_time: 9m, exp_alerts: []}
@@ -71,13 +71,13 @@ tests:
   - name: bad data and cancels are not failures
     interval: 1m
     input_series:
-      - series: 'warpline_jobs_total{device="cuda:0", instance="bad", outcome="succeeded"}'
+      - series: 'warpline_jobs_total{job="warpline", device="cuda:0", instance="bad", outcome="succeeded"}'
         values: 0+90x20
-      - series: 'warpline_jobs_total{device="cuda:0", instance="bad", outcome="timeout"}'
+      - series: 'warpline_jobs_total{job="warpline", device="cuda:0", instance="bad", outcome="timeout"}'
         values: 0+30x20
-      - series: 'warpline_jobs_total{device="cuda:0", instance="good", outcome="invalid_data"}'
+      - series: 'warpline_jobs_total{job="warpline", device="cuda:0", instance="good", outcome="invalid_data"}'
         values: 0+60x20
-      - series: 'warpline_jobs_total{device="cuda:0", instance="good", outcome="cancelled"}'
+      - series: 'warpline_jobs_total{job="warpline", device="cuda:0", instance="good", outcome="cancelled"}'
         values: 0+60x20
     alert_rule_test:
       - {alertname: WarplineJobsFailing, eval_time: 9m, exp_alerts: []}
@@ -90,39 +90,39 @@ tests:
   - name: a burst is not a backlog
     interval: 1m
     input_series:
-      - series: 'warpline_device_waiting_jobs{device="cuda:0", instance="bad"}'
+      - series: 'warpline_device_waiting_jobs{job="warpline", device="cuda:0", instance="bad"}'
         values: 41x15
-      - series: 'warpline_device_waiting_jobs{device="cuda:0", instance="good"}'
+      - series: 'warpline_device_waiting_jobs{job="warpline", device="cuda:0", instance="good"}'
         values: 0x8 900x6
-      - series: 'warpline_device_lanes{device="cuda:0", instance="bad"}'
+      - series: 'warpline_device_lanes{job="warpline", device="cuda:0", instance="bad"}'
         values: 4x15
-      - series: 'warpline_device_lanes{device="cuda:0", instance="good"}'
+      - series: 'warpline_device_lanes{job="warpline", device="cuda:0", instance="good"}'
         values: 4x15
     alert_rule_test:
       - {alertname: WarplineQueueLong, eval_time: 9m, exp_alerts: []}
       - alertname: WarplineQueueLong
         eval_time: 15m
         exp_alerts:
-          - exp_labels: {severity: warning, instance: bad, device: "cuda:0"}
+          - exp_labels: {severity: warning, instance: bad, device: "cuda:0", job: warpline}
             exp_annotations: {summary: "41 jobs wait for cuda:0 of bad."}
 
   - name: host memory
     interval: 1m
     input_series:
-      - series: 'warpline_host_memory_used_bytes{instance="bad"}'
+      - series: 'warpline_host_memory_used_bytes{job="warpline", instance="bad"}'
         values: 95x15
-      - series: 'warpline_host_memory_used_bytes{instance="good"}'
+      - series: 'warpline_host_memory_used_bytes{job="warpline", instance="good"}'
         values: 85x15
-      - series: 'warpline_host_memory_budget_bytes{instance="bad"}'
+      - series: 'warpline_host_memory_budget_bytes{job="warpline", instance="bad"}'
         values: 100x15
-      - series: 'warpline_host_memory_budget_bytes{instance="good"}'
+      - series: 'warpline_host_memory_budget_bytes{job="warpline", instance="good"}'
         values: 100x15
     alert_rule_test:
       - {alertname: WarplineHostMemoryNearlyFull, eval_time: 9m, exp_alerts: []}
       - alertname: WarplineHostMemoryNearlyFull
         eval_time: 15m
         exp_alerts:
-          - exp_labels: {severity: warning, instance: bad}
+          - exp_labels: {severity: warning, instance: bad, job: warpline}
             exp_annotations: {summary: "Bodies and replies nearly fill warpline.host-memory on bad."}
 
   - name: the data disk
@@ -177,3 +177,86 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: bad, job: warpline, gpu: "0"}
             exp_annotations: {summary: "GPU 0 of bad has 1% of its memory free."}
+
+  - name: no target at all is an outage too
+    interval: 1m
+    input_series:
+      - series: 'up{job="warpline", instance="gone"}'
+        values: 1 1 stale
+    alert_rule_test:
+      - {alertname: WarplineAbsent, eval_time: 3m, exp_alerts: []}
+      - alertname: WarplineAbsent
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: warpline}
+            exp_annotations: {summary: "warpline has no instance: no pod is running, or Prometheus has not found one."}
+
+  - name: a short failover of the database passes
+    interval: 1m
+    input_series:
+      - series: 'warpline_database_up{job="warpline", instance="bad"}'
+        values: 1 0x5
+      - series: 'warpline_database_up{job="warpline", instance="good"}'
+        values: 1 1 1 0 1 1
+    alert_rule_test:
+      - {alertname: WarplineDatabaseDown, eval_time: 2m, exp_alerts: []}
+      - alertname: WarplineDatabaseDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad, job: warpline}
+            exp_annotations: {summary: "bad can't read its database, so it serves no stored tensor or background job."}
+
+  - name: long polls are not slow requests
+    interval: 1m
+    input_series:
+      - series: 'http_server_requests_seconds_bucket{job="warpline", instance="bad", uri="/v1/jobs", le="10.0"}'
+        values: 0+90x20
+      - series: 'http_server_requests_seconds_bucket{job="warpline", instance="bad", uri="/v1/jobs", le="30.0"}'
+        values: 0+100x20
+      - series: 'http_server_requests_seconds_bucket{job="warpline", instance="bad", uri="/v1/jobs", le="+Inf"}'
+        values: 0+100x20
+      - series: 'http_server_requests_seconds_bucket{job="warpline", instance="good", uri="/v1/jobs/{id}", le="30.0"}'
+        values: 0+10x20
+      - series: 'http_server_requests_seconds_bucket{job="warpline", instance="good", uri="/v1/jobs/{id}", le="+Inf"}'
+        values: 0+100x20
+    alert_rule_test:
+      - {alertname: WarplineRequestsSlow, eval_time: 10m, exp_alerts: []}
+      - alertname: WarplineRequestsSlow
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: "Over 5% of the requests to bad take over 10 s."}
+
+  - name: a cluster's backlog gives one alert
+    interval: 1m
+    input_series:
+      - series: 'warpline_background_oldest_queued_seconds{job="warpline", instance="first"}'
+        values: 0+60x30
+      - series: 'warpline_background_oldest_queued_seconds{job="warpline", instance="second"}'
+        values: 0+60x30
+    alert_rule_test:
+      - {alertname: WarplineBacklogOld, eval_time: 18m, exp_alerts: []}
+      - alertname: WarplineBacklogOld
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: warpline}
+            exp_annotations: {summary: "A background job has been queued for 25m 0s."}
+
+  - name: each tenant has a quota of its own
+    interval: 1m
+    input_series:
+      - series: 'warpline_tenant_stored_bytes{job="warpline", tenant="bad"}'
+        values: 95x10
+      - series: 'warpline_tenant_stored_bytes{job="warpline", tenant="good"}'
+        values: 85x10
+      - series: 'warpline_tenant_quota_bytes{job="warpline", tenant="bad"}'
+        values: 100x10
+      - series: 'warpline_tenant_quota_bytes{job="warpline", tenant="good"}'
+        values: 100x10
+    alert_rule_test:
+      - {alertname: WarplineQuotaNearlyFull, eval_time: 4m, exp_alerts: []}
+      - alertname: WarplineQuotaNearlyFull
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: warpline, tenant: bad}
+            exp_annotations: {summary: "The tenant bad holds 95% of its storage quota."}

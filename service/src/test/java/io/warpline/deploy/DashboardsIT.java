@@ -45,12 +45,14 @@ class DashboardsIT {
     void everyQueryAndEverySeriesOfAnAlertHasDataFromAServiceWithKeys() throws IOException {
         Installed.require("prometheus");
         try (var service = Service.start(
-                        "--warpline.auth.keys.search=" + TENANT_KEY, "--warpline.auth.monitor-key=" + MONITOR_KEY);
+                        "--warpline.auth.keys.search=" + TENANT_KEY,
+                        "--warpline.auth.monitor-key=" + MONITOR_KEY,
+                        "--warpline.limits.storage-quota=1GB");
                 var prometheus = new Prometheus(folder, service.port(), MONITOR_KEY)) {
             List<String> queries = queries(prometheus)
                     .filter(query -> !query.contains(GPU_READING))
                     .toList();
-            assertThat(queries).contains("up{job=\"warpline\"}", "warpline_device_lanes");
+            assertThat(queries).contains("up{job=\"warpline\"}", "warpline_device_lanes{job=\"warpline\"}");
             Client client = service.client();
             String[] key = {"Authorization", "Bearer " + TENANT_KEY};
             client.post("/v1/jobs", LongJob.document(900, ", 'timeout': 0.2"), key)

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "warpline.metadata" . | nindent 2 }}
+data:
+  application.yaml: |
+    {{- include "warpline.settings" . | nindent 4 }}

@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "warpline.metadata" . | nindent 2 }}
+  annotations: {{ toJson .Values.serviceAccount.annotations }}

@@ -25,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RollingUpgradeIT {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final int USERS = 3;
+    private static final Pattern FAILURE = Pattern.compile("Failed |Refused |job failed");
 
     /** Between a user's rounds, so that a small machine has time left to start an instance. */
     private static final Duration PAUSE = Duration.ofMillis(200);
@@ -98,7 +100,7 @@ class RollingUpgradeIT {
                         .single())
                 .isZero();
         for (ServiceProcess instance : started) {
-            assertThat(instance.output()).doesNotContain("Failed ", "Refused ", "job failed");
+            assertThat(instance.output().lines().filter(FAILURE.asPredicate())).isEmpty();
         }
     }
 

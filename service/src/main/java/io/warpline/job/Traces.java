@@ -6,7 +6,6 @@ import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.propagation.TextMapGetter;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -18,17 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class Traces {
     public static final String HEADER = "traceparent";
 
-    private static final TextMapGetter<String> ONLY_TRACEPARENT = new TextMapGetter<>() {
-        @Override
-        public Iterable<String> keys(String traceparent) {
-            return List.of(HEADER);
-        }
-
-        @Override
-        public @Nullable String get(@Nullable String traceparent, String key) {
-            return key.equals(HEADER) ? traceparent : null;
-        }
-    };
+    private static final TextMapGetter<String> ONLY_TRACEPARENT =
+            (traceparent, key) -> key.equals(HEADER) ? traceparent : null;
 
     private Traces() {}
 

@@ -5,7 +5,7 @@ info:
   version: 0.1.0
   description: >-
     A machine's GPUs behind HTTP. Call one op, or chain many in a job. Tensors travel as JSON, .npy, .npz, safetensors
-    or raw bytes. Names and semantics are those of NumPy 2 and the Python Array API standard.
+    or raw bytes, and tables as CSV, Parquet or Arrow. Names and semantics are those of NumPy 2 and the Python Array API standard.
   license: {name: Apache-2.0, url: "https://www.apache.org/licenses/LICENSE-2.0"}
 servers:
   - url: /
@@ -86,6 +86,28 @@ components:
       in: query
       description: Which tensor to take from an archive that has several.
       schema: {type: string}
+    Columns:
+      name: columns
+      in: query
+      description: >-
+        Which columns of a table to read, in order: names or positions with commas between, or a JSON list of them. Like
+        header, separator and decimal, it is a.columns for the part a alone.
+      schema: {type: string}
+    Header:
+      name: header
+      in: query
+      description: Whether a text table has a header. By default its first lines decide.
+      schema: {type: boolean}
+    Separator:
+      name: separator
+      in: query
+      description: What lies between a text table's cells. By default its first lines decide.
+      schema: {type: string, enum: [comma, semicolon, tab, pipe, space]}
+    Decimal:
+      name: decimal
+      in: query
+      description: A text table's decimal mark. By default its numbers decide.
+      schema: {type: string, enum: [point, comma]}
     JobId:
       name: id
       in: path
@@ -117,6 +139,11 @@ components:
         application/x-npy: {schema: {$ref: "#/components/schemas/File"}}
         application/x-npz: {schema: {$ref: "#/components/schemas/File"}}
         application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
+        text/csv: {schema: {$ref: "#/components/schemas/File"}}
+        text/tab-separated-values: {schema: {$ref: "#/components/schemas/File"}}
+        application/vnd.apache.parquet: {schema: {$ref: "#/components/schemas/File"}}
+        application/vnd.apache.arrow.file: {schema: {$ref: "#/components/schemas/File"}}
+        application/vnd.apache.arrow.stream: {schema: {$ref: "#/components/schemas/File"}}
         multipart/form-data:
           schema: {type: object, additionalProperties: {$ref: "#/components/schemas/File"}}
 
@@ -149,6 +176,7 @@ components:
         application/x-npy: {schema: {$ref: "#/components/schemas/File"}}
         application/x-npz: {schema: {$ref: "#/components/schemas/File"}}
         application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
+        text/csv: {schema: {$ref: "#/components/schemas/File"}}
         application/octet-stream: {schema: {$ref: "#/components/schemas/File"}}
     Job:
       description: The job's outputs, in the format that was asked for. A dry run always answers JSON.
@@ -167,6 +195,7 @@ components:
         application/x-npy: {schema: {$ref: "#/components/schemas/File"}}
         application/x-npz: {schema: {$ref: "#/components/schemas/File"}}
         application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
+        text/csv: {schema: {$ref: "#/components/schemas/File"}}
         application/octet-stream: {schema: {$ref: "#/components/schemas/File"}}
     Program:
       description: One version of the program. A dry run gives only its name and what the check found.
@@ -235,7 +264,7 @@ components:
       format: binary
     Format:
       type: string
-      enum: [json, npy, npz, safetensors, raw]
+      enum: [json, npy, npz, safetensors, raw, csv]
 
     # Requests
 
@@ -574,6 +603,7 @@ components:
         name: {type: string}
         dtype: {$ref: "#/components/schemas/Dtype"}
         shape: {type: array, items: {type: integer, format: int64}}
+        columns: {type: array, items: {type: string}, description: "Its columns' names, if it was put as a table that had any; absent in a list."}
         bytes: {type: integer, format: int64}
         version: {type: integer, format: int64, description: "Rises with every write, and is never used again."}
         durable: {type: boolean}
@@ -582,6 +612,19 @@ components:
         devices: {type: array, items: {type: string}, description: Those that hold a copy; absent in a job's reply.}
         start: {type: integer, format: int64, description: The first row that an append added.}
         stop: {type: integer, format: int64, description: The row after its last.}
+    TableInfo:
+      type: object
+      required: [format, columns]
+      properties:
+        format: {type: string, enum: [csv, parquet, arrow]}
+        columns: {type: array, items: {$ref: "#/components/schemas/TableColumn"}}
+    TableColumn:
+      type: object
+      required: [name, holds, numeric]
+      properties:
+        name: {type: string, description: "In a table with no header, its position from 0."}
+        holds: {type: string, description: "What its cells are, in words, such as numbers, float32 or text."}
+        numeric: {type: boolean, description: Whether it can be part of a tensor.}
     TensorList:
       type: object
       required: [tensors]
@@ -835,6 +878,10 @@ paths:
         - {name: ttl, in: query, description: "Seconds until it expires.", schema: {type: number}}
         - {name: defaultDtype, in: query, description: "The type of bare numbers.", schema: {$ref: "#/components/schemas/Dtype"}}
         - $ref: "#/components/parameters/Member"
+        - $ref: "#/components/parameters/Columns"
+        - $ref: "#/components/parameters/Header"
+        - $ref: "#/components/parameters/Separator"
+        - $ref: "#/components/parameters/Decimal"
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IfNoneMatch"
         - $ref: "#/components/parameters/RawDtype"
@@ -892,6 +939,10 @@ paths:
       description: They have the tensor's type, which bare numbers take.
       parameters:
         - $ref: "#/components/parameters/Member"
+        - $ref: "#/components/parameters/Columns"
+        - $ref: "#/components/parameters/Header"
+        - $ref: "#/components/parameters/Separator"
+        - $ref: "#/components/parameters/Decimal"
         - $ref: "#/components/parameters/IdempotencyKey"
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IfNoneMatch"
@@ -998,6 +1049,11 @@ paths:
           application/x-npy: {schema: {$ref: "#/components/schemas/File"}}
           application/x-npz: {schema: {$ref: "#/components/schemas/File"}}
           application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
+          text/csv: {schema: {$ref: "#/components/schemas/File"}}
+          text/tab-separated-values: {schema: {$ref: "#/components/schemas/File"}}
+          application/vnd.apache.parquet: {schema: {$ref: "#/components/schemas/File"}}
+          application/vnd.apache.arrow.file: {schema: {$ref: "#/components/schemas/File"}}
+          application/vnd.apache.arrow.stream: {schema: {$ref: "#/components/schemas/File"}}
           multipart/form-data:
             schema: {type: object, additionalProperties: {type: string, format: binary}}
       responses:
@@ -1071,6 +1127,32 @@ paths:
             application/x-npz: {schema: {$ref: "#/components/schemas/File"}}
             application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
         "304": {description: It is a version that If-None-Match lists.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/tables/info:
+    post:
+      operationId: describeTable
+      tags: [stored tensors]
+      summary: List the columns of a table in a file
+      description: It stores nothing. A text table is judged by its first lines, so its first 4 MiB will do.
+      parameters:
+        - $ref: "#/components/parameters/Header"
+        - $ref: "#/components/parameters/Separator"
+        - $ref: "#/components/parameters/Decimal"
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {schema: {$ref: "#/components/schemas/File"}}
+          text/csv: {schema: {$ref: "#/components/schemas/File"}}
+          text/tab-separated-values: {schema: {$ref: "#/components/schemas/File"}}
+          application/vnd.apache.parquet: {schema: {$ref: "#/components/schemas/File"}}
+          application/vnd.apache.arrow.file: {schema: {$ref: "#/components/schemas/File"}}
+          application/vnd.apache.arrow.stream: {schema: {$ref: "#/components/schemas/File"}}
+      responses:
+        "200":
+          description: Its columns, without an unnamed index.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/TableInfo"}}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/experiments:
@@ -1152,7 +1234,7 @@ paths:
       parameters:
         - name: fields
           in: query
-          description: Operands and options by name, with lists as in axis=0,2.
+          description: Operands and options by name, with lists as in axis=0,2, and a table's columns, header, separator and decimal.
           style: form
           explode: true
           schema: {type: object, additionalProperties: {type: string}, example: {}}
@@ -1169,6 +1251,11 @@ paths:
           application/x-npy: {schema: {$ref: "#/components/schemas/File"}}
           application/x-npz: {schema: {$ref: "#/components/schemas/File"}}
           application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
+          text/csv: {schema: {$ref: "#/components/schemas/File"}}
+          text/tab-separated-values: {schema: {$ref: "#/components/schemas/File"}}
+          application/vnd.apache.parquet: {schema: {$ref: "#/components/schemas/File"}}
+          application/vnd.apache.arrow.file: {schema: {$ref: "#/components/schemas/File"}}
+          application/vnd.apache.arrow.stream: {schema: {$ref: "#/components/schemas/File"}}
           application/json: {schema: {}}
           multipart/form-data:
             schema: {type: object, additionalProperties: {type: string, format: binary}}

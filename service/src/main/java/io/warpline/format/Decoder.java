@@ -1,5 +1,9 @@
 package io.warpline.format;
 
+import java.nio.charset.Charset;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.format.binary.ForeignFiles;
@@ -41,14 +45,16 @@ public final class Decoder {
     }
 
     private static final String MULTIPART = "multipart/form-data";
-    /** The media types that clients send by default, and which therefore say nothing about the content. */
+    private static final String CURL_DEFAULT = "application/x-www-form-urlencoded";
+
+    /** The media types that say nothing about the content: clients' defaults, and what Windows gives any CSV file. */
     private static final Set<String> GENERIC_TYPES =
-            Set.of("", "application/octet-stream", "application/x-www-form-urlencoded", "text/plain");
+            Set.of("", "application/octet-stream", CURL_DEFAULT, "text/plain", "application/vnd.ms-excel");
+
+    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]+)");
+    private static final Pattern TABLE_FILE_NAME = Pattern.compile("(?i)\\.[ct]sv$");
 
     private static final int MAX_TEXT = 1 << 16;
-
-    /** The bytes of a text body that are looked at to tell a table from JSON. */
-    private static final int TABLE_START = 1 << 10;
 
     /** The approximate heap size of the buffers that a large body passes through. */
     private static final int BUFFER_BYTES = 4 * BinaryInput.BLOCK;
@@ -95,7 +101,7 @@ public final class Decoder {
             throw new Problem(
                     Code.UNSUPPORTED_FORMAT,
                     "the Content-Type %s is not read; use one of %s, or %s."
-                            .formatted(Problem.quote(mediaType), Format.mediaTypes(), MULTIPART));
+                            .formatted(Problem.quote(mediaType), Arrays.stream(Format.values()).map(Format::mediaType).toList(), MULTIPART));
         }
         if (declared == Format.JSON) {
             limits.requireJsonSize(length);
@@ -109,16 +115,20 @@ public final class Decoder {
             return new Payload.Empty();
         }
         Format format = Sniffer.choose(declared, start);
-        if (format == null || format == Format.JSON) {
-            limits.requireJsonSize(length);
-        }
         if (format == null) {
-            ForeignFiles.requireNoTable(new String(in.peek(TABLE_START), UTF_8));
+            format = Sniffer.isTable(in.peek(Sniffer.TEXT_LENGTH)) ? Format.CSV : Format.JSON;
+        }
+        if (format == Format.JSON) {
+            limits.requireJsonSize(length);
         }
         if (streaming) {
             in.allowStreaming();
         }
-        return read(format == null ? Format.JSON : format, in, headers);
+        Payload payload = read(format, in, length, headers);
+        if (mediaType.equals(CURL_DEFAULT) && payload instanceof Payload.Single(TableFile table)) {
+            table.requireLineEnd();
+        }
+        return payload;
     }
 
     /**
@@ -143,7 +153,7 @@ public final class Decoder {
         return new BinaryInput(metered, length < 0 ? BinaryInput.UNBOUNDED : length);
     }
 
-    private Payload read(Format format, BinaryInput in, Headers headers) throws IOException {
+    private Payload read(Format format, BinaryInput in, long length, Headers headers) throws IOException {
         return switch (format) {
             case JSON -> new Payload.Single(json.read(in));
             case NPY -> {
@@ -158,7 +168,22 @@ public final class Decoder {
             case SAFETENSORS -> new Payload.Archive(Safetensors.read(in, budget));
             case RAW ->
                 new Payload.Single(Raw.read(in, headers.get(Raw.DTYPE_HEADER), headers.get(Raw.SHAPE_HEADER), budget));
+            case CSV, ARROW, PARQUET -> {
+                Charset charset = format == Format.CSV ? charset(headers) : UTF_8;
+                yield new Payload.Single(new TableFile(format, in.rest(length, budget.allocator()), charset, budget));
+            }
         };
+    }
+
+    private static Charset charset(Headers headers) {
+        Matcher named = CHARSET.matcher(String.valueOf(headers.get("Content-Type")));
+        Charset charset = named.find() ? Charset.forName(named.group(1), null) : UTF_8;
+        if (charset == null) {
+            throw new Problem(
+                    Code.UNSUPPORTED_FORMAT,
+                    "the charset %s is not read; save the table as UTF-8.".formatted(Problem.quote(named.group(1))));
+        }
+        return charset;
     }
 
     private Payload form(BinaryInput in, String contentType) throws IOException {
@@ -169,7 +194,7 @@ public final class Decoder {
             String name = part.name();
             budget.spendEntry(name);
             try {
-                parts.add(new Payload.Part(name, part(new BinaryInput(part, bound), part::header)));
+                parts.add(new Payload.Part(name, part(new BinaryInput(part, bound), part::header, part.fileName())));
             } catch (Problem problem) {
                 throw problem.inField(name);
             }
@@ -178,18 +203,19 @@ public final class Decoder {
     }
 
     /** Reads one part. Clients guess its media type from the file name, so an unknown type is ignored. */
-    private Payload part(BinaryInput in, Headers headers) throws IOException {
+    private Payload part(BinaryInput in, Headers headers, @Nullable String fileName) throws IOException {
         Format format = Sniffer.choose(declared(mediaType(headers), headers), in.peek(Sniffer.LENGTH));
         if (format != null) {
-            return read(format, in, headers);
+            return read(format, in, -1, headers);
         }
         byte[] text = in.readNBytes(MAX_TEXT + 1);
         String decoded = withoutByteOrderMark(new String(text, UTF_8));
-        // Plain text is one short line. More is a file, which may be JSON under a comment.
-        if (text.length > MAX_TEXT || decoded.strip().lines().skip(1).findAny().isPresent()) {
-            ForeignFiles.requireNoTable(decoded);
+        // Plain text is one short line. More is a file: a table, or JSON under a comment.
+        boolean lines = text.length > MAX_TEXT || decoded.strip().lines().skip(1).findAny().isPresent();
+        boolean named = fileName != null && TABLE_FILE_NAME.matcher(fileName).find();
+        if (lines || named) {
             in.unread(text, 0, text.length);
-            return read(Format.JSON, in, headers);
+            return read(named || Sniffer.isTable(in.peek(Sniffer.TEXT_LENGTH)) ? Format.CSV : Format.JSON, in, -1, headers);
         }
         Value value = text(decoded);
         return value instanceof TextValue ? new Payload.Text(value) : new Payload.Single(value);
@@ -208,8 +234,6 @@ public final class Decoder {
         if (GENERIC_TYPES.contains(mediaType)) {
             return headers.get(Raw.DTYPE_HEADER) != null || headers.get(Raw.SHAPE_HEADER) != null ? Format.RAW : null;
         }
-        return mediaType.equals("application/zip")
-                ? Format.NPZ
-                : Format.ofMediaType(mediaType).orElse(null);
+        return Format.ofMediaType(mediaType).orElse(null);
     }
 }

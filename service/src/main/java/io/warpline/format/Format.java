@@ -1,5 +1,6 @@
 package io.warpline.format;
 
+import io.warpline.format.table.csv.CsvWriter;
 import io.warpline.format.binary.Npy;
 import io.warpline.format.binary.Npz;
 import io.warpline.format.binary.Safetensors;
@@ -28,24 +29,32 @@ import tools.jackson.core.JsonGenerator;
 public enum Format {
     JSON("application/json"),
     NPY("application/x-npy"),
-    NPZ("application/x-npz"),
+    NPZ("application/x-npz", "application/zip"),
     SAFETENSORS("application/x-safetensors"),
-    RAW("application/octet-stream");
+    RAW("application/octet-stream"),
+    CSV("text/csv", "text/tab-separated-values", "application/csv"),
+    ARROW("application/vnd.apache.arrow.file", "application/vnd.apache.arrow.stream"),
+    PARQUET("application/vnd.apache.parquet", "application/x-parquet");
 
-    private final String mediaType;
+    /** The first is that of a reply. A request may have any. */
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final List<String> mediaTypes;
 
-    Format(String mediaType) {
-        this.mediaType = mediaType;
+    Format(String... mediaTypes) {
+        this.mediaTypes = List.of(mediaTypes);
     }
 
     static Optional<Format> ofMediaType(String mediaType) {
         return Arrays.stream(values())
-                .filter(format -> format.mediaType.equals(mediaType))
+                .filter(format -> format.mediaTypes.contains(mediaType))
                 .findFirst();
     }
 
-    public static List<String> mediaTypes() {
-        return Arrays.stream(values()).map(Format::mediaType).toList();
+    /** The formats that a reply can have. */
+    public static List<Format> written() {
+        return Arrays.stream(values())
+                .filter(format -> format != ARROW && format != PARQUET)
+                .toList();
     }
 
     public static SequencedMap<String, TensorType> typesOf(Map<String, HostTensor> tensors) {
@@ -55,7 +64,7 @@ public enum Format {
     }
 
     public String mediaType() {
-        return mediaType;
+        return mediaTypes.getFirst();
     }
 
     /** Why this format can't carry these tensors, if it can't. */
@@ -63,12 +72,18 @@ public enum Format {
         if (this == JSON) {
             return JsonTensorWriter.refusal(types.values(), limits);
         }
-        if ((this == NPY || this == RAW) && types.size() != 1) {
+        if (!written().contains(this)) {
+            return refuse(this + " is read and not written; use csv or npy.");
+        }
+        if ((this == NPY || this == RAW || this == CSV) && types.size() != 1) {
             return refuse("%s carries exactly one tensor and the reply has %d; use json, npz or safetensors."
                     .formatted(this, types.size()));
         }
         if ((this == NPY || this == NPZ) && types.values().stream().anyMatch(type -> type.dtype() == DType.BFLOAT16)) {
             return refuse(this + " has no bfloat16; use json, safetensors or raw, or convert with astype.");
+        }
+        if (this == CSV && only(types).shape().rank() > 2) {
+            return refuse("csv carries up to 2 axes and the tensor is %s; reshape it, or use npy.".formatted(only(types).shape()));
         }
         if (this == SAFETENSORS && types.containsKey(Safetensors.METADATA)) {
             return refuse("safetensors reserves the name " + Safetensors.METADATA + "; rename that output.");
@@ -84,7 +99,7 @@ public enum Format {
     public OptionalLong length(Map<String, TensorType> types, Map<String, String> metadata) {
         long elements = types.values().stream().mapToLong(TensorType::bytes).sum();
         return switch (this) {
-            case JSON, NPZ -> OptionalLong.empty();
+            case JSON, NPZ, CSV, ARROW, PARQUET -> OptionalLong.empty();
             case NPY -> OptionalLong.of(Npy.header(only(types)).length + elements);
             case SAFETENSORS -> OptionalLong.of(Safetensors.header(types, metadata).length + elements);
             case RAW -> OptionalLong.of(elements);
@@ -107,6 +122,8 @@ public enum Format {
                 Safetensors.writeElements(tensors, out);
             }
             case RAW -> Elements.write(only(tensors).data(), out);
+            case CSV -> CsvWriter.write(only(tensors), List.of(), out);
+            case ARROW, PARQUET -> throw new IllegalStateException(this + " is not written");
         }
     }
 

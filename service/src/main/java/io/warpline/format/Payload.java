@@ -10,7 +10,7 @@ public sealed interface Payload {
     /** No bytes at all. */
     record Empty() implements Payload {}
 
-    /** A JSON document or one binary tensor. */
+    /** A JSON document, one binary tensor or a table. */
     record Single(Value value) implements Payload {}
 
     /** A part that holds a word, a number or a few of them, as a query parameter does. */

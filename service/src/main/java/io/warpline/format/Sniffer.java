@@ -1,5 +1,11 @@
 package io.warpline.format;
 
+import org.apache.commons.io.ByteOrderMark;
+import io.warpline.format.table.csv.CsvText;
+import java.lang.foreign.MemorySegment;
+import java.util.regex.Pattern;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import io.warpline.format.binary.ForeignFiles;
 import io.warpline.format.binary.Npy;
 import io.warpline.format.binary.Raw;
@@ -19,7 +25,29 @@ final class Sniffer {
     private static final byte[] ZIP = {'P', 'K', 3, 4};
     private static final byte[] EMPTY_ZIP = {'P', 'K', 5, 6};
 
+    /** The bytes of a text that are looked at to tell a table from JSON. */
+    static final int TEXT_LENGTH = 1 << 12;
+
+    /** A page's header, or in a file with no rows the footer, follows the magic number. No text begins so. */
+    private static final Pattern PARQUET = Pattern.compile("PAR(?:1[\\x00-\\x08\\x15]|E[^ -~])");
+
+    /** A file, or a stream, which opens with a continuation marker. */
+    private static final Pattern ARROW = Pattern.compile("ARROW1\\x00|\\xFF{4}");
+
+    /** Comments, and then a list or an object, perhaps in a shell's quotes. The JSON reader has the message for those. */
+    private static final Pattern SPOILT_JSON =
+            Pattern.compile("\\s*+(?:(?://|#)[^\\r\\n]*+\\s*+|/\\*.*?\\*/\\s*+){0,50}+'?[\\[{]", Pattern.DOTALL);
+
+    /** One string, or one number or word. */
+    private static final Pattern ONE_VALUE = Pattern.compile("\\s*+(?:\"(?:[^\"\\\\]++|\\\\.)*+\"?|[^\\s,;|]*+)\\s*+");
+
     private Sniffer() {}
+
+    /** Whether a text that does not open as JSON does is a table. If not, it is one value, or JSON with a fault. */
+    static boolean isTable(byte[] start) {
+        String text = new CsvText(MemorySegment.ofArray(start), UTF_8).start();
+        return !SPOILT_JSON.matcher(text).lookingAt() && !ONE_VALUE.matcher(text).matches();
+    }
 
     /** The format to read: the one that was declared, else the one that the bytes show, else null for plain text. */
     static @Nullable Format choose(@Nullable Format declared, byte[] start) {
@@ -44,7 +72,7 @@ final class Sniffer {
         if (declared == null && shown == null && !isText(start)) {
             throw new Problem(
                     Code.MALFORMED_BODY,
-                    "the data is not JSON, .npy, .npz or safetensors; for raw elements, add the headers %s and %s."
+                    "the data is not JSON, .npy, .npz, safetensors, CSV, Parquet or Arrow; for raw elements, add the headers %s and %s."
                             .formatted(Raw.DTYPE_HEADER, Raw.SHAPE_HEADER));
         }
         return declared == null ? shown : declared;
@@ -61,6 +89,13 @@ final class Sniffer {
         // Before JSON, since the header's length can open with the byte of a brace.
         if (start.length > Long.BYTES && start[Long.BYTES] == '{' && bytes.getInt(4) == 0) {
             return Format.SAFETENSORS;
+        }
+        String text = new String(start, ISO_8859_1);
+        if (PARQUET.matcher(text).lookingAt()) {
+            return Format.PARQUET;
+        }
+        if (ARROW.matcher(text).lookingAt()) {
+            return Format.ARROW;
         }
         for (byte next : start) {
             if (next == '{' || next == '[') {
@@ -79,6 +114,10 @@ final class Sniffer {
     }
 
     private static boolean isText(byte[] start) {
+        if (BinaryInput.startsWith(start, ByteOrderMark.UTF_16LE.getBytes())
+                || BinaryInput.startsWith(start, ByteOrderMark.UTF_16BE.getBytes())) {
+            return true;
+        }
         for (byte next : start) {
             if (next >= 0 && next < ' ' && !Character.isWhitespace(next)) {
                 return false;

@@ -1,5 +1,9 @@
 package io.warpline.store;
 
+import io.warpline.store.tensor.ColumnNames;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import java.util.function.Function;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.blob.Content;
 import io.warpline.store.tensor.Precondition;
@@ -16,17 +20,25 @@ public record CheckpointWrite(Storage storage, String tenant, Precondition condi
     /** The versions that the request made. It is saved under the idempotency key. */
     record Answer(List<Receipt> tensors) {}
 
-    /** Stores each tensor under its key in the map. */
-    public List<Receipt> put(SequencedMap<String, HostTensor> tensors, Retention retention) {
-        String request = "checkpoint %s %s".formatted(retention.durable(), retention.ttl());
-        return claim.once(request, tensors, Answer.class, () -> write(tensors, retention))
+    /**
+     * Stores each tensor under its key in the map.
+     *
+     * @param columnNames gives those of each tensor, by its key
+     */
+    public List<Receipt> put(
+            SequencedMap<String, HostTensor> tensors, Function<String, List<String>> columnNames, Retention retention) {
+        String request = "checkpoint %s %s".formatted(retention.durable(), retention.ttl())
+                + tensors.keySet().stream().map(columnNames).map(ColumnNames::inRequest).collect(joining());
+        return claim.once(request, tensors, Answer.class, () -> write(tensors, columnNames, retention))
                 .tensors();
     }
 
-    private Answer write(SequencedMap<String, HostTensor> tensors, Retention retention) {
+    private Answer write(
+            SequencedMap<String, HostTensor> tensors, Function<String, List<String>> columnNames, Retention retention) {
         tensors.keySet().forEach(name -> storage.tensors().require(new TensorSource.Key(tenant, name), condition));
-        List<StagedPuts.Put> puts = tensors.entrySet().stream()
-                .map(tensor -> new StagedPuts.Put(tensor.getKey(), Content.of(tensor.getValue()), retention, condition))
+        List<StagedPuts.Put> puts = tensors.keySet().stream()
+                .map(name -> new StagedPuts.Put(
+                        name, Content.of(requireNonNull(tensors.get(name))).withColumnNames(columnNames.apply(name)), retention, condition))
                 .toList();
         try (StagedPuts staged = StagedPuts.stage(storage.tensors(), tenant, puts)) {
             return storage.database().write(staged.kind(), tx -> {

@@ -1,5 +1,7 @@
 package io.warpline.store;
 
+import io.warpline.store.tensor.ColumnNames;
+import java.util.List;
 import io.warpline.format.json.JsonDocuments;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -30,22 +32,24 @@ public record RowWrites(
     /** The version that a write made, and the first row that it added. It is kept for the idempotency key. */
     public record Answer(Receipt tensor, long start) {}
 
-    public Answer append(Operand rows) {
+    /** @param columnNames those of the table that the rows came as, which must be the tensor's if it has any */
+    public Answer append(Operand rows, List<String> columnNames) {
         return once(
                 "append",
+                columnNames,
                 Map.of("values", rows),
                 seen -> storage.tensors()
                         .stageAppend(seen, Content.of(typed(rows, seen.type().dtype())), condition));
     }
 
-    public Answer update(Operand indices, Operand values) {
+    public Answer update(Operand indices, Operand values, List<String> columnNames) {
         if (isMask(indices)) { // Converted to integers, it would replace the rows 0 and 1.
             throw new Problem(
                             Code.INVALID_DTYPE,
                             "indices is a mask of true and false; send the positions where it is true, as np.flatnonzero gives them.")
                     .inField("indices");
         }
-        return once("update", Map.of("indices", indices, "values", values), seen -> {
+        return once("update", columnNames, Map.of("indices", indices, "values", values), seen -> {
             HostTensor rows = Problem.blaming("indices", () -> typed(indices, DType.INT64));
             HostTensor replacements =
                     Problem.blaming("values", () -> typed(values, seen.type().dtype()));
@@ -60,17 +64,18 @@ public record RowWrites(
                 : indices instanceof HostTensor tensor && tensor.dtype() == DType.BOOL;
     }
 
-    private Answer once(String verb, Map<String, Operand> operands, Function<TensorInfo, Staged> stage) {
+    private Answer once(String verb, List<String> columnNames, Map<String, Operand> operands, Function<TensorInfo, Staged> stage) {
         Map<String, HostTensor> sent = claim.hasKey() ? asSent(operands) : Map.of();
-        return claim.once(verb + " " + key.name(), sent, Answer.class, () -> write(stage));
+        return claim.once(verb + " " + key.name() + ColumnNames.inRequest(columnNames), sent, Answer.class, () -> write(stage, columnNames));
     }
 
-    private Answer write(Function<TensorInfo, Staged> stage) {
+    private Answer write(Function<TensorInfo, Staged> stage, List<String> columnNames) {
         storage.tensors().require(key, condition);
         try (Staged write = stage.apply(storage.tensors().info(key))) {
             return storage.database().write(write.kind(), tx -> {
                 Written written = write.commit(tx);
-                Answer answer = new Answer(Receipt.of(written.info()), written.start());
+                ColumnNames.requireSame(written.columnNames(), columnNames, key.name());
+                Answer answer = new Answer(written.receipt(), written.start());
                 claim.record(tx, answer);
                 return answer;
             });

@@ -1,5 +1,6 @@
 package io.warpline.store;
 
+import io.warpline.store.tensor.ColumnNames;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys.Claim;
@@ -30,9 +31,10 @@ public record TensorWrites(Storage storage, TensorSource.Key key, Precondition c
         if (!claim.hasKey()) {
             return write(content, retention, bytes);
         }
-        String request = "put %s %s %s %s".formatted(key.name(), content.type(), retention.durable(), retention.ttl());
+        String request = "put %s %s %s %s".formatted(key.name(), content.type(), retention.durable(), retention.ttl())
+                + ColumnNames.inRequest(content.columnNames());
         Answer answer = claim.once(
-                request, Map.of(), Answer.class, () -> write(new Content(content.type(), bytes), retention, bytes));
+                request, Map.of(), Answer.class, () -> write(new Content(content.type(), bytes, content.columnNames()), retention, bytes));
         bytes.readToEnd(memory);
         if (answer.checksum() != bytes.checksum()) {
             throw new Problem(
@@ -47,7 +49,7 @@ public record TensorWrites(Storage storage, TensorSource.Key key, Precondition c
         try (Staged write = storage.tensors().stagePut(key, content, retention, condition)) {
             return storage.database().write(write.kind(), tx -> {
                 Written written = write.commit(tx);
-                Answer answer = new Answer(Receipt.of(written.info()), written.created(), bytes.checksum());
+                Answer answer = new Answer(written.receipt(), written.created(), bytes.checksum());
                 claim.record(tx, answer);
                 return answer;
             });

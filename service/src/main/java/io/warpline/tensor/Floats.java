@@ -4,7 +4,15 @@ package io.warpline.tensor;
 public final class Floats {
     private static final int BFLOAT16_NAN = 0x7FC0;
 
+    /** A float32 whose shortest digits, 7.038531e-26, give its neighbour to a client that reads them as a double. */
+    private static final float DOUBLE_ROUNDS = Float.intBitsToFloat(0x15AE43FD);
+
     private Floats() {}
+
+    /** Whether a float32's shortest digits give it back even to a reader that takes them for a double first. */
+    public static boolean hasSafeShortestDigits(float value) {
+        return Math.abs(value) != DOUBLE_ROUNDS;
+    }
 
     public static double decode(DType type, long bits) {
         return switch (type) {

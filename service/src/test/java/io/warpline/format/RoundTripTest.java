@@ -81,6 +81,7 @@ class RoundTripTest {
         Payload read = decode(new Decoder(Limits.DEFAULT, MEMORY), trickle(body, step), -1, headers);
         assertSame(
                 switch (format) {
+                    case CSV, ARROW, PARQUET -> throw new IllegalArgumentException(format + " keeps no type");
                     case JSON -> single(read).fields().get("x");
                     case NPY, RAW -> single(read);
                     case NPZ, SAFETENSORS -> members(read).get("x");
@@ -88,9 +89,15 @@ class RoundTripTest {
                 tensor);
     }
 
+    /** Those that are written, and that keep a tensor's type and shape. */
+    @Provide
+    Arbitrary<Format> typedFormats() {
+        return Arbitraries.of(Format.written()).filter(format -> format != Format.CSV);
+    }
+
     @Property(seed = "3", tries = 500)
     void tensorsSurviveEveryFormat(
-            @ForAll Format format,
+            @ForAll("typedFormats") Format format,
             @ForAll("tensors") HostTensor tensor,
             @ForAll @IntRange(min = 1, max = 300) int step) {
         Assume.that(format.refusal(Map.of("x", tensor.type()), Limits.DEFAULT).isEmpty());
@@ -98,7 +105,7 @@ class RoundTripTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"CSV", "ARROW", "PARQUET"}, mode = EnumSource.Mode.EXCLUDE)
     void tensorsLargerThanEveryBufferSurvive(Format format) {
         assertSurvives(format, random(DType.FLOAT32, Shape.of(3, 100_003), 4), 50_000);
     }
@@ -176,7 +183,7 @@ class RoundTripTest {
     }
 
     @Property(seed = "7", tries = 3000)
-    void damageIsAProblemAndNeverACrash(@ForAll Format format, @ForAll SavedByNumpy archive, @ForAll long seed) {
+    void damageIsAProblemAndNeverACrash(@ForAll("typedFormats") Format format, @ForAll SavedByNumpy archive, @ForAll long seed) {
         var random = new Random(seed);
         byte[] body =
                 format == Format.RAW ? archive.bytes() : encode(format, Map.of("x", typed("float32", "[[1, 2.5]]")));

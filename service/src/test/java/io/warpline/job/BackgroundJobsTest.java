@@ -571,7 +571,7 @@ abstract class BackgroundJobsTest {
                         Precondition.NONE,
                         fixture.storage.keys().claim(TENANT, null),
                         memory)
-                .update(indices, values);
+                .update(indices, values, List.of());
 
         try (HostMemory.Scope first = host.openScope(TENANT);
                 HostMemory.Scope second = host.openScope(TENANT)) {

@@ -68,7 +68,7 @@ class ContractTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"ARROW", "PARQUET"}, mode = EnumSource.Mode.EXCLUDE)
     void everyFormatIsDescribed(Format format) {
         Reply reply = post("/v1/ops/abs", "{'x': [1], 'format': '" + format + "'}");
         assertThat(reply.expect(200).header("Content-Type")).isEqualTo(format.mediaType());
@@ -95,7 +95,7 @@ class ContractTest {
         call(200, "PATCH", tensor + "/rows", "described", "{'indices': [0], 'values': [[5, 6]]}");
         post("/v1/ops/abs", "{'x': 'described', 'store': {'name': 'described', 'ifMatch': '*'}}")
                 .expect(200);
-        for (Format format : Format.values()) {
+        for (Format format : Format.written()) {
             call(200, "GET", tensor + "?rows=0:1&format=" + format, "described", "");
         }
         call(304, "GET", tensor, "described", "", "If-None-Match", "*");
@@ -121,6 +121,14 @@ class ContractTest {
         call(304, "GET", program + "/source", "described", "", "If-None-Match", "*");
         call(204, "DELETE", program, "described", "");
         call(404, "GET", program, "described", "");
+    }
+
+    @Test
+    void aTableIsDescribed() {
+        CONTRACT.checkReply("POST", "/v1/tables/info", CLIENT.post("/v1/tables/info", "a,b\n1,x\n").expect(200));
+        String tensor = "/v1/tensors/described.table";
+        CONTRACT.checkReply("PUT", "/v1/tensors/{name}", CLIENT.send("PUT", tensor, Client.json("a,b\n1,2\n")).expect(201));
+        CLIENT.send("DELETE", tensor, new byte[0]).expect(204);
     }
 
     @Test

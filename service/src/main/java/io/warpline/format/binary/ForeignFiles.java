@@ -30,7 +30,7 @@ public final class ForeignFiles {
 
     private static final String FROM_TORCH =
             "save the tensors with safetensors.torch.save_file, or one with numpy.save(f, t.numpy())";
-    private static final String FROM_TABLE = "load it, as with pandas, and send numpy.save(f, frame.to_numpy())";
+    private static final String FROM_TABLE = "save the sheet as CSV, and send that";
     private static final String FROM_ARRAYS = "load its arrays, and send them as numpy.save or numpy.savez writes them";
     private static final String FROM_SPARSE = "send the dense array, as numpy.save(f, matrix.toarray()) writes it";
 
@@ -43,8 +43,7 @@ public final class ForeignFiles {
             new Kind("MATLAB \\d", "a MATLAB file", FROM_ARRAYS),
             new Kind("GGUF.\\x00", "a GGUF file", "send the model's safetensors"),
             new Kind("(RD[XA][23]\\n)?X\\n\\x00\\x00", "an R data file", "send jsonlite::toJSON(x, digits = NA)"),
-            new Kind("PAR1\\x15", "a Parquet file", FROM_TABLE),
-            new Kind("ARROW1\\x00", "an Arrow or Feather file", FROM_TABLE),
+            new Kind("FEA1[\\x00-\\x08]", "a Feather file of version 1", "write it again as version 2, or as Parquet"),
             new Kind("\\xD0\\xCF\\x11\\xE0", "an Excel workbook (.xls), or another Office file", FROM_TABLE),
             new Kind("%%MatrixMarket", "a Matrix Market file", FROM_SPARSE),
             new Kind(
@@ -61,11 +60,6 @@ public final class ForeignFiles {
 
     private static final Kind SPARSE = new Kind("", "a SciPy sparse matrix", FROM_SPARSE);
 
-    private static final Kind TEXT_TABLE = new Kind("", "a text table, such as CSV", FROM_TABLE);
-
-    private static final Pattern SEVERAL_VALUES = Pattern.compile("[\\w\"][,;\\s]++[\\w\".+-]");
-    private static final Pattern BRACKET = Pattern.compile("[\\[{]");
-
     /** What {@code scipy.sparse.save_npz} writes for every layout, besides that layout's indices. */
     private static final Set<String> SPARSE_MEMBERS = Set.of("format", "shape", "data");
 
@@ -78,13 +72,6 @@ public final class ForeignFiles {
             if (kind.matches(text)) {
                 throw kind.refusal();
             }
-        }
-    }
-
-    /** Refuses text that should be JSON if it starts as several values with no list or object around them. */
-    public static void requireNoTable(String start) {
-        if (!BRACKET.matcher(start).find() && SEVERAL_VALUES.matcher(start).find()) {
-            throw TEXT_TABLE.refusal();
         }
     }
 

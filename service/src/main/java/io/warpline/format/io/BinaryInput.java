@@ -1,5 +1,7 @@
 package io.warpline.format.io;
 
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.HostAllocator;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.warpline.problem.Code;
@@ -131,6 +133,25 @@ public final class BinaryInput extends BlockStream {
             MemorySegment.copy(block, 0, into, JAVA_BYTE, done, count);
             done += count;
         }
+    }
+
+    /**
+     * Reads all that is left into one segment.
+     *
+     * @param length how many bytes that is, or a negative number if it is not known
+     */
+    public MemorySegment rest(long length, HostAllocator allocator) throws IOException {
+        if (length >= 0) {
+            MemorySegment bytes = allocator.allocate(length);
+            elements(new TensorType(DType.UINT8, Shape.of(length)), 0, bytes);
+            return bytes;
+        }
+        Spool spool = new Spool(allocator);
+        spool.writeAll(this);
+        MemorySegment bytes = allocator.allocate(spool.size());
+        spool.copyTo(bytes);
+        spool.release();
+        return bytes;
     }
 
     /** Whether this tensor may be left unread for a {@code TensorStream}. Bools may not, since they are normalised. */

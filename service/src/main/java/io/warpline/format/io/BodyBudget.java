@@ -50,13 +50,18 @@ public final class BodyBudget {
 
     /** Counts a field, string, part or member that stays on the heap. */
     public void spendEntry(String text) {
-        characters += text.length();
         if (++entries > MAX_ENTRIES) {
             throw new Problem(
                     Code.TOO_LARGE,
                     "the body has more fields, strings, parts and members than the limit of %d; send fewer."
                             .formatted(MAX_ENTRIES));
         }
+        spendName(text);
+    }
+
+    /** Counts a text that stays on the heap, where something else bounds the number of them, as with a table's columns. */
+    public void spendName(String text) {
+        characters += text.length();
         if (characters > MAX_CHARACTERS) {
             throw new Problem(
                     Code.TOO_LARGE,

@@ -173,6 +173,11 @@ public final class MultipartReader {
             return name;
         }
 
+        /** The name of the file that the part was read from, which is null for a plain field. */
+        public @Nullable String fileName() {
+            return parameter(headers.getOrDefault("Content-Disposition", ""), "filename");
+        }
+
         @Override
         protected int readBlock(byte[] buffer, int offset, int length) throws IOException {
             if (!findContent()) {

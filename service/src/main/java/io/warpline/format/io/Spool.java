@@ -87,6 +87,14 @@ public final class Spool {
         return (int) (at - position);
     }
 
+    /** Copies every byte into a segment of that size. */
+    void copyTo(MemorySegment into) {
+        for (long done = 0; done < spilled; done += SEGMENT) {
+            MemorySegment.copy(segments.get((int) (done / SEGMENT)), 0, into, done, Math.min(SEGMENT, spilled - done));
+        }
+        MemorySegment.copy(page, 0, into, ValueLayout.JAVA_BYTE, spilled, used);
+    }
+
     /** Returns the off-heap memory before the request ends. The spool can't be used afterwards. */
     public void release() {
         segments.forEach(allocator::release);

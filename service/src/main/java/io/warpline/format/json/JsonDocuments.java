@@ -1,5 +1,6 @@
 package io.warpline.format.json;
 
+import io.warpline.format.io.SegmentStream;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.warpline.format.io.BlockStream;
@@ -47,24 +48,10 @@ public final class JsonDocuments {
     /** Reads a document with no limit on its size. The value lasts as long as the allocator's memory. */
     public static Value read(MemorySegment text, HostAllocator allocator) {
         try {
-            return new JsonReader(new BodyBudget(Limits.NONE, allocator)).read(streamOf(text));
+            return new JsonReader(new BodyBudget(Limits.NONE, allocator)).read(new SegmentStream(text));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
-    }
-
-    private static BlockStream streamOf(MemorySegment text) {
-        return new BlockStream() {
-            private long done;
-
-            @Override
-            protected int readBlock(byte[] buffer, int offset, int length) {
-                int step = (int) Math.min(length, text.byteSize() - done);
-                MemorySegment.copy(text, JAVA_BYTE, done, buffer, offset, step);
-                done += step;
-                return step == 0 ? -1 : step;
-            }
-        };
     }
 
     /**
@@ -74,7 +61,7 @@ public final class JsonDocuments {
     public static MemorySegment withWholeNumbersAsIntegers(MemorySegment text, HostAllocator allocator) {
         return write(
                 json -> {
-                    try (JsonParser parser = Json.parser(Json.FACTORY, streamOf(text))) {
+                    try (JsonParser parser = Json.parser(Json.FACTORY, new SegmentStream(text))) {
                         while (parser.nextToken() != null) {
                             if (parser.currentToken().isNumeric()) {
                                 json.writeNumber(

@@ -28,9 +28,6 @@ public final class JsonTensorWriter {
     /** A multiple of three, so that only the last block is padded. */
     private static final int BASE64_BLOCK = 3 << 14;
 
-    /** A float32 whose shortest digits, 7.038531e-26, give its neighbour to a client that reads them as a double. */
-    private static final float DOUBLE_ROUNDS = Float.intBitsToFloat(0x15AE43FD);
-
     private JsonTensorWriter() {}
 
     public static Optional<Problem> refusal(Collection<TensorType> types, Limits limits) {
@@ -118,7 +115,7 @@ public final class JsonTensorWriter {
             case FLOAT16, BFLOAT16, FLOAT64 -> json.writeNumber(Floats.decode(dtype, bits));
             case FLOAT32 -> {
                 double value = Floats.decode(dtype, bits);
-                yield Math.abs(value) == DOUBLE_ROUNDS ? json.writeNumber(value) : json.writeNumber((float) value);
+                yield Floats.hasSafeShortestDigits((float) value) ? json.writeNumber((float) value) : json.writeNumber(value);
             }
         };
     }

@@ -19,16 +19,29 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tensor that was written as nested lists with no dtype. Its values lie on the {@link Tape} and are read in order, so
+ * A tensor that was written as nested lists or as a text table, with no dtype. Its values lie on the {@link Tape} and are read in order, so
  * {@link #get} suits only short lists.
  */
 public final class BareList implements BareValues {
-    /** The first three hold for every value, and {@code hasLongDigits} for at least one. */
-    record Traits(boolean isBool, boolean isWhole, boolean isSpelledAsIntegers, boolean hasLongDigits) {}
+    /** What is known of the values as a whole. The first three hold for every value, and the last for at least one. */
+    static final class Traits {
+        private boolean isBool = true;
+        private boolean isWhole = true;
+        private boolean isSpelledAsIntegers = true;
+        private boolean hasLongDigits;
+
+        void add(Numeral numeral) {
+            isBool &= numeral.isBool();
+            isWhole &= numeral.isWhole();
+            isSpelledAsIntegers &= numeral.isSpelledAsInteger();
+            hasLongDigits |= numeral.isLongDigits();
+        }
+    }
 
     private record Range(DType type, Saturation saturation) {}
 
-    private final JsonArrayValue list;
+    private final Tape tape;
+    private final long start;
     private final Shape shape;
     private final Traits traits;
     private final @Nullable String unbracketedText;
@@ -38,8 +51,9 @@ public final class BareList implements BareValues {
     private final Map<DType, Optional<String>> rounded = new EnumMap<>(DType.class);
     private final Map<Range, Optional<Problem>> overflows = new HashMap<>();
 
-    BareList(JsonArrayValue list, Shape shape, Traits traits, @Nullable String unbracketedText) {
-        this.list = list;
+    BareList(Tape tape, long start, Shape shape, Traits traits, @Nullable String unbracketedText) {
+        this.tape = tape;
+        this.start = start;
         this.shape = shape;
         this.traits = traits;
         this.unbracketedText = unbracketedText;
@@ -47,7 +61,7 @@ public final class BareList implements BareValues {
 
     /** The same values, marked as having been written as this text with no brackets. */
     BareList writtenAs(String text) {
-        return new BareList(list, shape, traits, text);
+        return new BareList(tape, start, shape, traits, text);
     }
 
     @Override
@@ -57,7 +71,7 @@ public final class BareList implements BareValues {
 
     @Override
     public boolean isBool() {
-        return traits.isBool;
+        return traits.isBool && shape.size() > 0;
     }
 
     @Override
@@ -136,6 +150,6 @@ public final class BareList implements BareValues {
     }
 
     public Tape.Cursor cursor() {
-        return list.tape().readFrom(list.start());
+        return tape.readFrom(start);
     }
 }

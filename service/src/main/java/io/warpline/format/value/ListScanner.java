@@ -17,12 +17,9 @@ final class ListScanner {
     /** For each open list, how many of its items have ended. */
     private final long[] index;
 
+    private final BareList.Traits traits = new BareList.Traits();
     private int depth;
     private int rank = UNKNOWN;
-    private boolean bools = true;
-    private boolean whole = true;
-    private boolean integers = true;
-    private boolean longDigits;
 
     ListScanner(JsonArrayValue list, boolean nullIsNaN) {
         this.nullIsNaN = nullIsNaN;
@@ -51,8 +48,7 @@ final class ListScanner {
             }
         } while (depth > 0);
         Shape shape = Shape.of(Arrays.copyOf(extents, rank));
-        return new BareList(
-                list, shape, new BareList.Traits(bools && shape.size() > 0, whole, integers, longDigits), null);
+        return new BareList(list.tape(), list.start(), shape, traits, null);
     }
 
     private void open() {
@@ -80,10 +76,7 @@ final class ListScanner {
         if (depth != rank) {
             throw ragged("is a number where the first is a list");
         }
-        bools &= numeral.isBool();
-        whole &= numeral.isWhole();
-        integers &= numeral.isSpelledAsInteger();
-        longDigits |= numeral.isLongDigits();
+        traits.add(numeral);
         index[depth - 1]++;
     }
 

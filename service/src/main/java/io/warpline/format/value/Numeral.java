@@ -1,5 +1,7 @@
 package io.warpline.format.value;
 
+import org.jspecify.annotations.Nullable;
+import java.util.stream.DoubleStream;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -41,6 +43,8 @@ public record Numeral(int flags, long bits) {
 
     /** Two decimals of this many digits never share a double. */
     private static final int DISTINCT_DIGITS = 15;
+
+    private static final double[] POWERS_OF_TEN = DoubleStream.iterate(1, power -> 10 * power).limit(DISTINCT_DIGITS + 1).toArray();
 
     /** No float type overflows up to here. */
     private static final double LARGEST_FLOAT16 = Floats.largest(DType.FLOAT16);
@@ -87,6 +91,21 @@ public record Numeral(int flags, long bits) {
             return ofDouble(0, nearest);
         }
         return exactly(new BigDecimal(text, offset, length), nearest, spelling);
+    }
+
+    /**
+     * A shortcut for a number that was written with a point, and has up to 15 digits and no exponent. Both parts of the
+     * quotient are then exact, so it is the nearest double. It is null where only {@link #parse} will do.
+     */
+    public static @Nullable Numeral ofShortDecimal(long digits, int length, int afterPoint) {
+        if (length > DISTINCT_DIGITS || digits == 0) {
+            return null;
+        }
+        double nearest = digits / POWERS_OF_TEN[afterPoint];
+        if (nearest == Math.rint(nearest)) {
+            return new Numeral(WHOLE, (long) nearest);
+        }
+        return isTie(nearest) ? null : ofDouble(0, nearest);
     }
 
     private static Numeral exactly(BigDecimal exact, double nearest, int spelling) {

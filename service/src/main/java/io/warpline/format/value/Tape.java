@@ -90,6 +90,10 @@ public final class Tape {
         outOfLine.set(number, new OutOfLine(value, size()));
     }
 
+    void release() {
+        spool.release();
+    }
+
     Cursor readFrom(long position) {
         return new Cursor(spool.readFrom(position));
     }

@@ -88,6 +88,11 @@ public interface Value {
         return operand();
     }
 
+    /** The names of a table's columns. Any other value has none. */
+    default List<String> columnNames() {
+        return List.of();
+    }
+
     /** What a message calls this value: "a list", "the number 3". */
     String description();
 

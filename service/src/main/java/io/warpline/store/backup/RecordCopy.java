@@ -16,7 +16,7 @@ public final class RecordCopy {
     public static final List<String> TABLES = List.of(
             "tenants",
             "blobs",
-            "tensors",
+            "tensors", "column_names",
             "pieces",
             "programs",
             "program_calls",

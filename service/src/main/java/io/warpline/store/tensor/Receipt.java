@@ -14,9 +14,14 @@ public record Receipt(
         long version,
         boolean durable,
         long updatedAt,
-        @Nullable Long expiresAt) {
+        @Nullable Long expiresAt,
+        @Nullable List<String> columns) {
 
     public static Receipt of(TensorInfo info) {
+        return of(info, List.of());
+    }
+
+    public static Receipt of(TensorInfo info, List<String> columnNames) {
         return new Receipt(
                 info.key().name(),
                 info.type().dtype().toString(),
@@ -24,7 +29,8 @@ public record Receipt(
                 info.version(),
                 info.durable(),
                 info.updatedAt().toEpochMilli(),
-                info.expiresAt() == null ? null : info.expiresAt().toEpochMilli());
+                info.expiresAt() == null ? null : info.expiresAt().toEpochMilli(),
+                columnNames.isEmpty() ? null : columnNames);
     }
 
     public TensorType type() {

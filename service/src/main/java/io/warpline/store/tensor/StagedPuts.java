@@ -42,7 +42,7 @@ public final class StagedPuts implements AutoCloseable {
     }
 
     public List<Receipt> commit(Transaction tx) {
-        return staged.stream().map(write -> Receipt.of(write.commit(tx).info())).toList();
+        return staged.stream().map(write -> write.commit(tx).receipt()).toList();
     }
 
     @Override

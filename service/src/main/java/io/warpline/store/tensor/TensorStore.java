@@ -42,7 +42,11 @@ public final class TensorStore {
      * @param created whether the name was free
      * @param start the first of the rows that it added, which run to the tensor's end
      */
-    public record Written(TensorInfo info, boolean created, long start) {}
+    public record Written(TensorInfo info, List<String> columnNames, boolean created, long start) {
+        public Receipt receipt() {
+            return Receipt.of(info, columnNames);
+        }
+    }
 
     /** A write whose data is on the disk. Closing it gives it up, unless it was committed. */
     public record Staged(StagedBlob blob, boolean durable, Function<Transaction, Written> change)
@@ -102,6 +106,20 @@ public final class TensorStore {
 
     public TensorInfo info(TensorSource.Key key) {
         return find(key).orElseThrow(() -> notFound(key.name()));
+    }
+
+    /** A tensor's info with its columns' names, both of one moment. */
+    public Receipt describe(TensorSource.Key key) {
+        return database.read(tx ->
+                        TensorRecords.find(tx, key, clock.instant()).map(info -> Receipt.of(info, ColumnNames.of(tx, info))))
+                .orElseThrow(() -> notFound(key.name()));
+    }
+
+    /** The names of a version's columns. It is empty if the tensor has since been replaced or deleted, and they with it. */
+    public Optional<List<String>> columnNames(TensorInfo version) {
+        return database.read(tx -> TensorRecords.find(tx, version.key(), Instant.EPOCH)
+                .filter(current -> current.baseVersion() == version.baseVersion())
+                .map(current -> ColumnNames.of(tx, current)));
     }
 
     /** Up to {@code limit} tensors in the order of their names, from the first after {@code after}. */
@@ -204,7 +222,8 @@ public final class TensorStore {
             TensorInfo info = new TensorInfo(key, content.type(), version, version, retention.durable(), now, expiry);
             TensorRecords.save(tx, info);
             TensorRecords.add(tx, key, new Piece(version, 0, version, 0, info.rows(), 0, blob.makeLive(tx)));
-            return new Written(info, found.isEmpty(), 0);
+            ColumnNames.save(tx, info, content.columnNames(), quota.get());
+            return new Written(info, content.columnNames(), found.isEmpty(), 0);
         });
     }
 
@@ -272,7 +291,7 @@ public final class TensorStore {
                 new Piece(
                         version, found.version(), version, found.rows(), info.rows(), updatedRows, blob.makeLive(tx)));
         tx.afterCommit(() -> markFragmented(key));
-        return new Written(info, false, found.rows());
+        return new Written(info, ColumnNames.of(tx, info), false, found.rows());
     }
 
     public void delete(Transaction tx, TensorSource.Key key, Precondition condition) {
@@ -316,6 +335,7 @@ public final class TensorStore {
 
     private void discard(Transaction tx, TensorSource.Key key, long tick) {
         if (TensorRecords.retire(tx, key, 0, tick, tick) > 0) {
+            ColumnNames.delete(tx, key);
             tx.afterCommit(() -> onDiscard.accept(key));
         }
     }

@@ -1,5 +1,6 @@
 package io.warpline.web.http;
 
+import static java.util.stream.Collectors.joining;
 import io.warpline.format.Format;
 import io.warpline.format.io.Limits;
 import io.warpline.format.json.JsonTensorWriter.Encoding;
@@ -55,7 +56,7 @@ public record ReplyFormat(List<Format> formats, Encoding encoding, Limits limits
                 .thenComparing(range -> !range.isConcrete()));
         List<Format> formats = new ArrayList<>();
         for (MediaType range : ranges) {
-            for (Format format : Format.values()) {
+            for (Format format : Format.written()) {
                 MediaType type = MediaType.valueOf(format.mediaType());
                 if (range.getQualityValue() == 0 && range.equalsTypeAndSubtype(type)) {
                     formats.removeIf(format::equals);
@@ -69,7 +70,7 @@ public record ReplyFormat(List<Format> formats, Encoding encoding, Limits limits
             throw new Problem(
                     Code.NOT_ACCEPTABLE,
                     "Accept is %s; take one of %s."
-                            .formatted(Problem.quote(accept), String.join(", ", Format.mediaTypes())));
+                            .formatted(Problem.quote(accept), Format.written().stream().map(Format::mediaType).collect(joining(", "))));
         }
         return formats;
     }

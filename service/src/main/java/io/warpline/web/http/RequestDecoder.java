@@ -1,5 +1,7 @@
 package io.warpline.web.http;
 
+import io.warpline.format.TableFile;
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.format.Decoder;
@@ -59,6 +61,7 @@ public final class RequestDecoder implements AutoCloseable {
     private final Limits limits;
     private final HostMemory.Scope memory;
     private final Decoder decoder;
+    private @Nullable NamedValues query;
 
     private RequestDecoder(HttpServletRequest request, Limits limits, HostMemory.Scope memory) {
         this.request = request;
@@ -87,8 +90,18 @@ public final class RequestDecoder implements AutoCloseable {
                 fields, String.join(",", Collections.list(request.getHeaders(HttpHeaders.ACCEPT))), limits);
     }
 
-    /** The query's parameters. One with no value, as in {@code ?dryRun}, is true. */
+    /**
+     * The query's parameters. One with no value, as in {@code ?dryRun}, is true. Every call gives the same object, out of
+     * which reading the body takes the options of its tables.
+     */
     public NamedValues query() {
+        if (query == null) {
+            query = parseQuery();
+        }
+        return query;
+    }
+
+    private NamedValues parseQuery() {
         NamedValues values = new NamedValues();
         for (String pair :
                 Objects.requireNonNullElse(request.getQueryString(), "").split("&", -1)) {
@@ -116,7 +129,7 @@ public final class RequestDecoder implements AutoCloseable {
     /** The fields of the query and of a JSON object in the body, on a route that takes no tensor. */
     public NamedValues fieldsWithoutData() {
         NamedValues fields = query();
-        switch (body()) {
+        switch (bodyWithTableFiles()) {
             case Payload.Empty _ -> {}
             // Some clients send {} or null with every request.
             case Payload.Single(Value value) when value.isNull() -> {}
@@ -152,14 +165,20 @@ public final class RequestDecoder implements AutoCloseable {
 
     /** Reads the body to its end. Call it once. */
     public Payload body() {
+        return TableParts.read(bodyWithTableFiles(), query());
+    }
+
+    /** As {@link #body()}, but a table comes as a {@link TableFile}, which has not been parsed. */
+    public Payload bodyWithTableFiles() {
         return body((codecs, in, length) -> codecs.read(in, length, request::getHeader));
     }
 
     /** As {@link #body}, but a lone tensor may come as a {@link TensorStream}, which {@link #read} then reads. */
     public Payload openBody() {
-        return body((codecs, in, length) -> coding().isEmpty()
-                ? codecs.open(in, length, request::getHeader)
-                : codecs.read(in, length, request::getHeader));
+        Payload body = coding().isEmpty()
+                ? body((codecs, in, length) -> codecs.open(in, length, request::getHeader))
+                : bodyWithTableFiles();
+        return TableParts.read(body, query());
     }
 
     public void read(TensorStream stream, MemorySegment into) {

@@ -1,5 +1,7 @@
 package io.warpline.web.tensors;
 
+import java.util.HashMap;
+import java.util.List;
 import io.warpline.format.Payload;
 import io.warpline.format.value.Value;
 import io.warpline.op.OptionType;
@@ -47,7 +49,7 @@ record CheckpointBody(@Nullable String prefix, Map<String, Value> members, Field
         return new CheckpointBody(options.take(PREFIX, OptionType.TEXT).orElse(null), members.rest(), options);
     }
 
-    /** Every member, by the name that it is to be stored under. A name can't hold a slash, so that becomes a dot. */
+    /** Every member, by the name that it is to be stored under. */
     SequencedMap<String, HostTensor> tensors(Function<Value, HostTensor> typing) {
         if (prefix == null) {
             throw Problem.invalid(
@@ -57,12 +59,24 @@ record CheckpointBody(@Nullable String prefix, Map<String, Value> members, Field
         }
         SequencedMap<String, HostTensor> tensors = new LinkedHashMap<>();
         members.forEach((member, value) -> {
-            String name = Problem.blaming(member, () -> Names.require(prefix + member.replace('/', '.')));
+            String name = Problem.blaming(member, () -> Names.require(storedName(member)));
             if (tensors.put(name, Problem.blaming(member, () -> typing.apply(value))) != null) {
                 throw Problem.invalid(
                         member, "two members would be stored as %s; rename one.".formatted(Problem.quote(name)));
             }
         });
         return tensors;
+    }
+
+    /** The columns' names of the member that is to be stored under a name. */
+    Function<String, List<String>> columnNames() {
+        Map<String, List<String>> names = new HashMap<>();
+        members.forEach((member, value) -> names.put(storedName(member), value.columnNames()));
+        return name -> names.getOrDefault(name, List.of());
+    }
+
+    /** A name can't hold a slash, so that becomes a dot. */
+    private String storedName(String member) {
+        return prefix + member.replace('/', '.');
     }
 }

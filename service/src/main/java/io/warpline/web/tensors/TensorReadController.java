@@ -1,5 +1,6 @@
 package io.warpline.web.tensors;
 
+import io.warpline.tensor.HostAllocator;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.format.Format;
 import io.warpline.op.OptionType;
@@ -62,20 +63,21 @@ class TensorReadController {
                     Tenants.of(request), names, Objects.requireNonNullElse(page.cursor(), ""), page.itemsToFetch());
             Replies.json(
                     response,
-                    json -> page.write("tensors", found, info -> info.key().name(), info -> write(info, json), json));
+                    json -> page.write("tensors", found, info -> info.key().name(), info -> write(info.key(), Receipt.of(info), json), json));
         }
     }
 
     @GetMapping("/v1/tensors/{name}/info")
     void info(@PathVariable String name, HttpServletRequest request, HttpServletResponse response) throws IOException {
-        TensorInfo info = tensors.info(new TensorSource.Key(Tenants.of(request), name));
+        TensorSource.Key key = new TensorSource.Key(Tenants.of(request), name);
+        Receipt info = tensors.describe(key);
         TensorReplies.setVersion(info.version(), response);
-        Replies.json(response, json -> write(info, json));
+        Replies.json(response, json -> write(key, info, json));
     }
 
-    private void write(TensorInfo info, JsonGenerator json) {
-        TensorReplies.writeInfo(Receipt.of(info), json);
-        TensorReplies.writeDevices(info.key(), pool, json);
+    private void write(TensorSource.Key key, Receipt info, JsonGenerator json) {
+        TensorReplies.writeInfo(info, json);
+        TensorReplies.writeDevices(key, pool, json);
     }
 
     /** Reads and verifies all the rows before the reply begins, so that damage gives an error and not half a reply. */
@@ -88,25 +90,49 @@ class TensorReadController {
             Optional<String> slice = options.take("rows", OptionType.TEXT);
             options.requireNoOthers();
 
-            Format format;
-            HostTensor rows;
-            try (Snapshot snapshot = tensors.snapshot(Tenants.of(request), Set.of(name))) {
-                TensorInfo info = snapshot.info(name).orElseThrow(() -> TensorStore.notFound(name));
-                Precondition condition = RequestHeaders.precondition(request);
-                Precondition.Subject current = Precondition.Subject.tensor(name, Optional.of(info));
-                condition.requireMatch(current);
-                TensorReplies.setVersion(info.version(), response);
-                response.setHeader(HttpHeaders.VARY, HttpHeaders.ACCEPT);
-                if (condition.excludes(current)) {
-                    response.setStatus(HttpServletResponse.SC_NOT_MODIFIED);
-                    return;
-                }
-                RowRange range = RowRange.of(slice.orElse(":"), info.rows());
-                TensorType type = slice.isEmpty() ? info.type() : info.typeOfRows(range.stop() - range.start());
-                format = replyFormat.choose(Map.of(name, type));
-                rows = snapshot.find(name).orElseThrow().readRows(range.start(), range.stop(), decoder.memory());
+            while (!send(name, slice, replyFormat, decoder.memory(), request, response)) {
+                // The tensor was replaced between the reads of its info and of its columns' names.
             }
+        }
+    }
+
+    /** Sends the rows, unless a CSV's header is no longer to be had for the version that it found. */
+    private boolean send(
+            String name,
+            Optional<String> slice,
+            ReplyFormat replyFormat,
+            HostAllocator memory,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        Format format;
+        Optional<List<String>> header;
+        HostTensor rows;
+        try (Snapshot snapshot = tensors.snapshot(Tenants.of(request), Set.of(name))) {
+            TensorInfo info = snapshot.info(name).orElseThrow(() -> TensorStore.notFound(name));
+            Precondition condition = RequestHeaders.precondition(request);
+            Precondition.Subject current = Precondition.Subject.tensor(name, Optional.of(info));
+            condition.requireMatch(current);
+            TensorReplies.setVersion(info.version(), response);
+            response.setHeader(HttpHeaders.VARY, HttpHeaders.ACCEPT);
+            if (condition.excludes(current)) {
+                response.setStatus(HttpServletResponse.SC_NOT_MODIFIED);
+                return true;
+            }
+            RowRange range = RowRange.of(slice.orElse(":"), info.rows());
+            TensorType type = slice.isEmpty() ? info.type() : info.typeOfRows(range.stop() - range.start());
+            format = replyFormat.choose(Map.of(name, type));
+            header = format == Format.CSV ? tensors.columnNames(info) : Optional.of(List.of());
+            if (header.isEmpty()) {
+                return false;
+            }
+            rows = snapshot.find(name).orElseThrow().readRows(range.start(), range.stop(), memory);
+        }
+        if (format == Format.CSV) {
+            TensorReplies.sendCsv(rows, header.get(), response);
+        } else {
             TensorReplies.send(name, rows, format, replyFormat.encoding(), response);
         }
+        return true;
     }
 }

@@ -1,5 +1,7 @@
 package io.warpline.web.tensors;
 
+import io.warpline.format.table.csv.CsvWriter;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.format.Format;
 import io.warpline.format.json.JsonTensorWriter;
@@ -28,6 +30,9 @@ public final class TensorReplies {
     static void writeInfo(Receipt tensor, JsonGenerator json) {
         json.writeStringProperty("name", tensor.name());
         JsonTensorWriter.writeType(tensor.type(), json);
+        if (tensor.columns() != null) {
+            json.writeName("columns").writeArray(tensor.columns().toArray(String[]::new), 0, tensor.columns().size());
+        }
         json.writeNumberProperty("bytes", tensor.type().bytes());
         json.writeNumberProperty("version", tensor.version());
         json.writeBooleanProperty("durable", tensor.durable());
@@ -60,6 +65,13 @@ public final class TensorReplies {
             json.writeEndObject();
         }
         json.writeEndObject();
+    }
+
+    /** Sends a tensor as CSV, under a header if its columns have names. */
+    static void sendCsv(HostTensor tensor, List<String> columnNames, HttpServletResponse response) throws IOException {
+        response.setContentType(Format.CSV.mediaType());
+        response.setCharacterEncoding(UTF_8);
+        CsvWriter.write(tensor, columnNames, response.getOutputStream());
     }
 
     /** Sends one tensor. In JSON it is a plain typed tensor, so that the reply can be sent back as an input. */

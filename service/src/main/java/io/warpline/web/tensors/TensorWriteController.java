@@ -82,7 +82,7 @@ class TensorWriteController {
             options.requireNoOthers();
             Content content = body.tensor() instanceof TensorStream stream
                     ? streamed(stream, decoder)
-                    : Content.of(typed(body.tensor(), bareType, decoder.memory()));
+                    : Content.of(typed(body.tensor(), bareType, decoder.memory())).withColumnNames(body.tensor().columnNames());
             written = new TensorWrites(storage, key, condition, claim).put(content, retention, decoder.memory());
         }
         if (written.created()) {
@@ -129,7 +129,7 @@ class TensorWriteController {
             DType bareType = takeBareType(body.options());
             body.options().requireNoOthers();
             stored = new CheckpointWrite(storage, tenant, condition, claim)
-                    .put(body.tensors(value -> typed(value, bareType, decoder.memory())), retention);
+                    .put(body.tensors(value -> typed(value, bareType, decoder.memory())), body.columnNames(), retention);
         }
         Replies.json(response, json -> TensorReplies.writeStored(stored, json));
     }
@@ -141,7 +141,7 @@ class TensorWriteController {
         RowWrites.Answer answer = writeRows(key, request, (decoder, writes) -> {
             TensorBody body = TensorBody.of(decoder.query(), decoder.body(), Set.of());
             body.options().requireNoOthers();
-            return writes.append(body.tensor().operand());
+            return writes.append(body.tensor().operand(), body.tensor().columnNames());
         });
         answer(key, answer.tensor(), response, json -> {
             json.writeNumberProperty("start", answer.start());
@@ -155,10 +155,13 @@ class TensorWriteController {
         TensorSource.Key key = new TensorSource.Key(Tenants.of(request), name);
         RowWrites.Answer answer = writeRows(key, request, (decoder, writes) -> {
             Fields fields = updateFields(decoder);
-            Operand indices = operand(fields, "indices");
-            Operand values = operand(fields, "values");
+            Value indices = required(fields, "indices");
+            Value values = required(fields, "values");
             fields.requireNoOthers();
-            return writes.update(indices, values);
+            return writes.update(
+                    Problem.blaming("indices", indices::operand),
+                    Problem.blaming("values", values::operand),
+                    values.columnNames());
         });
         answer(key, answer.tensor(), response, _ -> {});
     }
@@ -181,12 +184,8 @@ class TensorWriteController {
         return new Fields(fields.rest());
     }
 
-    private static Operand operand(Fields fields, String name) {
-        return Problem.blaming(
-                name,
-                () -> fields.take(name)
-                        .orElseThrow(() -> new Problem(Code.INVALID_ARGUMENT, name + " is missing; add it."))
-                        .operand());
+    private static Value required(Fields fields, String name) {
+        return fields.take(name).orElseThrow(() -> Problem.invalid(name, name + " is missing; add it."));
     }
 
     private RowWrites.Answer writeRows(

@@ -204,7 +204,7 @@ class ClusterStoreIT extends TensorStoreTest {
             Function<StoreFixture, RowWrites.Answer> append = through -> {
                 try (var claim = through.storage.keys().claim(StoreFixture.TENANT, "key " + conditional)) {
                     return new RowWrites(through.storage, key("x"), condition, claim, StoreFixture.MEMORY)
-                            .append(matrix(1, 2));
+                            .append(matrix(1, 2), List.of());
                 }
             };
             List<RowWrites.Answer> retried = new ArrayList<>();

@@ -49,8 +49,8 @@ class ForeignInputTest {
     @ParameterizedTest
     @CsvSource({
         "model/data.pkl model/byteorder model/data/0 model/version, torch.save, safetensors",
-        "[Content_Types].xml xl/workbook.xml xl/worksheets/sheet1.xml, Excel workbook, numpy.save",
-        "mimetype content.xml, .ods, numpy.save",
+        "[Content_Types].xml xl/workbook.xml xl/worksheets/sheet1.xml, Excel workbook, CSV",
+        "mimetype content.xml, .ods, CSV",
         "config.json model.weights.h5, Keras, get_weights",
         "prices.csv, prices.csv, numpy.savez",
         "indices.npy indptr.npy format.npy shape.npy data.npy, SciPy sparse, toarray",
@@ -87,12 +87,6 @@ class ForeignInputTest {
     @ValueSource(strings = {"{x: [1, 2]}", "'{x:[1,2]}'", "{'x': [1, 2]}", "{\\\"x\\\": [1, 2]}"})
     void jsonThatLostItsQuotesIsToldToComeAsAFile(String json) {
         refusedEverywhere(json.getBytes(UTF_8), "double quotes", "Windows shell", "--data-binary @");
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"a,b\n1.5,2\n", "1,2,\r\n3,4", "1.0e+00 2.0e+00\n3.0e+00 4.0e+00\n", "1\n2\n", "1;2\n3;4"})
-    void aTextTableIsNamedAndNeverFlattened(String table) {
-        refusedEverywhere(table.getBytes(UTF_8), "text table", "numpy.save");
     }
 
     @Test

@@ -71,7 +71,7 @@ class TensorsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Format.class)
+    @EnumSource(names = {"JSON", "NPY", "NPZ", "SAFETENSORS", "RAW"})
     void whatIsFetchedInAnyFormatCanBePutBack(Format format) {
         put(X, ROWS);
         Reply file = client.get(X, "Accept", format.mediaType()).expect(200);

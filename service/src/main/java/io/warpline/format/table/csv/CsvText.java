@@ -1,0 +1,67 @@
+package io.warpline.format.table.csv;
+
+import io.warpline.format.io.SegmentStream;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.Charset;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+
+/**
+ * The bytes of a text table.
+ *
+ * @param charset what they are in, unless they begin with a byte-order mark
+ */
+public record CsvText(MemorySegment bytes, Charset charset) {
+    private static final int SAMPLE_CHARACTERS = 1 << 15;
+    private static final int SAMPLE_LINES = 16;
+    private static final int MAX_SAMPLE_CHARACTERS = 1 << 21;
+
+    Reader open() {
+        try {
+            BOMInputStream in = BOMInputStream.builder()
+                    .setInputStream(new SegmentStream(bytes))
+                    .setByteOrderMarks(
+                            ByteOrderMark.UTF_8,
+                            ByteOrderMark.UTF_16LE,
+                            ByteOrderMark.UTF_16BE,
+                            ByteOrderMark.UTF_32LE,
+                            ByteOrderMark.UTF_32BE)
+                    .get();
+            return new InputStreamReader(in, in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : charset);
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+    }
+
+    /** The first whole lines: enough of them to show the table's layout, or all. */
+    public String start() {
+        StringBuilder start = new StringBuilder();
+        char[] block = new char[(int) Math.min(SAMPLE_CHARACTERS, bytes.byteSize() + 1)];
+        int lines = 0;
+        int lastLineEnd = 0;
+        try (Reader text = open()) {
+            while (start.length() < MAX_SAMPLE_CHARACTERS && (start.length() < SAMPLE_CHARACTERS || lines < SAMPLE_LINES)) {
+                int count = text.read(block);
+                if (count < 0) {
+                    return start.toString();
+                }
+                for (int i = 0; i < count; i++) {
+                    if (block[i] == '\n' || block[i] == '\r') {
+                        lines += start.length() + i > lastLineEnd ? 1 : 0;
+                        lastLineEnd = start.length() + i + 1;
+                    }
+                }
+                start.append(block, 0, count);
+            }
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return start.substring(0, lastLineEnd == 0 ? start.length() : lastLineEnd);
+    }
+}

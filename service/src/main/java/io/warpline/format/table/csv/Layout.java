@@ -1,0 +1,100 @@
+package io.warpline.format.table.csv;
+
+import io.warpline.format.table.Column;
+import io.warpline.format.table.TableOptions;
+import io.warpline.format.table.csv.Row.Cell;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the numbers of a text table lie, and what its columns are called.
+ *
+ * @param lastHeadingLine the line of the header or the title, after which all is data; 0 if there is neither
+ * @param firstRow the sample's first row of data
+ * @param indexColumns how many columns at the left are an unnamed index or an empty margin, and are not read
+ * @param width the cells that each row has, with those of the index. Empty ones may follow
+ * @param names of the columns after the index; none if there is no header
+ */
+record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumns, int width, List<String> names) {
+    /** What pandas calls an index that it has read as a column, and so writes. */
+    private static final Pattern UNNAMED = Pattern.compile("|Unnamed: 0(\\.\\d+)?");
+
+    static Layout of(Sample sample, TableOptions options) {
+        HeaderSearch.Found found = new HeaderSearch(sample, options).run();
+        int firstRow = found.firstRow();
+        List<Row> data = sample.rows().subList(firstRow, sample.rows().size());
+        Row header = found.header();
+        // Some programs end every row with a separator.
+        int used = data.stream().mapToInt(Row::usedSize).max().orElse(0);
+        int width = Math.max(1, Math.min(sample.width(), Math.max(used, header == null ? 0 : header.usedSize())));
+        if (header == null) {
+            return new Layout(sample, found.lastHeadingLine(), firstRow, 0, width, List.of());
+        }
+
+        int shift = header.size() == width - 1 && hasRowNames(sample.column(0, firstRow)) ? 1 : 0;
+        if (header.size() + shift < width || header.usedSize() > width) {
+            throw unlikeTheRows(header, sample.width(), options);
+        }
+        List<String> names = IntStream.range(0, width)
+                .mapToObj(column -> column < shift ? "" : name(header.cell(column - shift)))
+                .toList();
+        int index = (int) names.stream().takeWhile(UNNAMED.asMatchPredicate()).count();
+        index = index == width ? 0 : index;
+        if (options.columns() == null) {
+            IntStream.range(0, index).forEach(column -> requireIndex(sample, column, firstRow, options));
+        }
+        return new Layout(sample, found.lastHeadingLine(), firstRow, index, width, names.subList(index, width));
+    }
+
+    /** R's write.table gives the column of row names no cell in the header. */
+    private static boolean hasRowNames(List<Cell> first) {
+        return !first.isEmpty()
+                && (first.stream().allMatch(cell -> cell.quoted() || cell.isText())
+                        || (first.size() > 1 && HeaderSearch.countFrom(1, first)));
+    }
+
+    static Problem unlikeTheRows(Row header, int width, TableOptions options) {
+        return new Problem(
+                Code.SHAPE_MISMATCH,
+                "the table is ragged: its header, line %d, ends at column %d and its rows at column %d; mend it, or give %s if that line is a title."
+                        .formatted(header.line(), header.size(), width, options.spelled(TableOptions.HEADER, "false")));
+    }
+
+    /** An index holds integers, dates or words. Fractions under no name are more likely data whose name was forgotten. */
+    private static void requireIndex(Sample sample, int column, int firstRow, TableOptions options) {
+        if (sample.column(column, firstRow).stream().anyMatch(cell -> cell.isValue() && !cell.isInteger())) {
+            throw options.ambiguous(
+                    TableOptions.COLUMNS,
+                    "column %d has no name, so it could be an index or data; name it in the header, or pick the others with %s."
+                            .formatted(column + 1, options.spelled(TableOptions.COLUMNS, "...")));
+        }
+    }
+
+    private static String name(Cell cell) {
+        String text = cell.text();
+        // After a separator and a space, as in "a", "b", the parser takes quotes for text.
+        boolean inQuotes = !cell.quoted() && text.length() > 1 && text.startsWith("\"") && text.endsWith("\"");
+        return CsvWriter.unescaped(inQuotes ? text.substring(1, text.length() - 1) : text);
+    }
+
+    /** The columns after the index. */
+    List<Column> columns() {
+        return IntStream.range(0, width - indexColumns)
+                .mapToObj(position -> {
+                    boolean text = sample.isText(indexColumns + position);
+                    String name = names.isEmpty() ? Integer.toString(position) : names.get(position);
+                    return new Column(name, text ? "text" : "numbers", !text);
+                })
+                .toList();
+    }
+
+    /** Whether the header says more than where each column is. */
+    boolean hasNames() {
+        return !TableOptions.arePositions(names);
+    }
+}

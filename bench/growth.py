@@ -20,7 +20,7 @@ from warpline import WarplineError
 
 from bench import report
 from harness.client import Connection
-from harness.memory import JAVA_OPTS
+from harness.memory import JAVA_OPTS, peak_rise
 from harness.service import Service, StartError
 
 ENVIRONMENT = {
@@ -113,17 +113,8 @@ def _ms(service: Service, request: Request) -> float:
 
 
 def _mebibytes(service: Service, request: Request, rest: float) -> float:
-    """How far the resident memory of the process rises during the request."""
-    process = Path("/proc", str(service.jvm()))
-
-    def peak() -> float:
-        return int(re.findall(r"VmHWM:\s+(\d+)", (process / "status").read_text())[0]) / 1024
-
     time.sleep(rest)
-    (process / "clear_refs").write_text("5")
-    before = peak()
-    _ms(service, request)
-    return peak() - before
+    return peak_rise(service.jvm(), lambda: _ms(service, request))
 
 
 def _measure(service: Service, small: Request, large: Request, rounds: int, rest: float) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 HEAP_MIB = 256
@@ -12,6 +13,19 @@ JAVA_OPTS = f"-Xms{HEAP_MIB}m -Xmx{HEAP_MIB}m -XX:+AlwaysPreTouch"
 def sample(jvm: int, gpu: bool) -> dict[str, float]:
     """The CPU device's memory is native memory."""
     return {"heap": _live_heap(jvm), "native": _native(jvm)} | ({"device": _device(jvm)} if gpu else {})
+
+
+def peak_rise(jvm: int, work: Callable[[], object]) -> float:
+    """How far the resident memory rises while the work is done."""
+    process = Path("/proc", str(jvm))
+
+    def peak() -> float:
+        return int(re.findall(r"VmHWM:\s+(\d+)", (process / "status").read_text())[0]) / 1024
+
+    (process / "clear_refs").write_text("5")
+    before = peak()
+    work()
+    return peak() - before
 
 
 def _live_heap(jvm: int) -> float:

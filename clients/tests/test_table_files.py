@@ -31,7 +31,9 @@ def call(url, key):
 def check(call):
     def check(file, expected, names, query=""):
         info = call("PUT", f"/v1/tensors/table?durable=false&{query}", file).accepted().json
-        assert_array_equal(np.load(io.BytesIO(call("GET", "/v1/tensors/table?format=npy").content)), expected, strict=True)
+        assert_array_equal(
+            np.load(io.BytesIO(call("GET", "/v1/tensors/table?format=npy").content)), expected, strict=True
+        )
         assert info.get("columns") == names
 
     return check
@@ -185,7 +187,9 @@ def test_a_missing_value_is_nan_and_makes_integers_float64(check, refusal, rng, 
 
 
 @typed
-@pytest.mark.parametrize("kind", [pa.list_(pa.float32(), 5), pa.list_(pa.float32()), pa.large_list(pa.float32())], ids=str)
+@pytest.mark.parametrize(
+    "kind", [pa.list_(pa.float32(), 5), pa.list_(pa.float32()), pa.large_list(pa.float32())], ids=str
+)
 def test_a_column_of_lists_is_a_matrix(check, rng, write, kind):
     vectors = rng.standard_normal((ROWS, 5), np.float32)
     lists = vectors.tolist()
@@ -199,7 +203,9 @@ def test_a_column_of_lists_is_a_matrix(check, rng, write, kind):
 
 
 @typed
-@pytest.mark.parametrize("lists", [[[1, 2], [3], [4, 5, 6]], [[1, 2], [3, 4, 5], [6]], [[1, 2], []], [[1, 2], [3]]], ids=str)
+@pytest.mark.parametrize(
+    "lists", [[[1, 2], [3], [4, 5, 6]], [[1, 2], [3, 4, 5], [6]], [[1, 2], []], [[1, 2], [3]]], ids=str
+)
 def test_ragged_lists_are_refused_with_their_row(refusal, write, lists):
     assert "row 2" in refusal(write(pa.table({"v": lists})), 422)
 

@@ -1,12 +1,7 @@
 package io.warpline.format;
 
-import java.nio.charset.Charset;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.warpline.format.binary.ForeignFiles;
 import io.warpline.format.binary.Npy;
 import io.warpline.format.binary.Npz;
 import io.warpline.format.binary.Raw;
@@ -26,10 +21,14 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,7 +100,12 @@ public final class Decoder {
             throw new Problem(
                     Code.UNSUPPORTED_FORMAT,
                     "the Content-Type %s is not read; use one of %s, or %s."
-                            .formatted(Problem.quote(mediaType), Arrays.stream(Format.values()).map(Format::mediaType).toList(), MULTIPART));
+                            .formatted(
+                                    Problem.quote(mediaType),
+                                    Arrays.stream(Format.values())
+                                            .map(Format::mediaType)
+                                            .toList(),
+                                    MULTIPART));
         }
         if (declared == Format.JSON) {
             limits.requireJsonSize(length);
@@ -211,11 +215,13 @@ public final class Decoder {
         byte[] text = in.readNBytes(MAX_TEXT + 1);
         String decoded = withoutByteOrderMark(new String(text, UTF_8));
         // Plain text is one short line. More is a file: a table, or JSON under a comment.
-        boolean lines = text.length > MAX_TEXT || decoded.strip().lines().skip(1).findAny().isPresent();
+        boolean lines = text.length > MAX_TEXT
+                || decoded.strip().lines().skip(1).findAny().isPresent();
         boolean named = fileName != null && TABLE_FILE_NAME.matcher(fileName).find();
         if (lines || named) {
             in.unread(text, 0, text.length);
-            return read(named || Sniffer.isTable(in.peek(Sniffer.TEXT_LENGTH)) ? Format.CSV : Format.JSON, in, -1, headers);
+            return read(
+                    named || Sniffer.isTable(in.peek(Sniffer.TEXT_LENGTH)) ? Format.CSV : Format.JSON, in, -1, headers);
         }
         Value value = text(decoded);
         return value instanceof TextValue ? new Payload.Text(value) : new Payload.Single(value);

@@ -1,6 +1,5 @@
 package io.warpline.format;
 
-import io.warpline.format.table.csv.CsvWriter;
 import io.warpline.format.binary.Npy;
 import io.warpline.format.binary.Npz;
 import io.warpline.format.binary.Safetensors;
@@ -8,6 +7,7 @@ import io.warpline.format.io.Elements;
 import io.warpline.format.io.Limits;
 import io.warpline.format.json.Json;
 import io.warpline.format.json.JsonTensorWriter;
+import io.warpline.format.table.csv.CsvWriter;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -83,7 +83,8 @@ public enum Format {
             return refuse(this + " has no bfloat16; use json, safetensors or raw, or convert with astype.");
         }
         if (this == CSV && only(types).shape().rank() > 2) {
-            return refuse("csv carries up to 2 axes and the tensor is %s; reshape it, or use npy.".formatted(only(types).shape()));
+            return refuse("csv carries up to 2 axes and the tensor is %s; reshape it, or use npy."
+                    .formatted(only(types).shape()));
         }
         if (this == SAFETENSORS && types.containsKey(Safetensors.METADATA)) {
             return refuse("safetensors reserves the name " + Safetensors.METADATA + "; rename that output.");

@@ -1,20 +1,21 @@
 package io.warpline.format;
 
-import org.apache.commons.io.ByteOrderMark;
-import io.warpline.format.table.csv.CsvText;
-import java.lang.foreign.MemorySegment;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.warpline.format.binary.ForeignFiles;
 import io.warpline.format.binary.Npy;
 import io.warpline.format.binary.Raw;
 import io.warpline.format.io.BinaryInput;
+import io.warpline.format.table.csv.CsvText;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.regex.Pattern;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.ByteOrderMark;
 import org.jspecify.annotations.Nullable;
 
 /** Detects a body's format from its first bytes, and checks it against the declared one. */
@@ -46,7 +47,8 @@ final class Sniffer {
     /** Whether a text that does not open as JSON does is a table. If not, it is one value, or JSON with a fault. */
     static boolean isTable(byte[] start) {
         String text = new CsvText(MemorySegment.ofArray(start), UTF_8).start();
-        return !SPOILT_JSON.matcher(text).lookingAt() && !ONE_VALUE.matcher(text).matches();
+        return !SPOILT_JSON.matcher(text).lookingAt()
+                && !ONE_VALUE.matcher(text).matches();
     }
 
     /** The format to read: the one that was declared, else the one that the bytes show, else null for plain text. */

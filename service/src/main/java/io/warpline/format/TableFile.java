@@ -12,7 +12,6 @@ import io.warpline.format.table.parquet.ParquetFile;
 import io.warpline.format.value.Value;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.Operand;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -32,7 +31,8 @@ public record TableFile(Format format, MemorySegment bytes, Charset charset, Bod
 
     /** Refuses a text table that is all on one line, as {@code curl -d} leaves a file. */
     void requireLineEnd() {
-        if (format == Format.CSV && new CsvText(bytes, charset).start().chars().noneMatch(c -> c == '\n' || c == '\r')) {
+        if (format == Format.CSV
+                && new CsvText(bytes, charset).start().chars().noneMatch(c -> c == '\n' || c == '\r')) {
             throw new Problem(
                     Code.MALFORMED_BODY,
                     "the body is not JSON, and as a table it has no line end, which curl -d drops; send a file with"

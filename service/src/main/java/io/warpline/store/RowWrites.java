@@ -1,12 +1,11 @@
 package io.warpline.store;
 
-import io.warpline.store.tensor.ColumnNames;
-import java.util.List;
 import io.warpline.format.json.JsonDocuments;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.blob.Content;
+import io.warpline.store.tensor.ColumnNames;
 import io.warpline.store.tensor.Precondition;
 import io.warpline.store.tensor.Receipt;
 import io.warpline.store.tensor.RowUpdate;
@@ -23,6 +22,7 @@ import io.warpline.tensor.TensorSource;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -32,7 +32,7 @@ public record RowWrites(
     /** The version that a write made, and the first row that it added. It is kept for the idempotency key. */
     public record Answer(Receipt tensor, long start) {}
 
-    /** @param columnNames those of the table that the rows came as, which must be the tensor's if it has any */
+    /** If the rows came as a table with {@code columnNames}, those must be the tensor's own, if it has any. */
     public Answer append(Operand rows, List<String> columnNames) {
         return once(
                 "append",
@@ -64,9 +64,14 @@ public record RowWrites(
                 : indices instanceof HostTensor tensor && tensor.dtype() == DType.BOOL;
     }
 
-    private Answer once(String verb, List<String> columnNames, Map<String, Operand> operands, Function<TensorInfo, Staged> stage) {
+    private Answer once(
+            String verb, List<String> columnNames, Map<String, Operand> operands, Function<TensorInfo, Staged> stage) {
         Map<String, HostTensor> sent = claim.hasKey() ? asSent(operands) : Map.of();
-        return claim.once(verb + " " + key.name() + ColumnNames.inRequest(columnNames), sent, Answer.class, () -> write(stage, columnNames));
+        return claim.once(
+                verb + " " + key.name() + ColumnNames.inRequest(columnNames),
+                sent,
+                Answer.class,
+                () -> write(stage, columnNames));
     }
 
     private Answer write(Function<TensorInfo, Staged> stage, List<String> columnNames) {

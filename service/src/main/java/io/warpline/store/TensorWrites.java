@@ -1,11 +1,11 @@
 package io.warpline.store;
 
-import io.warpline.store.tensor.ColumnNames;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.blob.Content;
 import io.warpline.store.db.Database.Write;
+import io.warpline.store.tensor.ColumnNames;
 import io.warpline.store.tensor.Precondition;
 import io.warpline.store.tensor.Receipt;
 import io.warpline.store.tensor.Retention;
@@ -34,7 +34,10 @@ public record TensorWrites(Storage storage, TensorSource.Key key, Precondition c
         String request = "put %s %s %s %s".formatted(key.name(), content.type(), retention.durable(), retention.ttl())
                 + ColumnNames.inRequest(content.columnNames());
         Answer answer = claim.once(
-                request, Map.of(), Answer.class, () -> write(new Content(content.type(), bytes, content.columnNames()), retention, bytes));
+                request,
+                Map.of(),
+                Answer.class,
+                () -> write(new Content(content.type(), bytes, content.columnNames()), retention, bytes));
         bytes.readToEnd(memory);
         if (answer.checksum() != bytes.checksum()) {
             throw new Problem(

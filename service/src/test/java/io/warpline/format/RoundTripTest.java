@@ -105,7 +105,9 @@ class RoundTripTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"CSV", "ARROW", "PARQUET"}, mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            names = {"CSV", "ARROW", "PARQUET"},
+            mode = EnumSource.Mode.EXCLUDE)
     void tensorsLargerThanEveryBufferSurvive(Format format) {
         assertSurvives(format, random(DType.FLOAT32, Shape.of(3, 100_003), 4), 50_000);
     }
@@ -183,7 +185,8 @@ class RoundTripTest {
     }
 
     @Property(seed = "7", tries = 3000)
-    void damageIsAProblemAndNeverACrash(@ForAll("typedFormats") Format format, @ForAll SavedByNumpy archive, @ForAll long seed) {
+    void damageIsAProblemAndNeverACrash(
+            @ForAll("typedFormats") Format format, @ForAll SavedByNumpy archive, @ForAll long seed) {
         var random = new Random(seed);
         byte[] body =
                 format == Format.RAW ? archive.bytes() : encode(format, Map.of("x", typed("float32", "[[1, 2.5]]")));

@@ -68,7 +68,9 @@ class ContractTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"ARROW", "PARQUET"}, mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            names = {"ARROW", "PARQUET"},
+            mode = EnumSource.Mode.EXCLUDE)
     void everyFormatIsDescribed(Format format) {
         Reply reply = post("/v1/ops/abs", "{'x': [1], 'format': '" + format + "'}");
         assertThat(reply.expect(200).header("Content-Type")).isEqualTo(format.mediaType());
@@ -125,9 +127,15 @@ class ContractTest {
 
     @Test
     void aTableIsDescribed() {
-        CONTRACT.checkReply("POST", "/v1/tables/info", CLIENT.post("/v1/tables/info", "a,b\n1,x\n").expect(200));
+        CONTRACT.checkReply(
+                "POST",
+                "/v1/tables/info",
+                CLIENT.post("/v1/tables/info", "a,b\n1,x\n").expect(200));
         String tensor = "/v1/tensors/described.table";
-        CONTRACT.checkReply("PUT", "/v1/tensors/{name}", CLIENT.send("PUT", tensor, Client.json("a,b\n1,2\n")).expect(201));
+        CONTRACT.checkReply(
+                "PUT",
+                "/v1/tensors/{name}",
+                CLIENT.send("PUT", tensor, Client.json("a,b\n1,2\n")).expect(201));
         CLIENT.send("DELETE", tensor, new byte[0]).expect(204);
     }
 

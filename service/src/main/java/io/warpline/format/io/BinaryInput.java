@@ -1,13 +1,13 @@
 package io.warpline.format.io;
 
-import io.warpline.tensor.Shape;
-import io.warpline.tensor.HostAllocator;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.io.IOException;
 import java.io.InputStream;

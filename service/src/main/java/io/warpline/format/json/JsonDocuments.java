@@ -1,11 +1,10 @@
 package io.warpline.format.json;
 
-import io.warpline.format.io.SegmentStream;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import io.warpline.format.io.BlockStream;
 import io.warpline.format.io.BodyBudget;
 import io.warpline.format.io.Limits;
+import io.warpline.format.io.SegmentStream;
 import io.warpline.format.value.BareList;
 import io.warpline.format.value.NumberValue;
 import io.warpline.format.value.Numeral;

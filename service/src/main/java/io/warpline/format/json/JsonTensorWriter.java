@@ -115,7 +115,9 @@ public final class JsonTensorWriter {
             case FLOAT16, BFLOAT16, FLOAT64 -> json.writeNumber(Floats.decode(dtype, bits));
             case FLOAT32 -> {
                 double value = Floats.decode(dtype, bits);
-                yield Floats.hasSafeShortestDigits((float) value) ? json.writeNumber((float) value) : json.writeNumber(value);
+                yield Floats.hasSafeShortestDigits((float) value)
+                        ? json.writeNumber((float) value)
+                        : json.writeNumber(value);
             }
         };
     }

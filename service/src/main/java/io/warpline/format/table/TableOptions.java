@@ -113,11 +113,7 @@ public record TableOptions(
 
     /** One of the choices, by its name or by its symbol. */
     private static <T> @Nullable T choice(
-            String prefix,
-            String name,
-            Map<String, Value> given,
-            List<T> choices,
-            Function<T, String> symbol) {
+            String prefix, String name, Map<String, Value> given, List<T> choices, Function<T, String> symbol) {
         Value value = given.get(name);
         if (value == null) {
             return null;

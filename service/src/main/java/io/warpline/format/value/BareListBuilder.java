@@ -17,7 +17,7 @@ public final class BareListBuilder {
         tape.add(numeral);
     }
 
-    /** @param shape has as many elements as were added */
+    /** The values in this shape, which has as many elements as were added. */
     public BareList build(Shape shape) {
         return new BareList(tape, 0, shape, traits, null);
     }

@@ -1,7 +1,5 @@
 package io.warpline.format.value;
 
-import org.jspecify.annotations.Nullable;
-import java.util.stream.DoubleStream;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -10,6 +8,8 @@ import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Scalar;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.io.NumberInput;
 
 /**
@@ -44,7 +44,9 @@ public record Numeral(int flags, long bits) {
     /** Two decimals of this many digits never share a double. */
     private static final int DISTINCT_DIGITS = 15;
 
-    private static final double[] POWERS_OF_TEN = DoubleStream.iterate(1, power -> 10 * power).limit(DISTINCT_DIGITS + 1).toArray();
+    private static final double[] POWERS_OF_TEN = DoubleStream.iterate(1, power -> 10 * power)
+            .limit(DISTINCT_DIGITS + 1)
+            .toArray();
 
     /** No float type overflows up to here. */
     private static final double LARGEST_FLOAT16 = Floats.largest(DType.FLOAT16);

@@ -16,7 +16,8 @@ public final class RecordCopy {
     public static final List<String> TABLES = List.of(
             "tenants",
             "blobs",
-            "tensors", "column_names",
+            "tensors",
+            "column_names",
             "pieces",
             "programs",
             "program_calls",

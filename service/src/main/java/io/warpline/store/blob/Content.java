@@ -1,9 +1,9 @@
 package io.warpline.store.blob;
 
-import java.util.List;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /**
  * A tensor to be written. Its bytes are asked for once, in order, so they need never all be in memory.

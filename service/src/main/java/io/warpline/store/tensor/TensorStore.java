@@ -110,8 +110,8 @@ public final class TensorStore {
 
     /** A tensor's info with its columns' names, both of one moment. */
     public Receipt describe(TensorSource.Key key) {
-        return database.read(tx ->
-                        TensorRecords.find(tx, key, clock.instant()).map(info -> Receipt.of(info, ColumnNames.of(tx, info))))
+        return database.read(tx -> TensorRecords.find(tx, key, clock.instant())
+                        .map(info -> Receipt.of(info, ColumnNames.of(tx, info))))
                 .orElseThrow(() -> notFound(key.name()));
     }
 

@@ -1,6 +1,7 @@
 package io.warpline.web.http;
 
 import static java.util.stream.Collectors.joining;
+
 import io.warpline.format.Format;
 import io.warpline.format.io.Limits;
 import io.warpline.format.json.JsonTensorWriter.Encoding;
@@ -70,7 +71,11 @@ public record ReplyFormat(List<Format> formats, Encoding encoding, Limits limits
             throw new Problem(
                     Code.NOT_ACCEPTABLE,
                     "Accept is %s; take one of %s."
-                            .formatted(Problem.quote(accept), Format.written().stream().map(Format::mediaType).collect(joining(", "))));
+                            .formatted(
+                                    Problem.quote(accept),
+                                    Format.written().stream()
+                                            .map(Format::mediaType)
+                                            .collect(joining(", "))));
         }
         return formats;
     }

@@ -1,11 +1,10 @@
 package io.warpline.web.http;
 
-import io.warpline.format.TableFile;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.format.Decoder;
 import io.warpline.format.Payload;
+import io.warpline.format.TableFile;
 import io.warpline.format.binary.TensorStream;
 import io.warpline.format.io.Limits;
 import io.warpline.format.io.MeteredStream;
@@ -29,6 +28,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import java.util.zip.InflaterInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Component;
 

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * Reads the tables in a body with the options that the request gives for them: {@code columns} for every table, or {@code
@@ -54,7 +53,8 @@ public final class TableParts {
                 .map(table -> {
                     Map<String, Value> given = new HashMap<>(shared);
                     given.putAll(take(part.name() + ".", query));
-                    Value read = Problem.blaming(part.name(), () -> table.read(TableOptions.of(part.name() + ".", given)));
+                    Value read =
+                            Problem.blaming(part.name(), () -> table.read(TableOptions.of(part.name() + ".", given)));
                     return new Payload.Part(part.name(), new Payload.Single(read));
                 })
                 .orElse(part));

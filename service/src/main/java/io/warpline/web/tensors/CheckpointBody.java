@@ -1,7 +1,5 @@
 package io.warpline.web.tensors;
 
-import java.util.HashMap;
-import java.util.List;
 import io.warpline.format.Payload;
 import io.warpline.format.value.Value;
 import io.warpline.op.OptionType;
@@ -11,7 +9,9 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Names;
 import io.warpline.web.http.NamedValues;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;

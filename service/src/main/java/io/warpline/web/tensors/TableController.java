@@ -36,7 +36,8 @@ class TableController {
             Payload body = decoder.bodyWithTableFiles();
             if (!(body instanceof Payload.Single(TableFile table))) {
                 throw new Problem(
-                        Code.INVALID_ARGUMENT, "the body is no table; send a CSV, TSV, Parquet or Arrow file as the body.");
+                        Code.INVALID_ARGUMENT,
+                        "the body is no table; send a CSV, TSV, Parquet or Arrow file as the body.");
             }
             List<Column> columns = table.columns(options);
             Replies.json(response, json -> {

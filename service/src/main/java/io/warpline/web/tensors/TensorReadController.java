@@ -1,6 +1,5 @@
 package io.warpline.web.tensors;
 
-import io.warpline.tensor.HostAllocator;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.format.Format;
 import io.warpline.op.OptionType;
@@ -12,6 +11,7 @@ import io.warpline.store.tensor.Receipt;
 import io.warpline.store.tensor.Snapshot;
 import io.warpline.store.tensor.TensorInfo;
 import io.warpline.store.tensor.TensorStore;
+import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource;
 import io.warpline.tensor.TensorType;
@@ -63,7 +63,12 @@ class TensorReadController {
                     Tenants.of(request), names, Objects.requireNonNullElse(page.cursor(), ""), page.itemsToFetch());
             Replies.json(
                     response,
-                    json -> page.write("tensors", found, info -> info.key().name(), info -> write(info.key(), Receipt.of(info), json), json));
+                    json -> page.write(
+                            "tensors",
+                            found,
+                            info -> info.key().name(),
+                            info -> write(info.key(), Receipt.of(info), json),
+                            json));
         }
     }
 

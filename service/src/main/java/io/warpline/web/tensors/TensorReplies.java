@@ -1,10 +1,11 @@
 package io.warpline.web.tensors;
 
-import io.warpline.format.table.csv.CsvWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.warpline.executor.ExecutorPool;
 import io.warpline.format.Format;
 import io.warpline.format.json.JsonTensorWriter;
+import io.warpline.format.table.csv.CsvWriter;
 import io.warpline.store.tensor.Receipt;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource;
@@ -31,7 +32,11 @@ public final class TensorReplies {
         json.writeStringProperty("name", tensor.name());
         JsonTensorWriter.writeType(tensor.type(), json);
         if (tensor.columns() != null) {
-            json.writeName("columns").writeArray(tensor.columns().toArray(String[]::new), 0, tensor.columns().size());
+            json.writeName("columns")
+                    .writeArray(
+                            tensor.columns().toArray(String[]::new),
+                            0,
+                            tensor.columns().size());
         }
         json.writeNumberProperty("bytes", tensor.type().bytes());
         json.writeNumberProperty("version", tensor.version());

@@ -82,7 +82,8 @@ class TensorWriteController {
             options.requireNoOthers();
             Content content = body.tensor() instanceof TensorStream stream
                     ? streamed(stream, decoder)
-                    : Content.of(typed(body.tensor(), bareType, decoder.memory())).withColumnNames(body.tensor().columnNames());
+                    : Content.of(typed(body.tensor(), bareType, decoder.memory()))
+                            .withColumnNames(body.tensor().columnNames());
             written = new TensorWrites(storage, key, condition, claim).put(content, retention, decoder.memory());
         }
         if (written.created()) {
@@ -129,7 +130,10 @@ class TensorWriteController {
             DType bareType = takeBareType(body.options());
             body.options().requireNoOthers();
             stored = new CheckpointWrite(storage, tenant, condition, claim)
-                    .put(body.tensors(value -> typed(value, bareType, decoder.memory())), body.columnNames(), retention);
+                    .put(
+                            body.tensors(value -> typed(value, bareType, decoder.memory())),
+                            body.columnNames(),
+                            retention);
         }
         Replies.json(response, json -> TensorReplies.writeStored(stored, json));
     }

@@ -166,7 +166,9 @@ class CsvReadingTest {
     @Test
     void whatLiesBeyondTheFirstLinesIsHeldToTheSameRules() {
         String start = "a→b⏎" + "1.000→2⏎".repeat(20_000);
-        assertThat(brief(read(start + "3→4,5", ""))).startsWith("[a, b] 1000 2 /").endsWith("/ 3 4.5");
+        assertThat(brief(read(start + "3→4,5", "")))
+                .startsWith("[a, b] 1000 2 /")
+                .endsWith("/ 3 4.5");
         assertThat(brief(read(start + "3→4.5", ""))).startsWith("[a, b] 1 2 /").endsWith("/ 3 4.5");
         assertRefused(Code.INVALID_ARGUMENT, "line 20002, column 2", () -> read(start + "3→four", ""));
         assertRefused(Code.SHAPE_MISMATCH, "line 20002", () -> read(start + "3", ""));
@@ -191,14 +193,21 @@ class CsvReadingTest {
 
     @Test
     void numbersAreBareAndRoundedOnce() {
-        assertThat(((BareValues) read("a,b⏎1,-2", "").operand()).isSpelledAsIntegers()).isTrue();
-        assertThat(((BareValues) read("a,b⏎1,2.0", "").operand()).isSpelledAsIntegers()).isFalse();
-        assertThat(((BareValues) read("a,b⏎1,", "").operand()).isSpelledAsIntegers()).isFalse();
+        assertThat(((BareValues) read("a,b⏎1,-2", "").operand()).isSpelledAsIntegers())
+                .isTrue();
+        assertThat(((BareValues) read("a,b⏎1,2.0", "").operand()).isSpelledAsIntegers())
+                .isFalse();
+        assertThat(((BareValues) read("a,b⏎1,", "").operand()).isSpelledAsIntegers())
+                .isFalse();
         assertThat(((BareValues) read("a,b⏎TRUE,false", "").operand()).isBool()).isTrue();
-        assertThat(TableFixture.tensor(read("x⏎9007199254740993", ""), DType.INT64).get(0).bits())
+        assertThat(TableFixture.tensor(read("x⏎9007199254740993", ""), DType.INT64)
+                        .get(0)
+                        .bits())
                 .isEqualTo(9007199254740993L);
         // Just above halfway between two float32 values, and on it as a double.
-        assertThat(TableFixture.tensor(read("x⏎16777217.0000000001", ""), DType.FLOAT32).get(0).asDouble())
+        assertThat(TableFixture.tensor(read("x⏎16777217.0000000001", ""), DType.FLOAT32)
+                        .get(0)
+                        .asDouble())
                 .isEqualTo(16777218);
     }
 

@@ -68,7 +68,8 @@ class CsvWritingTest {
 
     @Test
     void aVectorIsAColumnAndAScalarOneCell() throws IOException {
-        assertThat(write(typed("float32", "[0.1, \"NaN\", \"-Infinity\", -0.0]"))).isEqualTo("0.1\nNaN\n-Inf\n-0.0\n");
+        assertThat(write(typed("float32", "[0.1, \"NaN\", \"-Infinity\", -0.0]")))
+                .isEqualTo("0.1\nNaN\n-Inf\n-0.0\n");
         assertThat(write(typed("bool", "true"))).isEqualTo("TRUE\n");
     }
 }

@@ -1,6 +1,5 @@
 package io.warpline.format.table;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -33,7 +32,8 @@ class PublicParquetTest {
         var matrix = (HostTensor) TableFixture.read(Files.readAllBytes(file), "columns=" + expected.get("columns"))
                 .operand();
         double[] sums = new double[expected.get("columns").size()];
-        assertThat(matrix.shape().toArray()).containsExactly(expected.get("rows").asLong(), sums.length);
+        assertThat(matrix.shape().toArray())
+                .containsExactly(expected.get("rows").asLong(), sums.length);
         long nans = 0;
         for (int i = 0; i < matrix.shape().size(); i++) {
             double value = matrix.get(i).asDouble();
@@ -43,6 +43,11 @@ class PublicParquetTest {
         assertThat(nans).isEqualTo(expected.get("nans").asLong());
         // NumPy adds in another order.
         assertThat(sums)
-                .containsExactly(expected.get("sums").valueStream().mapToDouble(JsonNode::asDouble).toArray(), within(1e-9));
+                .containsExactly(
+                        expected.get("sums")
+                                .valueStream()
+                                .mapToDouble(JsonNode::asDouble)
+                                .toArray(),
+                        within(1e-9));
     }
 }

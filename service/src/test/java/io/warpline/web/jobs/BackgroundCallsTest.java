@@ -69,7 +69,10 @@ class BackgroundCallsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(value = Format.class, names = {"JSON", "ARROW", "PARQUET"}, mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            value = Format.class,
+            names = {"JSON", "ARROW", "PARQUET"},
+            mode = EnumSource.Mode.EXCLUDE)
     void outputsComeInEveryFormatAsAWaitingCallGivesThem(Format format) {
         String body = "{'a': {'dtype': 'float16', 'data': [[1, 2]]}, 'b': 0.1}";
         String job = submit("/v1/ops/add", body);

@@ -20,18 +20,24 @@ class TablesTest {
     }
 
     private String columns(String name) {
-        return String.valueOf(client.get("/v1/tensors/" + name + "/info").expect(200).json().get("columns"));
+        return String.valueOf(
+                client.get("/v1/tensors/" + name + "/info").expect(200).json().get("columns"));
     }
 
     @Test
     void aStoredTableKeepsItsNamesUntilItIsReplaced() {
         String tensor = "/v1/tensors/trades";
         send("PUT", tensor, TRADES).problem(422, "invalid_dtype", "\"city\"", "line 2", "columns=price,volume");
-        assertThat(send("PUT", tensor + "?columns=price,volume", TRADES).expect(201).json().get("columns"))
+        assertThat(send("PUT", tensor + "?columns=price,volume", TRADES)
+                        .expect(201)
+                        .json()
+                        .get("columns"))
                 .hasToString("[\"price\",\"volume\"]");
 
-        send("POST", tensor + "/rows", "volume,price\n30,3.5\n").problem(422, "shape_mismatch", "\"price\"", "columns=");
-        send("POST", tensor + "/rows?columns=price,volume", "volume,price\n30,3.5\n").expect(200);
+        send("POST", tensor + "/rows", "volume,price\n30,3.5\n")
+                .problem(422, "shape_mismatch", "\"price\"", "columns=");
+        send("POST", tensor + "/rows?columns=price,volume", "volume,price\n30,3.5\n")
+                .expect(200);
         client.post(tensor + "/rows", "[[4.5, 40]]").expect(200);
         send("PATCH", tensor + "/rows?indices=[0]", "cost,volume\n0,0\n").problem(422, "shape_mismatch", "\"cost\"");
         send("PATCH", tensor + "/rows?indices=[0]", "price;volume\n0,5;5\n").expect(200);
@@ -59,17 +65,23 @@ class TablesTest {
     void eachPartHasItsOwnOptions() {
         Part a = new Part("a", TRADES);
         Part b = new Part("b", TRADES);
-        assertThat(client.postParts("/v1/ops/multiply?columns=price", a, b, new Part("b.columns", "volume")).result())
+        assertThat(client.postParts("/v1/ops/multiply?columns=price", a, b, new Part("b.columns", "volume"))
+                        .result())
                 .isEqualTo("float64 [[15.0],[50.0]]");
-        assertThat(client.postParts("/v1/ops/multiply?a.columns=price", a, b).problem(422, "invalid_dtype", "b.columns=").get("field"))
+        assertThat(client.postParts("/v1/ops/multiply?a.columns=price", a, b)
+                        .problem(422, "invalid_dtype", "b.columns=")
+                        .get("field"))
                 .hasToString("\"b\"");
-        client.postParts("/v1/ops/multiply?columns=price&c.columns=x", a, b).problem(422, "invalid_argument", "c.columns");
+        client.postParts("/v1/ops/multiply?columns=price&c.columns=x", a, b)
+                .problem(422, "invalid_argument", "c.columns");
 
         Part job = new Part("job", "{'steps': [{'id': 'y', 'op': 'sum', 'x': 'a'}]}");
-        assertThat(client.postParts("/v1/jobs", job, a, new Part("a.columns", "volume")).output("y"))
+        assertThat(client.postParts("/v1/jobs", job, a, new Part("a.columns", "volume"))
+                        .output("y"))
                 .isEqualTo("float64 30.0");
 
-        client.postParts("/v1/tensors?prefix=parts.&columns=price&b.columns=volume", a, b).expect(200);
+        client.postParts("/v1/tensors?prefix=parts.&columns=price&b.columns=volume", a, b)
+                .expect(200);
         assertThat(columns("parts.a") + columns("parts.b")).isEqualTo("[\"price\"][\"volume\"]");
         send("DELETE", "/v1/tensors/parts.a", "").expect(204);
         send("DELETE", "/v1/tensors/parts.b", "").expect(204);
@@ -79,7 +91,8 @@ class TablesTest {
     void aBackgroundJobReadsATableAsAWaitingCallDoes() {
         String call = "/v1/ops/negative?defaultDtype=float32";
         String table = "a;b\n0,1;\n7;3\n";
-        String job = send("POST", call, table, "Prefer", "respond-async").expect(202).header("Location");
+        String job =
+                send("POST", call, table, "Prefer", "respond-async").expect(202).header("Location");
         client.get(job + "?wait=60").expect(200);
         assertThat(client.get(job + "/outputs?format=csv").text())
                 .isEqualTo(send("POST", call + "&format=csv", table).text())
@@ -89,7 +102,9 @@ class TablesTest {
     @Test
     void validJsonStaysJsonAndTakesNoOptionsOfTables() {
         assertThat(send("POST", "/v1/ops/abs", "-5\n").result()).isEqualTo("float64 5.0");
-        assertThat(send("POST", "/v1/ops/abs", "-5\n", "Content-Type", "text/csv").result()).isEqualTo("float64 [[5.0]]");
+        assertThat(send("POST", "/v1/ops/abs", "-5\n", "Content-Type", "text/csv")
+                        .result())
+                .isEqualTo("float64 [[5.0]]");
         send("POST", "/v1/ops/abs?columns=0", "[[1, 2]]").problem(422, "invalid_argument", "columns");
     }
 
@@ -109,7 +124,10 @@ class TablesTest {
 
     @Test
     void aClientLearnsTheColumnsBeforeItPicks() {
-        assertThat(send("POST", "/v1/tables/info", "id,day\n1,Mon\n2,\"Tu").expect(200).text().replace('"', '\''))
+        assertThat(send("POST", "/v1/tables/info", "id,day\n1,Mon\n2,\"Tu")
+                        .expect(200)
+                        .text()
+                        .replace('"', '\''))
                 .isEqualTo("{'format':'csv','columns':[{'name':'id','holds':'numbers','numeric':true},"
                         + "{'name':'day','holds':'text','numeric':false}]}");
         send("POST", "/v1/tables/info", "[1]").problem(422, "invalid_argument", "no table");

@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * @param inflatedBytes what the file's picked columns inflate to, so far
  */
 record ArrowColumn(
-        @Override String name,
-        @Override DType dtype,
+        String name,
+        DType dtype,
         @Nullable Field list,
         Field element,
         ArrowSchema.Place place,
@@ -115,7 +115,8 @@ record ArrowColumn(
     }
 
     /** Where each row's list begins among the elements. With no offsets, the lists have one fixed length. */
-    private record Lists(@Nullable MemorySegment validity, @Nullable MemorySegment offsets, DType offsetType, int width) {
+    private record Lists(
+            @Nullable MemorySegment validity, @Nullable MemorySegment offsets, DType offsetType, int width) {
         long start(long row) {
             return offsets == null ? row * width : offsetType.load(offsets, row);
         }

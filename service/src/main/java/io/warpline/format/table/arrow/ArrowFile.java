@@ -132,7 +132,8 @@ public final class ArrowFile {
         RecordBatch header = (RecordBatch) framed.message.header(new RecordBatch());
         // Work is done for each node, so a batch must really have those that it claims.
         TypedTable.require(
-                header.nodesLength() <= header.getByteBuffer().capacity() / NODE_BYTES, "a record batch lacks a column");
+                header.nodesLength() <= header.getByteBuffer().capacity() / NODE_BYTES,
+                "a record batch lacks a column");
         budget.allocator().useHeap(BATCH_BYTES);
         batches.add(new Batch(header, framed.body));
     }

@@ -1,12 +1,11 @@
 package io.warpline.format.table.csv;
 
-import io.warpline.format.table.TableOptions.Separator;
-import org.jspecify.annotations.Nullable;
 import io.warpline.format.table.TableOptions.DecimalMark;
+import io.warpline.format.table.TableOptions.Separator;
 import io.warpline.format.value.Numeral;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads cells under one convention for decimal marks. It keeps what it found in the last cell, to spare an object. */
 final class CellScanner {

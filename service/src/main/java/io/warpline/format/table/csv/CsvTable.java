@@ -1,6 +1,5 @@
 package io.warpline.format.table.csv;
 
-import java.util.stream.Stream;
 import io.warpline.format.io.BodyBudget;
 import io.warpline.format.table.Column;
 import io.warpline.format.table.Table;
@@ -18,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A text table: CSV, TSV, or numbers with spaces between them. Its separator and its header are worked out from its first
@@ -37,7 +37,9 @@ public final class CsvTable implements Table {
         this.options = options;
         this.budget = budget;
         String start = text.start();
-        budget.allocator().useHeap((long) SAMPLE_GROWTH * start.length() + 2 * Math.min(Records.MAX_CELL, text.bytes().byteSize()));
+        budget.allocator()
+                .useHeap((long) SAMPLE_GROWTH * start.length()
+                        + 2 * Math.min(Records.MAX_CELL, text.bytes().byteSize()));
         if (start.indexOf('\0') >= 0) {
             throw new Problem(
                     Code.MALFORMED_BODY,

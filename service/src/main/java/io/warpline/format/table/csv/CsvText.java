@@ -1,8 +1,6 @@
 package io.warpline.format.table.csv;
 
 import io.warpline.format.io.SegmentStream;
-import io.warpline.problem.Code;
-import io.warpline.problem.Problem;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
@@ -46,7 +44,8 @@ public record CsvText(MemorySegment bytes, Charset charset) {
         int lines = 0;
         int lastLineEnd = 0;
         try (Reader text = open()) {
-            while (start.length() < MAX_SAMPLE_CHARACTERS && (start.length() < SAMPLE_CHARACTERS || lines < SAMPLE_LINES)) {
+            while (start.length() < MAX_SAMPLE_CHARACTERS
+                    && (start.length() < SAMPLE_CHARACTERS || lines < SAMPLE_LINES)) {
                 int count = text.read(block);
                 if (count < 0) {
                     return start.toString();

@@ -8,7 +8,6 @@ import de.siegmar.fastcsv.writer.QuoteStrategies;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Floats;
 import io.warpline.tensor.HostTensor;
-import io.warpline.tensor.Scalar;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,7 +16,6 @@ import java.io.Writer;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
-import tools.jackson.core.io.NumberOutput;
 
 /** Writes a tensor of rank 2 or less as CSV that a spreadsheet opens, and that {@link CsvTable} reads back unchanged. */
 public final class CsvWriter {
@@ -77,8 +75,9 @@ public final class CsvWriter {
         return dtype.isInteger()
                 && (LongStream.range(0, columns).allMatch(i -> tensor.get(i).bits() == i)
                         || (columns == 2
-                                && SeparatorChoice.looksLikeOneNumber(spelled(dtype, tensor.get(0).bits()) + ","
-                                        + spelled(dtype, tensor.get(1).bits()))));
+                                && SeparatorChoice.looksLikeOneNumber(
+                                        spelled(dtype, tensor.get(0).bits()) + ","
+                                                + spelled(dtype, tensor.get(1).bits()))));
     }
 
     /** A float has the fewest digits that give its bits back, as in JSON. */

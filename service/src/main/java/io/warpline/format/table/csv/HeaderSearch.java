@@ -35,13 +35,15 @@ final class HeaderSearch {
         requireOneTable(first);
         Row above = first == 0 ? null : rows.get(first - 1);
         Found none = new Found(null, first, above == null ? 0 : above.line());
-        boolean words = above != null && !isTitle(above);
+        Row words = above == null || isTitle(above) ? null : above;
         if (Boolean.FALSE.equals(options.header())) {
             // A row of text that is as wide as the data is then data too, and no title.
-            return words && above.size() == sample.width() ? new Found(null, first - 1, above.line() - 1) : none;
+            return words != null && words.size() == sample.width()
+                    ? new Found(null, first - 1, words.line() - 1)
+                    : none;
         }
-        if (words) {
-            return new Found(above, first, above.line());
+        if (words != null) {
+            return new Found(words, first, words.line());
         }
         if (first > 1 && !isTitle(rows.get(first - 2)) && rows.get(first - 2).size() == sample.width()) {
             throw Layout.unlikeTheRows(rows.get(first - 1), sample.width(), options);
@@ -136,7 +138,8 @@ final class HeaderSearch {
                         .toList())
                 .toList();
         if (columns.stream()
-                .anyMatch(cells -> cells.stream().map(Cell::isInteger).distinct().count() > 1)) {
+                .anyMatch(
+                        cells -> cells.stream().map(Cell::isInteger).distinct().count() > 1)) {
             return false;
         }
         if (numbers.size() == 2 && columns.stream().flatMap(List::stream).anyMatch(cell -> !cell.isInteger())) {
@@ -153,13 +156,15 @@ final class HeaderSearch {
 
     /** Whether the cells are the integers from {@code start} up, in order. */
     static boolean countFrom(int start, List<Cell> cells) {
-        return IntStream.range(0, cells.size()).allMatch(i -> cells.get(i).text().equals(Integer.toString(start + i)));
+        return IntStream.range(0, cells.size())
+                .allMatch(i -> cells.get(i).text().equals(Integer.toString(start + i)));
     }
 
     /** np.savetxt writes its header as a comment. That is one if it lies just above the data and names every column. */
     private @Nullable Row commentedHeader(int first) {
-        Map.Entry<Long, String> comment =
-                first < rows.size() ? sample.comments().floorEntry(rows.get(first).line()) : null;
+        Map.Entry<Long, String> comment = first < rows.size()
+                ? sample.comments().floorEntry(rows.get(first).line())
+                : null;
         if (comment == null || comment.getKey() + 1 != rows.get(first).line()) {
             return null;
         }

@@ -6,10 +6,8 @@ import io.warpline.format.table.csv.Row.Cell;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Where the numbers of a text table lie, and what its columns are called.

@@ -174,7 +174,9 @@ final class RowReader implements Records.Listener {
 
     private boolean isRowOfData(String comment, long line) {
         Row cells = layout.sample().split(comment, line);
-        return !comment.startsWith("# ") && cells.hasValue() && cells.size() == layout.sample().width();
+        return !comment.startsWith("# ")
+                && cells.hasValue()
+                && cells.size() == layout.sample().width();
     }
 
     private Problem ragged(long line, int cells) {
@@ -224,7 +226,8 @@ final class RowReader implements Records.Listener {
         String name = layout.names().isEmpty()
                 ? ""
                 : " (%s)".formatted(Problem.quote(layout.names().get(cell.column - layout.indexColumns())));
-        return "line %d, column %d%s holds %s".formatted(cell.line, cell.column + 1, name, Problem.quote(cell.text.strip()));
+        return "line %d, column %d%s holds %s"
+                .formatted(cell.line, cell.column + 1, name, Problem.quote(cell.text.strip()));
     }
 
     boolean sawOnlyBools() {
@@ -251,7 +254,9 @@ final class RowReader implements Records.Listener {
                                     options.spelled(TableOptions.DECIMAL, "comma")));
         }
         // A header alone is an empty table, but a line of prose is not.
-        boolean headed = layout.width() > 1 && separator != Separator.SPACE && !layout.names().isEmpty();
+        boolean headed = layout.width() > 1
+                && separator != Separator.SPACE
+                && !layout.names().isEmpty();
         if (rows == 0 && (!headed || skippedComments > 0)) {
             throw new Problem(
                     Code.MALFORMED_BODY,

@@ -30,7 +30,7 @@ final class SeparatorChoice {
     private static final Comparator<Sample> BEST_FIRST = Comparator.comparing((Sample it) -> !it.hasNumbers())
             .thenComparing(Sample::hasText)
             .thenComparing(it -> it.separator() == Separator.SPACE)
-            .thenComparing(it -> -it.rowsOfUsualWidth());
+            .thenComparingLong(it -> -it.rowsOfUsualWidth());
 
     private SeparatorChoice() {}
 
@@ -53,7 +53,9 @@ final class SeparatorChoice {
                 .min(BEST_FIRST)
                 .orElse(lone);
         boolean inDoubt = (best == lone || best.separator() == Separator.COMMA) && start.indexOf(',') >= 0;
-        return inDoubt ? commasOrOneColumn(best == lone ? new Sample(start, Separator.COMMA) : best, best, lone, options) : best;
+        return inDoubt
+                ? commasOrOneColumn(best == lone ? new Sample(start, Separator.COMMA) : best, best, lone, options)
+                : best;
     }
 
     private static Optional<Separator> declared(String start) {
@@ -65,33 +67,42 @@ final class SeparatorChoice {
 
     /** The lines {@code 1,5} and {@code 2,25} are two columns of integers, or one column with decimal commas. */
     private static Sample commasOrOneColumn(Sample commas, Sample best, Sample lone, TableOptions options) {
-        List<Row> rows = commas.rows().stream().dropWhile(row -> !row.hasValue()).toList();
+        List<Row> rows =
+                commas.rows().stream().dropWhile(row -> !row.hasValue()).toList();
         List<Row> withCommas = rows.stream().filter(row -> row.size() > 1).toList();
         List<String> lines = withCommas.stream().map(SeparatorChoice::joined).toList();
         if (lines.isEmpty()
                 || withCommas.stream().anyMatch(row -> row.has(Cell::quoted))
-                || !lines.stream().allMatch(line -> isNumber(line, DecimalMark.COMMA) || isNumber(line, DecimalMark.POINT))) {
+                || !lines.stream()
+                        .allMatch(line -> isNumber(line, DecimalMark.COMMA) || isNumber(line, DecimalMark.POINT))) {
             return best;
         }
         int first = commas.rows().size() - rows.size();
-        Optional<Row> heading = commas.rows().subList(0, first).stream().filter(Row::isWords).reduce((_, last) -> last);
+        Optional<Row> heading =
+                commas.rows().subList(0, first).stream().filter(Row::isWords).reduce((_, last) -> last);
         if (options.decimal() == DecimalMark.COMMA) {
             return lone;
         }
-        if (heading.filter(row -> row.size() > 1 && row.size() == commas.width()).isPresent()) {
+        if (heading.filter(row -> row.size() > 1 && row.size() == commas.width())
+                .isPresent()) {
             return commas;
         }
         boolean thousands = lines.stream().allMatch(THOUSANDS.asMatchPredicate());
         boolean signs = lines.stream().allMatch(SeparatorChoice::looksLikeOneNumber)
                 || lines.stream().anyMatch(NOT_TWO_NUMBERS.asMatchPredicate());
-        boolean ragged = rows.stream().anyMatch(row -> row.size() != rows.getFirst().size());
+        boolean ragged =
+                rows.stream().anyMatch(row -> row.size() != rows.getFirst().size());
         if (options.decimal() == DecimalMark.POINT) {
             boolean grouped = lines.stream().allMatch(line -> isNumber(line, DecimalMark.POINT));
             return grouped && (thousands || signs || ragged || heading.isPresent()) ? lone : commas;
         }
-        Optional<Row> name = heading.filter(
-                row -> row.size() == 1 && row.line() + 1 == commas.rows().get(commas.rows().indexOf(row) + 1).line());
-        if (name.isPresent() && (signs || ragged || (commas.width() == 2 && !name.get().cell(0).text().contains(" ")))) {
+        Optional<Row> name = heading.filter(row -> row.size() == 1
+                && row.line() + 1
+                        == commas.rows().get(commas.rows().indexOf(row) + 1).line());
+        if (name.isPresent()
+                && (signs
+                        || ragged
+                        || (commas.width() == 2 && !name.get().cell(0).text().contains(" ")))) {
             return lone;
         }
         if (signs || name.isPresent()) {

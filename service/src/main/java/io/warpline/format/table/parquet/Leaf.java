@@ -13,7 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param present the definition level of a value that is not null
  * @param inList the definition level from which an entry is an element of a list, or 0 if it holds no lists
  */
-record Leaf(int index, Type type, int length, DType dtype, @Nullable Integer scale, int present, int inList) {
+record Leaf(
+        int index,
+        Type type,
+        int length,
+        DType dtype,
+        @Nullable Integer scale,
+        int present,
+        int inList) {
     boolean isList() {
         return inList > 0;
     }

@@ -7,8 +7,6 @@ import io.warpline.format.io.SegmentStream;
 import io.warpline.format.table.Inflation;
 import io.warpline.format.table.Inflation.Codec;
 import io.warpline.format.table.TypedTable;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.DataPageHeader;
@@ -19,6 +17,7 @@ import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
 
 /** The pages of one column chunk, decompressed one at a time. */
+@SuppressWarnings("NullAway") // Any Thrift field may be null. TypedTable.decoding reports a missing one as damage.
 final class Pages implements AutoCloseable {
     /**
      * A page of data. It is valid until the next is asked for.

@@ -15,8 +15,6 @@ import io.warpline.format.table.TypedTable;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumSet;
 import java.util.List;
@@ -25,13 +23,13 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A Parquet file in memory. Apache's library parses its footer and its page headers. That library's own file reader needs
  * Hadoop and decodes onto the heap, so the pages are walked here.
  */
+@SuppressWarnings("NullAway") // Any Thrift field may be null. TypedTable.decoding reports a missing one as damage.
 public final class ParquetFile {
     private static final String FORMAT = "Parquet";
 
@@ -155,7 +153,8 @@ public final class ParquetFile {
         public int width() {
             for (int group = 0; isList() && group < groups.size(); group++) {
                 try (Pages pages = pages(group)) {
-                    int length = ChunkCursor.firstListLength(pages, leaf, groups.get(group).getNum_rows(), budget.limits());
+                    int length = ChunkCursor.firstListLength(
+                            pages, leaf, groups.get(group).getNum_rows(), budget.limits());
                     if (length >= 0) {
                         return length;
                     }
@@ -166,7 +165,8 @@ public final class ParquetFile {
 
         @Override
         public TypedTable.Cursor open(int group, ColumnWriter into) {
-            return new ChunkCursor(pages(group), leaf, groups.get(group).getNum_rows(), into, new PageValues(leaf, into, deltaHeap));
+            return new ChunkCursor(
+                    pages(group), leaf, groups.get(group).getNum_rows(), into, new PageValues(leaf, into, deltaHeap));
         }
 
         private ColumnMetaData chunk(int group) {

@@ -19,6 +19,7 @@ import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a table's columns in a Parquet schema, which is a tree that is listed depth first. */
+@SuppressWarnings("NullAway") // Any Thrift field may be null. TypedTable.decoding reports a missing one as damage.
 final class ParquetSchema {
     private static final int MAX_DECIMAL_BYTES = 32;
 
@@ -89,7 +90,9 @@ final class ParquetSchema {
     }
 
     private static @Nullable Integer scale(SchemaElement value) {
-        if (value.getType() != Type.INT32 && value.getType() != Type.INT64 && value.getType() != Type.FIXED_LEN_BYTE_ARRAY) {
+        if (value.getType() != Type.INT32
+                && value.getType() != Type.INT64
+                && value.getType() != Type.FIXED_LEN_BYTE_ARRAY) {
             return null;
         }
         if (value.isSetLogicalType() && value.getLogicalType().isSetDECIMAL()) {

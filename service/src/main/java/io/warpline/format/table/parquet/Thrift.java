@@ -1,7 +1,6 @@
 package io.warpline.format.table.parquet;
 
 import io.warpline.format.io.SegmentStream;
-import java.io.IOException;
 import shaded.parquet.org.apache.thrift.TBase;
 import shaded.parquet.org.apache.thrift.TConfiguration;
 import shaded.parquet.org.apache.thrift.TException;
@@ -15,7 +14,8 @@ final class Thrift {
     /** @param limit the most bytes in a string, and the most items in a list */
     static <T extends TBase<?, ?>> T read(T structure, SegmentStream in, int limit) {
         try {
-            TConfiguration anySize = TConfiguration.custom().setMaxMessageSize(Integer.MAX_VALUE).build();
+            TConfiguration anySize =
+                    TConfiguration.custom().setMaxMessageSize(Integer.MAX_VALUE).build();
             structure.read(new TCompactProtocol(new TIOStreamTransport(anySize, in), limit, limit));
             return structure;
         } catch (TException e) {

@@ -2,8 +2,6 @@
 
 import argparse
 import datetime
-import sys
-import tempfile
 import time
 import traceback
 from collections.abc import Iterator, Sequence
@@ -15,7 +13,8 @@ from bench.peers import NumpyPeer, TorchPeer
 from bench.results import Result, Row
 from bench.suites import SUITES
 from harness.client import Client
-from harness.service import Service, StartError
+from harness.command import run_main
+from harness.service import Service
 
 
 def run(names: Sequence[str], device: str, log: Path, settings: Sequence[str]) -> Iterator[tuple[str, Result]]:
@@ -23,7 +22,8 @@ def run(names: Sequence[str], device: str, log: Path, settings: Sequence[str]) -
         peer = NumpyPeer() if device == "cpu" else TorchPeer()
         service.await_ready(300)  # In a checkout, the jar may have to be built first.
         bench = Bench(Client(service.port, device=device), peer, device)
-        card, versions = _describe(bench)
+        card = bench.client.get(f"/actuator/devices/{device}")["name"]
+        versions = bench.client.versions(device) | peer.versions()
         for name in names:
             started = time.monotonic()
             bench.versions.clear()
@@ -42,18 +42,6 @@ def _rows(suite: str, bench: Bench) -> list[Row]:
         traceback.print_exc()
         rows.append(Row("the rest of the suite", "", failure=repr(error)[:200]))
     return rows
-
-
-def _describe(bench: Bench) -> tuple[str, dict[str, str]]:
-    device = bench.client.get(f"/actuator/devices/{bench.device}")
-    info = bench.client.get("/actuator/info")
-    versions = {"Warpline": info["build"]["version"], "Java": info["java"]["version"]}
-    for name, key in (("driver", "driverVersion"), ("NVRTC", "nvrtcVersion"), ("cuBLAS", "cublasVersion")):
-        if key in device["properties"]:
-            versions[name] = device["properties"][key]
-    if "cuBLAS" in versions:
-        versions["cuBLAS"] += f" (binding `{device['properties']['cublasBinding']}`)"
-    return device["name"], versions | bench.peer.versions()
 
 
 def _parse_options() -> argparse.Namespace:
@@ -98,8 +86,4 @@ def main(scratch: Path) -> int:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        try:
-            sys.exit(main(Path(temporary)))
-        except StartError as error:
-            sys.exit(f"bench: {error}")
+    run_main(main)

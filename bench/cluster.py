@@ -7,7 +7,6 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,8 +18,9 @@ from warpline import WarplineError
 from bench import report
 from harness import servers
 from harness.client import Client, Connection
+from harness.command import run_main
 from harness.servers import Servers, cpu_seconds
-from harness.service import Service, StartError
+from harness.service import Service
 
 CLIENTS = 6
 SETTINGS = ["--warpline.jobs.workers=4"]
@@ -132,24 +132,22 @@ def _block(found: dict[int, Round], lock_ms: float, machine: str) -> str:
 
 
 def _describe(shared: Servers, instance: Service) -> str:
-    info = Client(instance.port).get("/actuator/info")
+    ours = ", ".join(map(" ".join, Client(instance.port).versions().items()))
     weed = subprocess.run(["weed", "version"], capture_output=True, text=True, check=True).stdout.split()[2]
-    return (
-        f"{os.cpu_count()} cores, with Warpline {info['build']['version']}, Java {info['java']['version']},"
-        f" PostgreSQL {shared.sql('show server_version')[0].split()[0]}, SeaweedFS {weed}"
-    )
+    postgres = shared.sql("show server_version")[0].split()[0]
+    return f"{os.cpu_count()} cores, with {ours}, PostgreSQL {postgres}, SeaweedFS {weed}"
 
 
-def main() -> int:
+def main(logs: Path) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.cluster", description=__doc__)
     parser.add_argument("--rehearse", action="store_true", help="few jobs, and nothing is written")
     rehearse = parser.parse_args().rehearse
     warm_up, jobs, rounds, sampling = (6, 24, 1, 2) if rehearse else (2000, 1000, 3, 15)
     found: dict[int, Round] = {}
-    with tempfile.TemporaryDirectory() as logs, servers.running() as shared, contextlib.ExitStack() as running:
+    with servers.running() as shared, contextlib.ExitStack() as running:
         instances: list[Service] = []
         for count in (1, 2, 3):
-            log = Path(logs, f"{count}.log")
+            log = logs / f"{count}.log"
             instances.append(running.enter_context(Service("cpu", log, SETTINGS, shared.environment())))
             instances[-1].await_ready(300)
             _round(shared, instances, warm_up * count)
@@ -165,7 +163,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (StartError, WarplineError, subprocess.CalledProcessError) as error:
-        sys.exit(f"bench: {error}")
+    run_main(main)

@@ -7,8 +7,6 @@ import gzip
 import io
 import json
 import os
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -18,9 +16,10 @@ import numpy as np
 from warpline import WarplineError
 
 from bench import report
-from harness.client import Connection
+from harness.client import Connection, npy
+from harness.command import run_main
 from harness.memory import JAVA_OPTS, peak_rise
-from harness.service import Service, StartError
+from harness.service import Service
 
 ENVIRONMENT = {
     "JAVA_OPTS": JAVA_OPTS,
@@ -41,12 +40,6 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
 
 
-def _npy(x: np.typing.NDArray[np.int32]) -> bytes:
-    file = io.BytesIO()
-    np.save(file, x)
-    return file.getvalue()
-
-
 def _ones(count: int) -> np.typing.NDArray[np.int32]:
     return np.ones((count // 100, 100), np.int32)
 
@@ -63,7 +56,7 @@ def _safetensors(count: int) -> Request:
 
 
 def _multipart(count: int) -> Request:
-    body = b"--b\r\nContent-Disposition: form-data; name=x\r\n\r\n" + _npy(_ones(count)) + b"\r\n--b--\r\n"
+    body = b"--b\r\nContent-Disposition: form-data; name=x\r\n\r\n" + npy(_ones(count)) + b"\r\n--b--\r\n"
     return Request(body, count, headers={"Content-Type": "multipart/form-data; boundary=b"})
 
 
@@ -82,12 +75,12 @@ def _steps(count: int) -> Request:
 
 
 CASES: list[tuple[str, int, Callable[[int], Request]]] = [
-    ("`.npy`, int32", 10**7, lambda n: Request(_npy(_ones(n)), n)),
-    ("`.npy`, int32 in Fortran order", 10**7, lambda n: Request(_npy(np.asfortranarray(_ones(n))), n)),
+    ("`.npy`, int32", 10**7, lambda n: Request(npy(_ones(n)), n)),
+    ("`.npy`, int32 in Fortran order", 10**7, lambda n: Request(npy(np.asfortranarray(_ones(n))), n)),
     (
         "`.npy`, int32, gzipped",
         10**7,
-        lambda n: Request(gzip.compress(_npy(_ones(n)), 1), n, headers={"Content-Encoding": "gzip"}),
+        lambda n: Request(gzip.compress(npy(_ones(n)), 1), n, headers={"Content-Encoding": "gzip"}),
     ),
     ("`.npz`, int32, deflated", 10**7, _npz),
     ("safetensors, int32", 10**7, _safetensors),
@@ -128,16 +121,13 @@ def _measure(service: Service, small: Request, large: Request, rounds: int, rest
     ]
 
 
-def main() -> None:
+def main(folder: Path) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.growth", description=__doc__)
     parser.add_argument("--rehearse", action="store_true", help="small sizes, and nothing is written")
     rehearse = parser.parse_args().rehearse
     rounds, rest = (1, 0) if rehearse else (7, REST_SECONDS)
     lines = []
-    with (
-        tempfile.TemporaryDirectory(prefix="warpline-bench.") as folder,
-        Service("cpu", Path(folder, "service.log"), environment=ENVIRONMENT) as service,
-    ):
+    with Service("cpu", folder / "service.log", environment=ENVIRONMENT) as service:
         service.await_ready(300)
         for work, usual, make in CASES:
             count = 100 if rehearse else usual
@@ -147,10 +137,8 @@ def main() -> None:
     print(block)
     if not rehearse:
         report.fill(report.DOCS, {"growth": block})
+    return 0
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (StartError, WarplineError) as error:
-        sys.exit(f"bench: {error}")
+    run_main(main)

@@ -77,6 +77,15 @@ class Bench:
         """The option that names a GPU kernel. The CPU device has kernels of its own."""
         return {} if self.device == "cpu" else {"kernel": name}
 
+    def wide(self, array: Array) -> Array:
+        """The same values in float64, in which true answers are worked out."""
+        return self.peer.xp.asarray(array, dtype=self.peer.xp.float64)
+
+    def error(self, answer: Array, truth: Array) -> float:
+        """The relative Frobenius distance."""
+        norm = self.peer.xp.linalg.norm
+        return float(norm((self.wide(answer) - truth).reshape(-1)) / norm(truth.reshape(-1)))
+
     def measure(self, inputs: Mapping[str, Array], cases: Sequence[Case], repeats: int = 10) -> list[Row]:
         """Fills in the cases' rows. They share each upload of the inputs. With no repeats they are only checked."""
         host = {name: self.peer.to_host(array) for name, array in inputs.items()}
@@ -104,16 +113,8 @@ class Bench:
             if (answer.shape, answer.dtype) != (peers.shape, peers.dtype):
                 row.failure = f"the answer is {answer.dtype} {tuple(answer.shape)}, unlike the peer's"
                 continue
-            error, row.peer_error = self._error(answer, truth), self._error(peers, truth)
-            if error <= case.tolerance:  # NaN fails
-                row.error = error
-            else:
-                row.failure = f"wrong: the error is {error:.1e}, and {case.tolerance:.0e} is allowed"
-
-    def _error(self, answer: Array, truth: Array) -> float:
-        xp = self.peer.xp
-        difference = xp.asarray(answer, dtype=xp.float64) - truth
-        return float(xp.linalg.norm(difference.reshape(-1)) / xp.linalg.norm(truth.reshape(-1)))
+            row.peer_error = self.error(peers, truth)
+            row.judge(self.error(answer, truth), case.tolerance)
 
     def time(self, inputs: Arrays, cases: Sequence[Case], repeats: int) -> None:
         """Times cases that have been checked."""

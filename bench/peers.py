@@ -15,6 +15,13 @@ Values = Literal["normal", "uniform"]
 SEED = 2026
 
 
+def wall_ms(call: Callable[[], object]) -> float:
+    """The time of one call by the caller's clock, to 0.1 µs."""
+    started = time.perf_counter()
+    call()
+    return round((time.perf_counter() - started) * 1e3, 4)
+
+
 class Peer(Protocol):
     name: str
     gemm_name: str
@@ -170,12 +177,7 @@ class NumpyPeer:
         return np.asarray(result)
 
     def time(self, call: Callable[[], object], count: int) -> list[float]:
-        times = []
-        for _ in range(count):
-            start = time.perf_counter()
-            call()
-            times.append((time.perf_counter() - start) * 1e3)
-        return times
+        return [wall_ms(call) for _ in range(count)]
 
     def release(self) -> None:
         pass

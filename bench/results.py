@@ -48,6 +48,12 @@ class Row:
     def ratio(self) -> float:
         return self.peer_ms / self.ms
 
+    def judge(self, error: float, tolerance: float) -> None:
+        if error <= tolerance:  # NaN fails
+            self.error = error
+        else:
+            self.failure = f"wrong: the error is {error:.1e}, and {tolerance:.0e} is allowed"
+
     def rate(self, ms: float) -> float:
         return self.amount / ms / 1e9
 

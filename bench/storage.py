@@ -8,7 +8,6 @@ import json
 import os
 import sqlite3
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -20,9 +19,11 @@ import numpy as np
 from warpline import WarplineError
 
 from bench import report
+from bench.peers import wall_ms
 from bench.results import Result, Row
 from harness.client import Client, Connection
-from harness.service import Service, StartError
+from harness.command import run_main
+from harness.service import Service
 
 SMALL_HEAP = {"JAVA_OPTS": "-Xmx256m"}
 JOB = b'{"a": [1, 2], "b": 3}'
@@ -39,12 +40,6 @@ def _serve(data: Path) -> Iterator[Service]:
 def _call(service: Service, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str] = {}) -> Any:
     with contextlib.closing(Connection(service.port)) as connection:
         return json.loads(connection.call(method, path, body, headers).accepted().content or "{}")
-
-
-def _ms(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return round((time.perf_counter() - started) * 1e3, 3)
 
 
 def _by_turns(row: Row, rounds: int, ours: Callable[[], float], theirs: Callable[[], float]) -> Row:
@@ -78,7 +73,7 @@ def durable_put(folder: Path, mebibytes: int, rounds: int) -> Row:
             while any(data.glob("blobs/*/*")):
                 time.sleep(0.1)
             os.sync()
-            return _ms(write)
+            return wall_ms(write)
 
         put()
         _curl(f"{url}?format=npy", "--output", copy)
@@ -130,16 +125,18 @@ def many_records(folder: Path, jobs: int, tensors: int, rounds: int) -> Iterator
 
     def start(data: Path) -> float:
         with contextlib.ExitStack() as running:
-            return _ms(lambda: running.enter_context(_serve(data)))
+            return wall_ms(lambda: running.enter_context(_serve(data)))
 
     yield _by_turns(row("start-up"), rounds, partial(start, full), partial(start, tenth))
 
     with _serve(full) as ours, _serve(tenth) as theirs:
 
         def request(work: str, method: str, path: str, is_right: Callable[[Any], bool]) -> Row:
+            body = JOB if method == "POST" else None
+
             def once(service: Service) -> float:
                 replies: list[Any] = []
-                ms = _ms(lambda: replies.append(_call(service, method, path, JOB if method == "POST" else None, LATER)))
+                ms = wall_ms(lambda: replies.append(_call(service, method, path, body, LATER)))
                 if not is_right(replies[0]):
                     raise WarplineError(f"{method} {path} gave {str(replies[0])[:200]}")
                 if method == "POST":  # so that the job does not run during the other side's turn
@@ -158,13 +155,12 @@ def many_records(folder: Path, jobs: int, tensors: int, rounds: int) -> Iterator
 
 def _describe(folder: Path) -> tuple[str, dict[str, str]]:
     with _serve(folder / "describe") as service:
-        info = Client(service.port).get("/actuator/info")
+        versions = Client(service.port).versions()
     system = subprocess.run(["df", "--output=fstype", folder], capture_output=True, text=True, check=True)
-    machine = f"{os.cpu_count()} cores and {system.stdout.split()[-1]}"
-    return machine, {"Warpline": info["build"]["version"], "Java": info["java"]["version"]}
+    return f"{os.cpu_count()} cores and {system.stdout.split()[-1]}", versions
 
 
-def main() -> int:
+def main(_: Path) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.storage", description=__doc__)
     parser.add_argument("--disk", type=Path, default=Path(), help="a folder on the disk to measure; default: this one")
     parser.add_argument(
@@ -186,7 +182,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (StartError, WarplineError, subprocess.CalledProcessError) as error:
-        sys.exit(f"bench: {error}")
+    run_main(main)

@@ -2,18 +2,25 @@
 
 import contextlib
 import http.client
+import io
 import json
 import socket
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import warpline
 from numpy.typing import NDArray
 from warpline import _errors, _wire
 
 Json = dict[str, Any]
 Arrays = Mapping[str, NDArray[Any]]
+
+
+def npy(array: NDArray[Any]) -> bytes:
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
 
 
 @dataclass(frozen=True)
@@ -72,6 +79,15 @@ class Client(warpline.Client):
 
     def get(self, path: str) -> Json:
         return self.send("GET", path).accepted().json
+
+    def versions(self, device: str = "cpu") -> dict[str, str]:
+        """Those of the service, and of the libraries that it uses on a device."""
+        info, properties = self.get("/actuator/info"), self.get(f"/actuator/devices/{device}")["properties"]
+        libraries = {"driver": "driverVersion", "NVRTC": "nvrtcVersion", "cuBLAS": "cublasVersion"}
+        found = {name: properties[key] for name, key in libraries.items() if key in properties}
+        if "cuBLAS" in found:
+            found["cuBLAS"] += f" (binding `{properties['cublasBinding']}`)"
+        return {"Warpline": info["build"]["version"], "Java": info["java"]["version"], **found}
 
     @contextlib.contextmanager
     def stored(self, name: str, array: NDArray[Any], dtype: str) -> Iterator[None]:

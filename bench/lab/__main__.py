@@ -3,15 +3,14 @@
 import argparse
 import datetime
 import json
-import sys
-import tempfile
 import time
 from pathlib import Path
 
 from warpline import WarplineError
 
 from harness.client import Client, Json
-from harness.service import ROOT, Service, StartError
+from harness.command import run_main
+from harness.service import ROOT, Service
 
 DOCS = ROOT / "docs" / "guides"
 RAW = "lab.json"
@@ -43,13 +42,11 @@ def measure(device: str, log: Path, raw: Path) -> None:
 
 
 def _describe(client: Client, device: str) -> Json:
-    card = client.get(f"/actuator/devices/{device}")
-    labels = {"driverVersion": "driver", "nvrtcVersion": "NVRTC", "cublasVersion": "cuBLAS"}
     return {
         "date": datetime.date.today().isoformat(),
-        "device": card["name"],
+        "device": client.get(f"/actuator/devices/{device}")["name"],
         "cores": client.get("/actuator/devices/cpu")["properties"]["cores"],
-        "versions": {label: card["properties"][key] for key, label in labels.items() if key in card["properties"]},
+        "versions": client.versions(device),
     }
 
 
@@ -93,8 +90,4 @@ def main(scratch: Path) -> int:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        try:
-            sys.exit(main(Path(temporary)))
-        except StartError as error:
-            sys.exit(f"bench: {error}")
+    run_main(main)

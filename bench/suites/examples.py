@@ -29,25 +29,16 @@ def _measure(
     bench: Bench, work: str, job: Sequence[Expr], call: Callable[[], object], truth: Array, tolerance: float
 ) -> Row:
     """Checks a job's first output, which also warms both sides up, and then times the whole job."""
-    peer, xp = bench.peer, bench.peer.xp
+    peer = bench.peer
     row = Row(work, peer.name, 1, amount=1e12, unit="a second")
     result = bench.client.run(*job)
     row.kernels = list(result.kernels)
-    row.error, row.peer_error = (
-        float(xp.linalg.norm((answer - truth).reshape(-1)) / xp.linalg.norm(truth.reshape(-1)))
-        for answer in (peer.from_host(result[0]), peer.from_call(call()))
-    )
-    if not row.error <= tolerance:
-        row.failure = f"wrong: the error is {row.error:.1e}, and {tolerance:.0e} is allowed"
-        return row
-    for _ in range(ROUNDS):
+    row.peer_error = bench.error(peer.from_call(call()), truth)
+    row.judge(bench.error(peer.from_host(result[0]), truth), tolerance)
+    for _ in range(0 if row.failure else ROUNDS):
         row.times_ms.append(bench.client.run(*job).timings["compute"])
         row.peer_times_ms += peer.time(call, 1)
     return row
-
-
-def _wide(bench: Bench, array: Array) -> Array:
-    return bench.peer.xp.asarray(array, dtype=bench.peer.xp.float64)
 
 
 def _risk(bench: Bench) -> Iterator[Row]:
@@ -77,7 +68,7 @@ def _tall(bench: Bench) -> Iterator[Row]:
     # Clusters so far apart that no rounding moves a row from one to another.
     x += 100 / math.sqrt(columns) * peer.floats([CLUSTERS, columns], "normal")[xp.arange(rows) % CLUSTERS]
     y = x @ peer.floats([columns], "normal") + peer.floats([rows], "normal")
-    wide = _wide(bench, x)
+    wide = bench.wide(x)
 
     def pca(x: Array) -> Array:
         centred = x - x.mean(0)
@@ -95,7 +86,7 @@ def _tall(bench: Bench) -> Iterator[Row]:
         return xp.linalg.lstsq(x, y[:, None])[0][:, 0]
 
     # These columns are far from collinear, so in float64 the normal equations give the true answer.
-    coefficients = xp.linalg.solve(wide.T @ wide, wide.T @ _wide(bench, y))
+    coefficients = xp.linalg.solve(wide.T @ wide, wide.T @ bench.wide(y))
     with (
         bench.client.stored(tall_matrix.X, peer.to_host(x), "float32"),
         bench.client.stored(tall_matrix.Y, peer.to_host(y), "float32"),
@@ -126,7 +117,7 @@ def _search(bench: Bench) -> Iterator[Row]:
 
         return best
 
-    truth = searcher(_wide(bench, corpus), _wide(bench, queries))()
+    truth = searcher(bench.wide(corpus), bench.wide(queries))()
     with (
         bench.client.stored(embedding_search.CORPUS, peer.to_host(corpus), "float16"),
         bench.client.stored(embedding_search.TOPICS, peer.to_host(topics), "int32"),

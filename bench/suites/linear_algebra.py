@@ -48,7 +48,7 @@ def _peer_calls(bench: Bench) -> dict[str, Callable[[Array, Array], Array]]:
 def _batch(
     bench: Bench, count: int, n: int, dtype: str, ops: tuple[str, ...], target: float | None = None
 ) -> Iterator[Row]:
-    peer, xp = bench.peer, bench.peer.xp
+    peer = bench.peer
     x = peer.floats([bench.size(count), n, n], "normal", dtype)
     symmetric = x @ x.mT + peer.from_host(n * np.eye(n, dtype=dtype))
     shuffled = symmetric[:, np.random.default_rng(n).permutation(n).tolist()]  # so that elimination has rows to swap
@@ -63,7 +63,7 @@ def _batch(
             Row(f"`{op}` of {count:,} × {n} × {n}, {dtype}", peer.name, target, values="normal"),
             [step],
             lambda: call(a, b),
-            lambda: call(xp.asarray(a, dtype=xp.float64), xp.asarray(b, dtype=xp.float64)),
+            lambda: call(bench.wide(a), bench.wide(b)),
             TOLERANCES[dtype],
             output={"eigh": ".eigenvalues", "svd": ".s"}.get(op, ""),
         )

@@ -161,12 +161,12 @@ def _float_case(
     dtype: str = "float32",
     options: Json | None = None,
 ) -> Case:
-    xp, a, b, shape = bench.peer.xp, inputs["a"], inputs["b"], shape.on(bench)
+    a, b, shape = inputs["a"], inputs["b"], shape.on(bench)
     return Case(
         Row(str(shape), bench.peer.gemm_name, target, amount=shape.operations, unit="TFLOP/s", values=values),
         [{"op": "matmul", "a": "a", "b": "b", **(options or {})}],
         call=lambda: a @ b,
-        truth=lambda: xp.asarray(a, dtype=xp.float64) @ xp.asarray(b, dtype=xp.float64),
+        truth=lambda: bench.wide(a) @ bench.wide(b),
         tolerance=TOLERANCES[dtype],
     )
 
@@ -187,7 +187,7 @@ def _wrapped_product(bench: Bench, a: Array, b: Array) -> Array:
     xp = bench.peer.xp
 
     def product(left: Array, right: Array) -> Array:
-        return xp.asarray(xp.asarray(left, dtype=xp.float64) @ xp.asarray(right, dtype=xp.float64), dtype=xp.int64)
+        return xp.asarray(bench.wide(left) @ bench.wide(right), dtype=xp.int64)
 
     middle = product(a >> 16, b & 0xFFFF) + product(a & 0xFFFF, b >> 16)
     total = product(a & 0xFFFF, b & 0xFFFF) + ((middle & 0xFFFF) << 16)

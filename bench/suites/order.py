@@ -22,11 +22,8 @@ def _case(
     bench: Bench, work: str, target: float | None, x: Array, steps: list[Json], call: Callable[[Array], Array]
 ) -> Case:
     """With no tolerance: sorting rounds nothing."""
-    xp = bench.peer.xp
     row = Row(work, bench.peer.name, target, amount=x.nbytes / 4 * 1e3, unit="billion values/s", values="normal")
-    return Case(
-        row, steps, lambda: call(x), lambda: xp.asarray(call(xp.asarray(x, dtype=xp.float64)), dtype=xp.float64), 0
-    )
+    return Case(row, steps, lambda: call(x), lambda: bench.wide(call(bench.wide(x))), 0)
 
 
 def _sorted(x: Array) -> Array:

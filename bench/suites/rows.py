@@ -56,11 +56,11 @@ def _measure(
     bench: Bench, work: str, steps: list[Json], call: Callable[..., Array], inputs: Mapping[str, Array]
 ) -> Row:
     """`call` takes the inputs in order. Each case has jobs of its own, since cases that share rows would fuse."""
-    xp, x = bench.peer.xp, inputs["x"]
+    x = inputs["x"]
 
     def truth() -> Array:
-        wide = [xp.asarray(array, dtype=xp.float64) if array.dtype == x.dtype else array for array in inputs.values()]
-        return xp.asarray(call(*wide), dtype=xp.float64)
+        wide = [bench.wide(array) if array.dtype == x.dtype else array for array in inputs.values()]
+        return bench.wide(call(*wide))
 
     exact = steps[-1]["op"] in ("argsort", "take")
     tolerance = 0 if exact else TOLERANCES[str(x.dtype).removeprefix("torch.")]

@@ -1,7 +1,6 @@
 """The best rows of a stored corpus of a million embeddings, against a product and a top-k in the peer."""
 
 import contextlib
-import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -11,7 +10,7 @@ from bench import crowd
 from bench.measure import Bench, Case
 from bench.peers import Array
 from bench.results import Row
-from harness.client import Json
+from harness.client import Json, npy
 
 ROWS, DIMENSION, CLIENTS = 1_000_000, 768, 128
 LABELS, ALLOWED = 10, 3
@@ -112,7 +111,7 @@ class _Corpus:
         if row.failure is not None:
             return row
         callers = [
-            crowd.Caller(_npy(query), found.tolist())
+            crowd.Caller(npy(query), found.tolist())
             for query, found in zip(self.bench.peer.to_host(queries), indices, strict=True)
         ]
         path = f"/v1/ops/search?corpus=corpus&k=10&device={self.bench.device}"
@@ -141,16 +140,12 @@ class _Corpus:
         answer, row.kernels = self.bench.client.outputs(job, {"queries": self.bench.peer.to_host(queries)})
         scores, indices = peer.from_host(answer["s.scores"]), peer.from_host(answer["s.indices"])
 
-        rows, exact = (xp.asarray(array, dtype=xp.float64) for array in (self.values, queries))
+        rows, exact = self.bench.wide(self.values), self.bench.wide(queries)
         merits = self._merits(step, exact, rows)()
         best, found = self._top(merits, step["k"])[0], merits[xp.arange(len(merits))[:, None], indices]
         if step["metric"] == "l2":
             best, found = (xp.sqrt((exact * exact).sum(1)[:, None] - 2 * merit) for merit in (best, found))
-        error = max(float(xp.linalg.norm(got - best) / xp.linalg.norm(best)) for got in (scores, found))
-        if error <= TOLERANCE:  # NaN fails
-            row.error = error
-        else:
-            row.failure = f"wrong: the error is {error:.1e}, and {TOLERANCE:.0e} is allowed"
+        row.judge(max(self.bench.error(got, best) for got in (scores, found)), TOLERANCE)
         return answer["s.indices"]
 
     def _peer_call(self, step: Json, queries: Array) -> Callable[[], object]:
@@ -196,9 +191,3 @@ class _Corpus:
         indices = np.argpartition(-merits, k)[:, :k]
         indices = np.take_along_axis(indices, np.argsort(-np.take_along_axis(merits, indices, 1)), 1)
         return np.take_along_axis(merits, indices, 1), indices
-
-
-def _npy(array: Array) -> bytes:
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from bench.measure import Bench
-from bench.peers import SEED
+from bench.peers import SEED, wall_ms
 from bench.results import Row
 from harness.client import Client, Connection
 from harness.service import Service
@@ -51,7 +51,7 @@ def start(bench: Bench, settings: Sequence[str] = ()) -> Iterator[Row]:
             ),
         }
         product, multiply = calls.values()
-        early = {work: _times(call, EARLY_CALLS.stop) for work, call in calls.items()}
+        early = {work: [wall_ms(call) for _ in range(EARLY_CALLS.stop)] for work, call in calls.items()}
         error = float(np.linalg.norm(np.frombuffer(product(), np.float32) - truth.ravel()) / np.linalg.norm(truth))
         if not error < 1e-5 or json.loads(multiply())["outputs"]["result"]["data"] != [3, 10]:
             yield Row("the first calls", "", failure="an answer is wrong")
@@ -71,18 +71,9 @@ def _call(connection: Connection, path: str, document: object) -> Call:
     return lambda: connection.call("POST", path, body, {"Content-Type": "application/json"}).accepted().content
 
 
-def _times(call: Call, count: int) -> list[float]:
-    times = []
-    for _ in range(count):
-        started = time.perf_counter()
-        call()
-        times.append(round((time.perf_counter() - started) * 1e3, 4))
-    return times
-
-
 def _hot_times(call: Call, seconds: float) -> list[float]:
     """Repeats the call for this long, and gives the fastest run of as many calls as were timed early."""
     deadline, runs = time.monotonic() + seconds, []
     while time.monotonic() < deadline:
-        runs.append(_times(call, EARLY_CALLS.stop - EARLY_CALLS.start))
+        runs.append([wall_ms(call) for _ in range(EARLY_CALLS.start, EARLY_CALLS.stop)])
     return min(runs, key=statistics.median)

@@ -25,7 +25,7 @@ def vector(bench: Bench) -> Iterator[Row]:
             Row(work, peer.name, target, amount=arrays * 4 * side * side, unit="TB/s", values="uniform"),
             steps,
             call=lambda: formula(x, y),
-            truth=lambda: formula(xp.asarray(x, dtype=xp.float64), xp.asarray(y, dtype=xp.float64)),
+            truth=lambda: formula(bench.wide(x), bench.wide(y)),
             tolerance=ELEMENTWISE_TOLERANCE if arrays == 3 else SUM_TOLERANCE,
         )
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from checks.expect import CheckError, require
 from harness.client import Client, Json, Reply
 from harness.service import Service
 
@@ -20,10 +21,6 @@ FAULTING, LINGERING, BRIEF = 13, 7, 1
 SUM = {"a": [1, 2], "b": [3, 4]}
 SQUARE = {"a": [[1, 2], [3, 4]], "b": [[1, 2], [3, 4]]}
 FACTOR = {"a": [[4, 0], [0, 9]]}
-
-
-class StoryError(Exception):
-    """The service did not do what its manual says."""
 
 
 def device_loss(device: str, folder: Path) -> Iterator[str]:
@@ -45,20 +42,20 @@ def device_loss(device: str, folder: Path) -> Iterator[str]:
         _until("readiness falls", lambda: "lost" in client.send("GET", "/actuator/health/readiness").text)
         yield "readiness fell"
         _require_problem(waiting.result(), 503, "device_lost", "retry")
-        _require("Retry-After" in waiting.result().headers, "the 503 has no Retry-After")
+        require("Retry-After" in waiting.result().headers, "the 503 has no Retry-After")
         yield "a waiting call got 503"
 
         _until("the cause fails", lambda: client.get(guilty)["status"] == "failed")
-        _require(client.get(guilty)["error"]["code"] == "device_lost", f"the cause ended as {client.get(guilty)}")
+        require(client.get(guilty)["error"]["code"] == "device_lost", f"the cause ended as {client.get(guilty)}")
         _until("the other job ends", lambda: client.get(innocent)["status"] not in ("queued", "running"))
         _until("the service is back", lambda: _restarts(service) == 2 and not _serving(client)["lost"])
         job = client.get(innocent)
-        _require(job["status"] == "succeeded" and job["outputs"]["sum"]["data"] == [4, 6], f"the other job is {job}")
+        require(job["status"] == "succeeded" and job["outputs"]["sum"]["data"] == [4, 6], f"the other job is {job}")
         _require_sum(client)
-        _require(client.get(guilty)["status"] == "failed" and _restarts(service) == 2, "the cause ran a third time")
+        require(client.get(guilty)["status"] == "failed" and _restarts(service) == 2, "the cause ran a third time")
         yield "after two restarts the cause had failed, and the job beside it had succeeded"
         if device != "cpu":
-            _require("CUDA_ERROR_ILLEGAL_ADDRESS" in service.output(), "the log names no illegal address")
+            require("CUDA_ERROR_ILLEGAL_ADDRESS" in service.output(), "the log names no illegal address")
             yield "the log names the illegal address"
 
 
@@ -76,7 +73,7 @@ def poor_host(device: str, folder: Path) -> Iterator[str]:
         yield from _out_of_memory(Client(service.port))
 
     cubins = list(cache.iterdir())
-    _require(bool(cubins), "no kernel was kept")
+    require(bool(cubins), "no kernel was kept")
     for cubin in cubins:
         content = bytearray(cubin.read_bytes())
         content[len(content) // 2] ^= 0xFF
@@ -85,7 +82,7 @@ def poor_host(device: str, folder: Path) -> Iterator[str]:
     with start("damaged.log", "libcusolver") as service:
         service.await_ready(PATIENCE)
         _require_sum(Client(service.port))
-        _require("is damaged" in service.output(), "the log does not mention the damaged kernel")
+        require("is damaged" in service.output(), "the log does not mention the damaged kernel")
         yield "a damaged kernel was compiled again"
         yield from _without_cusolver(service)
 
@@ -95,11 +92,11 @@ def _without_cublas_and_nvml(service: Service) -> Iterator[str]:
     _require_sum(client)
     _require_result(client, "matmul", SQUARE, [[7, 10], [15, 22]])
     _require_problem(client.send("POST", "/v1/ops/matmul?kernel=cublas", SQUARE), 422, "kernel_refused", "cuBLAS")
-    _require("without cuBLAS" in service.output(), "the log does not mention cuBLAS")
+    require("without cuBLAS" in service.output(), "the log does not mention cuBLAS")
     yield "without cuBLAS, only kernel=cublas was refused"
     metrics = client.send("GET", "/actuator/prometheus").text
-    _require("warpline_device_up" in metrics and "DCGM_" not in metrics, "there are readings, or no metrics")
-    _require("no GPU readings" in service.output(), "the log does not mention the readings")
+    require("warpline_device_up" in metrics and "DCGM_" not in metrics, "there are readings, or no metrics")
+    require("no GPU readings" in service.output(), "the log does not mention the readings")
     yield "without NVML, only the readings were absent"
 
 
@@ -108,14 +105,14 @@ def _out_of_memory(client: Client) -> Iterator[str]:
     job = {"steps": [terabyte, {"id": "last", "op": "slice", "x": "huge", "start": -1}]}
     _require_problem(client.send("POST", "/v1/jobs", job), 429, "memory_full", "the GPU has no memory left")
     _require_sum(client)
-    _require(_serving(client)["memory"]["usedBytes"] == 0, "memory is still reserved")
+    require(_serving(client)["memory"]["usedBytes"] == 0, "memory is still reserved")
     yield "when the driver ran out of memory, that job alone got 429"
 
 
 def _without_cusolver(service: Service) -> Iterator[str]:
     client = Client(service.port)
     refusal = client.send("POST", "/v1/ops/cholesky", FACTOR)
-    _require(refusal.status != 200 and "cuSOLVER" in refusal.text, f"cholesky gave {refusal.text}")
+    require(refusal.status != 200 and "cuSOLVER" in refusal.text, f"cholesky gave {refusal.text}")
     _require_result(client, "cholesky?device=cpu", FACTOR, [[2, 0], [0, 3]])
     _require_result(client, "matmul?kernel=cublas", SQUARE, [[7, 10], [15, 22]])
     yield "without cuSOLVER, only linear algebra on the GPU was refused"
@@ -128,7 +125,7 @@ def _cued(block: int) -> Json:
 
 def _submit(client: Client, job: Json) -> str:
     reply = client.send("POST", "/v1/jobs", job, LATER)
-    _require(reply.status == 202, f"a background job got {reply.text}")
+    require(reply.status == 202, f"a background job got {reply.text}")
     return f"/v1/jobs/{reply.json['id']}"
 
 
@@ -148,12 +145,7 @@ def _until(what: str, condition: Callable[[], bool]) -> None:
             if condition():
                 return
         time.sleep(0.05)
-    raise StoryError(f"it never came to pass that {what}")
-
-
-def _require(condition: bool, otherwise: str) -> None:
-    if not condition:
-        raise StoryError(otherwise)
+    raise CheckError(f"it never came to pass that {what}")
 
 
 def _require_sum(client: Client) -> None:
@@ -162,9 +154,9 @@ def _require_sum(client: Client) -> None:
 
 def _require_result(client: Client, op: str, fields: Json, expected: object) -> None:
     reply = client.send("POST", f"/v1/ops/{op}", fields)
-    _require(reply.status == 200 and reply.json["outputs"]["result"]["data"] == expected, f"{op} gave {reply.text}")
+    require(reply.status == 200 and reply.json["outputs"]["result"]["data"] == expected, f"{op} gave {reply.text}")
 
 
 def _require_problem(reply: Reply, status: int, code: str, phrase: str) -> None:
     right = reply.status == status and reply.json["code"] == code and phrase in reply.json["detail"]
-    _require(right, f"expected {status} {code}, and got {reply.status} {reply.text}")
+    require(right, f"expected {status} {code}, and got {reply.status} {reply.text}")

@@ -4,8 +4,6 @@ import argparse
 import itertools
 import secrets
 import statistics
-import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -16,7 +14,8 @@ from checks.soak import neighbour
 from checks.soak.traffic import Traffic
 from harness import memory
 from harness.client import Client
-from harness.service import Service, StartError
+from harness.command import run_main
+from harness.service import Service
 
 CLIENTS = 4
 #: One of the noisy tenant's stories comes before each, so that each third of the soak has every story.
@@ -112,8 +111,4 @@ def main(scratch: Path) -> int:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        try:
-            sys.exit(main(Path(temporary)))
-        except StartError as error:
-            sys.exit(f"soak: FAILED: {error}")
+    run_main(main)

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from checks.soak.traffic import raw_headers, require
+from checks.expect import require
+from checks.soak.traffic import raw_headers
 from harness.client import Client, Json, Reply
 
 MIB = 1 << 20

@@ -8,11 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from warpline import WarplineError
 
+from checks.expect import require
 from harness.client import Client, Json
-
-
-class WrongAnswerError(Exception):
-    """A reply was not what NumPy gives, or what the service promises."""
 
 
 class Traffic:
@@ -103,8 +100,3 @@ class Traffic:
 def raw_headers(length: int) -> dict[str, str]:
     """For a body of so many bytes, as a vector."""
     return {"Warpline-Dtype": "int8", "Warpline-Shape": str(length), "Content-Length": str(length)}
-
-
-def require(condition: bool, otherwise: str) -> None:
-    if not condition:
-        raise WrongAnswerError(otherwise)

@@ -84,21 +84,9 @@ class Client(Ops[Array]):
             graph, key, device=device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid
         )
 
-    def submit(
-        self,
-        *outputs: Expr,
-        store: Store | None = None,
-        device: str | None = None,
-        timeout: float | None = None,
-        default_dtype: Any = None,
-        on_invalid: OnInvalid | None = None,
-        key: str | None = None,
-    ) -> Job:
-        """As `run`, in the background. It returns once the job is durable."""
-        graph = graph_of(outputs, store)
-        return self._runner.submit(
-            graph, key, device=device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid
-        )
+    def submit(self, *outputs: Expr, store: Store | None = None, key: str | None = None, **options: Any) -> Job:
+        """As `run`, with the same options, but in the background. It returns once the job is durable."""
+        return self._runner.submit(graph_of(outputs, store), key, **options)
 
     def job(self, id: str) -> Job:
         return Job(self._http, id)

@@ -7,32 +7,20 @@ import io.warpline.primitive.Probe;
 import java.util.List;
 import java.util.Map;
 
-/** A transpose through a tile of shared memory, whose columns lie in one bank or in all. */
-final class BankConflicts implements Experiment {
-    private static final Parameter.Whole N = new Parameter.Whole("n", "The side of the matrix.", 1, 4096, 8192);
+/** Shows the cost of bank conflicts, by a transpose through a tile of shared memory with and without padding. */
+final class BankConflicts extends Experiment {
+    private static final Parameter.Bounded N = new Parameter.Bounded("n", "The side of the matrix.", 1, 4096, 8192);
 
-    @Override
-    public String name() {
-        return "bank-conflicts";
+    BankConflicts() {
+        super(
+                "bank-conflicts",
+                "A transpose through shared memory, with and without a word of padding in each row of the tile.",
+                List.of(N),
+                Plot.bars(Row.GB_PER_SECOND, "GB/s"));
     }
 
     @Override
-    public String summary() {
-        return "A transpose through shared memory, with and without a word of padding in each row of the tile.";
-    }
-
-    @Override
-    public List<Parameter<?>> parameters() {
-        return List.of(N);
-    }
-
-    @Override
-    public Plot plot() {
-        return Plot.bars(Row.GB_PER_SECOND, "GB/s");
-    }
-
-    @Override
-    public void run(Bench bench) {
+    void run(Bench bench) {
         int n = bench.get(N);
         int tiles = Math.ceilDiv(n, Words.WARP);
         for (int padding : List.of(0, 1)) {
@@ -50,7 +38,7 @@ final class BankConflicts implements Experiment {
     }
 
     @Override
-    public String finding(List<Row> rows) {
+    String finding(List<Row> rows) {
         Row plain = rows.getFirst();
         Row padded = rows.getLast();
         return ("The padded transpose, whose tile has each column in 32 banks, is %s the unpadded one, which has it in one:"

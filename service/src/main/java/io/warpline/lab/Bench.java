@@ -50,11 +50,11 @@ final class Bench {
         this.control = control;
     }
 
-    int get(Parameter.Whole parameter) {
+    int get(Parameter.Bounded parameter) {
         return (Integer) Objects.requireNonNull(parameters.get(parameter.name()));
     }
 
-    String get(Parameter.Word parameter) {
+    String get(Parameter.Choice parameter) {
         return (String) Objects.requireNonNull(parameters.get(parameter.name()));
     }
 

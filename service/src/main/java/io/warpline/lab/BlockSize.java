@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.Map;
 
 /** Tests the rule of thumb that a block needs four times 128 threads to hide memory's latency. */
-final class BlockSize implements Experiment {
-    private static final Parameter.Whole ELEMENTS =
-            new Parameter.Whole("elements", "The 32-bit words to read and write.", 1, 1 << 25, 1 << 27);
+final class BlockSize extends Experiment {
+    private static final Parameter.Bounded ELEMENTS =
+            new Parameter.Bounded("elements", "The 32-bit words to read and write.", 1, 1 << 25, 1 << 27);
     private static final List<Integer> SIZES = List.of(32, 48, 64, 100, 128, 200, 256, 384, 500, 512, 768, 1000, 1024);
     private static final int TURNS = 16;
     private static final int LARGE = 4 * 128;
@@ -23,28 +23,17 @@ final class BlockSize implements Experiment {
     private static final String WARPS = "warps";
     private static final String WHOLE_WARPS = "multiple of 32";
 
-    @Override
-    public String name() {
-        return "block-size";
+    BlockSize() {
+        super(
+                "block-size",
+                "Blocks of 32 to 1,024 threads, their occupancy, and whether 512 or more hide memory latency better.",
+                List.of(ELEMENTS),
+                Plot.lines(THREADS, "threads a block", Row.GB_PER_SECOND, "GB/s")
+                        .by(WARPS));
     }
 
     @Override
-    public String summary() {
-        return "Blocks of 32 to 1,024 threads, their occupancy, and whether 512 or more hide memory latency better.";
-    }
-
-    @Override
-    public List<Parameter<?>> parameters() {
-        return List.of(ELEMENTS);
-    }
-
-    @Override
-    public Plot plot() {
-        return Plot.lines(THREADS, "threads a block", Row.GB_PER_SECOND, "GB/s").by(WARPS);
-    }
-
-    @Override
-    public void run(Bench bench) {
+    void run(Bench bench) {
         int count = bench.get(ELEMENTS);
         for (int threads : SIZES) {
             Probe probe = new Probe(
@@ -61,7 +50,7 @@ final class BlockSize implements Experiment {
     }
 
     @Override
-    public String finding(List<Row> rows) {
+    String finding(List<Row> rows) {
         Row large = fastest(where(rows, row -> row.number(THREADS) >= LARGE));
         Row small = fastest(where(rows, row -> row.number(THREADS) < LARGE));
         Row ragged = fastest(where(rows, row -> !row.text(WARPS).equals(WHOLE_WARPS)));

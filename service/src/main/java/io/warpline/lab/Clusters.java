@@ -13,12 +13,12 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A histogram in the pooled shared memory of a cluster's blocks, against one in global memory. */
-final class Clusters implements Experiment {
-    private static final Parameter.Whole ELEMENTS =
-            new Parameter.Whole("elements", "The values to count.", 1, 1 << 25, 1 << 27);
-    private static final Parameter.Whole BINS =
-            new Parameter.Whole("bins", "The bins of the largest histogram.", 1, 1 << 16, 1 << 17);
+/** Compares a histogram in the distributed shared memory of a cluster of blocks with one in global memory. */
+final class Clusters extends Experiment {
+    private static final Parameter.Bounded ELEMENTS =
+            new Parameter.Bounded("elements", "The values to count.", 1, 1 << 25, 1 << 27);
+    private static final Parameter.Bounded BINS =
+            new Parameter.Bounded("bins", "The bins of the largest histogram.", 1, 1 << 16, 1 << 17);
 
     private static final double FIRST_CAPABILITY = 9.0;
     private static final int THREADS = 1024;
@@ -28,30 +28,18 @@ final class Clusters implements Experiment {
 
     private static final String GLOBAL = "global memory";
 
-    @Override
-    public String name() {
-        return "clusters";
+    Clusters() {
+        super(
+                "clusters",
+                "A histogram in the distributed shared memory of 2, 4 or 8 blocks, against one in global memory.",
+                List.of(ELEMENTS, BINS),
+                Plot.lines(BINS.name(), "bins", Row.MEDIAN_MS, "ms")
+                        .by(Row.VARIANT)
+                        .withLogY());
     }
 
     @Override
-    public String summary() {
-        return "A histogram in the distributed shared memory of 2, 4 or 8 blocks, against one in global memory.";
-    }
-
-    @Override
-    public List<Parameter<?>> parameters() {
-        return List.of(ELEMENTS, BINS);
-    }
-
-    @Override
-    public Plot plot() {
-        return Plot.lines(BINS.name(), "bins", Row.MEDIAN_MS, "ms")
-                .by(Row.VARIANT)
-                .withLogY();
-    }
-
-    @Override
-    public Optional<String> whyNot(Device device) {
+    Optional<String> whyNot(Device device) {
         String need = "it needs a GPU of compute capability 9.0 or later";
         if (!device.isGpu()) {
             return Optional.of(need);
@@ -63,11 +51,11 @@ final class Clusters implements Experiment {
     }
 
     @Override
-    public void run(Bench bench) {
+    void run(Bench bench) {
         int count = bench.get(ELEMENTS);
         int multiprocessors = Integer.parseInt(property(bench.device(), "multiprocessors"));
         int maxSharedBytes = Integer.parseInt(property(bench.device(), "sharedMemoryPerBlockOptInBytes"));
-        for (int bins : Sizes.upTo(bench.get(BINS), 4, 256)) {
+        for (int bins : sizesUpTo(bench.get(BINS), 4, 256)) {
             int[] expected = histogram(count, bins);
             measure(bench, GLOBAL, new Probe.Grid(multiprocessors, THREADS, 1, 0), expected);
             for (int cluster : CLUSTER_SIZES) {
@@ -114,7 +102,7 @@ final class Clusters implements Experiment {
     }
 
     @Override
-    public String finding(List<Row> rows) {
+    String finding(List<Row> rows) {
         return Stream.of(rows.getFirst(), rows.getLast())
                 .map(row -> row.text(BINS.name()))
                 .distinct()

@@ -7,9 +7,9 @@ import io.warpline.primitive.Probe;
 import java.util.List;
 import java.util.Map;
 
-/** The same number of words, read further and further apart. */
-final class Coalescing implements Experiment {
-    private static final Parameter.Whole ELEMENTS = new Parameter.Whole(
+/** Shows the cost of uncoalesced loads, by reading the same number of words at ever wider strides. */
+final class Coalescing extends Experiment {
+    private static final Parameter.Bounded ELEMENTS = new Parameter.Bounded(
             "elements", "The 32-bit words to read; the widest stride spans 32 times as many.", 1, 1 << 24, 1 << 25);
     private static final int LOADS = 4;
     private static final int SECTOR_BYTES = 32;
@@ -17,30 +17,18 @@ final class Coalescing implements Experiment {
     private static final String STRIDE = "stride";
     private static final String SECTORS = "sectorsPerWarp";
 
-    @Override
-    public String name() {
-        return "coalescing";
+    Coalescing() {
+        super(
+                "coalescing",
+                "What it costs when neighbouring threads read words that are not neighbours.",
+                List.of(ELEMENTS),
+                Plot.lines(STRIDE, "stride, in elements", Row.GB_PER_SECOND, "useful GB/s"));
     }
 
     @Override
-    public String summary() {
-        return "What it costs when neighbouring threads read words that are not neighbours.";
-    }
-
-    @Override
-    public List<Parameter<?>> parameters() {
-        return List.of(ELEMENTS);
-    }
-
-    @Override
-    public Plot plot() {
-        return Plot.lines(STRIDE, "stride, in elements", Row.GB_PER_SECOND, "useful GB/s");
-    }
-
-    @Override
-    public void run(Bench bench) {
+    void run(Bench bench) {
         int count = bench.get(ELEMENTS);
-        for (int stride : Sizes.upTo(Words.WARP, 2, 1)) {
+        for (int stride : sizesUpTo(Words.WARP, 2, 1)) {
             Probe probe = new Probe(
                     "strided_read",
                     Map.of("LOADS", LOADS),
@@ -56,7 +44,7 @@ final class Coalescing implements Experiment {
     }
 
     @Override
-    public String finding(List<Row> rows) {
+    String finding(List<Row> rows) {
         Row dense = rows.getFirst();
         Row widest = rows.getLast();
         return ("At stride 1 a warp's load touches %s sectors of 32 bytes, and the kernel moves %s. Stride 2 is %s that. At %s a"

@@ -9,45 +9,33 @@ import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/** The same branches and the same work, dealt out by thread or by warp. */
-final class Divergence implements Experiment {
-    private static final Parameter.Whole ELEMENTS =
-            new Parameter.Whole("elements", "The threads to run.", 1, 1 << 20, 1 << 22);
-    private static final Parameter.Whole ROUNDS =
-            new Parameter.Whole("rounds", "Multiply-adds on each path.", 1, 1024, 4096);
+/** Shows the cost of warp divergence, by letting the same branch vary by thread or only by warp. */
+final class Divergence extends Experiment {
+    private static final Parameter.Bounded ELEMENTS =
+            new Parameter.Bounded("elements", "The threads to run.", 1, 1 << 20, 1 << 22);
+    private static final Parameter.Bounded ROUNDS =
+            new Parameter.Bounded("rounds", "Multiply-adds on each path.", 1, 1024, 4096);
 
     private static final String BY_THREAD = "threads of a warp differ";
     private static final String BY_WARP = "only warps differ";
     private static final String PATHS = "paths";
 
-    @Override
-    public String name() {
-        return "divergence";
+    Divergence() {
+        super(
+                "divergence",
+                "A branch with 1 to 32 paths of equal cost, taken differently by the threads of a warp or only by whole warps.",
+                List.of(ELEMENTS, ROUNDS),
+                Plot.lines(PATHS, "paths", Row.MEDIAN_MS, "ms").by(Row.VARIANT).withLogY());
     }
 
     @Override
-    public String summary() {
-        return "A branch with 1 to 32 paths of equal cost, taken differently by the threads of a warp or only by whole warps.";
-    }
-
-    @Override
-    public List<Parameter<?>> parameters() {
-        return List.of(ELEMENTS, ROUNDS);
-    }
-
-    @Override
-    public Plot plot() {
-        return Plot.lines(PATHS, "paths", Row.MEDIAN_MS, "ms").by(Row.VARIANT).withLogY();
-    }
-
-    @Override
-    public void run(Bench bench) {
+    void run(Bench bench) {
         int count = bench.get(ELEMENTS);
         int rounds = bench.get(ROUNDS);
         List<IntUnaryOperator> onPath = IntStream.range(0, Words.WARP)
                 .mapToObj(path -> Words.churned(path + 1, rounds))
                 .toList();
-        for (int paths : Sizes.upTo(Words.WARP, 2, 1)) {
+        for (int paths : sizesUpTo(Words.WARP, 2, 1)) {
             for (int run : List.of(1, Words.WARP)) {
                 Probe probe = new Probe(
                         "branching",
@@ -69,7 +57,7 @@ final class Divergence implements Experiment {
     }
 
     @Override
-    public String finding(List<Row> rows) {
+    String finding(List<Row> rows) {
         List<Row> byThread = named(rows, BY_THREAD);
         List<Row> byWarp = named(rows, BY_WARP);
         return ("When the threads of a warp take 2 paths, the kernel is %s with one path; when they take 32, it is %s with one."

@@ -7,7 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Picking rows, and putting their numbers into words. */
+/** Helpers for writing an experiment's finding: they pick rows, and put their numbers into words. */
 final class Findings {
     /** Times that are closer than this are called the same. */
     static final double NOISE = 1.03;

@@ -12,54 +12,42 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The same work on both devices, over a range of sizes. */
-final class GpuVsCpu implements Experiment {
-    private static final Parameter.Word WORK =
-            new Parameter.Word("work", "A matrix product or a vector add.", List.of("matmul", "add"));
-    private static final Parameter.Word DTYPE =
-            new Parameter.Word("dtype", "The operands' type.", List.of("int32", "float32"));
-    private static final Parameter.Whole N =
-            new Parameter.Whole("n", "The side of the largest matrices, for matmul.", 1, 512, 2048);
-    private static final Parameter.Whole ELEMENTS =
-            new Parameter.Whole("elements", "The length of the longest vectors, for add.", 1, 1 << 24, 1 << 26);
+/** Times the same work on the GPU and the CPU over a range of sizes, to find where the GPU starts to win. */
+final class GpuVsCpu extends Experiment {
+    private static final Parameter.Choice WORK =
+            new Parameter.Choice("work", "A matrix product or a vector add.", List.of("matmul", "add"));
+    private static final Parameter.Choice DTYPE =
+            new Parameter.Choice("dtype", "The operands' type.", List.of("int32", "float32"));
+    private static final Parameter.Bounded N =
+            new Parameter.Bounded("n", "The side of the largest matrices, for matmul.", 1, 512, 2048);
+    private static final Parameter.Bounded ELEMENTS =
+            new Parameter.Bounded("elements", "The length of the longest vectors, for add.", 1, 1 << 24, 1 << 26);
 
     private static final String CPU = "CPU";
     private static final String GPU = "GPU";
     private static final String WITH_COPIES = "GPU with copies";
     private static final String SIZE = "size";
 
-    @Override
-    public String name() {
-        return "gpu-vs-cpu";
+    GpuVsCpu() {
+        super(
+                "gpu-vs-cpu",
+                "A product or a vector add on the CPU and the GPU, with and without the copies, and the size at which the GPU wins.",
+                List.of(WORK, DTYPE, N, ELEMENTS),
+                Plot.lines(SIZE, "side of the matrices, or length of the vectors", Row.MEDIAN_MS, "ms")
+                        .by(Row.VARIANT)
+                        .withLogY());
     }
 
     @Override
-    public String summary() {
-        return "A product or a vector add on the CPU and the GPU, with and without the copies, and the size at which the GPU wins.";
-    }
-
-    @Override
-    public List<Parameter<?>> parameters() {
-        return List.of(WORK, DTYPE, N, ELEMENTS);
-    }
-
-    @Override
-    public Plot plot() {
-        return Plot.lines(SIZE, "side of the matrices, or length of the vectors", Row.MEDIAN_MS, "ms")
-                .by(Row.VARIANT)
-                .withLogY();
-    }
-
-    @Override
-    public Optional<String> whyNot(Device device) {
+    Optional<String> whyNot(Device device) {
         return Optional.empty();
     }
 
     @Override
-    public void run(Bench bench) {
+    void run(Bench bench) {
         boolean product = bench.get(WORK).equals("matmul");
         DType dtype = bench.get(DTYPE).equals("int32") ? DType.INT32 : DType.FLOAT32;
-        for (int size : product ? Sizes.upTo(bench.get(N), 2, 8) : Sizes.upTo(bench.get(ELEMENTS), 4, 256)) {
+        for (int size : product ? sizesUpTo(bench.get(N), 2, 8) : sizesUpTo(bench.get(ELEMENTS), 4, 256)) {
             Operands operands =
                     Operands.random(dtype, product ? Shape.of(1, size, size) : Shape.of(size), bench.memory());
             Function<String, Trial> trial =
@@ -77,7 +65,7 @@ final class GpuVsCpu implements Experiment {
     }
 
     @Override
-    public String finding(List<Row> rows) {
+    String finding(List<Row> rows) {
         List<Row> cpu = named(rows, CPU);
         List<Row> gpu = named(rows, GPU);
         List<Row> copying = named(rows, WITH_COPIES);

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** Lists the experiments, and runs them. */
@@ -43,7 +42,7 @@ public final class Lab {
 
     public record Skipped(String variant, String reason) {}
 
-    static final Parameter.Whole REPEATS = new Parameter.Whole("repeats", "Timed runs of each variant.", 1, 9, 100);
+    static final Parameter.Bounded REPEATS = new Parameter.Bounded("repeats", "Timed runs of each variant.", 1, 9, 100);
 
     static final List<Experiment> EXPERIMENTS = List.of(
             new GpuVsCpu(),
@@ -81,7 +80,7 @@ public final class Lab {
         Experiment experiment = named(name);
         Fields fields = new Fields(given);
         Map<String, Object> parameters = new LinkedHashMap<>();
-        parametersOf(experiment).forEach(it -> parameters.put(it.name(), it.read(fields)));
+        experiment.parameters.forEach(it -> parameters.put(it.name(), it.read(fields)));
         String wanted = fields.take("device", OptionType.TEXT).orElse("auto");
         JobControl control =
                 new JobControl(tenant, fields.takeSeconds("timeout").orElse(TIMEOUT), Peer.current());
@@ -100,22 +99,13 @@ public final class Lab {
     }
 
     private static Experiment named(String name) {
-        return EXPERIMENTS.stream()
-                .filter(it -> it.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new Problem(
-                        Code.NOT_FOUND,
-                        "there is no experiment %s; use %s."
-                                .formatted(
-                                        Problem.quote(name),
-                                        EXPERIMENTS.stream()
-                                                .map(Experiment::name)
-                                                .collect(Collectors.joining(", ")))));
-    }
-
-    private static List<Parameter<?>> parametersOf(Experiment experiment) {
-        return Stream.concat(experiment.parameters().stream(), Stream.of(REPEATS))
-                .toList();
+        List<String> names = EXPERIMENTS.stream().map(it -> it.name).toList();
+        if (!names.contains(name)) {
+            throw new Problem(
+                    Code.NOT_FOUND,
+                    "there is no experiment %s; use %s.".formatted(Problem.quote(name), String.join(", ", names)));
+        }
+        return EXPERIMENTS.get(names.indexOf(name));
     }
 
     private Entry describe(Experiment experiment) {
@@ -125,8 +115,7 @@ public final class Lab {
             String id = executor.device().id();
             experiment.whyNot(executor.device()).ifPresentOrElse(why -> unable.put(id, why), () -> able.add(id));
         }
-        return new Entry(
-                experiment.name(), experiment.summary(), parametersOf(experiment), able, unable, experiment.plot());
+        return new Entry(experiment.name, experiment.summary, experiment.parameters, able, unable, experiment.plot);
     }
 
     private DeviceExecutor place(Experiment experiment, String wanted) {
@@ -143,7 +132,7 @@ public final class Lab {
         throw new Problem(
                         Code.KERNEL_REFUSED,
                         "%s cannot run %s: %s. %s"
-                                .formatted(placed.device().id(), experiment.name(), whyNot.get(), remedy))
+                                .formatted(placed.device().id(), experiment.name, whyNot.get(), remedy))
                 .inField("device");
     }
 

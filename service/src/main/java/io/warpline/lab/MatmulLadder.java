@@ -14,11 +14,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The service's own kernels for a float32 product, from the plainest to the best, and the library's. */
-final class MatmulLadder implements Experiment {
+/** Times a float32 product by each of our kernels, from the plainest to the best, and by the library's. */
+final class MatmulLadder extends Experiment {
     private record Rung(String variant, String kernel) {}
 
-    private static final Parameter.Whole N = new Parameter.Whole("n", "The side of the matrices.", 1, 1024, 4096);
+    private static final Parameter.Bounded N = new Parameter.Bounded("n", "The side of the matrices.", 1, 1024, 4096);
 
     private static final List<Rung> ON_A_GPU = List.of(
             new Rung("naive", "naive"),
@@ -32,33 +32,21 @@ final class MatmulLadder implements Experiment {
     private static final String TFLOPS = "tflops";
     private static final String ERROR = "error";
 
-    @Override
-    public String name() {
-        return "matmul-ladder";
+    MatmulLadder() {
+        super(
+                "matmul-ladder",
+                "A float32 product by naive, tiled, register-tiled and tensor-core kernels and by cuBLAS: speed, error, registers and shared memory.",
+                List.of(N),
+                Plot.bars(TFLOPS, "TFLOP/s"));
     }
 
     @Override
-    public String summary() {
-        return "A float32 product by naive, tiled, register-tiled and tensor-core kernels and by cuBLAS: speed, error, registers and shared memory.";
-    }
-
-    @Override
-    public List<Parameter<?>> parameters() {
-        return List.of(N);
-    }
-
-    @Override
-    public Plot plot() {
-        return Plot.bars(TFLOPS, "TFLOP/s");
-    }
-
-    @Override
-    public Optional<String> whyNot(Device device) {
+    Optional<String> whyNot(Device device) {
         return Optional.empty();
     }
 
     @Override
-    public void run(Bench bench) {
+    void run(Bench bench) {
         int n = bench.get(N);
         Operands operands = Operands.random(DType.FLOAT32, Shape.of(1, n, n), bench.memory());
         ProductCheck check = new ProductCheck(operands);
@@ -81,7 +69,7 @@ final class MatmulLadder implements Experiment {
     }
 
     @Override
-    public String finding(List<Row> rows) {
+    String finding(List<Row> rows) {
         Row first = rows.getFirst();
         StringBuilder finding = new StringBuilder(
                 "The %s kernel reaches %s TFLOP/s.".formatted(first.variant(), figure(first.number(TFLOPS))));

@@ -3,7 +3,6 @@ package io.warpline.lab;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
-import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.List;
 
@@ -14,43 +13,41 @@ public sealed interface Parameter<T> {
     String description();
 
     @JsonProperty("default")
-    T preset();
+    T defaultValue();
 
     /** Takes its value from a request, or else gives the default. */
     T read(Fields fields);
 
-    record Whole(String name, String description, int minimum, Integer preset, int maximum)
+    /** A whole number within limits. */
+    record Bounded(String name, String description, int minimum, Integer defaultValue, int maximum)
             implements Parameter<Integer> {
         @Override
         public Integer read(Fields fields) {
-            long value = fields.take(name, OptionType.INTEGER).orElse((long) preset);
+            long value = fields.take(name, OptionType.INTEGER).orElse((long) defaultValue);
             if (value < minimum || value > maximum) {
-                throw refusal(name, "%s must be from %d to %d, not %d.".formatted(name, minimum, maximum, value));
+                throw Problem.invalid(
+                        name, "%s must be from %d to %d, not %d.".formatted(name, minimum, maximum, value));
             }
             return (int) value;
         }
     }
 
-    /** The first choice is the default. */
-    record Word(String name, String description, List<String> choices) implements Parameter<String> {
+    /** One of a few words, of which the first is the default. */
+    record Choice(String name, String description, List<String> choices) implements Parameter<String> {
         @Override
-        public String preset() {
+        public String defaultValue() {
             return choices.getFirst();
         }
 
         @Override
         public String read(Fields fields) {
-            String value = fields.take(name, OptionType.TEXT).orElse(preset());
+            String value = fields.take(name, OptionType.TEXT).orElse(defaultValue());
             if (!choices.contains(value)) {
-                throw refusal(
+                throw Problem.invalid(
                         name,
                         "%s must be %s, not %s.".formatted(name, String.join(" or ", choices), Problem.quote(value)));
             }
             return value;
         }
-    }
-
-    private static Problem refusal(String name, String detail) {
-        return new Problem(Code.INVALID_ARGUMENT, detail).inField(name);
     }
 }

@@ -11,12 +11,12 @@ import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/** One kernel, compiled to fit more and more blocks on an SM, and so with fewer and fewer registers. */
-final class RegisterSpills implements Experiment {
-    private static final Parameter.Whole ELEMENTS =
-            new Parameter.Whole("elements", "The threads to run.", 1, 1 << 20, 1 << 21);
-    private static final Parameter.Whole ROUNDS =
-            new Parameter.Whole("rounds", "How often each thread goes through its 96 values.", 1, 64, 256);
+/** Shows the trade between occupancy and register spills, by compiling one kernel to use fewer and fewer registers. */
+final class RegisterSpills extends Experiment {
+    private static final Parameter.Bounded ELEMENTS =
+            new Parameter.Bounded("elements", "The threads to run.", 1, 1 << 20, 1 << 21);
+    private static final Parameter.Bounded ROUNDS =
+            new Parameter.Bounded("rounds", "How often each thread goes through its 96 values.", 1, 64, 256);
 
     private static final int VALUES = 96;
     private static final int THREADS = 128;
@@ -25,28 +25,16 @@ final class RegisterSpills implements Experiment {
     /** The most is 1,024 threads, which every SM can hold. */
     private static final List<Integer> RESIDENT_BLOCKS = List.of(4, 5, 6, 7, 8);
 
-    @Override
-    public String name() {
-        return "register-spills";
+    RegisterSpills() {
+        super(
+                "register-spills",
+                "A kernel that keeps 96 values alive, under ever tighter limits on its registers: more occupancy, and more spills.",
+                List.of(ELEMENTS, ROUNDS),
+                Plot.bars(Row.MEDIAN_MS, "ms"));
     }
 
     @Override
-    public String summary() {
-        return "A kernel that keeps 96 values alive, under ever tighter limits on its registers: more occupancy, and more spills.";
-    }
-
-    @Override
-    public List<Parameter<?>> parameters() {
-        return List.of(ELEMENTS, ROUNDS);
-    }
-
-    @Override
-    public Plot plot() {
-        return Plot.bars(Row.MEDIAN_MS, "ms");
-    }
-
-    @Override
-    public void run(Bench bench) {
+    void run(Bench bench) {
         int count = bench.get(ELEMENTS);
         int rounds = bench.get(ROUNDS);
         IntUnaryOperator stirred = Words.shortcut(start -> stir(start, rounds));
@@ -77,7 +65,7 @@ final class RegisterSpills implements Experiment {
     }
 
     @Override
-    public String finding(List<Row> rows) {
+    String finding(List<Row> rows) {
         Row roomy = rows.getFirst();
         Row tight = rows.getLast();
         return "With %s, the kernel is %s with %s. It is fastest with %s registers."

@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives the same memory again and again, for one output at a time. Fresh memory faults on each page, which takes longer
+ * An allocator that reuses one block, for one output at a time. Fresh memory faults on each page, which takes longer
  * than the download that fills it.
  */
 final class ReusedMemory implements HostAllocator {

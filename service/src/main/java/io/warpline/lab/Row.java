@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 
-/** What was found of one variant, as named columns. */
+/** One row of an experiment's result: a variant's measurements, as named columns. */
 final class Row {
     static final String VARIANT = "variant";
     static final String MEDIAN_MS = "medianMs";

@@ -15,14 +15,14 @@ import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 
-/** Copies from and to one stretch of host memory, before and after it is pinned. */
-final class Transfers implements Experiment {
-    private static final Parameter.Whole ELEMENTS =
-            new Parameter.Whole("elements", "The 32-bit words to copy each way.", 1, 1 << 25, 1 << 27);
-    private static final Parameter.Whole ROUNDS =
-            new Parameter.Whole("rounds", "Multiply-adds on each word in a round trip.", 1, 1024, 4096);
-    private static final Parameter.Whole CHUNKS =
-            new Parameter.Whole("chunks", "The pieces of an overlapped round trip.", 2, 16, 64);
+/** Times copies between host and device, from pageable and from page-locked memory, with and without overlap. */
+final class Transfers extends Experiment {
+    private static final Parameter.Bounded ELEMENTS =
+            new Parameter.Bounded("elements", "The 32-bit words to copy each way.", 1, 1 << 25, 1 << 27);
+    private static final Parameter.Bounded ROUNDS =
+            new Parameter.Bounded("rounds", "Multiply-adds on each word in a round trip.", 1, 1024, 4096);
+    private static final Parameter.Bounded CHUNKS =
+            new Parameter.Bounded("chunks", "The pieces of an overlapped round trip.", 2, 16, 64);
 
     private static final int PAGE_BYTES = 4096;
     private static final String MEMORY = "memory";
@@ -33,28 +33,16 @@ final class Transfers implements Experiment {
     private static final String IN_TURN = "round trip";
     private static final String OVERLAPPED = "overlapped round trip";
 
-    @Override
-    public String name() {
-        return "transfer";
+    Transfers() {
+        super(
+                "transfer",
+                "Copies with pageable and with pinned memory, and a round trip through a kernel with and without overlap.",
+                List.of(ELEMENTS, ROUNDS, CHUNKS),
+                Plot.bars(Row.MEDIAN_MS, "ms").by(MEMORY));
     }
 
     @Override
-    public String summary() {
-        return "Copies with pageable and with pinned memory, and a round trip through a kernel with and without overlap.";
-    }
-
-    @Override
-    public List<Parameter<?>> parameters() {
-        return List.of(ELEMENTS, ROUNDS, CHUNKS);
-    }
-
-    @Override
-    public Plot plot() {
-        return Plot.bars(Row.MEDIAN_MS, "ms").by(MEMORY);
-    }
-
-    @Override
-    public void run(Bench bench) {
+    void run(Bench bench) {
         long bytes = (long) Integer.BYTES * bench.get(ELEMENTS);
         // Pages are pinned whole, so ours must share none with another request.
         long span = Math.ceilDiv(2 * bytes, PAGE_BYTES) * PAGE_BYTES;
@@ -98,7 +86,7 @@ final class Transfers implements Experiment {
     }
 
     @Override
-    public String finding(List<Row> rows) {
+    String finding(List<Row> rows) {
         List<String> memories =
                 rows.stream().map(row -> row.text(MEMORY)).distinct().toList();
         return memories.stream().map(memory -> describe(rows, memory)).collect(Collectors.joining(" "));

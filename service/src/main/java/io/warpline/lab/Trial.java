@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * One variant, ready to run.
+ * One variant of an experiment, ready to run: its inputs, its work, and the check of its output.
  *
  * @param setup what makes the inputs on the device; it is not timed
  * @param check whether the output of one run of {@code work} is right
@@ -45,20 +45,20 @@ record Trial(
 
     /** One run, and its output. That is spoiled first, since pooled memory may still hold another variant's answer. */
     Graph checking() {
-        return program(List.of(Words.fill(work.output(), -1)), 1, true);
+        return graph(List.of(Words.fill(work.output(), -1)), 1, true);
     }
 
     /** One run with its copies, as a client's job would have it. */
     Graph whole() {
-        return program(List.of(), 1, true);
+        return graph(List.of(), 1, true);
     }
 
-    /** Runs back to back, which are the program's last launches. */
+    /** Runs back to back, which are the graph's last launches. */
     Graph repeating(int runs) {
-        return program(List.of(), runs, false);
+        return graph(List.of(), runs, false);
     }
 
-    private Graph program(List<Primitive> first, int runs, boolean download) {
+    private Graph graph(List<Primitive> first, int runs, boolean download) {
         Stream<Graph.Instruction> preparation = Stream.concat(first.stream(), setup.stream())
                 .map(it -> new Graph.Instruction(it, Hints.NONE, List.of(), 0));
         List<Graph.Instruction> timed = Collections.nCopies(runs, new Graph.Instruction(work, hints, List.of(), 0));

@@ -43,7 +43,8 @@ final class FairBudget {
         }
     }
 
-    private record Loan(Hold hold, long bytes) {}
+    /** A hold's size at one moment, which stays the same while holds are sorted. */
+    private record Sized(Hold hold, long bytes) {}
 
     private final long limit;
     private final long floor;
@@ -97,16 +98,16 @@ final class FairBudget {
             if (borrowed <= 0) {
                 continue;
             }
-            List<Loan> loans = account.holds.stream()
+            List<Sized> largestFirst = account.holds.stream()
                     .filter(hold -> hold.recalled || hold.peer.isTransferring())
-                    .map(hold -> new Loan(hold, hold.held))
-                    .sorted(Comparator.comparingLong(Loan::bytes).reversed())
+                    .map(hold -> new Sized(hold, hold.held))
+                    .sorted(Comparator.comparingLong(Sized::bytes).reversed())
                     .toList();
-            for (Loan loan : loans) {
+            for (Sized next : largestFirst) {
                 if (borrowed > 0 && shortfall > 0) {
-                    chosen.add(loan.hold);
-                    borrowed -= loan.bytes;
-                    shortfall -= loan.bytes;
+                    chosen.add(next.hold);
+                    borrowed -= next.bytes;
+                    shortfall -= next.bytes;
                 }
             }
         }

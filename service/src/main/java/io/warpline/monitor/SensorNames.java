@@ -3,7 +3,7 @@ package io.warpline.monitor;
 import io.warpline.backend.Readings.Sensor;
 
 /**
- * What a sensor is called.
+ * The names of one of a GPU's sensors.
  *
  * @param field its name in {@code /actuator/devices}
  * @param metric dcgm-exporter's name for it, in the same unit

@@ -1,6 +1,5 @@
 package io.warpline.op;
 
-import io.warpline.primitive.Expr;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
@@ -86,7 +85,7 @@ public record BareTyping(Emitter graph, DType defaultDtype) {
     private Term as(BareValues bare, DType type, Saturation allowed, String field) {
         Saturation saturation = reportOverflow(bare, type, allowed, field);
         return bare.shape().size() == 1
-                ? Term.of(graph, new Expr.Constant(bare.get(0, type, saturation)), bare.shape())
+                ? Term.full(graph, bare.get(0, type, saturation), bare.shape())
                 : Term.of(graph, graph.upload(bare, type, saturation));
     }
 }

@@ -39,8 +39,9 @@ public final class Conversions {
 
     /** The largest finite magnitude of a float type, or a bound on those of any other. */
     private static double largest(DType type) {
-        return type.isFloat()
-                ? Floats.largest(type)
-                : Math.scalb(1.0, Byte.SIZE * type.bytes() - (type.isSignedInteger() ? 1 : 0));
+        return switch (type.kind()) {
+            case FLOAT -> Floats.largest(type);
+            case BOOL, SIGNED, UNSIGNED -> Math.scalb(1.0, type.magnitudeBits());
+        };
     }
 }

@@ -50,10 +50,6 @@ public final class OpCall {
                                 field, () -> operands.stream().map(resolver).toList())));
     }
 
-    public static Problem invalid(String field, String detail) {
-        return new Problem(Code.INVALID_ARGUMENT, detail).inField(field);
-    }
-
     public Emitter graph() {
         return typing.graph();
     }
@@ -228,7 +224,7 @@ public final class OpCall {
     }
 
     private static Problem needsBrackets(String field, String text) {
-        return invalid(
+        return Problem.invalid(
                 field,
                 "%s is %s; write a fraction with a point, as 0.5, and a list in brackets, as [0,5]."
                         .formatted(field, Problem.quote(text)));

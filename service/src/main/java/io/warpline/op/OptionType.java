@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * The kind of value that a setting takes.
+ * The kind of value that an op's option takes, with its parser and its schema.
  *
  * @param expected ends the sentence "It must be ..."
  * @param schema the same in JSON Schema
@@ -75,8 +75,7 @@ public record OptionType<T>(String expected, Map<String, Object> schema, Functio
             }
             parsed = Optional.empty();
         }
-        return parsed.orElseThrow(
-                () -> new Problem(Code.INVALID_ARGUMENT, name + " must be " + expected + ".").inField(name));
+        return parsed.orElseThrow(() -> Problem.invalid(name, name + " must be " + expected + "."));
     }
 
     private static Optional<BareValues> scalar(Value value) {

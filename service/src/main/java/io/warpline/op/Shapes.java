@@ -55,7 +55,8 @@ public final class Shapes {
         int rank = shape.rank();
         if (axis < -rank || axis >= rank) {
             String remedy = rank == 0 ? "it has no axes" : "use %d to %d".formatted(-rank, rank - 1);
-            throw OpCall.invalid(field, "axis %d is out of range for the shape %s; %s.".formatted(axis, shape, remedy));
+            throw Problem.invalid(
+                    field, "axis %d is out of range for the shape %s; %s.".formatted(axis, shape, remedy));
         }
         return (int) (axis < 0 ? axis + rank : axis);
     }
@@ -64,7 +65,7 @@ public final class Shapes {
     public static int[] axes(String field, List<Long> given, Shape shape) {
         int[] axes = given.stream().mapToInt(axis -> axis(field, axis, shape)).toArray();
         if (Arrays.stream(axes).distinct().count() < axes.length) {
-            throw OpCall.invalid(field, field + " " + given + " names an axis twice; name each once.");
+            throw Problem.invalid(field, field + " " + given + " names an axis twice; name each once.");
         }
         return axes;
     }

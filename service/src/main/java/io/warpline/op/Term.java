@@ -50,7 +50,11 @@ public final class Term implements Argument {
 
     /** A tensor with one value everywhere, which takes no memory. */
     public static Term full(Emitter graph, DType type, double value, Shape shape) {
-        return of(graph, new Expr.Constant(Scalar.of(type, value)), shape);
+        return full(graph, Scalar.of(type, value), shape);
+    }
+
+    public static Term full(Emitter graph, Scalar value, Shape shape) {
+        return of(graph, new Expr.Constant(value), shape);
     }
 
     public DType dtype() {

@@ -3,7 +3,7 @@ package io.warpline.primitive;
 import io.warpline.tensor.Shape;
 import java.util.List;
 
-/** Writes {@code value} to each element of {@code output}, which has its type and may be a slice of a larger tensor. */
+/** Evaluates a formula at each element of {@code output}, which has its type and may be a slice of a larger tensor. */
 public record Elementwise(Expr value, View output) implements Rows.Stage {
     @Override
     public Shape shape() {

@@ -98,28 +98,24 @@ public sealed interface Expr {
 
     /** The same formula with every load's view changed. */
     default Expr mapViews(UnaryOperator<View> change) {
-        return switch (this) {
-            case Load(View view) -> new Load(change.apply(view));
-            case Apply(Operator operator, DType dtype, List<Expr> arguments) ->
-                new Apply(
-                        operator,
-                        dtype,
-                        arguments.stream().map(it -> it.mapViews(change)).toList());
-            default -> this;
-        };
+        return mapLeaves(leaf -> leaf instanceof Load(View view) ? new Load(change.apply(view)) : leaf);
     }
 
     /** The same formula with every layout changed. */
     default Expr mapLayouts(UnaryOperator<Layout> change) {
-        return switch (this) {
+        return mapLeaves(leaf -> switch (leaf) {
             case Load(View view) -> new Load(view.with(change.apply(view.layout())));
             case Position(Layout layout) -> new Position(change.apply(layout));
-            case Constant _, Flag _ -> this;
-            case Apply(Operator operator, DType dtype, List<Expr> arguments) ->
-                new Apply(
+            case Constant _, Flag _, Apply _ -> leaf;
+        });
+    }
+
+    private Expr mapLeaves(UnaryOperator<Expr> change) {
+        return this instanceof Apply(Operator operator, DType dtype, List<Expr> arguments)
+                ? new Apply(
                         operator,
                         dtype,
-                        arguments.stream().map(it -> it.mapLayouts(change)).toList());
-        };
+                        arguments.stream().map(it -> it.mapLeaves(change)).toList())
+                : change.apply(this);
     }
 }

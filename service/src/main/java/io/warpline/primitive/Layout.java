@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Maps coordinates to the element {@code offset + sum(coordinate * stride)}. A stride is 0 along a broadcast axis and
- * negative along a reversed one.
+ * A shape with strides. It maps coordinates to the element {@code offset + sum(coordinate * stride)}. A stride is 0
+ * along a broadcast axis and negative along a reversed one.
  */
 public final class Layout {
     private final Shape shape;

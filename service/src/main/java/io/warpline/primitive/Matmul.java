@@ -4,7 +4,7 @@ import io.warpline.tensor.Scalar;
 import java.util.List;
 
 /**
- * {@code output = alpha * a @ b + beta * output}, where the output is not read if beta is 0.
+ * A batched matrix product: {@code output = alpha * a @ b + beta * output}, where the output is not read if beta is 0.
  *
  * <p>{@code a} is [batch, m, k] and {@code b} is [batch, k, n]. Each matrix is packed by rows or by columns (see
  * {@link Packing}), starts at any element, and has a batch stride of 0 or more. The output is dense [batch, m, n].

@@ -2,7 +2,7 @@ package io.warpline.primitive;
 
 import java.util.List;
 
-/** One piece of work for a device. No view in it is empty, and no output overlaps another view. */
+/** A unit of work that a device implements. No view in it is empty, and no output overlaps another view. */
 public sealed interface Primitive
         permits Rows.Stage, Rows, Scan, Sort, Gather, SegmentSum, Matmul, Search, Factor, ThreadMap, Probe, Transfer {
     List<View> inputs();

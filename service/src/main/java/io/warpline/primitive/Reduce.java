@@ -4,9 +4,9 @@ import io.warpline.tensor.Shape;
 import java.util.List;
 
 /**
- * Folds {@code value}, of the given shape, over every axis after the first {@code keptRank}. The output is dense, with
- * the shape of the kept axes. The order of the axes says nothing of their order in memory: a sum down the columns of a
- * matrix arrives with its layouts transposed.
+ * A reduction. It folds {@code value}, of the given shape, over every axis after the first {@code keptRank}.
+ * The output is dense, with the shape of the kept axes. The order of the axes says nothing of their order in memory: a
+ * sum down the columns of a matrix arrives with its layouts transposed.
  *
  * <p>No fold overflows or underflows on the way to a result that fits the output's type.
  *

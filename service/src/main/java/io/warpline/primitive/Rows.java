@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Stages that each work along the last axis of {@code shape}, and never from one row to another. A device can therefore
+ * A fused chain of stages, such as a softmax, that each work within the rows of {@code shape}. A device can therefore
  * take a row through all of them while it holds that row on the chip.
  *
  * <p>A stage is a {@link Reduce} of that axis, or an {@link Elementwise} of either {@code shape} or, with one value for

@@ -5,8 +5,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The first k elements of each row, in order, and their int64 indices; at least one of the two. The input is contiguous
- * [rows, n], and the outputs are dense [rows, k].
+ * A sort or a top-k. It gives the first k elements of each row in order, their int64 indices, or both. The input is
+ * contiguous [rows, n], and the outputs are dense [rows, k].
  *
  * <p>Any NaN ranks above infinity, and the two zeros are equal. In either direction, ties go to the lower index.
  */

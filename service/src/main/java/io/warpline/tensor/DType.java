@@ -80,6 +80,16 @@ public enum DType {
         return kind == Kind.SIGNED;
     }
 
+    /** The bits that hold the magnitude of an integer or a bool: all its values are below 2 to this power. */
+    public int magnitudeBits() {
+        return switch (kind) {
+            case BOOL -> 1;
+            case SIGNED -> Byte.SIZE * bytes - 1;
+            case UNSIGNED -> Byte.SIZE * bytes;
+            case FLOAT -> throw new IllegalStateException(this + " is not an integer type");
+        };
+    }
+
     /** The bits of element {@code index}, sign-extended for signed integers and zero-extended otherwise. */
     public long load(MemorySegment data, long index) {
         return wrap(

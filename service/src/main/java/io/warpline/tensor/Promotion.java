@@ -23,47 +23,50 @@ public final class Promotion {
     }
 
     public static DType of(DType a, DType b) {
+        if (a.kind().compareTo(b.kind()) < 0) {
+            return of(b, a);
+        }
         if (a == b || b == BOOL) {
             return a;
         }
-        if (a == BOOL) {
-            return b;
-        }
-        if (a.isFloat() && b.isFloat()) {
-            return a.bytes() == b.bytes() ? FLOAT32 : wider(a, b);
-        }
-        if (a.isFloat() || b.isFloat()) {
-            return a.isFloat() ? wider(a, floatThatHolds(b)) : wider(b, floatThatHolds(a));
-        }
-        if (a.isSignedInteger() == b.isSignedInteger()) {
-            return wider(a, b);
-        }
-        return a.isSignedInteger() ? wider(signedThatHolds(b), a) : wider(signedThatHolds(a), b);
+        // The kind of b is now that of a, or one that comes before it.
+        return switch (a.kind()) {
+            case FLOAT -> b.isFloat() && a.bytes() == b.bytes() ? FLOAT32 : wider(a, floatThatHolds(b));
+            case UNSIGNED -> b.isSignedInteger() ? wider(signedThatHolds(a), b) : wider(a, b);
+            case BOOL, SIGNED -> wider(a, b);
+        };
     }
 
     /** The type that functions such as {@code sqrt} give. */
     public static DType floatThatHolds(DType type) {
-        if (type.isFloat()) {
-            return type;
-        }
-        return switch (type.bytes()) {
-            case 1 -> FLOAT16;
-            case 2 -> FLOAT32;
-            default -> FLOAT64;
+        return switch (type) {
+            case BOOL, INT8, UINT8 -> FLOAT16;
+            case INT16, UINT16 -> FLOAT32;
+            case INT32, UINT32, INT64, UINT64 -> FLOAT64;
+            case FLOAT16, BFLOAT16, FLOAT32, FLOAT64 -> type;
         };
     }
 
     /** The type of a quotient or a mean. */
     public static DType fractional(DType type) {
-        return type.isFloat() ? type : FLOAT64;
+        return switch (type.kind()) {
+            case FLOAT -> type;
+            case BOOL, SIGNED, UNSIGNED -> FLOAT64;
+        };
+    }
+
+    /** The type of a sum. */
+    public static DType sum(DType type) {
+        return switch (type.kind()) {
+            case FLOAT -> type;
+            case BOOL, SIGNED -> INT64;
+            case UNSIGNED -> DType.UINT64;
+        };
     }
 
     /** The type that values are added up in. */
     public static DType accumulator(DType type) {
-        if (type.isFloat()) {
-            return type.isHalf() ? FLOAT32 : type;
-        }
-        return type == BOOL || type.isSignedInteger() ? INT64 : DType.UINT64;
+        return type.isHalf() ? FLOAT32 : sum(type);
     }
 
     private static DType signedThatHolds(DType unsigned) {

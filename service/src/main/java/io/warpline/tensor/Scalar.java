@@ -8,14 +8,18 @@ public record Scalar(DType dtype, long bits) {
 
     /** {@code value} rounded to a float type, or a whole value as any other type. */
     public static Scalar of(DType dtype, double value) {
-        return new Scalar(dtype, dtype.isFloat() ? Floats.encode(dtype, value) : (long) value);
+        return switch (dtype.kind()) {
+            case FLOAT -> new Scalar(dtype, Floats.encode(dtype, value));
+            case BOOL, SIGNED, UNSIGNED -> new Scalar(dtype, (long) value);
+        };
     }
 
     public double asDouble() {
-        if (dtype.isFloat()) {
-            return Floats.decode(dtype, bits);
-        }
-        return dtype == DType.UINT64 && bits < 0 ? 2.0 * (double) (bits >>> 1 | (bits & 1)) : (double) bits;
+        return switch (dtype.kind()) {
+            case FLOAT -> Floats.decode(dtype, bits);
+            case UNSIGNED -> bits < 0 ? 2.0 * (double) (bits >>> 1 | (bits & 1)) : (double) bits;
+            case BOOL, SIGNED -> (double) bits;
+        };
     }
 
     public boolean isZero() {

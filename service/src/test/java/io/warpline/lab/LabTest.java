@@ -45,7 +45,7 @@ class LabTest {
     @ParameterizedTest
     @MethodSource("experiments")
     void launchesCoverAwkwardSizesAndRowsFitThePlot(Experiment experiment) {
-        Plot plot = experiment.plot();
+        Plot plot = experiment.plot;
         for (int size : new int[] {1, 31, 32, 33, 20011}) {
             Lab.Result result = model.runAt(experiment, size);
             assertThat(result.rows())

@@ -40,12 +40,12 @@ class LabViewIT {
                 var service = Service.start("--spring.main.sources=" + Devices.class.getName())) {
             tab.open(service.port(), "/#/lab");
             for (Experiment experiment : Lab.EXPERIMENTS) {
-                tab.press(experiment.name());
-                assertThat(tab.find("h2")).hasText(experiment.name());
+                tab.press(experiment.name);
+                assertThat(tab.find("h2")).hasText(experiment.name);
                 SMALL.forEach((name, value) -> tab.field(name).all().forEach(field -> field.fill(value)));
                 tab.press("Run");
 
-                Plot plot = experiment.plot();
+                Plot plot = experiment.plot;
                 Locator figure = tab.field(plot.yLabel() + " by " + plot.xLabel());
                 assertThat(figure).isVisible();
                 assertThat(tab.find("thead th").nth(plot.kind().equals("bar") ? 1 : 2))
@@ -56,7 +56,7 @@ class LabViewIT {
                 } else {
                     tab.awaitLine(figure);
                 }
-                tab.show("lab-model-" + experiment.name());
+                tab.show("lab-model-" + experiment.name);
             }
         }
     }

@@ -38,12 +38,12 @@ final class ModelLab implements AutoCloseable {
     Lab.Result runAt(Experiment experiment, int size) {
         Map<String, Integer> values =
                 Map.of("n", Math.min(size, 67), "elements", size, "bins", size, "rounds", 3, "repeats", 2);
-        String json = Stream.concat(experiment.parameters().stream(), Stream.of(Lab.REPEATS))
+        String json = experiment.parameters.stream()
                 .map(Parameter::name)
                 .filter(values::containsKey)
                 .map(name -> "'" + name + "': " + values.get(name))
                 .collect(Collectors.joining(", ", "{", "}"));
-        return run(experiment.name(), json);
+        return run(experiment.name, json);
     }
 
     @Override

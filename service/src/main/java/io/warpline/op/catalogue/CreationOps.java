@@ -82,10 +82,10 @@ final class CreationOps {
         Optional<BigDecimal> limit = exact(call, STOP);
         BigDecimal start = limit.isPresent() ? first.orElse(BigDecimal.ZERO) : BigDecimal.ZERO;
         BigDecimal stop =
-                limit.or(() -> first).orElseThrow(() -> OpCall.invalid("stop", "stop is missing; give a number."));
+                limit.or(() -> first).orElseThrow(() -> Problem.invalid("stop", "stop is missing; give a number."));
         BigDecimal step = exact(call, STEP).orElse(BigDecimal.ONE);
         if (step.signum() == 0) {
-            throw OpCall.invalid("step", "step is 0; use any other number.");
+            throw Problem.invalid("step", "step is 0; use any other number.");
         }
         boolean whole = isWhole(start) && isWhole(step);
         DType type = call.find(DTYPE).orElse(call.defaultDtype());
@@ -146,12 +146,11 @@ final class CreationOps {
     }
 
     private static boolean holds(DType type, BigDecimal value) {
-        if (type.isFloat()) {
-            return !Conversions.overflows(value.doubleValue(), type);
-        }
-        int bits = type == DType.BOOL ? 1 : Byte.SIZE * type.bytes();
-        int length = value.toBigInteger().bitLength();
-        return type.isSignedInteger() ? length < bits : value.signum() >= 0 && length <= bits;
+        return switch (type.kind()) {
+            case FLOAT -> !Conversions.overflows(value.doubleValue(), type);
+            case SIGNED -> value.toBigInteger().bitLength() <= type.magnitudeBits();
+            case BOOL, UNSIGNED -> value.signum() >= 0 && value.toBigInteger().bitLength() <= type.magnitudeBits();
+        };
     }
 
     private static Problem unfit(String detail) {
@@ -169,7 +168,7 @@ final class CreationOps {
             }
             double value = number.get(0, DType.FLOAT64).asDouble();
             if (!Double.isFinite(value)) {
-                throw OpCall.invalid(option.name(), option.name() + " is " + value + "; give a finite number.");
+                throw Problem.invalid(option.name(), option.name() + " is " + value + "; give a finite number.");
             }
             return new BigDecimal(value);
         });
@@ -180,6 +179,6 @@ final class CreationOps {
     }
 
     private static Term wrapped(OpCall call, BigDecimal whole) {
-        return Term.of(call.graph(), new Expr.Constant(new Scalar(DType.INT64, whole.longValue())), Shape.SCALAR);
+        return Term.full(call.graph(), new Scalar(DType.INT64, whole.longValue()), Shape.SCALAR);
     }
 }

@@ -63,6 +63,9 @@ final class FunctionOps {
     }
 
     private static Term whole(Term x, Operator rounding) {
-        return x.dtype().isFloat() ? x.apply(rounding) : x;
+        return switch (x.dtype().kind()) {
+            case FLOAT -> x.apply(rounding);
+            case BOOL, SIGNED, UNSIGNED -> x;
+        };
     }
 }

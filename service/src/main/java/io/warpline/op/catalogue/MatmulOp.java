@@ -11,7 +11,6 @@ import io.warpline.op.Option;
 import io.warpline.op.OptionType;
 import io.warpline.op.Shapes;
 import io.warpline.op.Term;
-import io.warpline.primitive.Expr;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Matmul;
 import io.warpline.primitive.Matmul.Packing;
@@ -76,7 +75,7 @@ final class MatmulOp {
         Term result;
         if (shape.result().size() == 0 || shape.k() == 0) {
             result = addend.map(it -> scaled(call, it, beta))
-                    .orElseGet(() -> constant(call, Scalar.of(sums, 0)).broadcast(shape.result()));
+                    .orElseGet(() -> Term.full(call.graph(), sums, 0, shape.result()));
         } else {
             boolean scaledAfter = alpha.isZero() && sums.isFloat();
             View output = call.graph().allocate(scaledAfter ? alpha.dtype() : sums, shape.result());
@@ -118,12 +117,8 @@ final class MatmulOp {
         return call.find(option).isPresent() ? call.number(option, type) : Scalar.of(type, 1);
     }
 
-    private static Term constant(OpCall call, Scalar value) {
-        return Term.of(call.graph(), new Expr.Constant(value), Shape.SCALAR);
-    }
-
     private static Term scaled(OpCall call, Term term, Scalar factor) {
-        return term.cast(factor.dtype()).times(constant(call, factor));
+        return term.cast(factor.dtype()).times(Term.full(call.graph(), factor, Shape.SCALAR));
     }
 
     private static void emit(OpCall call, ProductShape shape, Term a, Term b, Scalar alpha, Scalar beta, View output) {

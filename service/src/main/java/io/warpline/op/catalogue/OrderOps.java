@@ -15,6 +15,7 @@ import io.warpline.primitive.Gather;
 import io.warpline.primitive.Operator;
 import io.warpline.primitive.Sort;
 import io.warpline.primitive.View;
+import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Promotion;
@@ -66,7 +67,7 @@ final class OrderOps {
         AxisSort lines = lines(call);
         long k = call.get(K);
         if (k < 0 || k > lines.length()) {
-            throw OpCall.invalid(
+            throw Problem.invalid(
                     K.name(),
                     "k is %d, and x is %s with %d elements along axis %d; use 0 to %d."
                             .formatted(k, lines.x().shape(), lines.length(), lines.axis(), lines.length()));
@@ -116,7 +117,7 @@ final class OrderOps {
         for (long i = 0; i < q.shape().size(); i++) {
             double fraction = q.get(i, DType.FLOAT64).asDouble();
             if (!(fraction >= 0 && fraction <= 1)) {
-                throw OpCall.invalid(Q.name(), "q holds " + fraction + "; use fractions from 0 to 1.");
+                throw Problem.invalid(Q.name(), "q holds " + fraction + "; use fractions from 0 to 1.");
             }
         }
         return q;

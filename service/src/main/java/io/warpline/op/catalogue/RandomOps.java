@@ -84,7 +84,7 @@ final class RandomOps {
         }
 
         Term constant(long bits) {
-            return Term.of(graph, new Expr.Constant(new Scalar(DType.UINT64, bits)), low.shape());
+            return Term.full(graph, new Scalar(DType.UINT64, bits), low.shape());
         }
 
         /** From 0 up to 1, in as many steps as float32 or float64 has digits for. */
@@ -98,7 +98,7 @@ final class RandomOps {
 
     /** The values of {@code random_uniform} in float64. */
     static Term fractions(Emitter graph, Shape shape, long seed) {
-        Term key = Term.of(graph, new Expr.Constant(new Scalar(DType.UINT64, seed)), shape);
+        Term key = Term.full(graph, new Scalar(DType.UINT64, seed), shape);
         return Bits.of(graph, shape, key, Stream.UNIFORM).fraction(DType.FLOAT64);
     }
 
@@ -106,7 +106,7 @@ final class RandomOps {
         Shape shape = Problem.blaming(SHAPE.name(), () -> Shape.of(call.get(SHAPE)));
         Optional<BareValues> seed = call.find(SEED);
         if (seed.isPresent() && !seed.get().fits(DType.UINT64)) {
-            throw OpCall.invalid(SEED.name(), "seed must be a whole number from 0 to 2^64 - 1.");
+            throw Problem.invalid(SEED.name(), "seed must be a whole number from 0 to 2^64 - 1.");
         }
         OptionalLong given =
                 seed.stream().mapToLong(it -> it.get(0, DType.UINT64).bits()).findFirst();
@@ -132,7 +132,7 @@ final class RandomOps {
         Scalar high = bound(call, HIGH, type, 1);
         double range = Scalar.of(working, high.asDouble() - low.asDouble()).asDouble();
         if (!(range >= 0 && Double.isFinite(range))) {
-            throw OpCall.invalid(
+            throw Problem.invalid(
                     HIGH.name(),
                     "low is %s and high is %s; high must be no less than low, and their difference finite in %s."
                             .formatted(low.asDouble(), high.asDouble(), working));
@@ -149,7 +149,7 @@ final class RandomOps {
         Scalar bound =
                 call.find(option).map(it -> it.get(0, type, Saturation.BOTH)).orElse(Scalar.of(type, byDefault));
         if (!Double.isFinite(bound.asDouble())) {
-            throw OpCall.invalid(
+            throw Problem.invalid(
                     option.name(),
                     "%s is %s in %s; give a finite number.".formatted(option.name(), bound.asDouble(), type));
         }
@@ -184,17 +184,17 @@ final class RandomOps {
     private static Term integers(OpCall call) {
         DType type = require(
                 call.find(WHOLE_DTYPE).orElse(DType.INT64),
-                it -> !it.isFloat(),
+                it -> it.isInteger() || it == DType.BOOL,
                 "use an integer type, or random_uniform");
         BigInteger low = whole(call, LOW);
         BigInteger high = whole(call, WHOLE_HIGH);
-        BigInteger values = BigInteger.ONE.shiftLeft(type == DType.BOOL ? 1 : Byte.SIZE * type.bytes());
-        BigInteger least = type.isSignedInteger() ? values.shiftRight(1).negate() : BigInteger.ZERO;
-        if (low.compareTo(least) < 0 || high.compareTo(least.add(values)) > 0 || low.compareTo(high) >= 0) {
-            throw OpCall.invalid(
+        BigInteger end = BigInteger.ONE.shiftLeft(type.magnitudeBits());
+        BigInteger least = type.isSignedInteger() ? end.negate() : BigInteger.ZERO;
+        if (low.compareTo(least) < 0 || high.compareTo(end) > 0 || low.compareTo(high) >= 0) {
+            throw Problem.invalid(
                     low.compareTo(least) < 0 ? LOW.name() : HIGH.name(),
                     "low is %s and high is %s; for %s use %s <= low < high <= %s."
-                            .formatted(low, high, type, least, least.add(values)));
+                            .formatted(low, high, type, least, end));
         }
 
         Bits bits = bits(call, Stream.INTEGERS);
@@ -212,7 +212,8 @@ final class RandomOps {
     private static BigInteger whole(OpCall call, Option<BareValues> option) {
         BigDecimal value = CreationOps.exact(call, option).orElse(BigDecimal.ZERO);
         if (value.stripTrailingZeros().scale() > 0) {
-            throw OpCall.invalid(option.name(), option.name() + " is " + value.doubleValue() + "; use a whole number.");
+            throw Problem.invalid(
+                    option.name(), option.name() + " is " + value.doubleValue() + "; use a whole number.");
         }
         return value.toBigIntegerExact();
     }

@@ -13,6 +13,7 @@ import io.warpline.op.Shapes;
 import io.warpline.op.Term;
 import io.warpline.primitive.Reduce;
 import io.warpline.primitive.Reduce.Fold;
+import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Promotion;
@@ -34,7 +35,8 @@ final class ReductionOps {
             "ord", OptionType.NUMBER, "The order of the vector norm: 2 by default; \"Infinity\" for the largest.");
 
     static final List<Op> ALL = List.of(
-            reduction("sum", "The sum; integers and bools add up in 64 bits").lowersTo(folding(ReductionOps::sum)),
+            reduction("sum", "The sum; integers and bools add up in 64 bits")
+                    .lowersTo(folding((_, over, x) -> over.sum(x).cast(Promotion.sum(x.dtype())))),
             reduction("mean", "The arithmetic mean").lowersTo(folding((_, over, x) -> over.mean(x))),
             extreme("min", "The smallest element", Fold.MIN),
             extreme("max", "The largest element", Fold.MAX),
@@ -96,13 +98,9 @@ final class ReductionOps {
         double value =
                 call.find(option).map(it -> it.get(0, DType.FLOAT64).asDouble()).orElse(byDefault);
         if (Double.isNaN(value)) {
-            throw OpCall.invalid(option.name(), option.name() + " is NaN; give a number.");
+            throw Problem.invalid(option.name(), option.name() + " is NaN; give a number.");
         }
         return value;
-    }
-
-    private static Term sum(OpCall call, AxisReduction over, Term x) {
-        return x.dtype().isFloat() ? over.sum(x).cast(x.dtype()) : over.sum(x);
     }
 
     private static Term all(OpCall call, AxisReduction over, Term x) {

@@ -60,7 +60,7 @@ final class SearchOp {
         requireShapes(queries.shape(), corpus.shape());
         long k = call.get(K);
         if (k < 1) {
-            throw OpCall.invalid("k", "k is %d; use 1 or more.".formatted(k));
+            throw Problem.invalid("k", "k is %d; use 1 or more.".formatted(k));
         }
         Metric metric = call.find(METRIC).orElse(Metric.DOT);
         DType scoreType = Search.scoreType(corpus.dtype());
@@ -126,7 +126,7 @@ final class SearchOp {
 
     private static Optional<Term> labels(OpCall call) {
         if (call.has(LABELS) != call.find(ALLOW).isPresent()) {
-            throw OpCall.invalid(
+            throw Problem.invalid(
                     call.has(LABELS) ? "allow" : "labels",
                     "a filter needs both labels, one integer a row, and allow, the labels to keep; give both or neither.");
         }

@@ -64,7 +64,7 @@ final class ShapeOps {
         List<Long> extents = new ArrayList<>(call.get(NEW_SHAPE));
         int open = extents.indexOf(-1L);
         if (open != extents.lastIndexOf(-1L)) {
-            throw OpCall.invalid("shape", "the shape " + extents + " has more than one -1; give all extents but one.");
+            throw Problem.invalid("shape", "the shape " + extents + " has more than one -1; give all extents but one.");
         }
         if (open >= 0) {
             extents.set(open, 1L);
@@ -74,7 +74,7 @@ final class ShapeOps {
         if (open >= 0 && target.size() > 0) {
             target = target.with(open, size / target.size());
         } else if (open >= 0) {
-            throw OpCall.invalid("shape", "beside an extent of 0, -1 could be anything; give every extent.");
+            throw Problem.invalid("shape", "beside an extent of 0, -1 could be anything; give every extent.");
         }
         if (target.size() != size) {
             throw Shapes.mismatch(
@@ -93,7 +93,7 @@ final class ShapeOps {
                 .orElseGet(
                         () -> IntStream.range(0, rank).map(it -> rank - 1 - it).toArray());
         if (order.length != rank) {
-            throw OpCall.invalid("axes", "x is %s; list all %d of its axes.".formatted(x.shape(), rank));
+            throw Problem.invalid("axes", "x is %s; list all %d of its axes.".formatted(x.shape(), rank));
         }
         return x.rearrange(layout -> layout.permute(order));
     }
@@ -104,7 +104,7 @@ final class ShapeOps {
         long extent = x.shape().extent(axis);
         long step = Math.clamp(call.find(STEP).orElse(1L), -extent - 1, extent + 1);
         if (step == 0) {
-            throw OpCall.invalid("step", "step is 0; use any other whole number.");
+            throw Problem.invalid("step", "step is 0; use any other whole number.");
         }
         long first = step > 0 ? 0 : -1;
         long last = first + extent;

@@ -48,22 +48,18 @@ final class SumOps {
 
     private SumOps() {}
 
-    private static DType sumType(Term x) {
-        return x.dtype().isFloat() ? x.dtype() : Promotion.accumulator(x.dtype());
-    }
-
     private static Term cumsum(OpCall call) {
         Term x = call.term(X);
         Shape shape = x.shape();
         int axis = AxisOps.axis(call, x);
         if (shape.size() == 0) {
-            return Term.full(call.graph(), sumType(x), 0, shape);
+            return Term.full(call.graph(), Promotion.sum(x.dtype()), 0, shape);
         }
         Shape lines = Shape.of(
                 shape.axes(0, axis).size(),
                 shape.extent(axis),
                 shape.axes(axis + 1, shape.rank()).size());
-        View output = call.graph().allocate(sumType(x), lines);
+        View output = call.graph().allocate(Promotion.sum(x.dtype()), lines);
         call.graph().emit(new Scan(x.contiguous(lines), output));
         return Term.of(call.graph(), output.with(Layout.dense(shape)));
     }
@@ -79,14 +75,14 @@ final class SumOps {
         }
         long count = call.get(COUNT);
         if (count < 0) {
-            throw OpCall.invalid(COUNT.name(), "count is " + count + "; use 0 or more.");
+            throw Problem.invalid(COUNT.name(), "count is " + count + "; use 0 or more.");
         }
         Shape shape = Problem.blaming(COUNT.name(), () -> x.shape().with(0, count));
         requireInRange(call, ids, count);
         long n = ids.shape().size();
         if (n == 0 || count == 0) {
             return List.of(
-                    Term.full(call.graph(), sumType(x), 0, shape),
+                    Term.full(call.graph(), Promotion.sum(x.dtype()), 0, shape),
                     Term.full(call.graph(), DType.INT64, 0, Shape.of(count)));
         }
 
@@ -94,7 +90,7 @@ final class SumOps {
         Term rows = shape.size() == 0 ? Term.full(call.graph(), x.dtype(), 0, ids.shape()) : x;
         long width = rows.shape().size() / n;
         AxisSort.Ranked sorted = new AxisSort(call.graph(), ids.cast(narrowestFor(count)), 0).first(n, false);
-        View sums = call.graph().allocate(sumType(x), Shape.of(count, width));
+        View sums = call.graph().allocate(Promotion.sum(x.dtype()), Shape.of(count, width));
         View counts = call.graph().allocate(DType.INT64, Shape.of(count));
         call.graph()
                 .emit(new SegmentSum(

@@ -41,7 +41,7 @@ final class ThreadMapOp {
         Dim3 block = extents(call, BLOCK, MAX_BLOCK, MAX_BLOCK_THREADS);
         Dim3 cluster = extents(call, CLUSTER, MAX_GRID, MAX_CLUSTER_BLOCKS);
         if (grid.x() % cluster.x() != 0 || grid.y() % cluster.y() != 0 || grid.z() % cluster.z() != 0) {
-            throw OpCall.invalid(
+            throw Problem.invalid(
                     "cluster",
                     "the cluster %s does not divide the grid %s; make each extent of the grid a multiple."
                             .formatted(cluster.toList(), grid.toList()));
@@ -57,13 +57,13 @@ final class ThreadMapOp {
         String name = option.name();
         List<Long> given = call.find(option).orElse(List.of(1L));
         if (given.isEmpty() || given.size() > 3) {
-            throw OpCall.invalid(name, name + " is " + given + "; give one, two or three extents.");
+            throw Problem.invalid(name, name + " is " + given + "; give one, two or three extents.");
         }
         int[] extents = {1, 1, 1};
         for (int axis = 0; axis < given.size(); axis++) {
             int limit = most.toList().get(axis);
             if (given.get(axis) < 1 || given.get(axis) > limit) {
-                throw OpCall.invalid(
+                throw Problem.invalid(
                         name,
                         "%s is %s; use 1 to %d along %c."
                                 .formatted(name, given, Math.min(limit, mostInAll), "xyz".charAt(axis)));
@@ -72,7 +72,7 @@ final class ThreadMapOp {
         }
         Dim3 result = new Dim3(extents[0], extents[1], extents[2]);
         if (result.count() > mostInAll) {
-            throw OpCall.invalid(name, "%s is %s; use at most %d in all.".formatted(name, given, mostInAll));
+            throw Problem.invalid(name, "%s is %s; use at most %d in all.".formatted(name, given, mostInAll));
         }
         return result;
     }

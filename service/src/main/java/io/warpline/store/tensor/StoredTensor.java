@@ -84,11 +84,9 @@ public final class StoredTensor implements TensorSource {
 
     /** Keeps this version for a job. Another instance's sweep does not know of this reader, and may have come first. */
     void pin(Transaction tx, String job) {
-        if (tx.isShared()) {
-            tx.lockTenant(key().tenant());
-            if (TensorRecords.mayBeSwept(tx, version)) {
-                pieces(tx, 0);
-            }
+        tx.lockTenant(key().tenant());
+        if (TensorRecords.mayBeSwept(tx, version)) {
+            pieces(tx, 0);
         }
         TensorRecords.pin(tx, job, version);
     }
@@ -102,7 +100,7 @@ public final class StoredTensor implements TensorSource {
             }
             reached = piece.toVersion();
         }
-        if (reached != version() && tx.isShared() && TensorRecords.mayBeSwept(tx, version)) {
+        if (reached != version() && TensorRecords.mayBeSwept(tx, version)) {
             throw new Problem(
                     Code.STORAGE_UNAVAILABLE,
                     "%s was replaced while this call waited, and its version %d is no longer kept; retry."
@@ -131,7 +129,7 @@ public final class StoredTensor implements TensorSource {
         try {
             applyEach(pieces, from, to, sink);
         } catch (Problem problem) {
-            if (problem.code() == Code.DATA_DAMAGED && database.isShared()) {
+            if (problem.code() == Code.DATA_DAMAGED) {
                 pieces(0); // This throws a better problem if another instance swept the file.
             }
             throw problem;

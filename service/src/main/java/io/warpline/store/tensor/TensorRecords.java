@@ -178,8 +178,11 @@ public final class TensorRecords {
                 .single();
     }
 
-    /** Whether the sweep may have taken pieces of a version: the tensor has changed since, and no job pins it. */
+    /** Whether another instance may have swept a version's pieces: the tensor has changed since, and no job pins it. */
     static boolean mayBeSwept(Transaction tx, Version version) {
+        if (!tx.isShared()) {
+            return false;
+        }
         return tx.sql("""
                         select (not exists (select 1 from tensors where tenant = :tenant and name = :name)
                                 or exists (select 1 from pieces where tenant = :tenant and name = :name and added > :tick))

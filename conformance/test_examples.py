@@ -7,6 +7,7 @@ import uuid
 from pathlib import Path
 
 import embedding_search
+import logistic_regression
 import numpy as np
 import pytest
 import tall_matrix
@@ -23,6 +24,7 @@ def wl(service, monkeypatch):
     for module, name in (
         (embedding_search, "CORPUS"),
         (embedding_search, "TOPICS"),
+        (logistic_regression, "PROGRAM"),
         (tall_matrix, "X"),
         (tall_matrix, "Y"),
     ):
@@ -87,14 +89,28 @@ def test_pca_least_squares_and_k_means(wl, rng):
     within("float32", centres, 1e-5).check(found_centres)
 
 
+def test_logistic_regression(wl, rng):
+    x = rng.standard_normal((2000, 6), "float32")
+    labels = x @ np.arange(6) + rng.standard_normal(2000) > 0
+    weights = logistic_regression.train(wl, x, labels)[0].compute()
+    classifier = logistic_regression.deploy(wl, weights)
+    found = classifier(x)
+    classifier.delete()
+
+    probabilities = 1 / (1 + np.exp(-x.astype(float) @ weights))
+    assert np.linalg.norm((probabilities - labels) @ x / 2000 + 0.01 * weights) < 1.1e-4  # The gradient vanishes.
+    within("float32", probabilities, 2e-6).check(found)  # a float32 sum of 6 products, and exp
+
+
 @pytest.mark.parametrize(
     ("program", "sizes", "says"),
     [
         (embedding_search, "--batches=2 --dimension=8", "row "),
         (value_at_risk, "--assets=5 --scenarios=1000", "expected shortfall at 99%: "),
         (tall_matrix, "--rows=640 --columns=8", "cluster sizes: "),
+        (logistic_regression, "--rows=500 --columns=4", "converged in "),
     ],
-    ids=["embedding_search", "value_at_risk", "tall_matrix"],
+    ids=["embedding_search", "value_at_risk", "tall_matrix", "logistic_regression"],
 )
 def test_each_runs_as_a_program(service, program, sizes, says):
     command = [sys.executable, program.__file__, f"--url={service.url}", *sizes.split()]

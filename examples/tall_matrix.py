@@ -3,7 +3,7 @@
 import argparse
 
 import numpy as np
-from warpline import Client, Expr
+from warpline import Client, Expr, Loop
 
 X, Y = "example-features", "example-target"
 
@@ -21,17 +21,18 @@ def least_squares(wl: Client) -> Expr:
     return wl.lazy.lstsq(X, Y)
 
 
-def k_means(wl: Client, clusters: int, rounds: int) -> tuple[Expr, Expr]:
+def k_means(wl: Client, clusters: int, rounds: int) -> Loop:
     """Lloyd's algorithm from the first rows, giving centres and sizes. A centre that has no rows stays where it is."""
     x = wl.tensor(X)
-    centres = x[:clusters]
-    for _ in range(rounds):
+
+    def move(centres: Expr, _sizes: Expr) -> tuple[Expr, Expr]:
         # The nearest centre c has the least |c|^2 - 2 x.c.
         distances = wl.lazy.matmul(x, centres, transpose_b=True, alpha=-2) + wl.lazy.dot(centres, centres)
         sums, sizes = wl.lazy.segment_sum(x, distances.argmin(axis=1), clusters)
         counts = sizes.reshape(-1, 1).astype("float32")
-        centres = wl.lazy.where(counts, sums / counts, centres)
-    return centres, sizes
+        return wl.lazy.where(counts, sums / counts, centres), sizes
+
+    return wl.lazy.loop(move, x[:clusters], np.zeros(clusters, "int64"), max_iterations=rounds)
 
 
 def main() -> None:

@@ -95,8 +95,8 @@ def _tall(bench: Bench) -> Iterator[Row]:
         yield _measure(bench, "PCA", job, lambda: pca(x), pca(wide), TALL_TOLERANCE)
         fit = tall_matrix.least_squares(bench.client)
         yield _measure(bench, "least squares", [fit], least_squares, coefficients, TALL_TOLERANCE)
-        job = tall_matrix.k_means(bench.client, CLUSTERS, K_MEANS_ROUNDS)
-        yield _measure(bench, "k-means", job, lambda: k_means(x), k_means(wide), TALL_TOLERANCE)
+        loop = tall_matrix.k_means(bench.client, CLUSTERS, K_MEANS_ROUNDS)
+        yield _measure(bench, "k-means", loop.values, lambda: k_means(x), k_means(wide), TALL_TOLERANCE)
 
 
 def _search(bench: Bench) -> Iterator[Row]:

@@ -13,9 +13,11 @@ from ._errors import (
     UnreachableError,
     WarplineError,
 )
-from ._expr import Expr, Lazy, StoredTensor
+from ._expr import Expr, StoredTensor
 from ._graph import Target
 from ._jobs import Job, JobInfo, JobWarning, Result
+from ._lazy import Lazy, Loop, Next
+from ._programs import Program, ProgramInfo, TensorType
 from ._progress import Progress
 from ._tensors import TensorInfo
 
@@ -31,13 +33,18 @@ __all__ = [
     "JobTimeoutError",
     "JobWarning",
     "Lazy",
+    "Loop",
+    "Next",
     "NotFoundError",
     "OutputsNotKeptError",
+    "Program",
+    "ProgramInfo",
     "Progress",
     "Result",
     "StoredTensor",
     "Target",
     "TensorInfo",
+    "TensorType",
     "TooLargeError",
     "UnreachableError",
     "WarplineError",

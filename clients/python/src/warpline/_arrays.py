@@ -30,6 +30,12 @@ def as_array(values: object) -> Array:
     return array
 
 
+def bare_or_array(values: object) -> object:
+    """Python's own numbers and lists stay bare, and so take the type of the tensor or parameter that they are for."""
+    bare = isinstance(values, list | tuple | int | float) and not isinstance(values, np.generic)
+    return with_plain_arrays(values) if bare else as_array(values)
+
+
 def with_plain_arrays(values: Any) -> Any:
     """The same nested lists, with each array, frame or column in them as a plain array. Numbers stay as they are."""
     if _is_scalar(type(values)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from ssl import SSLContext
 from typing import Any, Literal
 
@@ -11,16 +11,16 @@ from numpy.typing import ArrayLike
 
 from . import _wire
 from ._arrays import Array, as_array
-from ._expr import Expr, Lazy, Store, StoredTensor, graph_of
-from ._jobs import Job, JobInfo, Result, Runner, Status
+from ._expr import Expr, Store, StoredTensor, graph_of
+from ._jobs import JOB_OPTIONS, Job, JobInfo, Result, Runner, Status
+from ._lazy import Lazy
 from ._ops import Ops
+from ._programs import Parameters, Program, ProgramInfo, traced_program
 from ._progress import Listener
 from ._tensors import TensorInfo, matching
 from ._transport import Transport, route
 
 OnInvalid = Literal["error", "warn"]
-
-_JOB_OPTIONS = ("device", "timeout", "default_dtype", "on_invalid")
 
 
 class Client(Ops[Array]):
@@ -137,14 +137,44 @@ class Client(Ops[Array]):
         """The stored tensor of this name. Nothing is sent, so it need not exist yet."""
         return StoredTensor(self.lazy, name)
 
-    def tensors(self) -> Iterator[TensorInfo]:
-        return map(TensorInfo._of, self._http.pages("tensors"))
+    def tensors(self, prefix: str | None = None) -> Iterator[TensorInfo]:
+        return map(TensorInfo._of, self._http.pages("tensors", prefix=prefix))
+
+    def put_program(
+        self,
+        name: str,
+        function: Callable[..., Any],
+        parameters: Parameters,
+        *,
+        if_match: int | None = None,
+        replace: bool = True,
+        key: str | None = None,
+        **options: Any,
+    ) -> Program:
+        """Saves what `function` computes as a new version of a program, and gives that version.
+
+        `parameters` has each one's type and shape, such as `{"x": ("float32", ["batch", 64])}`. The function is called
+        once, now, with an expression for each, by name. Arrays that it uses become the program's constants, and stored
+        tensors are read at each call. Job options, as in `run`, become the defaults of its calls.
+        """
+        body = traced_program(self.lazy, function, parameters, options)
+        headers = matching(if_match) | _unless_replacing(replace)
+        reply = self._http.json("PUT", route("programs", name), body, headers=headers, idempotency_key=key)
+        return Program(self.lazy, name, reply["version"], ProgramInfo._of(reply))
+
+    def program(self, name: str, version: int | None = None) -> Program:
+        """The saved program of this name. Nothing is sent, so it need not exist yet."""
+        return Program(self.lazy, name, version)
+
+    def programs(self, prefix: str | None = None) -> Iterator[Program]:
+        """The saved programs, by name."""
+        return (self.program(it["name"]) for it in self._http.pages("programs", prefix=prefix))
 
     def _apply(
         self, op: str, outputs: Sequence[str | None], operands: Mapping[str, Any], /, **options: Any
     ) -> Sequence[Array]:
-        of_job = {name: value for name, value in options.items() if name in _JOB_OPTIONS}
-        of_step = {name: value for name, value in options.items() if name not in _JOB_OPTIONS}
+        of_job = {name: value for name, value in options.items() if name in JOB_OPTIONS}
+        of_step = {name: value for name, value in options.items() if name not in JOB_OPTIONS}
         return self.run(*self.lazy._apply(op, outputs, operands, **of_step), **of_job).outputs
 
 

@@ -7,13 +7,15 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import DTypeLike
 
 from ._arrays import Array, as_array
-from ._graph import Graph, Node, Output, Step, Target
+from ._graph import Graph, Target
 from ._jobs import Runner
+from ._nodes import Node, OpStep, Output, Variable
 from ._ops import Integers, Operand, Ops
 from ._tensors import TensorRoutes
+from ._trace import noted
 
 Store = Mapping[str, "Expr"] | Mapping[Target, "Expr"] | Mapping[str | Target, "Expr"]
 
@@ -42,15 +44,11 @@ def _require_integers(index: object) -> None:
         raise IndexError("index with integers, slices and ...; use reshape for None")
 
 
-class Lazy(Ops["Expr"]):
-    """`wl.lazy`: every op, giving an expression. Called on an array, it gives the expression of that array."""
+class LazyOps(Ops["Expr"]):
+    """Every op, giving an expression."""
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-
-    def __call__(self, values: ArrayLike) -> Expr:
-        """The array is not copied: it is read when the expression is computed."""
-        return Expr(self, as_array(values))
 
     def _apply(
         self, op: str, outputs: Sequence[str | None], operands: Mapping[str, Any], /, **options: Any
@@ -60,7 +58,7 @@ class Lazy(Ops["Expr"]):
             for field, operand in operands.items()
             if operand is not None
         }
-        step = Step(op, nodes, options)
+        step = noted(OpStep(op, nodes, options))
         return [Expr(self, Output(step, name)) for name in outputs]
 
 
@@ -78,7 +76,7 @@ class Expr:
     # So that NumPy leaves `array @ expr` to us.
     __array_ufunc__ = None
 
-    def __init__(self, ops: Lazy, node: Node) -> None:
+    def __init__(self, ops: LazyOps, node: Node) -> None:
         self._ops = ops
         self._node = node
 
@@ -104,12 +102,14 @@ class Expr:
         return np.asarray(self.compute(), dtype)
 
     def __bool__(self) -> NoReturn:
-        raise TypeError("an expression has no value yet; call compute()")
+        raise TypeError("an expression has no value yet; call compute(), or choose on the device with wl.lazy.where")
 
     def __iter__(self) -> NoReturn:
         raise TypeError("an expression has no length yet; call compute()")
 
     def __repr__(self) -> str:
+        if isinstance(self._node, Variable):
+            return f"<Expr {self._node.name}>"
         return f"<Expr {self._node.step.op if isinstance(self._node, Output) else 'of an array'}>"
 
     def __getitem__(self, key: Any) -> Expr:
@@ -202,7 +202,7 @@ class Expr:
 class StoredTensor(Expr, TensorRoutes):
     """The name of a stored tensor. In an expression it stands for the version that is there when the job is sent."""
 
-    def __init__(self, ops: Lazy, name: str) -> None:
+    def __init__(self, ops: LazyOps, name: str) -> None:
         super().__init__(ops, name)
         self.name = name
         self._http = ops._runner.http

@@ -1,14 +1,18 @@
-"""Expressions as plain data, and the job document that computes them."""
+"""The job document that computes some expressions."""
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ._arrays import Array
+from ._nodes import Bare, CallStep, LoopStep, Node, OpStep, Output, Step, Variable, in_order
+
+# A job or a loop needs a step, even to hand back what it was given.
+_NOTHING = OpStep("full", {"value": 0}, {"shape": []})
+_LOOP_OUTPUTS = ("iteration", "iterations", "converged")
 
 
 @dataclass(frozen=True)
@@ -30,25 +34,6 @@ class Target:
         return spell_options(options | {"if_none_match": None if self.replace else "*"})
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Step:
-    op: str
-    operands: Mapping[str, "Node | list[Node]"]
-    options: Mapping[str, object]
-
-
-@dataclass(frozen=True)
-class Output:
-    """One of a step's outputs; `name` is None for an op that has only one."""
-
-    step: Step
-    name: str | None
-
-
-# A string is a stored tensor's name. A number is bare, and takes its type from what it meets.
-Node = Output | Array | str | bool | int | float
-
-
 def spell_options(options: Mapping[str, object]) -> dict[str, object]:
     """Options as the service spells them, without those that are None."""
     spelled = {}
@@ -56,11 +41,11 @@ def spell_options(options: Mapping[str, object]) -> dict[str, object]:
         first, *rest = name.split("_")
         if value is not None:
             camel_case = first + "".join(map(str.capitalize, rest))
-            spelled[camel_case] = _dtype_name(value) if name.endswith("dtype") else value
+            spelled[camel_case] = dtype_name(value) if name.endswith("dtype") else value
     return spelled
 
 
-def _dtype_name(dtype: Any) -> str:
+def dtype_name(dtype: Any) -> str:
     """The service's name for any of NumPy's spellings of a type, such as "f4" or `np.single`."""
     with contextlib.suppress(TypeError):
         return str(np.dtype(dtype).name)
@@ -71,64 +56,97 @@ def _dtype_name(dtype: Any) -> str:
 class Graph:
     """The job that gives `outputs` and keeps `stored`. What is used twice is sent, or computed, once."""
 
-    def __init__(self, outputs: Sequence[Node], stored: Sequence[tuple[Target, Node]]) -> None:
+    def __init__(
+        self, outputs: Sequence[Node], stored: Sequence[tuple[Target, Node]] = (), parameters: Sequence[Variable] = ()
+    ) -> None:
         roots = [*outputs, *(node for _, node in stored)]
         if not roots:
             raise ValueError("the job has nothing to compute; give an expression, or store=")
-        steps = _in_order(roots)
-        # A step or an input would hide a stored tensor of the same name.
-        self._taken = {node for node in itertools.chain(roots, *map(_operands, steps)) if isinstance(node, str)}
-        self._names: dict[int, str] = {}
+        steps = in_order(roots)
+        tensors = {it for it in itertools.chain(roots, *(step.reads() for step in steps)) if isinstance(it, str)}
+        if hidden := [it.name for it in parameters if it.name in tensors]:
+            raise ValueError(f"the parameter {hidden[0]} would hide the stored tensor of that name; rename it")
+        # A step, an input or a carried value must not hide one of these.
+        self._taken = {name.partition(".")[0] for name in [*tensors, *(it.name for it in parameters)]}
+        self._numbers = itertools.count()
+        # The names of the steps and variables that are in scope.
+        self._names: dict[Hashable, str] = {it: it.name for it in parameters}
+        self._input_names: dict[int, str] = {}
         self.inputs: dict[str, object] = {}
-        # A job needs a step, even to hand back or to store what it was given.
-        listed = [self._write(step) for step in steps or [Step("full", {"value": 0}, {"shape": []})]]
+        listed = self._write_all(steps)
         self.outputs = [self._name(node) for node in outputs]
         store = {self._name(node): target._clause() for target, node in stored}
         if len(store) < len(stored):
             raise ValueError("one value is stored under two names; store it once, and copy it in another job")
         self.document: dict[str, object] = {"steps": listed, "outputs": self.outputs, "store": store}
 
-    def _write(self, step: Step) -> dict[str, Any]:
+    def _write_all(self, steps: Sequence[Step]) -> list[dict[str, object]]:
+        written = []
+        for step in steps or [_NOTHING]:
+            fields = self._fields(step)
+            self._names[step] = self._new_name(step.op)
+            written.append({**fields, "id": self._names[step]})
+        return written
+
+    def _fields(self, step: Step) -> dict[str, object]:
+        if isinstance(step, LoopStep):
+            return self._loop_fields(step)
+        if isinstance(step, CallStep):
+            arguments = {name: self._operand(node) for name, node in step.arguments.items()}
+            return {"program": step.program, "version": step.version, "inputs": arguments}
         operands = {
             field: [self._operand(item) for item in node] if isinstance(node, list) else self._operand(node)
             for field, node in step.operands.items()
         }
-        return {**operands, **spell_options(step.options), "id": self._label(step, step.op), "op": step.op}
+        return {**operands, **spell_options(step.options), "op": step.op}
+
+    def _loop_fields(self, loop: LoopStep) -> dict[str, object]:
+        if any(isinstance(it, str | Variable) and self._name(it) == "iteration" for it in loop.captured):
+            raise ValueError("inside a loop, iteration is the round's number; rename the tensor or the parameter")
+        outside = self._names
+        names: dict[Hashable, str] = {loop.iteration: "iteration"}
+        for variable in loop.first:
+            name = variable.name
+            while name in self._taken or name in (*_LOOP_OUTPUTS, *outside.values(), *names.values()):
+                name += "_"
+            names[variable] = name
+        carry = {names[variable]: self._operand(node) for variable, node in loop.first.items()}
+        self._names = outside | names
+        fields = {
+            "op": "loop",
+            "carry": carry,
+            "steps": self._write_all(loop.body),
+            "next": {names[variable]: self._operand(node) for variable, node in loop.next.items()},
+            **spell_options({**loop.options, "until": None if loop.until is None else self._name(loop.until)}),
+        }
+        self._names = outside | {(loop, variable): names[variable] for variable in loop.first}
+        return fields
 
     def _operand(self, node: Node) -> object:
+        if isinstance(node, Bare):
+            return node.values
         return node if isinstance(node, int | float) else self._name(node)
 
     def _name(self, node: Node) -> str:
         if isinstance(node, str):
             return node
         if isinstance(node, Output):
-            return self._names[id(node.step)] + (f".{node.name}" if node.name else "")
-        name = self._label(node, "input")
-        self.inputs[name] = node
+            output = self._names[node.step, node.name] if isinstance(node.name, Variable) else node.name
+            return self._names[node.step] + (f".{output}" if output else "")
+        if isinstance(node, Variable):
+            if node not in self._names:
+                raise ValueError(
+                    f"{node.name} has a value only while its loop or program runs on the service; "
+                    "inside the function use wl.lazy's ops, and return what you need outside"
+                )
+            return self._names[node]
+        if id(node) not in self._input_names:
+            self._input_names[id(node)] = self._new_name("input")
+            self.inputs[self._input_names[id(node)]] = node
+        return self._input_names[id(node)]
+
+    def _new_name(self, kind: str) -> str:
+        name = f"{kind}-{next(self._numbers)}"
+        while name in self._taken:
+            name = "_" + name
         return name
-
-    def _label(self, thing: object, kind: str) -> str:
-        if id(thing) not in self._names:
-            name = f"{kind}-{len(self._names)}"
-            while any(taken.partition(".")[0] == name for taken in self._taken):
-                name = "_" + name
-            self._names[id(thing)] = name
-        return self._names[id(thing)]
-
-
-def _operands(step: Step) -> Iterator[Node]:
-    for operand in step.operands.values():
-        yield from operand if isinstance(operand, list) else [operand]
-
-
-def _in_order(roots: Sequence[Node]) -> list[Step]:
-    """Each step after those that it reads. It does not recurse, since a job can be a chain of a thousand."""
-    done: dict[Step, None] = {}
-    pending = [node.step for node in reversed(roots) if isinstance(node, Output)]
-    while pending:
-        needed = [node.step for node in _operands(pending[-1]) if isinstance(node, Output) and node.step not in done]
-        if needed:
-            pending += reversed(needed)
-        else:
-            done[pending.pop()] = None
-    return list(done)

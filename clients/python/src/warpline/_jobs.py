@@ -20,6 +20,7 @@ from ._transport import Transport, route
 from ._wire import Body, Reply, form, read_tensors
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+JOB_OPTIONS = ("device", "timeout", "default_dtype", "on_invalid")
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,14 @@ class Result:
     @classmethod
     def _read(cls, reply: Reply, names: Sequence[str]) -> Result:
         arrays, metadata = read_tensors(reply)
+        return cls._of(reply, tuple(arrays[name] for name in names), metadata)
+
+    @classmethod
+    def _of(cls, reply: Reply, outputs: tuple[Array, ...], metadata: Mapping[str, str]) -> Result:
         notes = json.loads(metadata.get("notes", "{}"))
         phases = (phase.strip().partition(";dur=") for phase in reply.headers["Server-Timing"].split(","))
         result = cls(
-            tuple(arrays[name] for name in names),
+            outputs,
             reply.headers["Warpline-Job"],
             reply.headers["Warpline-Device"],
             tuple(filter(None, reply.headers.get("Warpline-Kernels", "").split(","))),
@@ -168,7 +173,7 @@ def _until(end: float) -> float:
 
 @dataclass(frozen=True)
 class Runner:
-    """Sends graphs to one service as jobs. `device` is for those that name none."""
+    """Sends jobs to one service. `device` is for those that name none."""
 
     http: Transport
     device: str | None
@@ -187,6 +192,19 @@ class Runner:
         body = self._body(graph, **options)
         job = self.http.json("POST", route("jobs"), body, headers={"Prefer": "respond-async"}, idempotency_key=key)
         return Job(self.http, job["id"], graph.outputs)
+
+    def call(
+        self, program: str, body: Body, key: str | None = None, device: str | None = None, **options: Any
+    ) -> dict[str, Array]:
+        """Runs a saved program, and gives its outputs by name."""
+
+        def read(reply: Reply) -> dict[str, Array]:
+            arrays, metadata = read_tensors(reply)
+            return dict(zip(arrays, Result._of(reply, tuple(arrays.values()), metadata), strict=True))
+
+        query = spell_options({"format": "safetensors", "device": device or self.device, **options})
+        path = route("programs", program, **query)
+        return self.http.request("POST", path, read, body, idempotency_key=key, timeout=options.get("timeout"))
 
     def _body(self, graph: Graph, device: str | None = None, **options: Any) -> Body:
         document = graph.document | spell_options({"device": device or self.device, **options})

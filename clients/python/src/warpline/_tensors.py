@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _wire
-from ._arrays import Array, as_array, with_plain_arrays
+from ._arrays import Array, bare_or_array
 from ._transport import Transport, route
 
 
@@ -67,14 +66,14 @@ class TensorRoutes:
 
     def append(self, rows: ArrayLike, *, if_match: int | None = None, key: str | None = None) -> range:
         """Adds rows, and says where they are."""
-        info = self._write("POST", ["rows"], _wire.encode(_rows(rows)), if_match, key)
+        info = self._write("POST", ["rows"], _wire.encode(bare_or_array(rows)), if_match, key)
         return range(info["start"], info["stop"])
 
     def update(
         self, indices: ArrayLike, values: ArrayLike, *, if_match: int | None = None, key: str | None = None
     ) -> TensorInfo:
         """Replaces the rows at `indices`."""
-        body = _wire.form({"indices": _rows(indices), "values": _rows(values)})
+        body = _wire.form({"indices": bare_or_array(indices), "values": bare_or_array(values)})
         return TensorInfo._of(self._write("PATCH", ["rows"], body, if_match, key))
 
     def delete(self, *, if_match: int | None = None, key: str | None = None) -> None:
@@ -85,9 +84,3 @@ class TensorRoutes:
     ) -> Any:
         path = route("tensors", self.name, *segments)
         return self._http.json(method, path, body, headers=matching(if_match), idempotency_key=key)
-
-
-def _rows(values: ArrayLike) -> object:
-    """Python's own numbers and lists stay bare, and so take the tensor's type."""
-    bare = isinstance(values, list | tuple | int | float) and not isinstance(values, np.generic)
-    return with_plain_arrays(values) if bare else as_array(values)

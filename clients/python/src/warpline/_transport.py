@@ -111,7 +111,7 @@ class Transport:
                     if 200 <= reply.status < 300:
                         return read(reply)
                     error = _errors.from_reply(reply.status, reply.read(1 << 16))
-                    again, pause = _may_pass(error, path), _seconds(reply.headers.get("Retry-After", "0"))
+                    again, pause = _may_pass(error, method, path), _seconds(reply.headers.get("Retry-After", "0"))
             except (OSError, http.client.HTTPException, exceptions.HTTPError) as failure:
                 cause = repr(failure) if deadline.left() else f"the timeout of {timeout:g} s has passed"
                 error = _errors.UnreachableError(f"no answer from {self._description}: {cause}")
@@ -157,11 +157,12 @@ class Transport:
             response.release_conn()
 
 
-def _may_pass(error: _errors.WarplineError, path: str) -> bool:
+def _may_pass(error: _errors.WarplineError, method: str, path: str) -> bool:
     """Whether a later attempt may get another answer than this refusal."""
     if error.status == 409:
-        # The first attempt is still being served, or the write met another. A conflict with a job's state stands.
-        return error.field == _KEY_HEADER or not path.startswith("/v1/jobs/")
+        # A job's state, or a program's caller, stands in the way for good. A write that met another can try again.
+        lasting = path.startswith("/v1/jobs/") or (method == "DELETE" and path.startswith("/v1/programs/"))
+        return error.field == _KEY_HEADER or not lasting
     return error.status in (429, 502, 503)
 
 

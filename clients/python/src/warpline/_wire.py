@@ -53,6 +53,8 @@ class Reply:
 
 def encode(value: object) -> Body:
     """An array as raw bytes, and anything else as JSON."""
+    if isinstance(value, Body):
+        return value
     if not isinstance(value, np.ndarray):
         return Body({"Content-Type": "application/json"}, [json.dumps(value, default=_plain).encode()])
     dense = value.astype(
@@ -64,6 +66,18 @@ def encode(value: object) -> Body:
         "Warpline-Shape": json.dumps(value.shape, separators=(",", ":")),
     }
     return Body(headers, [_bytes_of(dense)])
+
+
+def archive(arrays: Mapping[str, Array]) -> Body:
+    """Arrays under any names, as a safetensors file."""
+    codes = {name: code for code, name in _DTYPES.items()}
+    entries, chunks, end = {}, [], 0
+    for name, array in arrays.items():
+        offsets = [end, end := end + array.nbytes]
+        entries[name] = {"dtype": codes[array.dtype.name], "shape": array.shape, "data_offsets": offsets}
+        chunks += encode(array).chunks
+    header = json.dumps(entries).encode()
+    return Body({"Content-Type": "application/x-safetensors"}, [len(header).to_bytes(8, "little"), header, *chunks])
 
 
 def form(parts: Mapping[str, object]) -> Body:

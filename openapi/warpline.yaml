@@ -655,10 +655,11 @@ components:
         totalMs: {type: number, format: double}
     Caller:
       type: object
-      required: [name, tenant]
+      required: [name, tenant, hasKey]
       properties:
         name: {type: string, description: "A tenant's name, or the kind of any other key, such as monitor."}
         tenant: {type: boolean, description: Whether the key runs jobs and keeps tensors.}
+        hasKey: {type: boolean, description: "False where no key is needed, and none that is known was sent."}
     Catalogue:
       type: object
       required: [ops]

@@ -1,51 +1,118 @@
-// The console's frame: its navigation, and the view that the URL's fragment names, such as #/playground/matmul.
+// The console's frame: its navigation, and the view that the URL's fragment names.
 
-import {fill, h} from "./dom.js";
-import {askForKey, currentKey, keyEvents} from "./key.js";
-import {problemBox, problemOf} from "./tasks.js";
-import {themeButton} from "./theme.js";
+import {h, mount, onceDrawn, redraw} from "./core/dom.js";
+import {dropUndrawn} from "./core/live.js";
+import {urlOf} from "./core/root.js";
+import {currentRoute, linkTo} from "./core/route.js";
+import {remembered, workAs} from "./core/session.js";
+import {builder} from "./views/builder.js";
 import {devices} from "./views/devices.js";
 import {jobs} from "./views/jobs.js";
 import {lab} from "./views/lab.js";
 import {playground} from "./views/playground.js";
-import {tensors} from "./views/tensors.js";
+import {tensors} from "./views/tensors/list.js";
+import {takeDrops} from "./views/tensors/upload.js";
 import {threads} from "./views/threads.js";
-import {button} from "./widgets.js";
+import {button} from "./widgets/controls.js";
+import {askForKey, keyDialog, keyWasRefused} from "./widgets/key.js";
+import {busy} from "./widgets/layout.js";
+import {liveCaller, outageNotice, problemBox, unknownLink} from "./widgets/problems.js";
+import {questionDialog} from "./widgets/question.js";
+import {themeButton} from "./widgets/theme.js";
 
-const VIEWS = Object.entries({devices, jobs, tensors, playground, lab, threads}).map(([name, show]) => {
-  const title = name[0].toUpperCase() + name.slice(1);
-  return {name, title, show, link: h("a", {href: `#/${name}`}, title)};
-});
+/**
+ * The views by their names in the URL, in the order of their links.
+ *
+ * @type {Map<string, View>}
+ */
+const VIEWS = new Map(Object.entries({devices, jobs, tensors, playground, builder, lab, threads}));
+const HOME = "devices";
 
-const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-const keyButton = button("Key", () => askForKey());
-let visit = new AbortController();
+/**
+ * What was last chosen in each view, which its link leads back to.
+ *
+ * @type {() => Map<string, string>}
+ */
+const lastChoices = remembered(() => new Map());
 
-async function open() {
-  visit.abort();
-  visit = new AbortController();
-  const [, name, choice = ""] = location.hash.split("/");
-  const view = VIEWS.find((candidate) => candidate.name === name) ?? VIEWS[0];
-  VIEWS.forEach(({link}) => (link.ariaCurrent = link === view.link ? "page" : null));
-  document.title = `${view.title} · Warpline`;
-  keyButton.hidden = !currentKey();
+function page() {
+  const {data: caller, problem} = liveCaller();
+  if (caller) workAs(caller);
+  if (problem?.status === 401) keyWasRefused();
 
-  const page = h("div", {class: "stack"});
-  fill(main, page);
-  try {
-    await view.show(page, visit.signal, choice);
-  } catch (error) {
-    const problem = problemOf(error);
-    if (problem) page.append(problemBox(problem, button("Try again", open)));
-  }
+  const {view: given, choice} = currentRoute();
+  const name = given || HOME;
+  const view = VIEWS.get(name);
+  if (caller) lastChoices().set(name, choice);
+  const title = view?.title ?? "Not found";
+  document.title = `${title} · Warpline`;
+
+  let content;
+  if (!view) content = unknownLink("view", name);
+  else if (caller) content = view.draw(choice);
+  else content = problem ? problemBox(problem) : busy("Loading…");
+  return [
+    header(name, caller),
+    h(
+      "main",
+      {key: name, class: "stack", tabIndex: -1},
+      h("div", {}, h("h1", {}, title), h("p", {class: "muted"}, view?.lead)),
+      content,
+    ),
+    outageNotice(),
+    questionDialog(),
+    keyDialog(),
+  ];
 }
 
-document.querySelector("nav")?.append(...VIEWS.map(({link}) => link));
-document.querySelector(".tools")?.append(keyButton, themeButton());
-keyEvents.addEventListener("change", open);
-addEventListener("hashchange", () => {
-  open();
-  main.focus({preventScroll: true});
-  scrollTo(0, 0);
+/** @type {(open: string, caller?: Caller) => VNode} */
+const header = (open, caller) =>
+  h(
+    "header",
+    {class: "top"},
+    button("Skip to the view", focusView, {class: "skip"}),
+    h(
+      "a",
+      {class: "brand", href: linkTo(HOME)},
+      h("img", {src: urlOf("console/icon.svg"), alt: "", width: 24, height: 24}),
+      "Warpline",
+    ),
+    h(
+      "nav",
+      {"aria-label": "Views"},
+      [...VIEWS].map(([name, view]) => viewLink(name, view, name === open)),
+    ),
+    h(
+      "div",
+      {class: "tools"},
+      // In a tab of its own, since leaving this page would end its work.
+      h("a", {href: urlOf("docs"), target: "_blank"}, "API"),
+      caller?.hasKey && button(`Key: ${caller.name}`, () => askForKey(), {class: "caller"}),
+      themeButton(),
+    ),
+  );
+
+/**
+ * The link of a view that is not open has a mark while work goes on there, or if that has failed.
+ *
+ * @type {(name: string, view: View, isOpen: boolean) => VNode}
+ */
+function viewLink(name, view, isOpen) {
+  const tasks = isOpen ? [] : (view.tasks?.() ?? []);
+  const work = tasks.some(({running}) => running) ? "working" : tasks.some(({problem}) => problem) ? "failed" : null;
+  const href = linkTo(name, lastChoices().get(name));
+  return h("a", {href, "aria-current": isOpen ? "page" : null, "data-work": work, title: work ?? ""}, view.title);
+}
+
+const focusView = () => onceDrawn("main", (main) => main.focus({preventScroll: true}));
+
+addEventListener("hashchange", ({oldURL, newURL}) => {
+  const [before, now] = [oldURL, newURL].map((url) => new URL(url).hash.split("/")[1]);
+  if (before !== now) {
+    scrollTo(0, 0);
+    focusView();
+  }
+  redraw();
 });
-open();
+takeDrops();
+mount(page, /** @type {Element} */ (document.querySelector("#console")), dropUndrawn);

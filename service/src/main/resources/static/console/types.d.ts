@@ -7,10 +7,36 @@ declare module "*/uPlot.esm.js" {
   export default uPlot;
 }
 
-type Child = Node | string | number | false | null | undefined | Child[];
+declare module "*/preact.module.js" {
+  export * from "preact";
+}
 
-/** Fills `page`, and stops its work when `signal` says that the user has left. `choice` follows its name in the URL. */
-type View = (page: HTMLElement, signal: AbortSignal, choice: string) => void | Promise<void>;
+type VNode = import("preact").VNode<any>;
+
+type Child = VNode | string | number | boolean | null | undefined | Child[];
+
+interface Attributes {
+  [handler: `on${string}`]: (event: any) => unknown;
+  [name: string]: unknown;
+}
+
+interface View {
+  title: string;
+  lead: string;
+  /** Gives the view as it is now. `choice` follows its name in the URL. It runs after every event and every reply. */
+  draw(choice: string): Child;
+  /** Its work, which the view's link shows while another view is open. */
+  tasks?(): {running: boolean; problem?: ProblemDocument}[];
+}
+
+/** A member of a JSON object: its name, and its value as JSON text. */
+type Member = [string, string];
+
+interface Caller {
+  name: string;
+  tenant: boolean;
+  hasKey: boolean;
+}
 
 interface ProblemDocument {
   title?: string;
@@ -19,6 +45,8 @@ interface ProblemDocument {
   detail?: string;
   step?: string;
   field?: string;
+  /** The console's own: the time of a call that failed because the service was away. */
+  outageAt?: number;
 }
 
 /** Non-finite floats, and integers that a double would round, are strings. */
@@ -41,6 +69,7 @@ interface TensorInfo {
   updatedAt: string;
   expiresAt?: string;
   devices?: string[];
+  columns?: string[];
 }
 
 interface Job {
@@ -49,18 +78,43 @@ interface Job {
   device?: string;
   outputs?: Record<string, Tensor>;
   stored?: Record<string, TensorInfo>;
-  kernels?: {name: string; steps: string[]; ms?: number; grid?: number[]; block?: number[]}[];
+  seeds?: Record<string, number>;
+  warnings?: ProblemDocument[];
+  kernels?: KernelRun[];
   timings?: Record<string, number>;
   peakBytes?: number;
   error?: ProblemDocument;
   waitingFor?: ProblemDocument;
+  name?: string;
+  progress?: Progress;
+  createdAt?: string;
+  startedAt?: string;
+  finishedAt?: string;
+  expiresAt?: string;
 }
 
 interface BackgroundJob extends Job {
-  progress: {done: number; total: number};
+  progress: Progress;
   createdAt: string;
-  startedAt?: string;
-  finishedAt?: string;
+}
+
+interface Progress {
+  done: number;
+  total: number;
+}
+
+interface KernelRun {
+  name: string;
+  steps: string[];
+  ms?: number;
+  grid?: number[];
+  block?: number[];
+}
+
+interface Hardware {
+  summary: string;
+  devices: Device[];
+  backgroundJobs?: {queued: number; running: number};
 }
 
 interface Device {
@@ -87,6 +141,7 @@ interface Op {
   summary: string;
   operands: {name: string; required: boolean; list: boolean}[];
   options: OpOption[];
+  outputs: string[];
   kernels: string[];
   kernelsByDevice: Record<string, string[]>;
   example: Record<string, unknown>;
@@ -96,7 +151,14 @@ interface OpOption {
   name: string;
   required: boolean;
   description: string;
-  schema: {type?: string; enum?: string[]};
+  schema: Schema;
+}
+
+interface Schema {
+  type?: string;
+  enum?: string[];
+  items?: Schema;
+  oneOf?: Schema[];
 }
 
 interface PlotHint {

@@ -1,12 +1,13 @@
 // Each device's live readings, and where recent jobs spent their time.
 
-import {json} from "../api.js";
-import {h, refill} from "../dom.js";
-import {bytes, counted, duration, number} from "../format.js";
-import {phaseBar, phaseLegend} from "../phases.js";
-import {livePlot, WINDOW_SECONDS} from "../plots.js";
-import {poll} from "../tasks.js";
-import {badge, card, empty, heading, table} from "../widgets.js";
+import {Component, h, redraw} from "../core/dom.js";
+import {bytes, counted, duration, number} from "../core/format.js";
+import {live} from "../core/live.js";
+import {linkTo} from "../core/route.js";
+import {phaseBar, phaseLegend} from "../figures/phases.js";
+import {livePlot, WINDOW_SECONDS} from "../figures/plots.js";
+import {badge, card, empty, minor, numeric, table} from "../widgets/layout.js";
+import {loaded} from "../widgets/problems.js";
 
 const MIB = 2 ** 20;
 const GIB = 2 ** 30;
@@ -69,100 +70,96 @@ const GAUGES = [
 const histories = new Map();
 
 /** @type {View} */
-export function devices(page, signal) {
-  const [summary, problems, timings, kernels] = [
-    h("span", {}, "What each device is doing."),
-    h("div"),
-    h("div"),
-    h("div"),
-  ];
-  const cards = h("div", {class: "stack"});
-  /** @type {Map<string, (device: Device) => void>} */
-  const updates = new Map();
-  page.append(heading("Devices", summary), problems, cards, timings, kernels);
+export const devices = {
+  title: "Devices",
+  lead: "What each device is doing, and where recent jobs spent their time.",
+  draw() {
+    const [hardware, recent, compiled] = ["devices", "timings", "kernels"].map((name) => live(`actuator/${name}`));
+    const cards = loaded(hardware, (/** @type {Hardware} */ {summary, devices, backgroundJobs}) => [
+      h("p", {}, summary, " ", backgroundJobs && backlog(backgroundJobs)),
+      devices.map((device) => deviceCard(device, record(device, hardware.receivedAt), hardware.isCurrent)),
+    ]);
+    return [
+      cards,
+      hardware.data && loaded(recent, ({timings}) => timingsCard(timings)),
+      compiled.data?.kernels.length > 0 && loaded(compiled, ({kernels}) => kernelsCard(kernels)),
+    ];
+  },
+};
 
-  poll(problems, signal, async (polling) => {
-    const [hardware, recent, loaded] = await Promise.all(
-      ["devices", "timings", "kernels"].map((name) => json(`actuator/${name}`, {signal: polling})),
-    );
-    refill(summary, hardware.summary, () => hardware.summary);
-    for (const device of hardware.devices) {
-      if (!updates.has(device.id)) updates.set(device.id, addCard(cards, device, signal));
-      updates.get(device.id)?.(device);
-    }
-    refill(timings, recent, () => timingsCard(recent.timings));
-    refill(kernels, loaded, () => loaded.kernels.length > 0 && kernelsCard(loaded.kernels));
-  });
-}
+/**
+ * Background jobs wait in a queue of their own, before they come to any device's.
+ *
+ * @type {(jobs: {queued: number, running: number}) => VNode}
+ */
+const backlog = ({queued, running}) =>
+  h("a", {href: linkTo("jobs")}, `Background jobs: ${number(queued)} queued, ${number(running)} running.`);
 
-/** @type {(cards: Element, first: Device, signal: AbortSignal) => (device: Device) => void} */
-function addCard(cards, first, signal) {
-  const state = h("span");
-  const gauges = GAUGES.map((gauge) => gaugeFigure(gauge, first, signal));
-  const note = h("small", {}, "This device reports no utilisation, power or temperature.");
-  const properties = Object.entries(first.properties).map(([name, value]) =>
-    h("div", {}, h("dt", {}, name), h("dd", {}, typeof value === "object" ? JSON.stringify(value) : String(value))),
-  );
-  cards.append(
-    card(
-      [first.name, h("code", {class: "muted"}, first.id), state],
-      h(
-        "div",
-        {class: "gauges"},
-        gauges.map(({element}) => element),
-      ),
-      note,
-      h("details", {}, h("summary", {}, "Properties"), h("dl", {}, properties)),
-    ),
-  );
-  return (device) => {
-    const status = device.lost ? "lost" : device.serving ? "serving" : "on request";
-    refill(state, status, () => badge(status));
-    note.hidden = Object.keys(device.readings).length > 0;
-    const samples = record(device);
-    gauges.forEach(({update}) => update(samples));
-  };
-}
-
-/** @type {(device: Device) => Sample[]} */
-function record(device) {
-  const seconds = Date.now() / 1000;
+/**
+ * Adds a reading to its device's history, unless it is there already.
+ *
+ * @type {(device: Device, receivedAt: number) => Sample[]}
+ */
+function record(device, receivedAt) {
+  const seconds = receivedAt / 1000;
   const samples = (histories.get(device.id) ?? []).filter((sample) => sample.seconds > seconds - WINDOW_SECONDS);
-  if (seconds - (samples.at(-1)?.seconds ?? seconds) > GAP_SECONDS) samples.push({seconds: seconds - 1});
-  samples.push({seconds, device});
+  const last = samples.at(-1)?.seconds;
+  if (seconds - (last ?? seconds) > GAP_SECONDS) samples.push({seconds: seconds - 1});
+  if (seconds !== last) samples.push({seconds, device});
   histories.set(device.id, samples);
   return samples;
 }
 
-/** @type {(gauge: Gauge, first: Device, signal: AbortSignal) => {element: Element, update: (samples: Sample[]) => void}} */
-function gaugeFigure({title, lines, text, least}, first, signal) {
-  /** @type {Sample[]} */
-  let samples = [];
-  const reading = h("strong");
-  /** @param {number | null} pointedAt */
-  function caption(pointedAt) {
-    const device = samples.at(pointedAt ?? -1)?.device;
-    reading.textContent = device && lines[0].read(device) !== undefined ? text(device) : "–";
-  }
-  const {element: canvas, plot} = livePlot(lines, () => least(samples.at(-1)?.device ?? first), caption, signal);
-  const element = h("figure", {"aria-label": title}, h("figcaption", {}, title, reading), canvas);
-  return {
-    element,
-    update(latest) {
-      samples = latest;
-      const columns = lines.map(({read}) => samples.map(({device}) => (device && read(device)) ?? null));
-      element.hidden = columns[0].every((value) => value === null);
-      plot.setData([samples.map(({seconds}) => seconds), ...columns]);
-      caption(plot.cursor.idx ?? null);
-    },
-  };
+/** @type {(device: Device, samples: Sample[], isCurrent: boolean) => VNode} */
+function deviceCard(device, samples, isCurrent) {
+  const status = device.lost ? "lost" : device.serving ? "serving" : "on request";
+  const gauges = GAUGES.filter(({lines}) => samples.some(({device}) => device && lines[0].read(device) !== undefined));
+  const properties = Object.entries(device.properties).map(([name, value]) =>
+    h("div", {}, h("dt", {}, name), h("dd", {}, typeof value === "object" ? JSON.stringify(value) : String(value))),
+  );
+  return card(
+    [device.name, h("code", {class: "muted"}, device.id), badge(isCurrent ? status : "unknown")],
+    h("div", {class: "gauges"}, ...gauges.map((gauge) => h(GaugeFigure, {key: gauge.title, gauge, device, samples}))),
+    !Object.keys(device.readings).length && h("small", {}, "This device reports no utilisation, power or temperature."),
+    h("details", {}, h("summary", {}, "Properties"), h("dl", {}, properties)),
+  );
 }
 
-/** @type {(timings: Timing[]) => HTMLElement} */
+/**
+ * A plot under its latest reading, or under the one that is pointed at.
+ *
+ * @extends {Component<{gauge: Gauge, device: Device, samples: Sample[]}>}
+ */
+class GaugeFigure extends Component {
+  /** @type {number | null} */
+  #pointed = null;
+
+  /** @param {number | null} sample */
+  #point = (sample) => {
+    if (sample !== this.#pointed) redraw();
+    this.#pointed = sample;
+  };
+
+  render() {
+    const {gauge, device: latest, samples} = this.props;
+    const {title, lines, text, least} = gauge;
+    const shown = samples.at(this.#pointed ?? -1)?.device;
+    const reading = shown && lines[0].read(shown) !== undefined ? text(shown) : "–";
+    const columns = lines.map(({read}) => samples.map(({device}) => (device && read(device)) ?? null));
+    return h(
+      "figure",
+      {"aria-label": title},
+      h("figcaption", {}, title, h("strong", {}, reading)),
+      livePlot(lines, [samples.map(({seconds}) => seconds), ...columns], least(latest), this.#point),
+    );
+  }
+}
+
+/** @type {(timings: Timing[]) => VNode} */
 function timingsCard(timings) {
   const title = "Where the time goes";
   if (!timings.length) {
-    const link = h("a", {href: "#/playground", "data-focus": "playground"}, "the playground");
+    const link = h("a", {href: linkTo("playground")}, "the playground");
     return card(title, empty("No job has run yet", "Run one in ", link, ", and its phases appear here."));
   }
   const rows = timings.map(({op, device, jobs, phases}) => [
@@ -175,12 +172,15 @@ function timingsCard(timings) {
   ]);
   return card(
     title,
-    table(["Op", "Device", "#Jobs", "#Median", "#95th percentile", "Median phases"], rows),
+    table(
+      ["Op", minor("Device"), numeric("Jobs"), numeric("Median"), minor(numeric("95th percentile")), "Phases"],
+      rows,
+    ),
     phaseLegend(),
   );
 }
 
-/** @type {(kernels: LoadedKernel[]) => HTMLElement} */
+/** @type {(kernels: LoadedKernel[]) => VNode} */
 function kernelsCard(kernels) {
   const rows = kernels.map((kernel) => [
     h("code", {}, kernel.name),
@@ -191,6 +191,11 @@ function kernelsCard(kernels) {
     bytes(kernel.spillBytes),
     `${number(100 * kernel.occupancy)} %`,
   ]);
-  const columns = ["Kernel", "Variant", "Device", "#Registers", "#Shared memory", "#Spills", "#Occupancy"];
+  const columns = [
+    "Kernel",
+    "Variant",
+    "Device",
+    ...["Registers", "Shared memory", "Spills", "Occupancy"].map(numeric),
+  ];
   return card(counted(kernels.length, "loaded kernel"), table(columns, rows));
 }

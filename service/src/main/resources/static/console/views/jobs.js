@@ -1,131 +1,108 @@
 // Background jobs: their progress, their phases, and their outputs.
 
-import {json, jsonIfFound, withQuery} from "../api.js";
-import {command, curlLine} from "../curl.js";
-import {fill, h, refill} from "../dom.js";
-import {duration, time} from "../format.js";
-import {phaseBar, phaseLegend} from "../phases.js";
-import {jobResult} from "../result.js";
-import {attempt, poll} from "../tasks.js";
-import {badge, button, card, empty, field, heading, pager, select, table} from "../widgets.js";
+import {isOpen, jobResult, progressBar, timesOf} from "../calls/result.js";
+import {json} from "../core/api.js";
+import {h} from "../core/dom.js";
+import {dotted, duration, time} from "../core/format.js";
+import {choose, currentRoute, linkTo} from "../core/route.js";
+import {remembered} from "../core/session.js";
+import {Task} from "../core/task.js";
+import {field, guardedButton, select} from "../widgets/controls.js";
+import {curlCommand} from "../widgets/curl.js";
+import {badge, card, empty, minor, numeric, row, table} from "../widgets/layout.js";
+import {Listing} from "../widgets/listing.js";
+import {failureOf} from "../widgets/problems.js";
+import {ask} from "../widgets/question.js";
 
-const PAGE = 20;
 const STATUSES = ["queued", "running", "succeeded", "failed", "cancelled"];
 
-/** @type {(job: Job) => boolean} */
-const isOpen = ({status}) => status === "queued" || status === "running";
+const state = remembered(() => ({listing: new Listing("jobs"), status: "", action: new Task()}));
 
 /** @type {View} */
-export function jobs(page, signal, chosen) {
-  const [problems, refusals, list, detail] = [h("div"), h("div"), h("div"), h("div")];
-  const filter = select("status", ["all", ...STATUSES]);
-  /** @type {string[]} */
-  const cursors = [];
-  /**
-   * A list leaves out timings and outputs, so each job that has succeeded is fetched whole, once.
-   *
-   * @type {Map<string, BackgroundJob>}
-   */
-  let succeeded = new Map();
-  const lead = "Jobs that run in the background, newest first. A call that waits for its answer leaves no record.";
-  page.append(
-    heading("Jobs", lead, field("Status", filter)),
-    problems,
-    refusals,
-    h("div", {class: "split"}, list, detail),
-  );
+export const jobs = {
+  title: "Jobs",
+  lead: "Jobs that run in the background, newest first. A call that waits for its answer leaves no record.",
+  tasks: () => [state().action],
+  draw(chosen) {
+    const {listing, status, action} = state();
+    const filters = h("div", {class: "fields"}, field("Status", select(state(), "status", ["", ...STATUSES], "all")));
+    const list = listing.page({status}, (shown) => (shown.length ? jobTable(shown, chosen) : noJobs()));
+    const detail = listing.detail("job", chosen, `v1/jobs/${chosen}`, jobDetail);
+    return [failureOf(action), h("div", {class: "split"}, card(null, filters, list), detail)];
+  },
+};
 
-  const refresh = poll(problems, signal, async (polling) => {
-    const status = filter.value === "all" ? undefined : filter.value;
-    /** @type {{jobs: BackgroundJob[], nextCursor?: string}} */
-    const listed = await json(withQuery("v1/jobs", {status, limit: PAGE, cursor: cursors.at(-1)}), {signal: polling});
-    const whole = async (/** @type {BackgroundJob} */ job) =>
-      succeeded.get(job.id) ?? (await jsonIfFound(`v1/jobs/${job.id}`, {signal: polling})) ?? job;
-    const shown = await Promise.all(listed.jobs.map((job) => (job.status === "succeeded" ? whole(job) : job)));
-    succeeded = new Map(shown.filter((job) => job.status === "succeeded").map((job) => [job.id, job]));
-
-    refill(list, [listed, status, chosen, cursors, shown.some(isOpen) && Date.now()], () =>
-      card(
-        null,
-        shown.length ? [jobTable(shown), phaseLegend()] : noJobs(status),
-        pager(cursors, listed.nextCursor, refresh),
-      ),
-    );
-    let job = shown.find(({id}) => id === chosen);
-    if (!job && chosen && (listed.nextCursor || cursors.length)) {
-      job = await jsonIfFound(`v1/jobs/${encodeURIComponent(chosen)}`, {signal: polling});
-      if (!job) chosen = "";
-    }
-    refill(detail, job ?? null, () => job && card(h("code", {}, job.id), jobResult(job)));
+/** @type {(shown: BackgroundJob[], chosen: string) => VNode} */
+function jobTable(shown, chosen) {
+  const rows = shown.map((job) => {
+    const {queuedMs, ranMs} = timesOf(job);
+    return [
+      state().listing.link(job.id, job.name ?? `…${job.id.slice(-8)}`, chosen),
+      badge(job.status),
+      job.error && job.status === "failed" ? h("code", {}, job.error.code) : progressBar(job.progress),
+      time(job.createdAt),
+      duration(queuedMs),
+      ranMs === undefined ? "–" : duration(ranMs),
+      actionButton(job),
+    ];
   });
-  filter.addEventListener("change", () => {
-    cursors.length = 0;
-    refresh();
-  });
-
-  /** @param {BackgroundJob[]} shown */
-  function jobTable(shown) {
-    const rows = shown.map((job) => {
-      const {id, status, progress} = job;
-      const [verb, method, path] = isOpen(job) ? ["Cancel", "POST", `${id}/cancel`] : ["Forget", "DELETE", id];
-      const current = id === chosen && "true";
-      return [
-        button(id.slice(-8), () => choose(id), {class: "link", title: id, "data-focus": id, "aria-current": current}),
-        badge(status),
-        h(
-          "span",
-          {class: "row"},
-          h("progress", {value: progress.done, max: progress.total, "aria-label": "Steps"}),
-          `${progress.done}/${progress.total}`,
-        ),
-        job.error ? h("span", {class: "muted"}, job.error.code) : phaseBar(phasesOf(job)),
-        time(job.createdAt),
-        duration(Math.max(0, instant(job.finishedAt) - instant(job.createdAt))),
-        button(verb, () => act(method, path), {"aria-label": `${verb} ${id}`, "data-focus": `${verb} ${id}`}),
-      ];
-    });
-    return table(["Job", "Status", "Steps", "Phases", "Sent", "#Time", "#Action"], rows);
-  }
-
-  /** @param {string} id */
-  async function choose(id) {
-    chosen = id;
-    history.replaceState(null, "", `#/jobs/${id}`);
-    await refresh();
-    detail.scrollIntoView({block: "nearest"});
-  }
-
-  /** @type {(method: string, path: string) => Promise<void>} */
-  async function act(method, path) {
-    fill(refusals);
-    await attempt(refusals, () => json(`v1/jobs/${path}`, {method}));
-    await refresh();
-  }
+  const times = ["Sent", numeric("Queued"), numeric("Ran")].map(minor);
+  const ids = shown.map(({id}) => id);
+  return table(["Job", "Status", minor("Progress"), ...times, numeric("Action")], rows, ids);
 }
 
-/** @type {(text?: string) => number} */
-const instant = (text) => (text ? Date.parse(text) : Date.now());
+/** @param {BackgroundJob} job */
+const jobDetail = (job) => [
+  h("h2", {class: "wrap"}, job.name, h("code", {}, job.id)),
+  h("small", {}, dotted(`sent ${time(job.createdAt)}`, job.expiresAt && `kept until ${time(job.expiresAt)}`)),
+  jobResult(job),
+  row(actionButton(job, " this job")),
+];
 
 /**
- * Until a job has succeeded, all that is known is how long it waited, and how long it has run.
+ * Cancel and Forget have keys of their own, so one never inherits the other's focus, or a press that began on it.
  *
- * @type {(job: BackgroundJob) => (phase: string) => number | undefined}
+ * @type {(job: BackgroundJob, object?: string) => VNode}
  */
-function phasesOf({timings, createdAt, startedAt, finishedAt}) {
-  const started = instant(startedAt ?? finishedAt);
-  const known = timings ?? {
-    queueMs: started - instant(createdAt),
-    computeMs: startedAt ? instant(finishedAt) - started : 0,
-  };
-  return (phase) => known[`${phase}Ms`];
+function actionButton(job, object) {
+  const [verb, act] = isOpen(job) ? ["Cancel", cancel] : ["Forget", forget];
+  const label = object ? null : `${verb} ${job.id}`;
+  return guardedButton(verb + (object ?? ""), () => act(job), {
+    key: verb,
+    "aria-label": label,
+    "aria-disabled": state().action.running,
+  });
 }
 
-/** @type {(status?: string) => HTMLElement} */
-function noJobs(status) {
+/** @type {(job: BackgroundJob) => string} */
+const titleOf = ({id, name}) => (name ? `${name} (${id})` : id);
+
+/** @param {BackgroundJob} job */
+const cancel = (job) =>
+  state().action.run(async () => {
+    const detail = `It was sent at ${time(job.createdAt)}, and is ${job.status}. It will store nothing.`;
+    if (!(await ask({title: `Cancel the job ${titleOf(job)}?`, detail, verb: "Cancel the job"}))) return;
+    await json(`v1/jobs/${job.id}/cancel`, {method: "POST"});
+  });
+
+/** @param {BackgroundJob} job */
+const forget = (job) =>
+  state().action.run(async () => {
+    const lost =
+      job.status === "succeeded" ? "Its outputs are deleted, but not what it stored." : "Its record is deleted.";
+    const detail = `It was sent at ${time(job.createdAt)}, and its status is ${job.status}. ${lost}`;
+    if (!(await ask({title: `Forget the job ${titleOf(job)}?`, detail, verb: "Forget the job"}))) return;
+    await json(`v1/jobs/${job.id}`, {method: "DELETE"});
+    if (currentRoute().choice === job.id) choose("jobs");
+  });
+
+function noJobs() {
+  const {status} = state();
   if (status) return empty(`No job is ${status}`, "Choose another status to see the rest.");
+  const playground = h("a", {href: linkTo("playground")}, "the playground");
   return empty(
     "No background jobs",
-    h("p", {}, "Tick “In the background” in ", h("a", {href: "#/playground"}, "the playground"), ", or send one:"),
-    command(curlLine("v1/ops/sum", '{"x": [1, 2, 3]}', {Prefer: "respond-async"})),
+    h("p", {}, "Tick “In the background” in ", playground, ", or send one:"),
+    curlCommand("v1/ops/sum", '{"x": [1, 2, 3]}', {Prefer: "respond-async"}),
   );
 }

@@ -1,59 +1,57 @@
 // The lab's experiments, each with its plot and finding.
 
-import {json} from "../api.js";
-import {command, curlLine} from "../curl.js";
-import {fill, h} from "../dom.js";
-import {number} from "../format.js";
-import {hintedPlot} from "../plots.js";
-import {attempt, latestOnly} from "../tasks.js";
-import {
-  badge,
-  busy,
-  button,
-  card,
-  empty,
-  field,
-  form,
-  heading,
-  input,
-  select,
-  submitButton,
-  table,
-} from "../widgets.js";
+import {json} from "../core/api.js";
+import {h, reveal} from "../core/dom.js";
+import {number} from "../core/format.js";
+import {live} from "../core/live.js";
+import {linkTo} from "../core/route.js";
+import {entryOf, remembered} from "../core/session.js";
+import {Task} from "../core/task.js";
+import {hintedPlot} from "../figures/plots.js";
+import {field, form, guardedButton, input, select, submitButton} from "../widgets/controls.js";
+import {curlCommand} from "../widgets/curl.js";
+import {badge, busy, card, empty, notice, row, staleIf, table} from "../widgets/layout.js";
+import {failureOf, loaded, unknownLink} from "../widgets/problems.js";
+
+/** @typedef {{texts: Record<string, string>, task: Task<{sent: string, result: ExperimentResult}>}} Draft */
 
 /**
- * Each experiment's latest result, kept while others are open.
+ * Each experiment keeps its form and its result while another is open.
  *
- * @type {Map<string, ExperimentResult>}
+ * @type {() => Map<string, Draft>}
  */
-const results = new Map();
+const drafts = remembered(() => new Map());
 
-/** @type {(...visit: Parameters<View>) => Promise<void>} */
-export async function lab(page, signal, chosen) {
-  page.append(heading("Lab", "Why a kernel is fast or slow. Each variant's result is checked, and then it is timed."));
-  /** @type {{experiments: Experiment[]}} */
-  const {experiments} = await json("v1/experiments", {signal});
-  const bench = h("div", {class: "stack"});
-  const nextSignal = latestOnly(signal);
-  const buttons = experiments.map((experiment) => {
-    const entry = button(experiment.name, () => {
-      history.replaceState(null, "", `#/lab/${experiment.name}`);
-      open(experiment);
-    });
-    if (!experiment.devices.length) entry.append(h("small", {}, "unavailable"));
-    return entry;
-  });
+/** @type {View} */
+export const lab = {
+  title: "Lab",
+  lead: "Why a kernel is fast or slow. Each variant's result is checked, and then it is timed.",
+  tasks: () => [...drafts().values()].map(({task}) => task),
+  draw: (chosen) => loaded(live("v1/experiments", {everyMs: Infinity}), ({experiments}) => bench(experiments, chosen)),
+};
 
-  /** @param {Experiment} experiment */
-  function open(experiment) {
-    buttons.forEach((entry, index) => (entry.ariaCurrent = experiments[index] === experiment ? "true" : null));
-    nextSignal();
-    fill(bench, experiment.devices.length ? runnable(experiment, nextSignal) : unavailable(experiment));
-  }
-  open(experiments.find(({name}) => name === chosen) ?? experiments[0]);
-  page.append(
-    h("div", {class: "sided"}, h("div", {class: "menu", role: "group", "aria-label": "Experiments"}, buttons), bench),
+/** @type {(experiments: Experiment[], chosen: string) => Child} */
+function bench(experiments, chosen) {
+  const linked = experiments.find(({name}) => name === chosen);
+  const open = linked ?? experiments.find(({devices}) => devices.length) ?? experiments[0];
+  const links = experiments.map(({name, devices}) =>
+    h(
+      "a",
+      {href: linkTo("lab", name), "aria-current": name === open.name ? "true" : null},
+      name,
+      !devices.length && h("small", {}, "unavailable"),
+      drafts().get(name)?.task.running && h("small", {}, "running"),
+    ),
   );
+  return [
+    chosen && !linked && unknownLink("experiment", chosen),
+    h(
+      "div",
+      {class: "sided"},
+      h("div", {class: "menu", role: "group", "aria-label": "Experiments"}, links),
+      h("div", {key: open.name, class: "stack"}, open.devices.length ? runnable(open) : unavailable(open)),
+    ),
+  ];
 }
 
 /** @type {(experiment: Experiment) => Child} */
@@ -62,60 +60,56 @@ function unavailable({name, summary, unavailable: reasons}) {
   return card(name, h("p", {class: "muted"}, summary), empty("No device here can run it", lines));
 }
 
-/** @type {(experiment: Experiment, nextSignal: () => AbortSignal) => Child} */
-function runnable(experiment, nextSignal) {
+/** @type {(experiment: Experiment) => Child} */
+function runnable(experiment) {
   const {name, summary, parameters, devices} = experiment;
-  const path = `v1/experiments/${name}`;
-  const last = results.get(name);
-  const outcome = h("div", {class: "stack", "aria-live": "polite"});
-  const controls = parameters.map((parameter) => parameterControl(parameter, last?.parameters[parameter.name]));
-  const device = select("device", devices, last?.device);
+  const {texts, task} = entryOf(drafts(), name, () => ({
+    texts: Object.fromEntries([["device", devices[0]], ...parameters.map((it) => [it.name, String(it.default)])]),
+    task: new Task(),
+  }));
+  const values = parameters.map(({name, choices}) => [name, choices ? texts[name] : Number(texts[name])]);
+  const sent = JSON.stringify({...Object.fromEntries(values), device: texts.device});
+  const run = () =>
+    task.run(async (signal) => ({sent, result: await json(pathOf(name), {method: "POST", body: sent, signal})}));
 
-  async function run() {
-    const members = [...controls, device].map((control) => [
-      control.name,
-      control.type === "number" ? Number(control.value) : control.value,
-    ]);
-    const signal = nextSignal();
-    fill(outcome, card(null, busy("Checking and timing each variant…")));
-    await attempt(outcome, async () => {
-      const result = await json(path, {method: "POST", body: JSON.stringify(Object.fromEntries(members)), signal});
-      results.set(name, result);
-      fill(outcome, report(experiment, result, signal));
-    });
+  const fields = parameters.map(({name, description, choices, minimum: min, maximum: max}) => {
+    const control = choices
+      ? select(texts, name, choices)
+      : input(texts, name, {type: "number", min, max, required: true});
+    return field(name, control, {help: description});
+  });
+  const settings = h("div", {class: "fields narrow"}, fields, field("device", select(texts, "device", devices)));
+  return [
+    card(name, h("p", {class: "muted"}, summary), form(run, settings, row(submitButton("Run", task.running)))),
+    h("div", {class: "stack", "aria-live": "polite"}, outcome(experiment, task, sent)),
+  ];
+}
+
+/** @type {(name: string) => string} */
+const pathOf = (name) => `v1/experiments/${name}`;
+
+/** @type {(experiment: Experiment, task: Draft["task"], body: string) => Child} */
+function outcome(experiment, task, body) {
+  if (task.running) {
+    const stop = guardedButton("Stop waiting", () => task.stop());
+    return h("div", {ref: reveal}, card(null, busy("Checking and timing each variant…", stop)));
   }
-
-  fill(
-    outcome,
-    last
-      ? report(experiment, last, nextSignal())
-      : card(null, empty("Not run yet", "Press Run to measure it on this machine.")),
-  );
-  const fields = controls.map((control, index) => field(control.name, control, parameters[index].description));
-  const settings = h("div", {class: "fields narrow"}, fields, field("device", device));
-  const start = h("div", {class: "row"}, submitButton("Run"));
-  return [card(name, h("p", {class: "muted"}, summary), form(run, settings, start)), outcome];
+  if (!task.value)
+    return failureOf(task) ?? card(null, empty("Not run yet", "Press Run to measure it on this machine."));
+  const isOutdated = task.value.sent !== body;
+  return [
+    isOutdated && notice("The form has changed since this ran. Run it again for the present result."),
+    staleIf(isOutdated, report(experiment, task.value.result)),
+  ];
 }
 
-/** @type {(parameter: ExperimentParameter, last?: Value) => HTMLInputElement | HTMLSelectElement} */
-function parameterControl({name, choices, minimum, maximum, default: usual}, last) {
-  const value = String(last ?? usual);
-  return choices
-    ? select(name, choices, value)
-    : input(name, value, {type: "number", min: minimum, max: maximum, required: true});
-}
-
-/** @type {(experiment: Experiment, result: ExperimentResult, signal: AbortSignal) => Child} */
-function report({name, plot}, {device, parameters, rows, skipped, finding}, signal) {
+/** @type {(experiment: Experiment, result: ExperimentResult) => Child} */
+function report({name, plot}, {device, parameters, rows, skipped, finding}) {
   // What is plotted comes first, since a GPU's rows are wider than the page.
   const columns = [...new Set(["variant", plot.x, plot.y, ...rows.flatMap(Object.keys)])];
-  const heads = columns.map((column) => (rows.some((row) => typeof row[column] === "number") ? `#${column}` : column));
+  const heads = columns.map((title) => ({title, numeric: rows.some((row) => typeof row[title] === "number")}));
   return [
-    card(
-      ["Finding", h("code", {class: "muted"}, device)],
-      h("p", {class: "finding"}, finding),
-      hintedPlot(plot, rows, signal),
-    ),
+    card(["Finding", h("code", {class: "muted"}, device)], h("p", {class: "finding"}, finding), hintedPlot(plot, rows)),
     card(
       "Measurements",
       table(
@@ -125,7 +119,7 @@ function report({name, plot}, {device, parameters, rows, skipped, finding}, sign
       [...Map.groupBy(skipped, ({reason}) => reason)].map(([reason, alike]) =>
         h("small", {}, `Not run: ${alike.map(({variant}) => variant).join(", ")}. Reason: ${reason}`),
       ),
-      command(curlLine(`v1/experiments/${name}`, JSON.stringify({...parameters, device}))),
+      curlCommand(pathOf(name), JSON.stringify({...parameters, device})),
     ),
   ];
 }

@@ -23,8 +23,7 @@ class KeyPromptIT {
             "--warpline.auth.keys.pricing=" + PRICING,
             "--warpline.auth.monitor-key=" + MONITOR);
 
-    @AutoClose
-    private static final Chromium CHROMIUM = new Chromium();
+    
 
     @Test
     void itAsksUntilAKeyIsRightAndKeepsThatOutOfSight() {
@@ -45,9 +44,24 @@ class KeyPromptIT {
                     .as("cookies and what outlasts the tab")
                     .doesNotContain(SEARCH);
 
-            tab.press("Key");
+            tab.press("Key: search");
             tab.press("Forget the key");
             assertThat(prompt(tab)).containsText("This service needs a key");
+        }
+    }
+
+    @Test
+    void aMistypedKeyLeavesTheWorkingOneAndItsWork() {
+        try (Tab tab = open("playground/abs")) {
+            type(tab, PRICING);
+            tab.field("x").fill("[-7]");
+            tab.press("Key: pricing");
+            type(tab, PRICING + "x");
+            assertThat(prompt(tab)).containsText("That key was not accepted. The one in use is kept.");
+            tab.press("Cancel");
+            tab.press("Run");
+
+            assertThat(tab.find(".values")).hasText("7");
         }
     }
 
@@ -56,7 +70,7 @@ class KeyPromptIT {
         try (Tab tab = open("devices")) {
             assertThat(prompt(tab)).isVisible();
             tab.page().keyboard().press("Escape");
-            for (String view : new String[] {"Jobs", "Tensors", "Playground", "Lab", "Threads", "Devices"}) {
+            for (String view : new String[] {"Jobs", "Tensors", "Playground", "Builder", "Lab", "Threads", "Devices"}) {
                 tab.role(AriaRole.LINK, view).click();
                 assertThat(tab.find("h1")).hasText(view);
                 assertThat(tab.alert()).containsText("unauthorized");
@@ -82,8 +96,11 @@ class KeyPromptIT {
                             .path())
                     .hasBinaryContent(npy);
 
-            tab.press("Key");
+            tab.field("Name").fill("a-draft");
+            tab.press("Key: search");
             type(tab, PRICING);
+            assertThat(tab.find(".caller")).hasText("Key: pricing");
+            assertThat(tab.field("Name")).isEmpty();
             assertThat(tab.find(".empty")).containsText("No stored tensors");
             assertThat(tab.find("main")).not().containsText("corpus");
         }
@@ -103,7 +120,7 @@ class KeyPromptIT {
     }
 
     private static Tab open(String view) {
-        Tab tab = CHROMIUM.newTab();
+        Tab tab = Chromium.newTab();
         tab.provokes(401);
         tab.open(SERVICE.port(), "/#/" + view);
         return tab;

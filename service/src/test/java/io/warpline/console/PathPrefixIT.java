@@ -22,11 +22,9 @@ import org.junit.jupiter.api.Test;
 
 /** The pages, behind a proxy that serves them under /gpu. Any other path gets a 404, which fails the tab. */
 class PathPrefixIT {
-    @AutoClose
-    private static final Service SERVICE = Service.start();
+    private static final Service SERVICE = ConsoleFixture.SERVICE;
 
-    @AutoClose
-    private static final Chromium CHROMIUM = new Chromium();
+    
 
     private final List<String> keysOfWrites = new CopyOnWriteArrayList<>();
     private HttpServer proxy;
@@ -41,6 +39,7 @@ class PathPrefixIT {
     @AfterEach
     void stopProxy() {
         proxy.stop(0);
+        ConsoleFixture.emptyService();
     }
 
     private void forward(HttpExchange exchange) throws IOException {
@@ -65,7 +64,7 @@ class PathPrefixIT {
                 .json()
                 .get("id")
                 .asString();
-        try (Tab tab = CHROMIUM.newTab()) {
+        try (Tab tab = Chromium.newTab()) {
             tab.open(proxy.getAddress().getPort(), "/gpu#/playground");
             tab.press("Run");
             assertThat(tab.find(".values span")).hasText(new String[] {"19", "22", "43", "50"});
@@ -91,7 +90,7 @@ class PathPrefixIT {
 
     @Test
     void swaggerUiCallsTheService() {
-        try (Tab tab = CHROMIUM.newTab()) {
+        try (Tab tab = Chromium.newTab()) {
             tab.open(proxy.getAddress().getPort(), "/gpu/docs");
             tab.find("[id$='-listOps'] .opblock-summary-control").click();
             tab.press("Execute");

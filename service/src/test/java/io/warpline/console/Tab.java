@@ -6,6 +6,7 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.ColorScheme;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,7 @@ public final class Tab implements AutoCloseable {
     private final Page page;
     private final List<String> errors = new ArrayList<>();
     private final List<String> requests = new ArrayList<>();
+    private final List<String> writes = new ArrayList<>();
     private final List<String> provoked = new ArrayList<>();
     private String origin = "";
 
@@ -28,7 +30,12 @@ public final class Tab implements AutoCloseable {
         this.page = page;
         page.setDefaultTimeout(Chromium.PATIENCE_MS);
         page.onPageError(errors::add);
-        page.onRequest(request -> requests.add(request.url()));
+        page.onRequest(request -> {
+            requests.add(request.url());
+            if (!request.method().equals("GET")) {
+                writes.add(request.method() + " " + URI.create(request.url()).getPath());
+            }
+        });
         page.onConsoleMessage(message -> {
             if (message.type().equals("error")) {
                 errors.add(message.text());
@@ -44,6 +51,11 @@ public final class Tab implements AutoCloseable {
     /** Chromium itself logs each failed request, so a test names those that it provokes, by a status or a net error. */
     public void provokes(Object failure) {
         provoked.add("Failed to load resource: .*" + failure + ".*");
+    }
+
+    /** The method and path of each request so far that was no GET. */
+    public List<String> writes() {
+        return List.copyOf(writes);
     }
 
     public Page page() {
@@ -70,6 +82,22 @@ public final class Tab implements AutoCloseable {
         role(AriaRole.BUTTON, button).click();
     }
 
+    /** Goes to a view by its link, as a user does, and waits until it is open. */
+    public void visit(String view) {
+        find("nav").getByText(view, new Locator.GetByTextOptions().setExact(true)).click();
+        find("h1").getByText(view).waitFor();
+    }
+
+    /** The question that is open. */
+    public Locator question() {
+        return page.getByRole(AriaRole.DIALOG);
+    }
+
+    /** The note under a field, which is its help or what is wrong with it. */
+    public Locator noteOf(String label) {
+        return find(".field:has(> label:text-is('" + label + "')) > small");
+    }
+
     /** Waits until a figure's plot has more on it than axes. */
     public void awaitLine(Locator figure) {
         page.waitForCondition(() -> (int) figure.locator("canvas").evaluate(COLOURED) > 0);
@@ -89,7 +117,7 @@ public final class Tab implements AutoCloseable {
 
     @Override
     public void close() {
-        page.close();
+        page.context().close();
         assertThat(errors)
                 .as("the console's errors")
                 .allMatch(error -> provoked.stream().anyMatch(error::matches));

@@ -3,6 +3,7 @@ package io.warpline.lab;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.options.AriaRole;
 import io.warpline.backend.cpu.CpuDevices;
 import io.warpline.console.Chromium;
 import io.warpline.console.Tab;
@@ -35,12 +36,11 @@ class LabViewIT {
 
     @Test
     void everyExperimentGetsItsPlot() {
-        try (var chromium = new Chromium();
-                Tab tab = chromium.newTab();
+        try (Tab tab = Chromium.newTab();
                 var service = Service.start("--spring.main.sources=" + Devices.class.getName())) {
             tab.open(service.port(), "/#/lab");
             for (Experiment experiment : Lab.EXPERIMENTS) {
-                tab.press(experiment.name);
+                tab.role(AriaRole.LINK, experiment.name).click();
                 assertThat(tab.find("h2")).hasText(experiment.name);
                 SMALL.forEach((name, value) -> tab.field(name).all().forEach(field -> field.fill(value)));
                 tab.press("Run");
@@ -58,6 +58,8 @@ class LabViewIT {
                 }
                 tab.show("lab-model-" + experiment.name);
             }
+            // The service is closed before the tab, which must not be polling it by then.
+            tab.page().navigate("about:blank");
         }
     }
 }

@@ -16,8 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DevicesViewIT {
     @Test
     void plotsFollowTheSensors(@TempDir Path data) {
-        try (var chromium = new Chromium();
-                Tab tab = chromium.newTab();
+        try (Tab tab = Chromium.newTab();
                 var service = new MonitoredService(data)) {
             var sensors = new HashMap<>(Map.of(
                     Sensor.UTILIZATION_PERCENT, 0.0,

@@ -159,7 +159,7 @@ class ContractTest {
 
     @Test
     void theCallerIsDescribed() {
-        assertThat(call(200, "GET", "/v1/caller", "", "").text()).isEqualTo("{\"name\":\"default\",\"tenant\":true}");
+        assertThat(call(200, "GET", "/v1/caller", "", "").text()).isEqualTo("{\"name\":\"default\",\"tenant\":true,\"hasKey\":false}");
     }
 
     @Test

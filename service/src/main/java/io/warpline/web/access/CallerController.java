@@ -10,12 +10,15 @@ import org.springframework.web.bind.annotation.RestController;
 /** Tells callers whose key they hold. */
 @RestController
 class CallerController {
-    /** @param tenant whether the caller may run jobs and keep tensors */
-    record Identity(String name, boolean tenant) {}
+    /**
+     * @param tenant whether the caller may run jobs and keep tensors
+     * @param hasKey false where the caller needs no key, and sent none that the service knows
+     */
+    record Identity(String name, boolean tenant, boolean hasKey) {}
 
     @GetMapping(path = "/v1/caller", produces = MediaType.APPLICATION_JSON_VALUE)
     Identity identify() {
-        var caller = Objects.requireNonNull(SecurityContextHolder.getContext().getAuthentication());
-        return new Identity(caller.getName(), caller.getAuthorities().contains(Right.WORK));
+        Caller caller = (Caller) Objects.requireNonNull(SecurityContextHolder.getContext().getAuthentication());
+        return new Identity(caller.getName(), caller.getAuthorities().contains(Right.WORK), caller.hasKey());
     }
 }

@@ -1,10 +1,10 @@
 // Line plots, which uPlot draws, and bars.
 
-import uPlot from "../webjars/uplot/1.6.30/dist/uPlot.esm.js";
-import {h} from "./dom.js";
-import {number} from "./format.js";
-import {resolve, themeEvents} from "./theme.js";
-import {seriesColour, swatch} from "./widgets.js";
+import uPlot from "../../webjars/uplot/1.6.30/dist/uPlot.esm.js";
+import {Component, h} from "../core/dom.js";
+import {number} from "../core/format.js";
+import {seriesColour, swatch} from "../widgets/layout.js";
+import {isDark, resolve} from "../widgets/theme.js";
 
 const FONT = "12px Inter, system-ui, sans-serif";
 const COMPACT = new Intl.NumberFormat("en-US", {notation: "compact", maximumSignificantDigits: 3});
@@ -16,11 +16,11 @@ export const WINDOW_SECONDS = 60;
  * A plot of the latest readings.
  *
  * @param {{label: string, series: number}[]} lines
- * @param {() => number} least the axis reaches at least this far
+ * @param {uPlot.AlignedData} data the seconds, and then each line's readings
+ * @param {number} least the axis reaches at least this far
  * @param {(index: number | null) => void} pointed gets the sample under the pointer
- * @param {AbortSignal} signal
  */
-export function livePlot(lines, least, pointed, signal) {
+export function livePlot(lines, data, least, pointed) {
   /** @type {Omit<uPlot.Options, "width">} */
   const options = {
     height: 140,
@@ -30,7 +30,7 @@ export function livePlot(lines, least, pointed, signal) {
     hooks: {setCursor: [(plot) => pointed(plot.cursor.idx ?? null)]},
     scales: {
       x: {time: false, range: (_plot, _first, last) => [last - WINDOW_SECONDS, last]},
-      y: {range: (_plot, _low, high) => [0, Math.max(least(), high ?? 0)]},
+      y: {range: (_plot, _low, high) => [0, Math.max(least, high ?? 0)]},
     },
     axes: [
       {
@@ -50,21 +50,21 @@ export function livePlot(lines, least, pointed, signal) {
       })),
     ],
   };
-  return mount(options, [[], ...lines.map(() => [])], signal);
+  return h(Plot, {options, data});
 }
 
 /**
  * An experiment's rows, drawn as its hint says.
  *
- * @type {(hint: PlotHint, rows: Row[], signal: AbortSignal) => HTMLElement | null}
+ * @type {(hint: PlotHint, rows: Row[]) => Child}
  */
-export function hintedPlot(hint, rows, signal) {
+export function hintedPlot(hint, rows) {
   const drawn = rows.filter((row) => typeof row[hint.y] === "number" && (!hint.logY || Number(row[hint.y]) > 0));
   if (!drawn.length) return null;
   const seriesOf = (/** @type {Row} */ row) => (hint.series ? String(row[hint.series]) : hint.yLabel);
   const names = [...new Set(drawn.map(seriesOf))];
   const points = drawn.map((row) => ({x: row[hint.x], y: Number(row[hint.y]), series: names.indexOf(seriesOf(row))}));
-  const figure = hint.kind === "bar" ? bars(hint, points, names) : curves(hint, points, names, signal);
+  const figure = hint.kind === "bar" ? bars(hint, points, names) : curves(hint, points, names);
   return h("figure", {class: "experiment", "aria-label": `${hint.yLabel} by ${hint.xLabel}`}, figure);
 }
 
@@ -90,8 +90,8 @@ function bars(hint, points, names) {
   ];
 }
 
-/** @type {(hint: PlotHint, points: Point[], names: string[], signal: AbortSignal) => Child} */
-function curves(hint, points, names, signal) {
+/** @type {(hint: PlotHint, points: Point[], names: string[]) => Child} */
+function curves(hint, points, names) {
   const xs = [...new Set(points.map(({x}) => Number(x)))].sort((a, b) => a - b);
   const columns = names.map((_name, series) =>
     xs.map((x) => points.find((point) => point.series === series && point.x === x)?.y ?? null),
@@ -126,7 +126,7 @@ function curves(hint, points, names, signal) {
       })),
     ],
   };
-  return mount(options, [xs, ...columns], signal).element;
+  return h(Plot, {options, data: [xs, ...columns]});
 }
 
 /** @type {(label: string, series: number) => uPlot.Series} */
@@ -142,23 +142,38 @@ const axis = () => ({
 });
 
 /**
- * Keeps a plot as wide as its place and in the theme's colours, until `signal`.
+ * Keeps a plot as wide as its place, and in the theme's colours. Its options are those of its first drawing.
  *
- * @type {(options: Omit<uPlot.Options, "width">, data: uPlot.AlignedData, signal: AbortSignal) =>
- *   {element: HTMLElement, plot: uPlot}}
+ * @extends {Component<{options: Omit<uPlot.Options, "width">, data: uPlot.AlignedData}>}
  */
-function mount(options, data, signal) {
-  const element = h("div", {class: "plot"});
-  const plot = new uPlot({...options, width: 300}, data, element);
-  const sizes = new ResizeObserver(() =>
-    // Resizing within the observer's own call would be reported as a loop.
-    requestAnimationFrame(() => plot.setSize({width: element.clientWidth || 300, height: options.height})),
+class Plot extends Component {
+  /** @type {uPlot | undefined} */
+  #plot;
+  #painted = "";
+  // Resizing within the observer's own call would be reported as a loop.
+  #sizes = new ResizeObserver(([{contentRect}]) =>
+    requestAnimationFrame(() => this.#plot?.setSize({width: contentRect.width, height: this.props.options.height})),
   );
-  sizes.observe(element);
-  themeEvents.addEventListener("change", () => plot.redraw(), {signal});
-  signal.addEventListener("abort", () => {
-    sizes.disconnect();
-    plot.destroy();
-  });
-  return {element, plot};
+
+  componentDidMount() {
+    const element = /** @type {HTMLElement} */ (this.base);
+    this.#plot = new uPlot({...this.props.options, width: element.clientWidth}, this.props.data, element);
+    this.#sizes.observe(element);
+  }
+
+  componentDidUpdate() {
+    const painting = JSON.stringify([isDark(), this.props.data]);
+    if (painting !== this.#painted) this.#plot?.setData(this.props.data);
+    this.#painted = painting;
+  }
+
+  componentWillUnmount() {
+    this.#sizes.disconnect();
+    this.#plot?.destroy();
+    this.#plot = undefined;
+  }
+
+  render() {
+    return h("div", {class: "plot"});
+  }
 }

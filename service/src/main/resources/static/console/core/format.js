@@ -24,7 +24,7 @@ export function duration(ms) {
   return ms < 120_000 ? `${number(ms / 1000)} s` : `${number(ms / 60_000)} min`;
 }
 
-/** @type {(instant: string) => string} */
+/** @type {(instant: string | number) => string} */
 export function time(instant) {
   const date = new Date(instant);
   return date.toDateString() === new Date().toDateString() ? date.toLocaleTimeString() : date.toLocaleString();
@@ -38,3 +38,22 @@ export const product = (extents) => extents.reduce((all, extent) => all * extent
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/**
+ * The ends of a range, with enough digits to tell them apart.
+ *
+ * @type {(low: number, high: number) => [string, string]}
+ */
+export function range(low, high) {
+  const size = Math.max(Math.abs(low), Math.abs(high));
+  const sharedDigits = Math.floor(Math.log10(size / (high - low)));
+  if (!(sharedDigits > 0)) return [number(low), number(high)];
+  const format = new Intl.NumberFormat("en-US", {
+    maximumSignificantDigits: Math.min(17, sharedDigits + 3),
+    notation: size < 1e-4 || size >= 1e18 ? "scientific" : "standard",
+  });
+  return [format.format(low), format.format(high)];
+}
+
+/** @type {(...facts: unknown[]) => string} */
+export const dotted = (...facts) => facts.filter(Boolean).join(" · ");

@@ -1,0 +1,162 @@
+// Stores a file as a tensor.
+
+import {upload, withQuery} from "../../core/api.js";
+import {h, redraw} from "../../core/dom.js";
+import {bytes, time} from "../../core/format.js";
+import {explainRace, faultOfName, nameFor, tensorPath, tensorsFrom} from "../../core/names.js";
+import {choose, currentRoute, linkTo} from "../../core/route.js";
+import {remembered} from "../../core/session.js";
+import {Task} from "../../core/task.js";
+import {field, form, guardedButton, input, submitButton} from "../../widgets/controls.js";
+import {card, muted, notice, row} from "../../widgets/layout.js";
+import {failureOf} from "../../widgets/problems.js";
+import {askToReplace} from "../../widgets/question.js";
+
+/**
+ * @typedef {object} Transfer
+ * @property {File} file
+ * @property {string} name
+ * @property {number} sentBytes
+ * @property {number} [replacedVersion]
+ */
+
+const state = remembered(() => ({
+  file: /** @type {File | undefined} */ (undefined),
+  name: "",
+  /** The name that was made from the file's. One that the user typed is never changed. */
+  suggested: "",
+  member: "",
+  transfer: /** @type {Transfer | undefined} */ (undefined),
+  task: /** @type {Task<TensorInfo>} */ (new Task()),
+}));
+
+export const uploadTask = () => state().task;
+
+/** Takes a file that is dropped anywhere on the page, which the browser would otherwise leave to show the file. */
+export function takeDrops() {
+  const holdsFiles = (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files");
+  addEventListener("dragover", (event) => holdsFiles(event) && event.preventDefault());
+  addEventListener("drop", (event) => {
+    if (!holdsFiles(event)) return;
+    event.preventDefault();
+    take(event.dataTransfer?.files[0]);
+    if (currentRoute().view === "tensors") scrollTo(0, 0);
+    else location.hash = linkTo("tensors");
+  });
+}
+
+/** @param {File} [file] */
+function take(file) {
+  if (!file) return;
+  const draft = state();
+  const suggested = nameFor(file.name);
+  if (!draft.name || draft.name === draft.suggested) draft.name = suggested;
+  Object.assign(draft, {file, suggested, member: ""});
+  if (!draft.task.running) draft.task.clear();
+  redraw();
+}
+
+export function uploadCard() {
+  const draft = state();
+  const {file, task} = draft;
+  const name = draft.name.trim();
+  const needsName = file && !name ? `Type a name for ${file.name}, in A to Z, digits, and _ . -` : undefined;
+  return card(
+    null,
+    form(
+      send,
+      h(
+        "div",
+        {class: "fields"},
+        filePicker(file),
+        field("Name", input(draft, "name", {required: true}), {
+          help: "Letters, digits, and _ . -",
+          fault: needsName ?? faultOfName(name),
+        }),
+        /\.(npz|safetensors)$/i.test(file?.name ?? "") &&
+          field("Member", input(draft, "member"), {help: "Which one, if it holds several tensors"}),
+        h("div", {class: "row beside"}, submitButton("Upload", task.running)),
+      ),
+    ),
+    draft.transfer && outcome(draft.transfer, task),
+    failureOf(task),
+  );
+}
+
+/**
+ * The input is hidden under its label, since it can't show a file that was dropped, or chosen before a change of view.
+ *
+ * @param {File} [file]
+ */
+const filePicker = (file) =>
+  h(
+    "label",
+    {class: "drop"},
+    h("input", {
+      type: "file",
+      "aria-label": "File",
+      required: !file,
+      onChange({target}) {
+        take(target.files[0]);
+        target.value = "";
+      },
+    }),
+    h("strong", {class: "wrap"}, file?.name ?? "Drop a file here, or choose one"),
+    h("small", {}, file ? bytes(file.size) : ".npy, .npz, safetensors or JSON"),
+  );
+
+function send() {
+  const draft = state();
+  const {file, task} = draft;
+  if (!file || task.running) return;
+  const name = draft.name.trim();
+  const path = withQuery(tensorPath(name), {member: draft.member.trim()});
+  task.clear();
+  draft.transfer = undefined;
+  task.run(async (signal) => {
+    const replaced = await askToReplace([name], signal);
+    if (!replaced) return;
+    const transfer = (draft.transfer = {file, name, sentBytes: 0, replacedVersion: replaced.get(name)});
+    /** @type {Record<string, string>} */
+    const condition = replaced.has(name) ? {"If-Match": `"${replaced.get(name)}"`} : {"If-None-Match": "*"};
+    /** @param {number} sentBytes */
+    function progressed(sentBytes) {
+      transfer.sentBytes = sentBytes;
+      redraw();
+    }
+    progressed(0);
+    const stored = await upload(path, file, condition, progressed, signal).catch(explainRace(name));
+    if (draft.file === file) Object.assign(draft, {file: undefined, name: "", member: ""});
+    if (draft === state()) choose("tensors", name);
+    return stored;
+  });
+}
+
+/** @type {(transfer: Transfer, task: Task<TensorInfo>) => Child} */
+function outcome({file, name, sentBytes, replacedVersion}, task) {
+  if (task.running) {
+    // Once the service has every byte, it stores them whether or not the browser stays.
+    const isSent = sentBytes >= file.size;
+    return row(
+      h("progress", {max: file.size, value: sentBytes, class: "wide", "aria-label": "Upload"}),
+      muted(isSent ? `Writing ${name} to disk…` : `${name}: ${bytes(sentBytes)} of ${bytes(file.size)}`),
+      !isSent && guardedButton("Stop", () => task.stop()),
+    );
+  }
+  if (task.value) {
+    const link = h("a", {href: linkTo("tensors", name)}, name);
+    return h(
+      "p",
+      {class: "wrap", role: "status"},
+      `Stored ${file.name} as `,
+      link,
+      ` at ${time(task.value.updatedAt)}.`,
+    );
+  }
+  if (!task.stopped) return null;
+  // The last bytes may have left just before the stop, so the service is asked what came of it.
+  const found = tensorsFrom(name).data?.tensors.find((tensor) => tensor.name === name);
+  return found && found.version !== replacedVersion
+    ? notice(`You stopped the upload, but ${name} was written at ${time(found.updatedAt)}.`)
+    : notice("The upload was stopped.");
+}

@@ -3,7 +3,7 @@
 import {h, mount, onceDrawn, redraw} from "./core/dom.js";
 import {dropUndrawn} from "./core/live.js";
 import {urlOf} from "./core/root.js";
-import {currentRoute, linkTo} from "./core/route.js";
+import {choose, currentRoute, linkTo} from "./core/route.js";
 import {remembered, workAs} from "./core/session.js";
 import {builder} from "./views/builder.js";
 import {devices} from "./views/devices.js";
@@ -37,7 +37,8 @@ const lastChoices = remembered(() => new Map());
 
 function page() {
   const {data: caller, problem} = liveCaller();
-  if (caller) workAs(caller);
+  // What one tenant has chosen means nothing to another.
+  if (caller && workAs(caller)) choose(currentRoute().view);
   if (problem?.status === 401) keyWasRefused();
 
   const {view: given, choice} = currentRoute();
@@ -111,8 +112,9 @@ addEventListener("hashchange", ({oldURL, newURL}) => {
   if (before !== now) {
     scrollTo(0, 0);
     focusView();
+  } else {
+    onceDrawn(".detail", (detail) => detail.focus({preventScroll: true}));
   }
-  redraw();
 });
 takeDrops();
 mount(page, /** @type {Element} */ (document.querySelector("#console")), dropUndrawn);

@@ -15,9 +15,14 @@ export function useKey(key) {
   else sessionStorage.setItem(STORED_AS, key);
 }
 
-/** @param {Caller} caller whose state {@link remembered} gives from now on */
+/**
+ * @param {Caller} caller whose state {@link remembered} gives from now on
+ * @returns whether that takes the place of another's
+ */
 export function workAs(caller) {
+  const before = owner;
   owner = `${caller.tenant} ${caller.name}`;
+  return before !== "" && before !== owner;
 }
 
 /**

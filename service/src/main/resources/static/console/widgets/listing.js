@@ -85,7 +85,7 @@ export class Listing {
     const hasCome = isUnknown || resource.data || resource.problem;
     return h(
       "div",
-      {key: id, class: "detail", ref: hasCome ? reveal : null},
+      {key: id, class: "detail", tabIndex: -1, ref: hasCome ? reveal : null},
       isUnknown ? unknownLink(noun, id, close) : card(null, close, loaded(resource, draw)),
     );
   }

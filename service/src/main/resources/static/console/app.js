@@ -10,6 +10,7 @@ import {devices} from "./views/devices.js";
 import {jobs} from "./views/jobs.js";
 import {lab} from "./views/lab.js";
 import {playground} from "./views/playground.js";
+import {programs} from "./views/programs/list.js";
 import {tensors} from "./views/tensors/list.js";
 import {takeDrops} from "./views/tensors/upload.js";
 import {threads} from "./views/threads.js";
@@ -25,7 +26,7 @@ import {themeButton} from "./widgets/theme.js";
  *
  * @type {Map<string, View>}
  */
-const VIEWS = new Map(Object.entries({devices, jobs, tensors, playground, builder, lab, threads}));
+const VIEWS = new Map(Object.entries({devices, jobs, tensors, programs, playground, builder, lab, threads}));
 const HOME = "devices";
 
 /**

@@ -101,6 +101,7 @@ interface BackgroundJob extends Job {
 interface Progress {
   done: number;
   total: number;
+  loop?: {step: string; iterations: number; maxIterations: number};
 }
 
 interface KernelRun {
@@ -159,6 +160,40 @@ interface Schema {
   enum?: string[];
   items?: Schema;
   oneOf?: Schema[];
+}
+
+interface ProgramInfo {
+  name: string;
+  version: number;
+  createdAt: string;
+  bytes: number;
+}
+
+interface Program extends ProgramInfo {
+  versions: number[];
+  parameters: Record<string, TensorPattern>;
+  outputs: Record<string, TensorPattern>;
+  batches: boolean;
+  reason?: string;
+}
+
+/** A word in the shape is a free extent. */
+interface TensorPattern {
+  dtype: string;
+  shape: (number | string | null)[];
+}
+
+interface ProgramSource {
+  inputs?: Record<string, unknown>;
+  steps: StepDocument[];
+  store?: Record<string, string | {name: string}>;
+}
+
+interface StepDocument {
+  id: string;
+  op?: string;
+  program?: string;
+  steps?: StepDocument[];
 }
 
 interface PlotHint {

@@ -33,8 +33,18 @@ export function timesOf({createdAt, startedAt, finishedAt}) {
 }
 
 /** @type {(progress: Progress) => VNode} */
-export const progressBar = ({done, total}) =>
-  h("span", {class: "row"}, h("progress", {max: total, value: done, "aria-label": "Steps"}), `${done}/${total}`);
+export const progressBar = ({done, total, loop}) =>
+  h(
+    "span",
+    {class: "progress"},
+    h("span", {class: "row"}, h("progress", {max: total, value: done, "aria-label": "Steps"}), `${done}/${total}`),
+    loop &&
+      h(
+        "small",
+        {class: "wrap"},
+        `${loop.step}: round ${number(loop.iterations)} of ${number(loop.maxIterations)} at most`,
+      ),
+  );
 
 /** @type {(job: Job) => Child} */
 export function jobResult(job) {

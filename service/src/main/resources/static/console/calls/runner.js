@@ -13,6 +13,7 @@ import {busy, card, empty, notice, row, stack, staleIf} from "../widgets/layout.
 import {failureOf, loaded} from "../widgets/problems.js";
 import {askToReplace} from "../widgets/question.js";
 import {controlsFor, membersOf} from "./fields.js";
+import {catalogue} from "./finder.js";
 import {objectOf, readText} from "./literals.js";
 import {jobResult} from "./result.js";
 
@@ -21,11 +22,12 @@ import {jobResult} from "./result.js";
  * @property {string} path
  * @property {Member[]} members its body, but for the job options and `store`
  * @property {{value?: string, name: string}[]} stores a call of one op names no value
+ * @property {string[]} [ownStores] the names that a program stores under by itself
  * @property {{step?: string, field: string, text: string}[]} numberLikeNames
  */
 
-/** @type {(ops: Op[]) => import("./fields.js").Field[]} */
-const jobOptions = (ops) => [{name: "device", read: readText, choices: Object.keys(ops[0].kernelsByDevice)}];
+const DEVICE = {name: "device", read: readText};
+const JOB_OPTIONS = [DEVICE];
 
 export class Runner {
   /** @type {Task<{job: Job, at: number}>} */
@@ -35,15 +37,9 @@ export class Runner {
   /** @type {import("./fields.js").Texts} */
   options = {};
 
-  #optionFields;
   /** The request that the task's outcome answers. */
   #sent = "";
   #canStop = false;
-
-  /** @param {Op[]} ops */
-  constructor(ops) {
-    this.#optionFields = jobOptions(ops);
-  }
 
   /**
    * What the service said of the call, unless the form has changed since.
@@ -61,12 +57,15 @@ export class Runner {
 
   /** @param {Call} call */
   optionControls(call) {
-    return controlsFor(this.#optionFields, this.options, {problem: this.problemWith(call)});
+    const choices = Object.keys(catalogue().data?.ops[0].kernelsByDevice ?? {});
+    const fields = JOB_OPTIONS.map((option) => (option === DEVICE ? {...option, choices} : option));
+    return controlsFor(fields, this.options, {problem: this.problemWith(call)});
   }
 
-  buttons() {
+  /** @param {boolean} [mustWait] whether the call can't be made yet */
+  buttons(mustWait = false) {
     return row(
-      submitButton("Run", this.task.running),
+      submitButton("Run", this.task.running || mustWait),
       checkbox("In the background", this.background, (checked) => (this.background = checked)),
       checkbox("Dry run", this.dryRun, (checked) => (this.dryRun = checked)),
     );
@@ -109,7 +108,7 @@ export class Runner {
       JSON.stringify(
         replaced ? {name, ...(replaced.has(name) ? {ifMatch: replaced.get(name)} : {ifNoneMatch: "*"})} : name,
       );
-    const body = [...members, ...membersOf(this.#optionFields, this.options)];
+    const body = [...members, ...membersOf(JOB_OPTIONS, this.options)];
     if (stores[0]?.value) body.push(["store", objectOf(stores.map(({value = "", name}) => [value, clause(name)]))]);
     else if (stores[0]) body.push(["store", clause(stores[0].name)]);
     if (this.dryRun) body.push(["dryRun", "true"]);
@@ -122,7 +121,7 @@ export class Runner {
   async #run(call) {
     if (this.task.running) return;
     const {view} = currentRoute();
-    const names = this.dryRun ? [] : call.stores.map(({name}) => name);
+    const names = this.dryRun ? [] : [...call.stores.map(({name}) => name), ...(call.ownStores ?? [])];
     const before = this.#sent;
     this.#sent = JSON.stringify(this.#request(call));
     // The service finishes a job that stores, or that is queued, whether or not its caller stays.
@@ -136,7 +135,7 @@ export class Runner {
         this.#sent = before;
         return;
       }
-      const {body, headers} = this.#request(call, names.length ? replaced : undefined);
+      const {body, headers} = this.#request(call, this.dryRun ? undefined : replaced);
       const job = await json(call.path, {method: "POST", body, headers, signal}).catch(explainRace(names.join(" or ")));
       return {job, at: Date.now()};
     });

@@ -36,22 +36,21 @@ const state = remembered(() => ({
   search: "",
   picked: "",
   steps: /** @type {Step[]} */ ([]),
-  runner: /** @type {Runner | undefined} */ (undefined),
+  runner: new Runner(),
 }));
 
 /** @type {View} */
 export const builder = {
   title: "Builder",
   lead: "Chain ops into one job. Values stay on the device between its steps.",
-  tasks: () => [state().runner?.task].filter((task) => !!task),
+  tasks: () => [state().runner.task],
   draw: () => loaded(catalogue(), ({ops}) => bench(ops)),
 };
 
 /** @param {Op[]} ops */
 function bench(ops) {
   const job = state();
-  const {steps} = job;
-  const runner = (job.runner ??= new Runner(ops));
+  const {steps, runner} = job;
   const call = callOf(steps);
   const picked = ops.find(({name}) => name === job.picked) ?? ops[0];
   const list = h(

@@ -6,7 +6,7 @@ import {live} from "../core/live.js";
 import {linkTo} from "../core/route.js";
 import {phaseBar, phaseLegend} from "../figures/phases.js";
 import {livePlot, WINDOW_SECONDS} from "../figures/plots.js";
-import {badge, card, empty, minor, numeric, table} from "../widgets/layout.js";
+import {badge, card, empty, minor, notice, numeric, table} from "../widgets/layout.js";
 import {loaded} from "../widgets/problems.js";
 
 const MIB = 2 ** 20;
@@ -76,7 +76,8 @@ export const devices = {
   draw() {
     const [hardware, recent, compiled] = ["devices", "timings", "kernels"].map((name) => live(`actuator/${name}`));
     const cards = loaded(hardware, (/** @type {Hardware} */ {summary, devices, backgroundJobs}) => [
-      h("p", {}, summary, " ", backgroundJobs && backlog(backgroundJobs)),
+      h("p", {}, summary),
+      backgroundJobs && backgroundJobs.queued + backgroundJobs.running > 0 && backlog(backgroundJobs),
       devices.map((device) => deviceCard(device, record(device, hardware.receivedAt), hardware.isCurrent)),
     ]);
     return [
@@ -93,7 +94,7 @@ export const devices = {
  * @type {(jobs: {queued: number, running: number}) => VNode}
  */
 const backlog = ({queued, running}) =>
-  h("a", {href: linkTo("jobs")}, `Background jobs: ${number(queued)} queued, ${number(running)} running.`);
+  notice(`Background jobs, of all tenants: ${number(running)} running, and ${number(queued)} queued for a device.`);
 
 /**
  * Adds a reading to its device's history, unless it is there already.

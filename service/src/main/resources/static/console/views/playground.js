@@ -38,7 +38,7 @@ export const playground = {
 function bench(ops, chosen) {
   const linked = ops.find(({name}) => name === chosen);
   const op = linked ?? ops[0];
-  const {texts, runner} = entryOf(state().drafts, op.name, () => ({texts: exampleOf(op), runner: new Runner(ops)}));
+  const {texts, runner} = entryOf(state().drafts, op.name, () => ({texts: exampleOf(op), runner: new Runner()}));
   const call = {
     path: `v1/ops/${op.name}`,
     members: membersOf(fieldsOf(op), texts),

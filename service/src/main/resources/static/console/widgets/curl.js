@@ -12,11 +12,11 @@ let lastCopy = {line: "", outcome: ""};
 /**
  * For a POSIX shell. The key is named and not shown, so the line is safe to pass on.
  *
- * @type {(path: string, body: string, headers?: Record<string, string>) => VNode}
+ * @type {(path: string, body: string, headers?: Record<string, string>, method?: string) => VNode}
  */
-export function curlCommand(path, body, headers = {}) {
+export function curlCommand(path, body, headers = {}, method) {
   const line = [
-    `curl ${quoted(urlOf(path))}`,
+    `curl ${method ? `-X ${method} ` : ""}${quoted(urlOf(path))}`,
     ...(currentKey() ? ['-H "Authorization: Bearer $WARPLINE_KEY"'] : []),
     ...Object.entries(headers).map(([name, value]) => `-H ${quoted(`${name}: ${value}`)}`),
     `-d ${quoted(body)}`,

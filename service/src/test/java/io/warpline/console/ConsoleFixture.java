@@ -63,8 +63,10 @@ abstract class ConsoleFixture {
             client.post("/v1/jobs/" + id + "/cancel", "");
             client.send("DELETE", "/v1/jobs/" + id, new byte[0]).expect(204);
         }
-        for (String name : client.get("/v1/tensors").json().findValuesAsString("name")) {
-            client.send("DELETE", "/v1/tensors/" + name, new byte[0]).expect(204);
+        for (String list : List.of("/v1/programs", "/v1/tensors")) {
+            for (String name : client.get(list).json().findValuesAsString("name")) {
+                client.send("DELETE", list + "/" + name, new byte[0]).expect(204);
+            }
         }
     }
 

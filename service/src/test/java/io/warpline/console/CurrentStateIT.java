@@ -102,6 +102,14 @@ class CurrentStateIT extends ConsoleFixture {
     }
 
     @Test
+    void devicesCountsTheJobsInTheBackgroundQueue() {
+        open("devices");
+        submitEndless();
+
+        assertThat(tab.find(".notice")).containsText("Background jobs, of all tenants: 1 running, and 0 queued");
+    }
+
+    @Test
     void aServiceThatHangsIsNoticedAndItsDevicesAreNoLongerCalledServing() {
         open("devices");
         assertThat(tab.find(".badge")).hasText("serving");

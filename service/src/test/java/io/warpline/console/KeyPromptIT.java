@@ -11,7 +11,7 @@ import io.warpline.web.Service;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** The console of a service that has keys. */
+/** The console of a service that has keys, and its actuator on a port of its own. */
 class KeyPromptIT {
     private static final String SEARCH = "a-key-of-the-search-team";
     private static final String PRICING = "a-key-of-the-pricing-team";
@@ -19,6 +19,7 @@ class KeyPromptIT {
 
     @AutoClose
     private static final Service SERVICE = Service.start(
+            "--management.server.port=0",
             "--warpline.auth.keys.search=" + SEARCH,
             "--warpline.auth.keys.pricing=" + PRICING,
             "--warpline.auth.monitor-key=" + MONITOR);
@@ -70,7 +71,7 @@ class KeyPromptIT {
         try (Tab tab = open("devices")) {
             assertThat(prompt(tab)).isVisible();
             tab.page().keyboard().press("Escape");
-            for (String view : new String[] {"Jobs", "Tensors", "Playground", "Builder", "Lab", "Threads", "Devices"}) {
+            for (String view : new String[] {"Jobs", "Tensors", "Programs", "Playground", "Builder", "Lab", "Threads", "Devices"}) {
                 tab.role(AriaRole.LINK, view).click();
                 assertThat(tab.find("h1")).hasText(view);
                 assertThat(tab.alert()).containsText("unauthorized");

@@ -1,0 +1,84 @@
+package io.warpline.console;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.web.Client;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** Listing, reading, running and deleting saved programs. */
+class ProgramsViewIT extends ConsoleFixture {
+    @Test
+    void aProgramIsFoundReadAndRunInTheVersionThatIsShown() throws Exception {
+        putProgram("other", scaling(1, ""));
+        putProgram("scaled", scaling(2, ""));
+        putProgram("scaled", scaling(3, ""));
+        open("programs");
+        tab.field("Search by name").fill("CALE");
+        assertThat(tab.find(".item")).hasText("scaled");
+        tab.find(".item").click();
+        assertThat(tab.find(".steps li")).hasText("y = scale(x: format, alpha: 3)");
+        assertThat(tab.noteOf("format")).hasText("float32 [n].");
+
+        tab.field("format").fill("1, 2");
+        tab.press("Run");
+        assertThat(tab.find(".values span")).hasText(new String[] {"3", "6"});
+        tab.show("programs");
+        tab.field("Version").selectOption("1");
+        assertThat(tab.find(".steps li")).containsText("alpha: 2");
+        assertThat(tab.find(".outcome .stale")).isVisible();
+        tab.press("Run");
+        assertThat(tab.find(".values span")).hasText(new String[] {"2", "4"});
+        assertThat(runCurlLine().at("/outputs/y/data").toString()).isEqualTo("[2.0,4.0]");
+    }
+
+    @Test
+    void whatAProgramStoresAndEachDeleteAreAskedAbout() {
+        tab.provokes(404);
+        put("kept", "[7]");
+        putProgram("scaled", scaling(2, ""));
+        putProgram("scaled", scaling(3, ", 'store': {'y': 'kept'}"));
+        open("programs/scaled");
+        tab.press("Run");
+        assertThat(tab.question()).containsText("Replace kept?");
+        tab.press("No, keep it");
+
+        tab.press("Delete version 2");
+        assertThat(tab.question()).containsText("then run version 1");
+        tab.press("Delete");
+        assertThat(tab.find(".steps li")).containsText("alpha: 2");
+        tab.press("Delete the program");
+        assertThat(tab.question()).containsText("Delete the program scaled?");
+        tab.press("Delete");
+
+        assertThat(tab.find(".empty")).containsText("No saved programs");
+        assertThat(valuesOf("kept")).isEqualTo("[7.0]");
+    }
+
+    @Test
+    void aLoopShowsItsBodyAndThenItsRounds() {
+        putProgram("endless", """
+                {'parameters': {'x': {'dtype': 'float64', 'shape': [200, 200]}},
+                 'steps': [{'id': 'spin', 'op': 'loop', 'carry': {'w': 'x'}, 'maxIterations': 1000000, 'next': {'w': 'v'},
+                            'steps': [{'id': 'v', 'op': 'cos', 'x': 'w'}]}]}""");
+        client.post("/v1/ops/eye", "{'n': 200, 'store': 'start'}").expect(200);
+        open("programs/endless");
+        assertThat(tab.find(".steps li li")).hasText("v = cos(x: w)");
+        tab.field("x").fill("start");
+        tab.field("In the background").check();
+        tab.press("Run");
+
+        assertThat(tab.find(".outcome")).containsText(Pattern.compile("spin: round [\\d,]+ of 1,000,000 at most"));
+    }
+
+    private static String scaling(int factor, String more) {
+        return """
+                {'parameters': {'format': {'dtype': 'float32', 'shape': ['n']}},
+                 'steps': [{'id': 'y', 'op': 'scale', 'x': 'format', 'alpha': %d}]%s}""".formatted(factor, more);
+    }
+
+    private void putProgram(String name, String document) {
+        assertThat(client.send("PUT", "/v1/programs/" + name, Client.json(document)).status()).isIn(200, 201);
+    }
+}

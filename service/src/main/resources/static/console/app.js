@@ -1,6 +1,6 @@
 // The console's frame: its navigation, and the view that the URL's fragment names.
 
-import {h, mount, onceDrawn, redraw} from "./core/dom.js";
+import {h, mount, onceDrawn} from "./core/dom.js";
 import {dropUndrawn} from "./core/live.js";
 import {urlOf} from "./core/root.js";
 import {choose, currentRoute, linkTo} from "./core/route.js";

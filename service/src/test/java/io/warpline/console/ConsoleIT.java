@@ -1,28 +1,16 @@
 package io.warpline.console;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.gson.JsonParser;
-import com.microsoft.playwright.Dialog;
-import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Route;
-import com.microsoft.playwright.assertions.LocatorAssertions.IsInViewportOptions;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.ColorScheme;
-import com.microsoft.playwright.options.FilePayload;
-import io.warpline.Installed;
 import io.warpline.web.Client;
-import io.warpline.web.LongJob;
-import io.warpline.web.Service;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -122,8 +110,7 @@ class ConsoleIT extends ConsoleFixture {
         tab.press("Cancel " + slow);
         tab.press("Cancel the job");
         assertThat(row(slow)).containsText("cancelled");
-        assertThat(statusOf(slow))
-                .isEqualTo("cancelled");
+        assertThat(statusOf(slow)).isEqualTo("cancelled");
         tab.field("Status").selectOption("failed");
         assertThat(row(done)).hasCount(0);
         row(failed).locator(".item").click();

@@ -4,31 +4,13 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.gson.JsonParser;
 import com.microsoft.playwright.Locator;
-import com.microsoft.playwright.Mouse;
-import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.assertions.LocatorAssertions.IsInViewportOptions;
-import com.microsoft.playwright.options.AriaRole;
-import com.microsoft.playwright.options.BoundingBox;
-import com.microsoft.playwright.options.FilePayload;
-import io.warpline.Installed;
 import io.warpline.web.Client;
-import io.warpline.web.LongJob;
-import io.warpline.web.Service;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.SpringApplication;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Work and input survive a change of view, and what matters is on the screen, on a phone too. */
 class InSightIT extends ConsoleFixture {
@@ -141,7 +123,8 @@ class InSightIT extends ConsoleFixture {
             assertThat(link).isInViewport(new IsInViewportOptions().setRatio(0.99));
             tab.visit(link.textContent());
             assertThat(tab.find(".busy")).hasCount(0);
-            assertThat(tab.page().evaluate("document.documentElement.scrollWidth")).isEqualTo(360);
+            assertThat(tab.page().evaluate("document.documentElement.scrollWidth"))
+                    .isEqualTo(360);
             tab.show("phone-" + link.textContent());
         }
     }

@@ -24,8 +24,6 @@ class KeyPromptIT {
             "--warpline.auth.keys.pricing=" + PRICING,
             "--warpline.auth.monitor-key=" + MONITOR);
 
-    
-
     @Test
     void itAsksUntilAKeyIsRightAndKeepsThatOutOfSight() {
         try (Tab tab = open("playground")) {
@@ -71,7 +69,9 @@ class KeyPromptIT {
         try (Tab tab = open("devices")) {
             assertThat(prompt(tab)).isVisible();
             tab.page().keyboard().press("Escape");
-            for (String view : new String[] {"Jobs", "Tensors", "Programs", "Playground", "Builder", "Lab", "Threads", "Devices"}) {
+            for (String view :
+                    new String[] {"Jobs", "Tensors", "Programs", "Playground", "Builder", "Lab", "Threads", "Devices"
+                    }) {
                 tab.role(AriaRole.LINK, view).click();
                 assertThat(tab.find("h1")).hasText(view);
                 assertThat(tab.alert()).containsText("unauthorized");

@@ -16,15 +16,12 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The pages, behind a proxy that serves them under /gpu. Any other path gets a 404, which fails the tab. */
 class PathPrefixIT {
     private static final Service SERVICE = ConsoleFixture.SERVICE;
-
-    
 
     private final List<String> keysOfWrites = new CopyOnWriteArrayList<>();
     private HttpServer proxy;

@@ -79,6 +79,8 @@ class ProgramsViewIT extends ConsoleFixture {
     }
 
     private void putProgram(String name, String document) {
-        assertThat(client.send("PUT", "/v1/programs/" + name, Client.json(document)).status()).isIn(200, 201);
+        assertThat(client.send("PUT", "/v1/programs/" + name, Client.json(document))
+                        .status())
+                .isIn(200, 201);
     }
 }

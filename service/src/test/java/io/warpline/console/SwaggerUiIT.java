@@ -1,34 +1,13 @@
 package io.warpline.console;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.gson.JsonParser;
-import com.microsoft.playwright.Locator;
-import com.microsoft.playwright.Mouse;
-import com.microsoft.playwright.Page;
-import com.microsoft.playwright.Route;
-import com.microsoft.playwright.assertions.LocatorAssertions.IsInViewportOptions;
 import com.microsoft.playwright.options.AriaRole;
-import com.microsoft.playwright.options.BoundingBox;
 import com.microsoft.playwright.options.FilePayload;
-import io.warpline.Installed;
 import io.warpline.web.Client;
-import io.warpline.web.LongJob;
-import io.warpline.web.Service;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.SpringApplication;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Files go up and come down whole through {@code /docs}. */
 class SwaggerUiIT extends ConsoleFixture {
@@ -40,7 +19,8 @@ class SwaggerUiIT extends ConsoleFixture {
         tab.find("[data-param-name=format] select").selectOption("npy");
         tab.press("Execute");
 
-        var download = tab.page().waitForDownload(() -> tab.role(AriaRole.LINK, "Download file").click());
+        var download = tab.page()
+                .waitForDownload(() -> tab.role(AriaRole.LINK, "Download file").click());
         assertThat(download.path()).hasBinaryContent(Client.npy("float32", "[0.1, -2.5]"));
         assertThat(download.suggestedFilename()).endsWith(".npy");
     }

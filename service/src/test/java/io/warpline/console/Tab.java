@@ -84,7 +84,9 @@ public final class Tab implements AutoCloseable {
 
     /** Goes to a view by its link, as a user does, and waits until it is open. */
     public void visit(String view) {
-        find("nav").getByText(view, new Locator.GetByTextOptions().setExact(true)).click();
+        find("nav")
+                .getByText(view, new Locator.GetByTextOptions().setExact(true))
+                .click();
         find("h1").getByText(view).waitFor();
     }
 

@@ -159,7 +159,8 @@ class ContractTest {
 
     @Test
     void theCallerIsDescribed() {
-        assertThat(call(200, "GET", "/v1/caller", "", "").text()).isEqualTo("{\"name\":\"default\",\"tenant\":true,\"hasKey\":false}");
+        assertThat(call(200, "GET", "/v1/caller", "", "").text())
+                .isEqualTo("{\"name\":\"default\",\"tenant\":true,\"hasKey\":false}");
     }
 
     @Test

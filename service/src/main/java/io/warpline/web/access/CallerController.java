@@ -18,7 +18,8 @@ class CallerController {
 
     @GetMapping(path = "/v1/caller", produces = MediaType.APPLICATION_JSON_VALUE)
     Identity identify() {
-        Caller caller = (Caller) Objects.requireNonNull(SecurityContextHolder.getContext().getAuthentication());
+        Caller caller = (Caller)
+                Objects.requireNonNull(SecurityContextHolder.getContext().getAuthentication());
         return new Identity(caller.getName(), caller.getAuthorities().contains(Right.WORK), caller.hasKey());
     }
 }

@@ -13,10 +13,13 @@ import {patternText} from "./source.js";
 const EXAMPLE_EXTENT = 2;
 const MAX_EXAMPLE_ELEMENTS = 256;
 
+/** @type {() => {texts: Texts, stores: Texts, runner: Runner}} */
+const newDraft = () => ({texts: {}, stores: {}, runner: new Runner()});
+
 /**
  * Each program keeps its form and its result while another is open, and from version to version.
  *
- * @type {() => Map<string, {texts: Texts, stores: Texts, runner: Runner}>}
+ * @type {() => Map<string, ReturnType<typeof newDraft>>}
  */
 const drafts = remembered(() => new Map());
 
@@ -28,7 +31,7 @@ export const callTasks = () => [...drafts().values()].map(({runner}) => runner.t
  * @param {ProgramSource} [source] says what the program stores by itself, so it can't be run until this has come
  */
 export function callForm({name, parameters, outputs}, path, source) {
-  const {texts, stores, runner} = entryOf(drafts(), name, () => ({texts: {}, stores: {}, runner: new Runner()}));
+  const {texts, stores, runner} = entryOf(drafts(), name, newDraft);
   const fields = Object.entries(parameters).map(([name, pattern]) => {
     if (!Object.hasOwn(texts, name)) texts[name] = exampleOf(pattern);
     return {name, required: true, read: readOperand, help: `${patternText(pattern)}.`};

@@ -40,8 +40,9 @@ export class Task {
     }
     this.running = false;
     unfinished--;
-    refreshAll();
     redraw();
+    // After the drawing, which drops what the work has deleted, and what belonged to a key that it has replaced.
+    queueMicrotask(refreshAll);
   }
 
   stop() {

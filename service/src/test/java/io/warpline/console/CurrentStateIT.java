@@ -35,7 +35,7 @@ class CurrentStateIT extends ConsoleFixture {
         put("late", "[1]");
         tab.press("Stop");
 
-        assertThat(tab.find(".notice")).containsText("You stopped the upload, but late was written");
+        assertThat(tab.notice("You stopped the upload, but late was written")).isVisible();
     }
 
     @Test
@@ -47,7 +47,7 @@ class CurrentStateIT extends ConsoleFixture {
         assertThat(tab.find(".values")).hasText("3");
 
         tab.field("x").fill("[1, 5]");
-        assertThat(tab.find(".notice")).containsText("The form has changed");
+        assertThat(tab.notice("The form has changed")).isVisible();
         assertThat(tab.find(".stale .badge")).hasText("succeeded");
         tab.show("playground-outdated");
         tab.field("x").fill("[1, 2]");
@@ -88,7 +88,7 @@ class CurrentStateIT extends ConsoleFixture {
         open("devices");
         submitEndless();
 
-        assertThat(tab.find(".notice")).containsText("Background jobs, of all tenants: 1 running, and 0 queued");
+        assertThat(tab.notice("Background jobs, of all tenants: 1 running, and 0 queued")).isVisible();
     }
 
     @Test
@@ -122,7 +122,7 @@ class CurrentStateIT extends ConsoleFixture {
         }
         tab.page().unrouteAll();
 
-        assertThat(tab.find(".notice")).containsText("The service is back");
+        assertThat(tab.notice("The service is back")).isVisible();
         assertThat(tab.alert()).hasCount(0);
         assertThat(tab.find(".outage")).hasCount(0);
         assertThat(tab.field("x")).hasValue("[-3]");

@@ -12,11 +12,11 @@ class ProgramsViewIT extends ConsoleFixture {
     @Test
     void aProgramIsFoundReadAndRunInTheVersionThatIsShown() throws Exception {
         putProgram("other", scaling(1, ""));
-        putProgram("scaled", scaling(2, ""));
+        String older = putProgram("scaled", scaling(2, ""));
         putProgram("scaled", scaling(3, ""));
         open("programs");
         tab.field("Search by name").fill("CALE");
-        assertThat(tab.find(".item")).hasText("scaled");
+        assertThat(tab.find(".item")).hasText(new String[] {"scaled"});
         tab.find(".item").click();
         assertThat(tab.find(".steps li")).hasText("y = scale(x: format, alpha: 3)");
         assertThat(tab.noteOf("format")).hasText("float32 [n].");
@@ -25,7 +25,7 @@ class ProgramsViewIT extends ConsoleFixture {
         tab.press("Run");
         assertThat(tab.find(".values span")).hasText(new String[] {"3", "6"});
         tab.show("programs");
-        tab.field("Version").selectOption("1");
+        tab.field("Version").selectOption(older);
         assertThat(tab.find(".steps li")).containsText("alpha: 2");
         assertThat(tab.find(".outcome .stale")).isVisible();
         tab.press("Run");
@@ -37,15 +37,15 @@ class ProgramsViewIT extends ConsoleFixture {
     void whatAProgramStoresAndEachDeleteAreAskedAbout() {
         tab.provokes(404);
         put("kept", "[7]");
-        putProgram("scaled", scaling(2, ""));
-        putProgram("scaled", scaling(3, ", 'store': {'y': 'kept'}"));
+        String older = putProgram("scaled", scaling(2, ""));
+        String newer = putProgram("scaled", scaling(3, ", 'store': {'y': 'kept'}"));
         open("programs/scaled");
         tab.press("Run");
         assertThat(tab.question()).containsText("Replace kept?");
         tab.press("No, keep it");
 
-        tab.press("Delete version 2");
-        assertThat(tab.question()).containsText("then run version 1");
+        tab.press("Delete version " + newer);
+        assertThat(tab.question()).containsText("then run version " + older);
         tab.press("Delete");
         assertThat(tab.find(".steps li")).containsText("alpha: 2");
         tab.press("Delete the program");
@@ -78,9 +78,8 @@ class ProgramsViewIT extends ConsoleFixture {
                  'steps': [{'id': 'y', 'op': 'scale', 'x': 'format', 'alpha': %d}]%s}""".formatted(factor, more);
     }
 
-    private void putProgram(String name, String document) {
-        assertThat(client.send("PUT", "/v1/programs/" + name, Client.json(document))
-                        .status())
-                .isIn(200, 201);
+    /** Gives the new version, which depends on what earlier tests have put. */
+    private String putProgram(String name, String document) {
+        return client.send("PUT", "/v1/programs/" + name, Client.json(document)).json().get("version").asString();
     }
 }

@@ -78,6 +78,11 @@ public final class Tab implements AutoCloseable {
         return page.getByRole(AriaRole.ALERT);
     }
 
+    /** The notice with this text. On a slow machine there may be others, which say that an answer is late. */
+    public Locator notice(String text) {
+        return find(".notice").filter(new Locator.FilterOptions().setHasText(text));
+    }
+
     public void press(String button) {
         role(AriaRole.BUTTON, button).click();
     }

@@ -88,7 +88,8 @@ class CurrentStateIT extends ConsoleFixture {
         open("devices");
         submitEndless();
 
-        assertThat(tab.notice("Background jobs, of all tenants: 1 running, and 0 queued")).isVisible();
+        assertThat(tab.notice("Background jobs, of all tenants: 1 running, and 0 queued"))
+                .isVisible();
     }
 
     @Test

@@ -80,6 +80,9 @@ class ProgramsViewIT extends ConsoleFixture {
 
     /** Gives the new version, which depends on what earlier tests have put. */
     private String putProgram(String name, String document) {
-        return client.send("PUT", "/v1/programs/" + name, Client.json(document)).json().get("version").asString();
+        return client.send("PUT", "/v1/programs/" + name, Client.json(document))
+                .json()
+                .get("version")
+                .asString();
     }
 }

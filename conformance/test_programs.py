@@ -73,6 +73,15 @@ def test_a_free_extent_takes_any_size(programs, rng):
         exactly(relu(x @ weights)).check(programs.call(name, x=x).output("y"))
 
 
+def test_bare_weights_take_the_type_that_they_meet(programs, rng):
+    weights = whole(rng, 33, 2001)  # more than is converted at once
+    name = programs.put(layer(weights.tolist()))
+
+    for batch in (2, 2, 2, 5):
+        x = whole(rng, batch, 33)
+        exactly(relu(x @ weights)).check(programs.call(name, x=x).output("y"))
+
+
 def test_a_constant_of_every_type_keeps_its_bits(programs, rng):
     constants = {dtype: sample(rng, dtype, 3, 5) for dtype in ALL}
     constants |= {"scalar": np.array(-0.0), "empty": np.zeros((0, 2), "int8")}

@@ -410,6 +410,7 @@ components:
         batches: {type: boolean, description: Whether calls that wait together can share a pass.}
         reason: {type: string, description: Why they can't.}
         calls: {type: array, items: {$ref: "#/components/schemas/ProgramInfo"}, description: The versions that its steps call.}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}, description: "In a put's reply, those of its typed constants."}
     ProgramList:
       type: object
       required: [programs]

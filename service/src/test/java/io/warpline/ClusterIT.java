@@ -132,6 +132,19 @@ class ClusterIT {
 
     @Test
     @Order(1)
+    void aProgramThatOneInstanceSavesTheOthersCall() {
+        first.send("PUT", "/v1/programs/p", json("{'steps': [{'id': 'y', 'op': 'abs', 'x': [-1.5]}]}"))
+                .expect(201);
+
+        assertThat(second.post("/v1/programs/p", "").output("y")).isEqualTo("float64 [1.5]");
+        assertThat(third.get("/v1/programs?prefix=%00&cursor=%00").expect(200).json().get("programs"))
+                .isEmpty();
+        third.send("DELETE", "/v1/programs/p", new byte[0]).expect(204);
+        second.post("/v1/programs/p", "").expect(404);
+    }
+
+    @Test
+    @Order(1)
     void theActuatorShowsNoSecret() {
         for (String endpoint : List.of("configprops", "env", "health", "info", "prometheus")) {
             assertThat(first.get("/actuator/" + endpoint).expect(200).text()).doesNotContain(ExternalServer.SECRET);

@@ -1,6 +1,11 @@
 package io.warpline.job;
 
 import io.warpline.executor.JobControl.LoopProgress;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.net.URLEncoder;
+import java.net.URLDecoder;
 import io.warpline.job.Job.Status;
 import io.warpline.problem.Problem;
 import io.warpline.store.blob.Blobs;
@@ -109,7 +114,7 @@ final class JobRecords {
     /** What the reply calls the values that a job's document lists as outputs. */
     List<String> outputNames(Transaction tx, String id) {
         String names = text(tx, "output_names", id).orElseThrow();
-        return names.isEmpty() ? List.of() : List.of(names.split(",", -1));
+        return names.isEmpty() ? List.of() : Stream.of(names.split(",", -1)).map(name -> URLDecoder.decode(name, UTF_8)).toList();
     }
 
     /** Empty if the job has not succeeded, or has been deleted. */
@@ -160,7 +165,8 @@ final class JobRecords {
             List<String> outputNames,
             int pins,
             String requestBlob) {
-        String names = String.join(",", outputNames);
+        // A program's outputs may have any names, commas included.
+        String names = outputNames.stream().map(name -> URLEncoder.encode(name, UTF_8)).collect(Collectors.joining(","));
         long bytes = ROW_BYTES + names.length() + (long) PIN_BYTES * pins;
         count(tx, tenant, 1, bytes);
         tx.sql("""

@@ -1,5 +1,6 @@
 package io.warpline.job;
 
+import io.warpline.plan.Step;
 import io.warpline.executor.JobControl;
 import io.warpline.format.value.Value;
 import io.warpline.op.Op;
@@ -69,7 +70,7 @@ public final class Programs {
     /** Refuses a name that a new version of a program can't be saved under. */
     public void requireName(String tenant, String name) {
         Problem.blaming("name", () -> Names.require(name));
-        if (opNamed(tenant, name).isPresent()) {
+        if (opNamed(tenant, name).isPresent() || name.equals(Step.LoopStep.OP)) {
             throw Problem.invalid(
                     "name",
                     "%s is an op, whose name a program can't take; use another.".formatted(Problem.quote(name)));

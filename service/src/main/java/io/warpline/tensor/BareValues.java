@@ -42,6 +42,11 @@ public non-sealed interface BareValues extends Operand {
     /** Every value, converted as by {@link #get}. */
     HostTensor toTensor(DType type, Saturation saturation, HostAllocator allocator);
 
+    /** As {@link #toTensor}, in a form that devices keep between jobs. Only a saved program's lists have one. */
+    default Optional<TensorSource> resident(DType type, Saturation saturation) {
+        return Optional.empty();
+    }
+
     default HostTensor toTensor(DType type, HostAllocator allocator) {
         return toTensor(type, Saturation.NONE, allocator);
     }

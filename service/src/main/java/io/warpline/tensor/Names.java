@@ -10,8 +10,12 @@ public final class Names {
 
     private Names() {}
 
+    public static boolean isName(String text) {
+        return NAME.matcher(text).matches();
+    }
+
     public static String require(String name) {
-        if (!NAME.matcher(name).matches()) {
+        if (!isName(name)) {
             throw new Problem(
                     Code.INVALID_ARGUMENT,
                     Problem.quote(name) + " is not a name; use up to 128 letters, digits, '_', '.' and '-', with no"

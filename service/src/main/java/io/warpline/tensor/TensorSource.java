@@ -2,7 +2,10 @@ package io.warpline.tensor;
 
 import java.lang.foreign.MemorySegment;
 
-/** One version of a stored tensor. It stays readable, and the same, whatever is written to its name later. */
+/**
+ * One version of a stored tensor, or a constant of a saved program. It stays readable, and the same, whatever is written to
+ * its name later.
+ */
 public interface TensorSource {
     /** The tensor that this is a version of. */
     record Key(String tenant, String name) {}
@@ -29,11 +32,15 @@ public interface TensorSource {
     void read(Sink sink);
 
     /** Whether only appends and row updates have been made since {@code earlier}. It does not wait for storage. */
-    boolean hasChangesSince(long earlier);
+    default boolean hasChangesSince(long earlier) {
+        return false;
+    }
 
     /**
      * Gives {@code sink} what turns a copy of the version {@code earlier} into this one, as {@link #read} does. If a
      * restore has undone that version, this is every byte.
      */
-    void readChangesSince(long earlier, Sink sink);
+    default void readChangesSince(long earlier, Sink sink) {
+        read(sink);
+    }
 }

@@ -171,6 +171,20 @@ abstract class SavedProgramsTest {
     }
 
     @Test
+    void aBareListStaysOnTheDeviceInEachTypeThatItTakes() {
+        save(fixture, "mixed", """
+                {'parameters': {'x': {'dtype': 'float32', 'shape': [2]}}, 'inputs': {'w': [0.1, 3]},
+                 'steps': [{'id': 'narrow', 'op': 'multiply', 'a': 'x', 'b': 'w'},
+                           {'id': 'wide', 'op': 'astype', 'x': 'narrow', 'dtype': 'float64'},
+                           {'id': 'y', 'op': 'add', 'a': 'wide', 'b': 'w'}]}""");
+
+        assertThat(call(fixture, "mixed")).containsExactly(0.1f + 0.1, 9.0);
+        assertThat(residentBytes()).isEqualTo(2 * Float.BYTES + 2 * Double.BYTES);
+        delete(fixture, "mixed", NEWEST);
+        assertThat(residentBytes()).isZero();
+    }
+
+    @Test
     void aDamagedProgramIsNotRun() throws IOException {
         save(fixture, "scale_by", scaling(2));
         byte[] content = location.content(location.files().getFirst());

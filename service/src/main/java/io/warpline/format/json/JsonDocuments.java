@@ -1,5 +1,6 @@
 package io.warpline.format.json;
 
+import io.warpline.format.value.ResidentLists;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.warpline.format.io.BodyBudget;
@@ -46,8 +47,19 @@ public final class JsonDocuments {
 
     /** Reads a document with no limit on its size. The value lasts as long as the allocator's memory. */
     public static Value read(MemorySegment text, HostAllocator allocator) {
+        return read(text, new JsonReader(new BodyBudget(Limits.NONE, allocator)));
+    }
+
+    /** As {@link #read(MemorySegment, HostAllocator)}, for a document whose bare lists devices may keep. */
+    public static Value read(MemorySegment text, HostAllocator allocator, ResidentLists lists) {
+        JsonReader reader = new JsonReader(new BodyBudget(Limits.NONE, allocator));
+        reader.tape().setResidentLists(lists);
+        return read(text, reader);
+    }
+
+    private static Value read(MemorySegment text, JsonReader reader) {
         try {
-            return new JsonReader(new BodyBudget(Limits.NONE, allocator)).read(new SegmentStream(text));
+            return reader.read(new SegmentStream(text));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }

@@ -1,5 +1,6 @@
 package io.warpline.format.value;
 
+import io.warpline.tensor.TensorSource;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
@@ -46,7 +47,8 @@ public final class BareList implements BareValues {
     private final Traits traits;
     private final @Nullable String unbracketedText;
 
-    // Each answer takes a pass over the values, and every step that reads them may ask again.
+    // Each answer takes a pass over the values, and every step that reads them may ask again. The calls of a
+    // saved program share its lists, so these are guarded by this object's lock.
     private final Map<DType, Boolean> fitting = new EnumMap<>(DType.class);
     private final Map<DType, Optional<String>> rounded = new EnumMap<>(DType.class);
     private final Map<Range, Optional<Problem>> overflows = new HashMap<>();
@@ -90,7 +92,7 @@ public final class BareList implements BareValues {
     }
 
     @Override
-    public Optional<Problem> overflow(DType type, Saturation saturation) {
+    public synchronized Optional<Problem> overflow(DType type, Saturation saturation) {
         if (type == DType.FLOAT64) {
             return Optional.empty();
         }
@@ -100,14 +102,14 @@ public final class BareList implements BareValues {
     }
 
     @Override
-    public boolean fits(DType type) {
+    public synchronized boolean fits(DType type) {
         return traits.isWhole
                 && fitting.computeIfAbsent(
                         type, _ -> first(numeral -> !numeral.fits(type)).isEmpty());
     }
 
     @Override
-    public Optional<String> digitsRoundedBy(DType type) {
+    public synchronized Optional<String> digitsRoundedBy(DType type) {
         if (!traits.hasLongDigits || !type.isFloat()) {
             return Optional.empty();
         }
@@ -136,6 +138,15 @@ public final class BareList implements BareValues {
             type.store(data, i, cursor.nextNumeral().bitsAs(type, saturation));
         }
         return tensor;
+    }
+
+    /** A list that the type might not hold has none, so that it is refused while its step is planned. */
+    @Override
+    public Optional<TensorSource> resident(DType type, Saturation saturation) {
+        return list.tape()
+                .residentLists()
+                .filter(_ -> type.isFloat() ? overflow(type, saturation).isEmpty() : fits(type))
+                .map(lists -> lists.source(this, list.start(), type, saturation));
     }
 
     private Optional<Numeral> first(Predicate<Numeral> wanted) {

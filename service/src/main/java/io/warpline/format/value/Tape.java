@@ -1,5 +1,6 @@
 package io.warpline.format.value;
 
+import java.util.Optional;
 import io.warpline.format.io.BodyBudget;
 import io.warpline.format.io.Spool;
 import java.util.ArrayList;
@@ -38,6 +39,7 @@ public final class Tape {
     private final BodyBudget budget;
     private final Spool spool;
     private final List<OutOfLine> outOfLine = new ArrayList<>();
+    private @Nullable ResidentLists residentLists;
 
     public Tape(BodyBudget budget) {
         this.budget = budget;
@@ -46,6 +48,15 @@ public final class Tape {
 
     BodyBudget budget() {
         return budget;
+    }
+
+    /** Marks this as the tape of a saved document, whose lists devices may keep. */
+    public void setResidentLists(ResidentLists lists) {
+        residentLists = lists;
+    }
+
+    Optional<ResidentLists> residentLists() {
+        return Optional.ofNullable(residentLists);
     }
 
     public long size() {

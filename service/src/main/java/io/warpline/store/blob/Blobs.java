@@ -114,7 +114,7 @@ public final class Blobs {
         if (!hasRoom(bytes)) {
             throw new Problem(
                     Code.STORAGE_FULL,
-                    "this needs %s of the service's disk, which has %s free; delete tensors or jobs, or make room, and retry."
+                    "this needs %s of the service's disk, which has %s free; delete tensors, programs or jobs, or make room, and retry."
                             .formatted(Problem.bytes(bytes), Problem.bytes(files.freeBytes())));
         }
     }

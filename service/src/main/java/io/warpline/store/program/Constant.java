@@ -34,14 +34,4 @@ record Constant(Key key, ProgramPieces.Kept piece, Safetensors.Member member, Bl
             throw swept ? ProgramSnapshot.deletedMeanwhile(piece) : problem;
         }
     }
-
-    @Override
-    public boolean hasChangesSince(long earlier) {
-        return false;
-    }
-
-    @Override
-    public void readChangesSince(long earlier, Sink sink) {
-        read(sink);
-    }
 }

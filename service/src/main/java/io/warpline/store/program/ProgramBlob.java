@@ -1,5 +1,6 @@
 package io.warpline.store.program;
 
+import io.warpline.format.value.ResidentLists;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -105,9 +106,9 @@ public final class ProgramBlob {
      * @param text holds its text while it is parsed
      * @param parsed holds the value
      */
-    Value document(HostAllocator text, HostAllocator parsed) {
+    Value document(HostAllocator text, HostAllocator parsed, ResidentLists lists) {
         MemorySegment json = blob.read(DOCUMENT, text).data();
-        Value document = JsonDocuments.read(json, parsed);
+        Value document = JsonDocuments.read(json, parsed, lists);
         text.release(json);
         return document;
     }

@@ -1,5 +1,7 @@
 package io.warpline.store.program;
 
+import java.util.stream.Stream;
+import io.warpline.format.value.ResidentLists;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.warpline.format.value.Value;
@@ -30,7 +32,7 @@ final class ProgramLoader {
     /** Where a parsed program came from, and the memory that it takes without its callees. */
     private record Stored(ProgramPieces.Kept piece, long parsedBytes) {}
 
-    private record Entry(Program program, long tick, long bytes) {}
+    private record Entry(Program program, ResidentLists lists, long tick, long bytes) {}
 
     /** A program that was accepted is read back whatever the limits have since become. */
     private static final JobReader READER = new JobReader(Integer.MAX_VALUE);
@@ -84,6 +86,7 @@ final class ProgramLoader {
         TensorSource.Key key = piece.key();
         CacheMemory lasting = new CacheMemory(memory);
         Map<String, TensorSource> constants = new HashMap<>();
+        ResidentLists lists = new ResidentLists(key, piece.tick());
         Value document;
         try (OpenBlob open =
                 blobs.openIfLive(piece.blob().path(), ProgramPieces.owner(key)).orElse(null)) {
@@ -91,7 +94,7 @@ final class ProgramLoader {
                 return Optional.empty();
             }
             ProgramBlob blob = new ProgramBlob(open);
-            document = blob.document(memory, lasting);
+            document = blob.document(memory, lasting, lists);
             blob.constants().forEach((constant, member) -> {
                 var resident = new TensorSource.Key(key.tenant(), key.name() + "/" + constant);
                 constants.put(constant, new Constant(resident, piece, member, blobs));
@@ -103,7 +106,7 @@ final class ProgramLoader {
                 READER.readSavedProgram(name, version, document.fields(), constants, keptFinder(key.tenant(), memory));
         stored.put(program, new Stored(piece, lasting.finish()));
         // Of calls that parsed it at the same time, all go on with the first one's, since plans are cached by identity.
-        Entry fresh = new Entry(program, piece.tick(), bytesWithCallees(program));
+        Entry fresh = new Entry(program, lists, piece.tick(), bytesWithCallees(program));
         return Optional.of(parsed.asMap()
                 .merge(key, fresh, (first, _) -> first.tick == fresh.tick ? first : fresh)
                 .program());
@@ -141,11 +144,13 @@ final class ProgramLoader {
     /** Drops a version from the cache, and gives the keys under which devices may hold its constants. */
     List<TensorSource.Key> discard(TensorSource.Key key) {
         Entry entry = parsed.asMap().remove(key);
-        return entry == null
-                ? List.of()
-                : entry.program.storedConstants().values().stream()
-                        .map(TensorSource::key)
-                        .toList();
+        if (entry == null) {
+            return List.of();
+        }
+        return Stream.concat(
+                        entry.program.storedConstants().values().stream().map(TensorSource::key),
+                        entry.lists.keys().stream())
+                .toList();
     }
 
     /**

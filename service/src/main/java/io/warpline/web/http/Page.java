@@ -1,5 +1,7 @@
 package io.warpline.web.http;
 
+import io.warpline.store.tensor.NameFilter;
+import java.util.Optional;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
 import io.warpline.problem.Problem;
@@ -24,7 +26,17 @@ public record Page(int limit, @Nullable String cursor) {
         if (limit < 1 || limit > MAX_SIZE) {
             throw Problem.invalid("limit", "limit is %d; use 1 to %d.".formatted(limit, MAX_SIZE));
         }
-        return new Page((int) limit, query.take("cursor", OptionType.TEXT).orElse(null));
+        return new Page((int) limit, takeText(query, "cursor").orElse(null));
+    }
+
+    /** Takes {@code prefix} and {@code contains}, which narrow a listing by name. */
+    public static NameFilter takeNames(Fields query) {
+        return new NameFilter(takeText(query, "prefix").orElse(""), takeText(query, "contains").orElse(""));
+    }
+
+    /** No name or id has a control character, and PostgreSQL fails on a query that holds a NUL. */
+    private static Optional<String> takeText(Fields query, String field) {
+        return query.take(field, OptionType.TEXT).map(Problem::printable);
     }
 
     /** The approximate heap size of the items, which are held until the client has read them. */

@@ -81,8 +81,8 @@ public final class RequestHeaders {
         }
         Precondition condition = writeCondition(request);
         SequencedMap<String, JobSpec.Store> clauses = new LinkedHashMap<>();
+        requireWellFormedConditions(job);
         job.store().forEach((value, store) -> {
-            requireTags("ifNoneMatch", store.ifNoneMatch());
             clauses.put(
                     value,
                     new JobSpec.Store(
@@ -93,6 +93,11 @@ public final class RequestHeaders {
                             either(HttpHeaders.IF_NONE_MATCH, condition.ifNoneMatch(), store.ifNoneMatch())));
         });
         return job.withStore(clauses);
+    }
+
+    /** Checks the conditions in a job's {@code store}, as those in headers are checked. */
+    public static void requireWellFormedConditions(JobSpec job) {
+        job.store().values().forEach(store -> requireTags("ifNoneMatch", store.ifNoneMatch()));
     }
 
     private static @Nullable String either(String header, @Nullable String inHeader, @Nullable String inStore) {

@@ -135,7 +135,7 @@ class BackgroundJobController {
     @GetMapping("/v1/jobs/{id}/outputs/{name}")
     void output(
             @PathVariable String id,
-            @PathVariable String name,
+            @PathVariable("name") String segment,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
@@ -143,6 +143,11 @@ class BackgroundJobController {
             ReplyFormat replyFormat = replyFormat(decoder);
             String tenant = Tenants.of(request);
             JobSummary result = jobs.result(tenant, id, decoder.memory());
+            String name = BackgroundJobReplies.outputSegments(result).entrySet().stream()
+                    .filter(output -> output.getValue().equals(segment))
+                    .map(Map.Entry::getKey)
+                    .findFirst()
+                    .orElse(segment);
             TensorType type = result.outputTypes().get(name);
             if (type == null) {
                 throw new Problem(

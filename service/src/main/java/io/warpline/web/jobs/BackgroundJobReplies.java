@@ -1,5 +1,7 @@
 package io.warpline.web.jobs;
 
+import io.warpline.tensor.Names;
+import java.util.HashMap;
 import io.warpline.format.json.JsonTensorWriter;
 import io.warpline.job.Job;
 import io.warpline.job.JobSummary;
@@ -47,10 +49,11 @@ final class BackgroundJobReplies {
             writeState(job, json);
             if (result != null) {
                 json.writeObjectPropertyStart("outputs");
+                Map<String, String> segments = outputSegments(result);
                 result.outputTypes().forEach((name, type) -> {
                     json.writeObjectPropertyStart(name);
                     JsonTensorWriter.writeType(type, json);
-                    json.writeStringProperty("href", path(job, request) + "/outputs/" + name);
+                    json.writeStringProperty("href", path(job, request) + "/outputs/" + segments.get(name));
                     HostTensor elements = shown.get(name);
                     if (elements != null) {
                         JsonTensorWriter.writeElements(elements, encoding, json);
@@ -64,6 +67,18 @@ final class BackgroundJobReplies {
                 JobReplies.writeTimings(result.phases(), json);
             }
         });
+    }
+
+    /**
+     * How each output's path ends, by the output's name. A program's output may have a name that no path can hold, such as
+     * one with a slash. It goes by a tilde and its position.
+     */
+    static Map<String, String> outputSegments(JobSummary result) {
+        Map<String, String> segments = new HashMap<>();
+        for (JobSummary.Output output : result.outputs()) {
+            segments.put(output.name(), Names.isName(output.name()) ? output.name() : "~" + segments.size());
+        }
+        return segments;
     }
 
     /** Adds a job's state, as the list of jobs shows it, to an open object. */

@@ -14,7 +14,7 @@ import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Writes a job's notes, which are its random seeds and its warnings, into a reply's headers and body. */
-final class NoteReplies {
+public final class NoteReplies {
     // A step's id may have 128 characters, and all of a reply's headers must fit 8 KiB.
     private static final int MAX_SEEDS_IN_HEADER = 16;
     private static final int MAX_WARNINGS_HEADER_LENGTH = 2048;
@@ -69,7 +69,7 @@ final class NoteReplies {
     }
 
     /** Adds {@code seeds} and {@code warnings} to an open object. */
-    static void write(Notes notes, JsonGenerator json) {
+    public static void write(Notes notes, JsonGenerator json) {
         if (!notes.seeds().isEmpty()) {
             json.writeObjectPropertyStart("seeds");
             notes.seeds().forEach((step, seed) -> json.writeNumberProperty(step, seed.longValue()));

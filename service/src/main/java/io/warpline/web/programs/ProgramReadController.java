@@ -51,9 +51,7 @@ class ProgramReadController {
     void list(HttpServletRequest request, HttpServletResponse response) throws IOException {
         try (RequestDecoder decoder = decoders.open(request)) {
             Fields query = decoder.queryFields();
-            NameFilter names = new NameFilter(
-                    query.take("prefix", OptionType.TEXT).orElse(""),
-                    query.take("contains", OptionType.TEXT).orElse(""));
+            NameFilter names = Page.takeNames(query);
             Page page = Page.take(query, Page.MAX_SIZE);
             query.requireNoOthers();
             decoder.memory().useHeap(page.heapBytes());
@@ -72,7 +70,9 @@ class ProgramReadController {
         try (RequestDecoder decoder = decoders.open(request)) {
             ProgramInfo info = find(name, decoder.query(), request);
             Signature signature = programs.read(info, blob -> blob.signature(decoder.memory()));
-            ProgramReplies.describe(info, programs.versions(info.tenant(), name), signature, response);
+            List<Long> versions = programs.versions(info.tenant(), name);
+            ProgramReplies.setVersion(info, response);
+            Replies.json(response, json -> ProgramReplies.writeDescription(info, versions, signature, json));
         }
     }
 

@@ -18,16 +18,13 @@ final class ProgramReplies {
         response.setHeader(HttpHeaders.ETAG, "\"" + info.version() + "\"");
     }
 
-    static void describe(ProgramInfo info, List<Long> versions, Signature signature, HttpServletResponse response)
-            throws IOException {
-        setVersion(info, response);
-        Replies.json(response, json -> {
-            writeInfo(info, json);
-            json.writeArrayPropertyStart("versions");
-            versions.forEach(version -> json.writeNumber(version.longValue()));
-            json.writeEndArray();
-            writeSignature(signature, json);
-        });
+    /** Adds all that is known of a version to an open object. */
+    static void writeDescription(ProgramInfo info, List<Long> versions, Signature signature, JsonGenerator json) {
+        writeInfo(info, json);
+        json.writeArrayPropertyStart("versions");
+        versions.forEach(version -> json.writeNumber(version.longValue()));
+        json.writeEndArray();
+        writeSignature(signature, json);
     }
 
     /** Adds what the list of programs shows to an open object. */

@@ -1,5 +1,9 @@
 package io.warpline.web.programs;
 
+import tools.jackson.core.JsonGenerator;
+import io.warpline.web.jobs.NoteReplies;
+import io.warpline.plan.Notes;
+import java.util.List;
 import io.warpline.format.value.Value;
 import io.warpline.job.Programs;
 import io.warpline.op.OptionType;
@@ -67,12 +71,14 @@ class ProgramWriteController {
             Program program = reader.readProgram(
                     name, fields, document.inputs(), storage.programs().finder(tenant, memory));
             document.checkInputs(program.body());
+            RequestHeaders.requireWellFormedConditions(program.body());
             if (dryRun) {
-                answerDryRun(name, programs.check(tenant, program, memory), response);
+                answerDryRun(program, programs.check(tenant, program, memory), response);
                 return;
             }
             ProgramSource source = ProgramSource.of(program, fields, document.inputs(), memory);
             answer(
+                    program,
                     new ProgramWrites(storage, tenant, name, version, condition, claim)
                             .put(program, source, () -> programs.check(tenant, program, memory), memory),
                     request,
@@ -86,23 +92,33 @@ class ProgramWriteController {
                 .orElse(false);
     }
 
-    private static void answerDryRun(String name, Signature signature, HttpServletResponse response)
+    private static void answerDryRun(Program program, Signature signature, HttpServletResponse response)
             throws IOException {
         Replies.json(response, json -> {
-            json.writeStringProperty("name", name);
+            json.writeStringProperty("name", program.name());
             ProgramReplies.writeSignature(signature, json);
+            writeWarnings(program, json);
         });
     }
 
-    private void answer(ProgramWrites.Answer written, HttpServletRequest request, HttpServletResponse response)
+    private void answer(Program program, ProgramWrites.Answer written, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
         ProgramInfo info = written.info();
         if (written.created()) {
             response.setStatus(HttpServletResponse.SC_CREATED);
             response.setHeader(HttpHeaders.LOCATION, PathPrefix.of(request) + "/v1/programs/" + info.name());
         }
-        ProgramReplies.describe(
-                info, storage.programs().versions(info.tenant(), info.name()), written.signature(), response);
+        List<Long> versions = storage.programs().versions(info.tenant(), info.name());
+        ProgramReplies.setVersion(info, response);
+        Replies.json(response, json -> {
+            ProgramReplies.writeDescription(info, versions, written.signature(), json);
+            writeWarnings(program, json);
+        });
+    }
+
+    /** Typed constants are converted as they are put, so no call repeats what that warned of. */
+    private static void writeWarnings(Program program, JsonGenerator json) {
+        NoteReplies.write(Notes.NONE.withWarnings(program.body().origin().warnings()), json);
     }
 
     @DeleteMapping("/v1/programs/{name}")

@@ -54,9 +54,7 @@ class TensorReadController {
         try (RequestDecoder decoder = decoders.open(request)) {
             Fields query = decoder.queryFields();
             Page page = Page.take(query, Page.MAX_SIZE);
-            NameFilter names = new NameFilter(
-                    query.take("prefix", OptionType.TEXT).orElse(""),
-                    query.take("contains", OptionType.TEXT).orElse(""));
+            NameFilter names = Page.takeNames(query);
             query.requireNoOthers();
             decoder.memory().useHeap(page.heapBytes());
             List<TensorInfo> found = tensors.list(

@@ -1,5 +1,7 @@
 package io.warpline.web.programs;
 
+import java.util.StringJoiner;
+import java.util.List;
 import static io.warpline.web.Client.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -169,6 +171,7 @@ class ProgramsTest {
             layer  | 'program': 'nothing', 'x': 'x'                | unknown_name
             layer  | 'program': 'layer', 'x': 'x'                  | invalid_argument
             matmul | 'op': 'abs', 'x': 'x'                         | invalid_argument
+            loop   | 'op': 'abs', 'x': 'x'                         | invalid_argument
             a@1    | 'op': 'abs', 'x': 'x'                         | invalid_argument
             """)
     void aProgramThatCannotRunIsNotSaved(String name, String step, String code) {
@@ -176,6 +179,38 @@ class ProgramsTest {
 
         send("PUT", path, "{%s, 'steps': [{'id': 'y', %s}]}".formatted(X, step)).problem(422, code);
         client.get(path).expect(404);
+    }
+
+    @Test
+    void aPutRefusesAMalformedConditionAndGivesItsConstantsWarnings() {
+        String steps = "'steps': [{'id': 'y', 'op': 'abs', 'x': {'dtype': 'float16', 'data': 1e9}}], 'onInvalid': 'warn'";
+
+        send("PUT", PATH, "{" + steps + ", 'store': {'y': {'name': 'layer.w', 'ifNoneMatch': 'yes'}}}")
+                .problem(422, "invalid_argument", "ifNoneMatch");
+        assertThat(send("PUT", PATH, "{" + steps + "}").expect(201).json().get("warnings"))
+                .hasSize(1);
+    }
+
+    @Test
+    void outputsOfAnyNamesKeepThemInTheBackground() {
+        List<String> names = List.of("a,b", "/dense/out:0", "~0", "50% é", "..", "plain");
+        StringJoiner outputs = new StringJoiner(", ");
+        StringJoiner steps = new StringJoiner(", ");
+        for (int at = 0; at < names.size(); at++) {
+            outputs.add("'%s': 's%d'".formatted(names.get(at), at));
+            steps.add("{'id': 's%1$d', 'op': 'abs', 'x': %1$d.0}".formatted(at));
+        }
+        put("{'steps': [%s], 'outputs': {%s}}".formatted(steps, outputs));
+
+        String job = client.post(PATH, "", LATER).expect(202).header("Location");
+        JsonNode done = client.get(job + "?wait=60").expect(200).json().get("outputs");
+
+        assertThat(done.propertyNames()).containsExactlyElementsOf(names);
+        for (String name : names) {
+            Reply fetched = client.get(done.get(name).get("href").asString()).expect(200);
+            assertThat(fetched.json().get("data").asInt()).isEqualTo(names.indexOf(name));
+        }
+        send("DELETE", job, "").expect(204);
     }
 
     @Test

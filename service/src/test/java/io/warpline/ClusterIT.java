@@ -137,7 +137,10 @@ class ClusterIT {
                 .expect(201);
 
         assertThat(second.post("/v1/programs/p", "").output("y")).isEqualTo("float64 [1.5]");
-        assertThat(third.get("/v1/programs?prefix=%00&cursor=%00").expect(200).json().get("programs"))
+        assertThat(third.get("/v1/programs?prefix=%00&cursor=%00")
+                        .expect(200)
+                        .json()
+                        .get("programs"))
                 .isEmpty();
         third.send("DELETE", "/v1/programs/p", new byte[0]).expect(204);
         second.post("/v1/programs/p", "").expect(404);

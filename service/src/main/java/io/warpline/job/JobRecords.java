@@ -2,16 +2,15 @@ package io.warpline.job;
 
 import io.warpline.executor.JobControl.LoopProgress;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.net.URLEncoder;
-import java.net.URLDecoder;
+
 import io.warpline.job.Job.Status;
 import io.warpline.problem.Problem;
 import io.warpline.store.blob.Blobs;
 import io.warpline.store.db.RecordJson;
 import io.warpline.store.db.Transaction;
 import io.warpline.store.tensor.TensorStore;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -24,6 +23,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL for background jobs. Each change to a job also updates the queue, the pins and the blobs. */
@@ -114,7 +115,11 @@ final class JobRecords {
     /** What the reply calls the values that a job's document lists as outputs. */
     List<String> outputNames(Transaction tx, String id) {
         String names = text(tx, "output_names", id).orElseThrow();
-        return names.isEmpty() ? List.of() : Stream.of(names.split(",", -1)).map(name -> URLDecoder.decode(name, UTF_8)).toList();
+        return names.isEmpty()
+                ? List.of()
+                : Stream.of(names.split(",", -1))
+                        .map(name -> URLDecoder.decode(name, UTF_8))
+                        .toList();
     }
 
     /** Empty if the job has not succeeded, or has been deleted. */
@@ -166,7 +171,8 @@ final class JobRecords {
             int pins,
             String requestBlob) {
         // A program's outputs may have any names, commas included.
-        String names = outputNames.stream().map(name -> URLEncoder.encode(name, UTF_8)).collect(Collectors.joining(","));
+        String names =
+                outputNames.stream().map(name -> URLEncoder.encode(name, UTF_8)).collect(Collectors.joining(","));
         long bytes = ROW_BYTES + names.length() + (long) PIN_BYTES * pins;
         count(tx, tenant, 1, bytes);
         tx.sql("""

@@ -1,6 +1,5 @@
 package io.warpline.job;
 
-import io.warpline.plan.Step;
 import io.warpline.executor.JobControl;
 import io.warpline.format.value.Value;
 import io.warpline.op.Op;
@@ -8,6 +7,7 @@ import io.warpline.op.catalogue.Catalogue;
 import io.warpline.plan.Fields;
 import io.warpline.plan.Program;
 import io.warpline.plan.ProgramFinder;
+import io.warpline.plan.Step;
 import io.warpline.problem.Problem;
 import io.warpline.store.Storage;
 import io.warpline.store.program.ProgramStore;

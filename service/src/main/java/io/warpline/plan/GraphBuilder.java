@@ -139,7 +139,10 @@ final class GraphBuilder implements Emitter {
     @Override
     public View upload(BareValues values, DType type, Saturation saturation) {
         return conversions.computeIfAbsent(
-                new Conversion(values, type, saturation), _ -> values.resident(type, saturation).map(this::read).orElseGet(() -> upload(values.toTensor(type, saturation, memory))));
+                new Conversion(values, type, saturation),
+                _ -> values.resident(type, saturation)
+                        .map(this::read)
+                        .orElseGet(() -> upload(values.toTensor(type, saturation, memory))));
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.warpline.format.json;
 
-import io.warpline.format.value.ResidentLists;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.warpline.format.io.BodyBudget;
@@ -9,6 +8,7 @@ import io.warpline.format.io.SegmentStream;
 import io.warpline.format.value.BareList;
 import io.warpline.format.value.NumberValue;
 import io.warpline.format.value.Numeral;
+import io.warpline.format.value.ResidentLists;
 import io.warpline.format.value.Tape;
 import io.warpline.format.value.Value;
 import io.warpline.tensor.BareValues;

@@ -1,6 +1,5 @@
 package io.warpline.format.value;
 
-import io.warpline.tensor.TensorSource;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
@@ -9,6 +8,7 @@ import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Scalar;
 import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorSource;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumMap;

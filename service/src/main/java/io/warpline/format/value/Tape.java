@@ -1,10 +1,10 @@
 package io.warpline.format.value;
 
-import java.util.Optional;
 import io.warpline.format.io.BodyBudget;
 import io.warpline.format.io.Spool;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**

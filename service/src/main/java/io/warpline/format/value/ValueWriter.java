@@ -28,10 +28,14 @@ public final class ValueWriter {
 
     private static void writeText(TextValue text, JsonGenerator json) {
         Numeral numeral = TextValue.numeral(text.text());
-        if (numeral == null) {
-            json.writeString(text.text());
-        } else {
+        if (numeral != null) {
             json.writeRawValue(numeral.toJson());
+        } else if (text.text().contains(",")) {
+            json.writeStartArray();
+            text.items().forEach(item -> write(item, json));
+            json.writeEndArray();
+        } else {
+            json.writeString(text.text());
         }
     }
 

@@ -98,7 +98,8 @@ public abstract class Database implements AutoCloseable {
 
     public static Problem diskFull() {
         return new Problem(
-                Code.STORAGE_FULL, "the service's disk is full; delete tensors, programs or jobs, or make room, and retry.");
+                Code.STORAGE_FULL,
+                "the service's disk is full; delete tensors, programs or jobs, or make room, and retry.");
     }
 
     /**

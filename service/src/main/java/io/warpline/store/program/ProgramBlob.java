@@ -1,11 +1,11 @@
 package io.warpline.store.program;
 
-import io.warpline.format.value.ResidentLists;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.format.binary.Safetensors;
 import io.warpline.format.json.JsonDocuments;
+import io.warpline.format.value.ResidentLists;
 import io.warpline.format.value.Value;
 import io.warpline.plan.JobWriter;
 import io.warpline.plan.Program;

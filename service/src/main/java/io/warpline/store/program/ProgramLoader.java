@@ -1,9 +1,8 @@
 package io.warpline.store.program;
 
-import java.util.stream.Stream;
-import io.warpline.format.value.ResidentLists;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.warpline.format.value.ResidentLists;
 import io.warpline.format.value.Value;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.Program;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Parses versions of programs from their blobs, and caches them, so that calls share one parsed form. */

@@ -116,7 +116,7 @@ public record Quota(long bytes) {
                                 Problem.bytes(bytes),
                                 records == 0
                                         ? ""
-                                        : " Records of jobs and of idempotency keys, which last a day, take %s of that."
+                                        : " Records take %s of that; those of jobs and of idempotency keys last a day."
                                                 .formatted(Problem.bytes(records))));
     }
 

@@ -1,11 +1,11 @@
 package io.warpline.web.http;
 
-import io.warpline.store.tensor.NameFilter;
-import java.util.Optional;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
 import io.warpline.problem.Problem;
+import io.warpline.store.tensor.NameFilter;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,9 @@ public record Page(int limit, @Nullable String cursor) {
 
     /** Takes {@code prefix} and {@code contains}, which narrow a listing by name. */
     public static NameFilter takeNames(Fields query) {
-        return new NameFilter(takeText(query, "prefix").orElse(""), takeText(query, "contains").orElse(""));
+        return new NameFilter(
+                takeText(query, "prefix").orElse(""),
+                takeText(query, "contains").orElse(""));
     }
 
     /** No name or id has a control character, and PostgreSQL fails on a query that holds a NUL. */

@@ -1,11 +1,10 @@
 package io.warpline.web.jobs;
 
-import io.warpline.tensor.Names;
-import java.util.HashMap;
 import io.warpline.format.json.JsonTensorWriter;
 import io.warpline.job.Job;
 import io.warpline.job.JobSummary;
 import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Names;
 import io.warpline.web.http.PathPrefix;
 import io.warpline.web.http.ProblemDocument;
 import io.warpline.web.http.Replies;
@@ -15,6 +14,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

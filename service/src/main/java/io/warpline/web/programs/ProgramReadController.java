@@ -3,7 +3,6 @@ package io.warpline.web.programs;
 import io.warpline.format.Format;
 import io.warpline.format.io.Elements;
 import io.warpline.format.json.JsonTensorWriter;
-import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
 import io.warpline.store.Storage;
 import io.warpline.store.program.ProgramBlob;

@@ -2,9 +2,7 @@ package io.warpline.web.programs;
 
 import io.warpline.store.program.ProgramInfo;
 import io.warpline.store.program.Signature;
-import io.warpline.web.http.Replies;
 import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import org.springframework.http.HttpHeaders;

@@ -1,14 +1,11 @@
 package io.warpline.web.programs;
 
-import tools.jackson.core.JsonGenerator;
-import io.warpline.web.jobs.NoteReplies;
-import io.warpline.plan.Notes;
-import java.util.List;
 import io.warpline.format.value.Value;
 import io.warpline.job.Programs;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
 import io.warpline.plan.JobReader;
+import io.warpline.plan.Notes;
 import io.warpline.plan.Program;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.ProgramWrites;
@@ -26,9 +23,11 @@ import io.warpline.web.http.RequestDecoder;
 import io.warpline.web.http.RequestHeaders;
 import io.warpline.web.http.Tenants;
 import io.warpline.web.jobs.JobDocument;
+import io.warpline.web.jobs.NoteReplies;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.springframework.http.HttpHeaders;
@@ -36,6 +35,7 @@ import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.core.JsonGenerator;
 
 /** Saves and deletes programs. Each answers once its write is committed. */
 @RestController
@@ -101,7 +101,8 @@ class ProgramWriteController {
         });
     }
 
-    private void answer(Program program, ProgramWrites.Answer written, HttpServletRequest request, HttpServletResponse response)
+    private void answer(
+            Program program, ProgramWrites.Answer written, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
         ProgramInfo info = written.info();
         if (written.created()) {

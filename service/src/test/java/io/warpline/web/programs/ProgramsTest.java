@@ -1,7 +1,5 @@
 package io.warpline.web.programs;
 
-import java.util.StringJoiner;
-import java.util.List;
 import static io.warpline.web.Client.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +9,8 @@ import io.warpline.web.Client.Part;
 import io.warpline.web.Reply;
 import io.warpline.web.Service;
 import java.util.Base64;
+import java.util.List;
+import java.util.StringJoiner;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -183,7 +183,8 @@ class ProgramsTest {
 
     @Test
     void aPutRefusesAMalformedConditionAndGivesItsConstantsWarnings() {
-        String steps = "'steps': [{'id': 'y', 'op': 'abs', 'x': {'dtype': 'float16', 'data': 1e9}}], 'onInvalid': 'warn'";
+        String steps =
+                "'steps': [{'id': 'y', 'op': 'abs', 'x': {'dtype': 'float16', 'data': 1e9}}], 'onInvalid': 'warn'";
 
         send("PUT", PATH, "{" + steps + ", 'store': {'y': {'name': 'layer.w', 'ifNoneMatch': 'yes'}}}")
                 .problem(422, "invalid_argument", "ifNoneMatch");
@@ -259,7 +260,7 @@ class ProgramsTest {
                 {'dense/w': {'dtype': 'float32', 'data': [[2], [3]]}, 'unread': {'dtype': 'int8', 'data': [1]}}""");
         client.sendParts(
                         "PUT",
-                        PATH,
+                        PATH + "?outputs=h,y",
                         new Part("job", program),
                         new Part("weights", weights),
                         new Part("bias", "0.5"),

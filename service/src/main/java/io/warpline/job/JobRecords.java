@@ -1,8 +1,8 @@
 package io.warpline.job;
 
-import io.warpline.executor.JobControl.LoopProgress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warpline.executor.JobControl.LoopProgress;
 import io.warpline.job.Job.Status;
 import io.warpline.problem.Problem;
 import io.warpline.store.blob.Blobs;

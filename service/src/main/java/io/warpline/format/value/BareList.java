@@ -143,8 +143,7 @@ public final class BareList implements BareValues {
     /** A list that the type might not hold has none, so that it is refused while its step is planned. */
     @Override
     public Optional<TensorSource> resident(DType type, Saturation saturation) {
-        return tape
-                .residentLists()
+        return tape.residentLists()
                 .filter(_ -> type.isFloat() ? overflow(type, saturation).isEmpty() : fits(type))
                 .map(lists -> lists.source(this, start, type, saturation));
     }

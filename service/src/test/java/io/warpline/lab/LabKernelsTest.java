@@ -62,7 +62,7 @@ class LabKernelsTest {
         for (Probe probe : afterEveryExperiment(new ModelGpu(0, 9, 0)).probes) {
             oneOfEach.put(
                     probe.kernel(),
-                    RecordingLauncher.of(new ProbeKernel(probe)).launches.getFirst());
+                    RecordingLauncher.of(ProbeKernel.of(probe)).launches.getFirst());
         }
         assertThat(oneOfEach).isNotEmpty();
         return Signatures.testsOf(List.copyOf(oneOfEach.values()));

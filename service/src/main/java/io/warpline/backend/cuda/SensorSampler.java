@@ -1,32 +1,22 @@
 package io.warpline.backend.cuda;
 
 import io.warpline.backend.Readings;
-import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Reads a GPU's sensors in the background, because a reading takes milliseconds and may hang with its card. */
 final class SensorSampler implements AutoCloseable {
-    private static final Duration PERIOD = Duration.ofSeconds(1);
-
-    private final Supplier<Readings> sensors;
-    private final Thread thread;
+    private final ScheduledExecutorService timer;
     private volatile Readings latest;
 
     SensorSampler(String deviceId, Supplier<Readings> sensors) {
-        this.sensors = sensors;
         latest = sensors.get();
-        thread = Thread.ofPlatform().name(deviceId + "-sensors").daemon().start(this::sampleUntilClosed);
-    }
-
-    private void sampleUntilClosed() {
-        try {
-            while (true) {
-                Thread.sleep(PERIOD);
-                latest = sensors.get();
-            }
-        } catch (InterruptedException closed) {
-            Thread.currentThread().interrupt();
-        }
+        timer = Executors.newSingleThreadScheduledExecutor(
+                Thread.ofPlatform().name(deviceId + "-sensors").daemon().factory());
+        Runnable sample = () -> latest = sensors.get();
+        var _ = timer.scheduleWithFixedDelay(sample, 1, 1, TimeUnit.SECONDS);
     }
 
     Readings latest() {
@@ -35,6 +25,6 @@ final class SensorSampler implements AutoCloseable {
 
     @Override
     public void close() {
-        thread.interrupt();
+        timer.shutdownNow();
     }
 }

@@ -1,24 +1,21 @@
 package io.warpline.backend.cuda.compile;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.warpline.backend.cuda.driver.Nvrtc;
 import java.io.File;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Cubins on disk, so that a restart compiles nothing again. Each file opens with a checksum of its key and its cubin,
@@ -49,7 +46,7 @@ public final class CubinCache implements Cubins {
     }
 
     byte[] get(String identity, Supplier<byte[]> compiler) {
-        byte[] key = sha256(identity.getBytes(UTF_8));
+        byte[] key = DigestUtils.sha256(identity);
         Path file = folder.resolve(HexFormat.of().formatHex(key) + SUFFIX);
         return read(file, key).orElseGet(() -> {
             byte[] cubin = compiler.get();
@@ -66,7 +63,7 @@ public final class CubinCache implements Cubins {
             return Optional.empty();
         }
         byte[] cubin = Arrays.copyOfRange(content, Math.min(CHECKSUM_BYTES, content.length), content.length);
-        if (!Arrays.equals(sha256(key, cubin), Arrays.copyOf(content, CHECKSUM_BYTES))) {
+        if (!Arrays.equals(checksum(key, cubin), Arrays.copyOf(content, CHECKSUM_BYTES))) {
             LOG.log(Level.WARNING, "The kernel in " + file + " is damaged, so it is compiled again");
             return Optional.empty();
         }
@@ -74,10 +71,7 @@ public final class CubinCache implements Cubins {
     }
 
     private void write(Path file, byte[] key, byte[] cubin) {
-        byte[] content = ByteBuffer.allocate(CHECKSUM_BYTES + cubin.length)
-                .put(sha256(key, cubin))
-                .put(cubin)
-                .array();
+        byte[] content = ArrayUtils.addAll(checksum(key, cubin), cubin);
         try {
             Files.createDirectories(
                     folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
@@ -109,13 +103,7 @@ public final class CubinCache implements Cubins {
         }
     }
 
-    static byte[] sha256(byte[]... parts) {
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            Arrays.stream(parts).forEach(digest::update);
-            return digest.digest();
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException("every JDK has SHA-256", impossible);
-        }
+    private static byte[] checksum(byte[] key, byte[] cubin) {
+        return DigestUtils.sha256(ArrayUtils.addAll(key, cubin));
     }
 }

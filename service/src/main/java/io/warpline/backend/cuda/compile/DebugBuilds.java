@@ -1,7 +1,5 @@
 package io.warpline.backend.cuda.compile;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.warpline.backend.cuda.driver.Nvrtc;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,6 +8,7 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * Compiles for a profiler or a debugger. Each variant gets a folder with its source, its PTX and its cubin. NVRTC is
@@ -31,7 +30,7 @@ public final class DebugBuilds implements Cubins {
     @Override
     public synchronized byte[] of(KernelSource source, Nvrtc nvrtc) {
         String name = Path.of(source.file()).getFileName().toString().replace(".cu", "");
-        byte[] digest = CubinCache.sha256((option + source.identity(nvrtc.version())).getBytes(UTF_8));
+        byte[] digest = DigestUtils.sha256(option + source.identity(nvrtc.version()));
         Path folder = root.resolve(name + "-" + HexFormat.of().formatHex(digest, 0, DIGEST_BYTES));
         Path main = folder.resolve(source.file());
         try {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.driver.Nvrtc;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +12,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
 
 /** All that NVRTC is given for a variant. Files come from the jar, and include each other by their paths in kernels/. */
 public record KernelSource(String file, String text, SortedMap<String, String> headers, List<String> options) {
@@ -62,11 +62,8 @@ public record KernelSource(String file, String text, SortedMap<String, String> h
     }
 
     private static String read(String file) {
-        try (InputStream in = KernelSource.class.getResourceAsStream("/kernels/" + file)) {
-            if (in == null) {
-                throw new IllegalStateException("kernels/" + file + " is not in the jar");
-            }
-            return new String(in.readAllBytes(), UTF_8);
+        try {
+            return IOUtils.resourceToString("kernels/" + file, UTF_8, KernelSource.class.getClassLoader());
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -1,6 +1,5 @@
 package io.warpline.backend.cuda.driver;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -10,49 +9,7 @@ import java.lang.foreign.MemorySegment;
 import jcuda.jcublas.cublasGemmAlgo;
 
 /** cuBLAS 12 or 13 through java.lang.foreign. */
-final class ForeignBlasBinding implements BlasBinding {
-    private final Library.Function create;
-    private final Library.Function setStream;
-    private final Library.Function setWorkspace;
-    private final Library.Function setMathMode;
-    private final Library.Function getVersion;
-    private final Library.Function gemmStridedBatchedEx;
-    private final Library.Function destroy;
-
-    ForeignBlasBinding(Library cublas) {
-        create = cublas.bind("cublasCreate_v2", ADDRESS);
-        setStream = cublas.bind("cublasSetStream_v2", JAVA_LONG, JAVA_LONG);
-        setWorkspace = cublas.bind("cublasSetWorkspace_v2", JAVA_LONG, JAVA_LONG, JAVA_LONG);
-        setMathMode = cublas.bind("cublasSetMathMode", JAVA_LONG, JAVA_INT);
-        getVersion = cublas.bind("cublasGetVersion_v2", JAVA_LONG, ADDRESS);
-        gemmStridedBatchedEx = cublas.bind(
-                "cublasGemmStridedBatchedEx",
-                JAVA_LONG,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_LONG,
-                JAVA_LONG,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_LONG,
-                JAVA_LONG,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_LONG,
-                JAVA_LONG,
-                JAVA_LONG,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_LONG,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT);
-        destroy = cublas.bind("cublasDestroy_v2", JAVA_LONG);
-    }
-
+record ForeignBlasBinding(Library cublas) implements BlasBinding {
     @Override
     public String name() {
         return "foreign";
@@ -70,7 +27,7 @@ final class ForeignBlasBinding implements BlasBinding {
         public int create() {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment created = arena.allocate(JAVA_LONG);
-                int status = create.call(created);
+                int status = cublas.call("cublasCreate_v2", created);
                 handle = created.get(JAVA_LONG, 0);
                 return status;
             }
@@ -78,24 +35,24 @@ final class ForeignBlasBinding implements BlasBinding {
 
         @Override
         public int setStream(GpuStream stream) {
-            return setStream.call(handle, Pointers.addressOf(stream.handle));
+            return cublas.call("cublasSetStream_v2", handle, Pointers.addressOf(stream.handle));
         }
 
         @Override
         public int setWorkspace(DeviceMemory workspace) {
-            return setWorkspace.call(handle, workspace.address(), workspace.bytes());
+            return cublas.call("cublasSetWorkspace_v2", handle, workspace.address(), workspace.bytes());
         }
 
         @Override
         public int setMathMode(int mode) {
-            return setMathMode.call(handle, mode);
+            return cublas.call("cublasSetMathMode", handle, mode);
         }
 
         @Override
         public int getVersion(int[] version) {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment answer = arena.allocate(JAVA_INT);
-                int status = getVersion.call(handle, answer);
+                int status = cublas.call("cublasGetVersion_v2", handle, answer);
                 version[0] = answer.get(JAVA_INT, 0);
                 return status;
             }
@@ -106,7 +63,8 @@ final class ForeignBlasBinding implements BlasBinding {
             Gemm.Matrix a = gemm.a();
             Gemm.Matrix b = gemm.b();
             Gemm.Matrix c = gemm.c();
-            return gemmStridedBatchedEx.call(
+            return cublas.call(
+                    "cublasGemmStridedBatchedEx",
                     handle,
                     a.operation(),
                     b.operation(),
@@ -134,7 +92,7 @@ final class ForeignBlasBinding implements BlasBinding {
 
         @Override
         public int destroy() {
-            return destroy.call(handle);
+            return cublas.call("cublasDestroy_v2", handle);
         }
     }
 }

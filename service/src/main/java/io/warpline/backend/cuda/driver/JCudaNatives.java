@@ -1,11 +1,9 @@
 package io.warpline.backend.cuda.driver;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /**
  * JCuda unpacks its JNI libraries into {@code java.io.tmpdir} under fixed names, and loads whatever it finds there. In
@@ -26,19 +24,12 @@ final class JCudaNatives {
                 Class.forName(binding.getName(), true, binding.getClassLoader());
             } finally {
                 System.setProperty(TMPDIR, shared);
-                delete(folder);
+                FileUtils.deleteQuietly(folder.toFile()); // A loaded library no longer needs its file.
             }
         } catch (IOException | ClassNotFoundException | LinkageError failure) {
             throw new Unavailable(("the native library of %s could not be loaded (it needs Linux on x86-64 with"
                             + " libstdc++, and %s must be writable and allow programs to run)")
                     .formatted(binding.getSimpleName(), shared));
-        }
-    }
-
-    /** A loaded library no longer needs its file. */
-    private static void delete(Path folder) throws IOException {
-        try (Stream<Path> files = Files.walk(folder)) {
-            files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
         }
     }
 }

@@ -1,19 +1,31 @@
 package io.warpline.backend.cuda.driver;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A shared library that stays loaded until the process ends.
  *
  * @param location its path, or its bare name if the system's loader found it
+ * @param called the functions that {@link #call} has bound so far
  */
-record Library(String location, SymbolLookup symbols) {
+record Library(String location, SymbolLookup symbols, Map<String, Function> called) {
+    Library(String location, SymbolLookup symbols) {
+        this(location, symbols, new ConcurrentHashMap<>());
+    }
+
     /** A C function that returns a status, as nearly all of NVIDIA's do. */
     record Function(String name, MethodHandle spread) {
         int call(Object... arguments) {
@@ -29,11 +41,34 @@ record Library(String location, SymbolLookup symbols) {
         return symbols.find(name).isPresent();
     }
 
+    MemorySegment require(String name) {
+        return symbols.find(name).orElseThrow(() -> new Unavailable(location + " is too old to have " + name));
+    }
+
     Function bind(String name, MemoryLayout... parameters) {
-        MethodHandle handle = Linker.nativeLinker()
-                .downcallHandle(
-                        symbols.find(name).orElseThrow(() -> new Unavailable(location + " is too old to have " + name)),
-                        FunctionDescriptor.of(JAVA_INT, parameters));
+        MethodHandle handle =
+                Linker.nativeLinker().downcallHandle(require(name), FunctionDescriptor.of(JAVA_INT, parameters));
         return new Function(name, handle.asSpreader(Object[].class, parameters.length));
+    }
+
+    /**
+     * Calls a function, and gives its status. Its C signature follows from the arguments, so each must have exactly its
+     * parameter's width. A handle or a device's pointer is a {@code long}.
+     */
+    int call(String name, Object... arguments) {
+        return called.computeIfAbsent(name, _ -> bind(name, layoutsOf(arguments)))
+                .call(arguments);
+    }
+
+    private static MemoryLayout[] layoutsOf(Object[] arguments) {
+        return Arrays.stream(arguments)
+                .map(argument -> switch (argument) {
+                    case Byte _ -> JAVA_BYTE;
+                    case Integer _ -> JAVA_INT;
+                    case Long _ -> JAVA_LONG;
+                    case MemorySegment _ -> ADDRESS;
+                    default -> throw new IllegalArgumentException("C has no type for " + argument.getClass());
+                })
+                .toArray(MemoryLayout[]::new);
     }
 }

@@ -1,13 +1,11 @@
 package io.warpline.backend.cuda.driver;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.backend.Readings;
 import io.warpline.backend.Readings.Sensor;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Collections;
@@ -15,7 +13,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** NVIDIA's management library, for a GPU's sensors. Any thread may call it. A sample can take several milliseconds. */
@@ -31,7 +28,6 @@ public final class Nvml {
     private static final double MIB = 1 << 20;
 
     private final Library library;
-    private final Map<String, Library.Function> functions = new ConcurrentHashMap<>();
 
     private Nvml(Library library) {
         this.library = library;
@@ -44,7 +40,7 @@ public final class Nvml {
      */
     public static Nvml open(Libraries libraries) {
         Library library = libraries.open(List.of("libnvidia-ml.so.1"));
-        int status = library.bind("nvmlInit_v2").call();
+        int status = library.call("nvmlInit_v2");
         if (status != SUCCESS) {
             throw new Unavailable("nvmlInit failed with status " + status);
         }
@@ -130,17 +126,7 @@ public final class Nvml {
 
     /** Whether the function exists in this driver and succeeded on this card. */
     private boolean call(String name, Object... arguments) {
-        return library.has(name)
-                && functions
-                                .computeIfAbsent(name, _ -> library.bind(name, layoutsOf(arguments)))
-                                .call(arguments)
-                        == SUCCESS;
-    }
-
-    private static MemoryLayout[] layoutsOf(Object[] arguments) {
-        return Arrays.stream(arguments)
-                .map(it -> it instanceof Integer ? JAVA_INT : it instanceof Long ? JAVA_LONG : ADDRESS)
-                .toArray(MemoryLayout[]::new);
+        return library.has(name) && library.call(name, arguments) == SUCCESS;
     }
 
     private static MemorySegment blank() {

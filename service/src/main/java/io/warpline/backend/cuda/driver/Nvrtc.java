@@ -25,32 +25,14 @@ public final class Nvrtc {
     }
 
     private final Library library;
-    private final Library.Function create;
-    private final Library.Function compile;
-    private final Library.Function logSize;
-    private final Library.Function log;
-    private final Library.Function cubinSize;
-    private final Library.Function cubin;
-    private final Library.Function ptxSize;
-    private final Library.Function ptx;
-    private final Library.Function destroy;
     private final CudaVersion version;
 
     private Nvrtc(Library library) {
         this.library = library;
-        create = library.bind("nvrtcCreateProgram", ADDRESS, ADDRESS, ADDRESS, JAVA_INT, ADDRESS, ADDRESS);
-        compile = library.bind("nvrtcCompileProgram", JAVA_LONG, JAVA_INT, ADDRESS);
-        logSize = library.bind("nvrtcGetProgramLogSize", JAVA_LONG, ADDRESS);
-        log = library.bind("nvrtcGetProgramLog", JAVA_LONG, ADDRESS);
-        cubinSize = library.bind("nvrtcGetCUBINSize", JAVA_LONG, ADDRESS);
-        cubin = library.bind("nvrtcGetCUBIN", JAVA_LONG, ADDRESS);
-        ptxSize = library.bind("nvrtcGetPTXSize", JAVA_LONG, ADDRESS);
-        ptx = library.bind("nvrtcGetPTX", JAVA_LONG, ADDRESS);
-        destroy = library.bind("nvrtcDestroyProgram", ADDRESS);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment major = arena.allocate(JAVA_INT);
             MemorySegment minor = arena.allocate(JAVA_INT);
-            call(library.bind("nvrtcVersion", ADDRESS, ADDRESS), major, minor);
+            call("nvrtcVersion", major, minor);
             version = new CudaVersion(major.get(JAVA_INT, 0), minor.get(JAVA_INT, 0));
         }
     }
@@ -96,9 +78,9 @@ public final class Nvrtc {
     public List<CudaVersion> architectures() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment count = arena.allocate(JAVA_INT);
-            call(library.bind("nvrtcGetNumSupportedArchs", ADDRESS), count);
+            call("nvrtcGetNumSupportedArchs", count);
             MemorySegment all = arena.allocate(JAVA_INT, count.get(JAVA_INT, 0));
-            call(library.bind("nvrtcGetSupportedArchs", ADDRESS), all);
+            call("nvrtcGetSupportedArchs", all);
             return Arrays.stream(all.toArray(JAVA_INT))
                     .mapToObj(it -> new CudaVersion(it / 10, it % 10))
                     .toList();
@@ -114,7 +96,7 @@ public final class Nvrtc {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment holder = arena.allocate(JAVA_LONG);
             call(
-                    create,
+                    "nvrtcCreateProgram",
                     holder,
                     arena.allocateFrom(source),
                     arena.allocateFrom(name),
@@ -123,28 +105,29 @@ public final class Nvrtc {
                     strings(arena, headers.keySet()));
             try {
                 long program = holder.get(JAVA_LONG, 0);
-                int status = compile.call(program, options.size(), strings(arena, options));
-                String messages = fetch(arena, program, logSize, log).getString(0);
+                int status = library.call("nvrtcCompileProgram", program, options.size(), strings(arena, options));
+                String messages = fetch(arena, program, "nvrtcGetProgramLog").getString(0);
                 if (status != 0) {
                     throw new IllegalStateException(
                             "NVRTC could not compile " + name + " (status " + status + "):\n" + messages);
                 }
                 return new Output(
-                        fetch(arena, program, cubinSize, cubin).toArray(JAVA_BYTE),
-                        fetch(arena, program, ptxSize, ptx).getString(0),
+                        fetch(arena, program, "nvrtcGetCUBIN").toArray(JAVA_BYTE),
+                        fetch(arena, program, "nvrtcGetPTX").getString(0),
                         messages);
             } finally {
-                call(destroy, holder);
+                call("nvrtcDestroyProgram", holder);
             }
         }
     }
 
-    private static MemorySegment fetch(Arena arena, long program, Library.Function size, Library.Function content) {
+    /** Reads an output of a program. Each getter has a twin that gives the size. */
+    private MemorySegment fetch(Arena arena, long program, String getter) {
         MemorySegment bytes = arena.allocate(JAVA_LONG);
-        call(size, program, bytes);
+        call(getter + "Size", program, bytes);
         MemorySegment result = arena.allocate(bytes.get(JAVA_LONG, 0));
         if (result.byteSize() > 0) {
-            call(content, program, result);
+            call(getter, program, result);
         }
         return result;
     }
@@ -158,10 +141,10 @@ public final class Nvrtc {
         return pointers;
     }
 
-    private static void call(Library.Function function, Object... arguments) {
-        int status = function.call(arguments);
+    private void call(String function, Object... arguments) {
+        int status = library.call(function, arguments);
         if (status != 0) {
-            throw new IllegalStateException(function.name() + " failed with status " + status);
+            throw new IllegalStateException(function + " failed with status " + status);
         }
     }
 }

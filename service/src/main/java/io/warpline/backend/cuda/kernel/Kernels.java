@@ -89,8 +89,8 @@ public final class Kernels {
             case Factor factor -> FactorKernels.select(factor, hints, target);
             case Matmul matmul -> MatmulKernels.select(matmul, hints, target);
             case Search search -> new SearchKernel(search, hints, target);
-            case Probe probe -> new ProbeKernel(probe);
-            case Transfer transfer -> new TransferKernel(transfer);
+            case Probe probe -> ProbeKernel.of(probe);
+            case Transfer transfer -> TransferKernel.of(transfer);
             case ThreadMap map -> ThreadMapKernel.of(map, hints, target);
         };
     }

@@ -3,6 +3,7 @@ package io.warpline.backend.cuda.kernel;
 import io.warpline.backend.cuda.kernel.matmul.CublasMatmul;
 import io.warpline.backend.cuda.kernel.matmul.PortableChoice;
 import io.warpline.backend.cuda.kernel.matmul.PortableMatmul;
+import io.warpline.backend.cuda.kernel.split.SplitFloatChoice;
 import io.warpline.backend.cuda.kernel.split.SplitFloatMatmul;
 import io.warpline.backend.cuda.kernel.split.SplitI8Matmul;
 import io.warpline.backend.cuda.launch.CudaKernel;
@@ -27,7 +28,7 @@ final class MatmulKernels {
     static CudaKernel select(Matmul product, Hints hints, Target target) {
         // A block size is a wish that the split kernels cannot meet.
         if (hints.equals(Hints.NONE)) {
-            if (SplitFloatMatmul.pays(product, target)) {
+            if (SplitFloatChoice.pays(product, target)) {
                 CudaKernel fallback = select(product, new Hints(general(product, target), null), target);
                 return SplitFloatMatmul.auto(product, target, fallback);
             }
@@ -40,7 +41,7 @@ final class MatmulKernels {
         }
         String name = hints.kernel() == null ? general(product, target) : hints.kernel();
         return switch (name) {
-            case CublasMatmul.NAME -> new CublasMatmul(product, hints, target);
+            case CublasMatmul.NAME -> CublasMatmul.of(product, hints, target);
             case PortableMatmul.NAIVE -> PortableMatmul.naive(product, hints, target);
             case PortableMatmul.TILED -> PortableMatmul.tiled(product, hints, target);
             case PortableMatmul.REGISTER_TILED -> PortableMatmul.registerTiled(product, hints, target);

@@ -1,12 +1,10 @@
 package io.warpline.backend.cuda.kernel.lab;
 
-import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
 import io.warpline.backend.cuda.launch.Launch;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Dim3;
@@ -14,31 +12,24 @@ import io.warpline.primitive.Probe;
 import io.warpline.primitive.View;
 
 /** Launches a kernel of lab/ as its experiment says. */
-public record ProbeKernel(Probe probe) implements CudaKernel {
-    @Override
-    public Outline outline() {
-        return Outline.of(probe.kernel(), new Grid(variant(), probe.grid().blocks()));
-    }
+public final class ProbeKernel {
+    private ProbeKernel() {}
 
-    private KernelVariant variant() {
+    public static CudaKernel of(Probe probe) {
         Probe.Grid grid = probe.grid();
-        return new KernelVariant(
+        KernelVariant variant = new KernelVariant(
                 "lab", probe.kernel(), new Defines(probe.constants()), grid.threads(), grid.sharedBytes());
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        Struct arguments = Struct.EMPTY;
-        for (View input : probe.inputs()) {
-            arguments = arguments.pointer("in", bindings.address(input));
-        }
-        arguments = arguments.pointer("out", bindings.address(probe.output()));
-        for (Probe.Argument argument : probe.arguments()) {
-            arguments = arguments.int32(argument.name(), argument.value());
-        }
-        Probe.Grid grid = probe.grid();
-        launcher.launch(new Launch(
-                variant(), Dim3.of(grid.blocks()), Dim3.of(grid.threads()), Dim3.of(grid.cluster()), arguments));
-        return this;
+        return CudaKernel.of(Outline.of(probe.kernel(), new Grid(variant, grid.blocks())), (launcher, bindings) -> {
+            Struct arguments = Struct.EMPTY;
+            for (View input : probe.inputs()) {
+                arguments = arguments.pointer("in", bindings.address(input));
+            }
+            arguments = arguments.pointer("out", bindings.address(probe.output()));
+            for (Probe.Argument argument : probe.arguments()) {
+                arguments = arguments.int32(argument.name(), argument.value());
+            }
+            launcher.launch(new Launch(
+                    variant, Dim3.of(grid.blocks()), Dim3.of(grid.threads()), Dim3.of(grid.cluster()), arguments));
+        });
     }
 }

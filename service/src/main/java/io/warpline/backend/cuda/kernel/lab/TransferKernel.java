@@ -7,7 +7,6 @@ import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.Branch;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Struct;
 import io.warpline.primitive.Transfer;
@@ -17,34 +16,33 @@ import java.util.List;
  * Spreads a transfer's chunks over a few streams. Each chunk is copied in, goes through lab/churn.cu, and is copied
  * out.
  */
-public record TransferKernel(Transfer transfer) implements CudaKernel {
+public final class TransferKernel {
     private static final KernelVariant CHURN = new KernelVariant("lab", "churn", Defines.NONE, 256);
 
     /** One for each direction, one for the kernel, and one to have the next chunk ready. */
     private static final int STREAMS = 4;
 
-    @Override
-    public Outline outline() {
-        return transfer.rounds() == 0
+    private TransferKernel() {}
+
+    public static CudaKernel of(Transfer transfer) {
+        Outline outline = transfer.rounds() == 0
                 ? Outline.of("memcpy")
                 : Outline.of(CHURN.name()).withVariants(List.of(CHURN));
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
         long words = transfer.output().shape().size();
         long chunkWords = Math.ceilDiv(words, transfer.chunks());
-        launcher.branch(Math.min(STREAMS, transfer.chunks()), branches -> {
-            for (int chunk = 0; chunk * chunkWords < words; chunk++) {
-                long first = chunk * chunkWords;
-                int count = Math.toIntExact(Math.min(chunkWords, words - first));
-                send(branches.get(chunk % branches.size()), bindings, first, count);
-            }
-        });
-        return this;
+        int streams = Math.min(STREAMS, transfer.chunks());
+        return CudaKernel.of(
+                outline,
+                (launcher, bindings) -> launcher.branch(streams, branches -> {
+                    for (int chunk = 0; chunk * chunkWords < words; chunk++) {
+                        long first = chunk * chunkWords;
+                        int count = Math.toIntExact(Math.min(chunkWords, words - first));
+                        send(transfer, branches.get(chunk % branches.size()), bindings, first, count);
+                    }
+                }));
     }
 
-    private void send(Branch branch, Bindings bindings, long first, int count) {
+    private static void send(Transfer transfer, Branch branch, Bindings bindings, long first, int count) {
         long offset = first * Integer.BYTES;
         DeviceMemory chunk =
                 new DeviceMemory(bindings.address(transfer.output()) + offset, (long) count * Integer.BYTES);

@@ -3,7 +3,6 @@ package io.warpline.backend.cuda.kernel.matmul;
 import io.warpline.backend.Bindings;
 import io.warpline.backend.cuda.driver.Gemm;
 import io.warpline.backend.cuda.launch.CudaKernel;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
@@ -20,7 +19,7 @@ import java.util.Optional;
  * Multiplies float matrices with cuBLAS. A long product is cut into several calls, so that its job can stop between
  * them.
  */
-public final class CublasMatmul implements CudaKernel {
+public final class CublasMatmul {
     public static final String NAME = "cublas";
 
     /** A slab is not cut below this many rows or columns, where cuBLAS would lose speed on an H100. */
@@ -30,10 +29,10 @@ public final class CublasMatmul implements CudaKernel {
     /** Keeps each extent of a slab well within cuBLAS's 32 bits. */
     private static final long MAX_EXTENT = 1 << 30;
 
-    private final Matmul product;
-    private final long matricesPerCall;
-    private final long rowsPerCall;
-    private final long columnsPerCall;
+    /** The part of the product that one call of cuBLAS computes. */
+    private record Slab(long matrices, long rows, long columns) {}
+
+    private CublasMatmul() {}
 
     public static Optional<String> whyNot(Matmul product, Target target) {
         if (!target.hasCublas()) {
@@ -57,7 +56,7 @@ public final class CublasMatmul implements CudaKernel {
                 : Optional.empty();
     }
 
-    public CublasMatmul(Matmul product, Hints hints, Target target) {
+    public static CudaKernel of(Matmul product, Hints hints, Target target) {
         whyNot(product, target).ifPresent(why -> {
             throw Refusals.kernel(why + "; use auto or register_tiled.");
         });
@@ -65,7 +64,22 @@ public final class CublasMatmul implements CudaKernel {
             throw Refusals.block(
                     "cuBLAS chooses its own block size; leave block out, or set kernel to naive or tiled.");
         }
-        this.product = product;
+        Slab slab = slab(product, target);
+        return CudaKernel.of(Outline.of(NAME), (launcher, bindings) -> {
+            for (long matrix = 0; matrix < product.batch(); matrix += slab.matrices) {
+                for (long row = 0; row < product.m(); row += slab.rows) {
+                    for (long column = 0; column < product.n(); column += slab.columns) {
+                        if (matrix + row + column > 0) {
+                            Slabs.pause(launcher, bindings);
+                        }
+                        launcher.gemm(gemm(product, slab, bindings, matrix, row, column));
+                    }
+                }
+            }
+        });
+    }
+
+    private static Slab slab(Matmul product, Target target) {
         double speed = target.relativeSpeed(product.a().dtype());
         long outputs = Math.max((long) (speed * multiplyAddsPerCall(product.a().dtype())) / product.k(), 1);
         long minSide = Math.max((long) (Math.sqrt(speed) * MIN_SIDE), SIDE_STEP);
@@ -78,9 +92,7 @@ public final class CublasMatmul implements CudaKernel {
                 columns = half(columns);
             }
         }
-        rowsPerCall = rows;
-        columnsPerCall = columns;
-        matricesPerCall = Math.clamp(outputs / (rows * columns), 1, MAX_EXTENT);
+        return new Slab(Math.clamp(outputs / (rows * columns), 1, MAX_EXTENT), rows, columns);
     }
 
     /** A fraction of a second's work for an H100. */
@@ -92,39 +104,19 @@ public final class CublasMatmul implements CudaKernel {
         return Math.ceilDiv(extent, 2 * SIDE_STEP) * SIDE_STEP;
     }
 
-    @Override
-    public Outline outline() {
-        return Outline.of(NAME);
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        for (long matrix = 0; matrix < product.batch(); matrix += matricesPerCall) {
-            for (long row = 0; row < product.m(); row += rowsPerCall) {
-                for (long column = 0; column < product.n(); column += columnsPerCall) {
-                    if (matrix + row + column > 0) {
-                        Slabs.pause(launcher, bindings);
-                    }
-                    launcher.gemm(slab(bindings, matrix, row, column));
-                }
-            }
-        }
-        return this;
-    }
-
     /** cuBLAS reads a row-major matrix as its transpose, so it is asked for the transposed product, b' a'. */
-    private Gemm slab(Bindings bindings, long matrix, long row, long column) {
+    private static Gemm gemm(Matmul product, Slab slab, Bindings bindings, long matrix, long row, long column) {
         return new Gemm(
-                (int) Math.min(columnsPerCall, product.n() - column),
-                (int) Math.min(rowsPerCall, product.m() - row),
+                (int) Math.min(slab.columns, product.n() - column),
+                (int) Math.min(slab.rows, product.m() - row),
                 (int) product.k(),
-                (int) Math.min(matricesPerCall, product.batch() - matrix),
+                (int) Math.min(slab.matrices, product.batch() - matrix),
                 product.alpha(),
                 from(bindings, product.b(), matrix, 0, column),
                 from(bindings, product.a(), matrix, row, 0),
                 product.beta(),
                 from(bindings, product.output(), matrix, row, column),
-                compute());
+                compute(product));
     }
 
     private static Gemm.Matrix from(Bindings bindings, View view, long matrix, long row, long column) {
@@ -139,7 +131,7 @@ public final class CublasMatmul implements CudaKernel {
                 layout.stride(0));
     }
 
-    private Gemm.Compute compute() {
+    private static Gemm.Compute compute(Matmul product) {
         return switch (product.precision()) {
             case DEFAULT -> product.a().dtype() == DType.FLOAT64 ? Gemm.Compute.FLOAT64 : Gemm.Compute.FLOAT32;
             case STRICT -> Gemm.Compute.FLOAT32_PEDANTIC;

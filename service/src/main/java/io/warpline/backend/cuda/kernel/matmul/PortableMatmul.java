@@ -5,7 +5,6 @@ import io.warpline.backend.cuda.compile.Defines;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Grid;
-import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Outline;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Slabs;
@@ -23,7 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Launches the kernels in matmul/, which serve every type and size on every GPU. */
-public final class PortableMatmul implements CudaKernel {
+public final class PortableMatmul {
     public static final String NAIVE = "naive";
     public static final String TILED = "tiled";
     public static final String REGISTER_TILED = "register_tiled";
@@ -58,45 +57,32 @@ public final class PortableMatmul implements CudaKernel {
         }
     }
 
-    private final Matmul product;
-    private final Packing a;
-    private final Packing b;
-    private final long slices;
-    private final long sliceDepth;
-    private final Slabs slabs;
-    /** Present if k is cut into slices. */
-    private final Optional<Grid> sumSlices;
+    private PortableMatmul() {}
 
-    private final WorkspaceLayout workspace = new WorkspaceLayout();
-    private final Region partials;
-
-    public static PortableMatmul naive(Matmul product, Hints hints, Target target) {
+    public static CudaKernel naive(Matmul product, Hints hints, Target target) {
         int threads = Refusals.anyBlock(NAIVE, hints, THREADS);
-        return new PortableMatmul(NAIVE, product, new Tiling(threads, 1, threads, false), target);
+        return of(NAIVE, product, new Tiling(threads, 1, threads, false), target);
     }
 
-    public static PortableMatmul tiled(Matmul product, Hints hints, Target target) {
+    public static CudaKernel tiled(Matmul product, Hints hints, Target target) {
         boolean narrow = Math.min(product.m(), product.n()) <= 16;
         int threads = Refusals.blockAmong(TILED, hints, SQUARE_BLOCKS, narrow ? 16 * 16 : 32 * 32);
-        return new PortableMatmul(TILED, product, new Tiling(threads, (int) Math.sqrt(threads), 1, false), target);
+        return of(TILED, product, new Tiling(threads, (int) Math.sqrt(threads), 1, false), target);
     }
 
-    public static PortableMatmul registerTiled(Matmul product, Hints hints, Target target) {
+    public static CudaKernel registerTiled(Matmul product, Hints hints, Target target) {
         int threads = Refusals.blockAmong(REGISTER_TILED, hints, List.of(THREADS), THREADS);
         // The larger square needs 64 accumulators a thread, matrices that fill it, and enough squares to go round.
         boolean large = accumulatorBytes(product) == Integer.BYTES
                 && Math.min(product.m(), product.n()) > SMALL_SIDE
                 && squares(product, LARGE_SIDE) >= target.multiprocessors();
         Tiling tiling = new Tiling(threads, large ? LARGE_SIDE : SMALL_SIDE, 1, !large && product.k() >= DEEP);
-        return new PortableMatmul(REGISTER_TILED, product, tiling, target);
+        return of(REGISTER_TILED, product, tiling, target);
     }
 
-    private PortableMatmul(String name, Matmul product, Tiling tiling, Target target) {
+    private static CudaKernel of(String name, Matmul product, Tiling tiling, Target target) {
         int side = tiling.side();
         int squaresPerBlock = tiling.squaresPerBlock();
-        this.product = product;
-        a = Packing.of(product.a().layout());
-        b = Packing.of(product.b().layout());
         long squares = squares(product, side);
         long toFill =
                 (long) BLOCKS_PER_MULTIPROCESSOR * target.multiprocessors() / Math.ceilDiv(squares, squaresPerBlock);
@@ -104,16 +90,26 @@ public final class PortableMatmul implements CudaKernel {
         double speed = target.relativeSpeed(product.a().dtype());
         long maxDepth = Math.clamp(
                 Long.highestOneBit((long) (speed * MAX_SLICE_DEPTH)), SLOWEST_MAX_SLICE_DEPTH, MAX_SLICE_DEPTH);
-        sliceDepth = Math.min(Math.ceilDiv(product.k(), wanted * SLICE_STEP) * SLICE_STEP, maxDepth);
-        slices = Math.ceilDiv(product.k(), sliceDepth);
-        slabs = Slabs.of(
-                variant(name, tiling.threads(), Map.of("SIDE", side, "DEEP", tiling.deep())),
+        long sliceDepth = Math.min(Math.ceilDiv(product.k(), wanted * SLICE_STEP) * SLICE_STEP, maxDepth);
+        long slices = Math.ceilDiv(product.k(), sliceDepth);
+        Slabs slabs = Slabs.of(
+                variant(name, product, tiling.threads(), Map.of("SIDE", side, "DEEP", tiling.deep())),
                 Math.ceilDiv(squares * slices, squaresPerBlock),
                 sliceDepth * side * side * squaresPerBlock,
                 (long) (speed * MULTIPLY_ADDS_PER_LAUNCH));
-        sumSlices = slices == 1 ? Optional.empty() : Optional.of(sumSlices());
-        partials = workspace.take(
+        Optional<Grid> sumSlices = slices == 1 ? Optional.empty() : Optional.of(sumSlices(product, slices));
+        WorkspaceLayout workspace = new WorkspaceLayout();
+        Region partials = workspace.take(
                 slices == 1 ? 0 : slices * product.output().shape().size() * accumulatorBytes(product));
+
+        Outline outline = Outline.of(name, slabs.grid())
+                .withVariants(sumSlices.stream().map(Grid::variant).toList())
+                .withWorkspace(workspace);
+        return CudaKernel.of(outline, (launcher, bindings) -> {
+            Struct arguments = Struct.EMPTY.struct("product", struct(product, partials, slices, sliceDepth, bindings));
+            slabs.run(launcher, bindings, arguments);
+            sumSlices.ifPresent(grid -> launcher.launch(grid.with(arguments)));
+        });
     }
 
     static long squares(Matmul product, int side) {
@@ -124,41 +120,26 @@ public final class PortableMatmul implements CudaKernel {
         return Math.max(product.output().dtype().bytes(), Integer.BYTES);
     }
 
-    private KernelVariant variant(String name, int threads, Map<String, Object> own) {
+    private static KernelVariant variant(String name, Matmul product, int threads, Map<String, Object> own) {
         Map<String, Object> defines = new HashMap<>(own);
         defines.put("IN", product.a().dtype());
         defines.put("OUT", product.output().dtype());
-        defines.put("A_ALONG_K", a.byRows());
-        defines.put("B_ALONG_K", !b.byRows());
+        defines.put("A_ALONG_K", Packing.of(product.a().layout()).byRows());
+        defines.put("B_ALONG_K", !Packing.of(product.b().layout()).byRows());
         return new KernelVariant("matmul", name, new Defines(defines), threads);
     }
 
-    private Grid sumSlices() {
+    private static Grid sumSlices(Matmul product, long slices) {
         int threadsPerElement = slices < 32 ? 1 : 8;
-        KernelVariant variant = variant("sum_slices", THREADS, Map.of("SHARERS", threadsPerElement));
+        KernelVariant variant = variant("sum_slices", product, THREADS, Map.of("SHARERS", threadsPerElement));
         return Grid.covering(variant, product.output().shape().size() * threadsPerElement);
     }
 
-    @Override
-    public Outline outline() {
-        return Outline.of(slabs.variant().name(), slabs.grid())
-                .withVariants(sumSlices.map(it -> List.of(it.variant())).orElse(List.of()))
-                .withWorkspace(workspace);
-    }
-
-    @Override
-    public CudaKernel run(Launcher launcher, Bindings bindings) {
-        Struct arguments = Struct.EMPTY.struct("product", struct(bindings));
-        slabs.run(launcher, bindings, arguments);
-        sumSlices.ifPresent(grid -> launcher.launch(grid.with(arguments)));
-        return this;
-    }
-
     /** The {@code Product} of matmul/product.cuh. */
-    private Struct struct(Bindings bindings) {
+    private static Struct struct(Matmul product, Region partials, long slices, long sliceDepth, Bindings bindings) {
         return Struct.EMPTY
-                .struct("a", operand(product.a(), a, bindings))
-                .struct("b", operand(product.b(), b, bindings))
+                .struct("a", operand(product.a(), bindings))
+                .struct("b", operand(product.b(), bindings))
                 .pointer("c", bindings.address(product.output()))
                 .pointer("partials", partials.address(bindings))
                 .int64("batch", product.batch())
@@ -171,10 +152,10 @@ public final class PortableMatmul implements CudaKernel {
                 .int64("beta_bits", product.beta().bits());
     }
 
-    private static Struct operand(View view, Packing packing, Bindings bindings) {
+    private static Struct operand(View view, Bindings bindings) {
         return Struct.EMPTY
                 .pointer("data", bindings.address(view))
-                .int64("leading", packing.leading())
+                .int64("leading", Packing.of(view.layout()).leading())
                 .int64("batch_stride", view.layout().stride(0));
     }
 }

@@ -47,6 +47,10 @@ record HopperLoop(Parts parts, Matmul product, Target target) {
     private static final Defines SINGLE = new Defines(Map.of("CLUSTER", 1));
     private static final Defines PAIRED = new Defines(Map.of("CLUSTER", 2));
 
+    HopperLoop with(Parts other) {
+        return new HopperLoop(other, product, target);
+    }
+
     Optional<String> whyNot() {
         if (!target.hasWgmma()) {
             return Optional.of("the kernel %s needs compute capability 9.0, and this GPU has %s"

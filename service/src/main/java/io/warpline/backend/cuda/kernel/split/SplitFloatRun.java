@@ -11,7 +11,6 @@ import io.warpline.backend.cuda.launch.Launch;
 import io.warpline.backend.cuda.launch.Launcher;
 import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Struct;
-import io.warpline.backend.cuda.launch.Target;
 import io.warpline.backend.cuda.launch.WorkspaceLayout.Region;
 import io.warpline.primitive.Dim3;
 import io.warpline.primitive.Matmul;
@@ -42,7 +41,7 @@ final class SplitFloatRun {
     private static final int MAX_USELESS_SPREAD = 4;
 
     private final Matmul product;
-    private final Target target;
+    private final HopperLoop f16Loop;
     private final SplitFloatWorkspace workspace;
     private final Launcher launcher;
     private final Bindings bindings;
@@ -59,9 +58,9 @@ final class SplitFloatRun {
         return new KernelVariant("split", name, Defines.NONE, threads);
     }
 
-    SplitFloatRun(Matmul product, Target target, SplitFloatWorkspace workspace, Launcher launcher, Bindings bindings) {
-        this.product = product;
-        this.target = target;
+    SplitFloatRun(HopperLoop loop, SplitFloatWorkspace workspace, Launcher launcher, Bindings bindings) {
+        product = loop.product();
+        f16Loop = loop.with(Parts.F16);
         this.workspace = workspace;
         this.launcher = launcher;
         this.bindings = bindings;
@@ -131,9 +130,8 @@ final class SplitFloatRun {
      * @return whether the product has run
      */
     boolean tryF16(int stopOn) {
-        HopperLoop loop = new HopperLoop(Parts.F16, product, target);
         Struct arguments = splitForms()
-                .include(loop.result(bindings, a.k()))
+                .include(f16Loop.result(bindings, a.k()))
                 .float32("alpha", alpha)
                 .float32("beta", beta)
                 .pointer("verdict", workspace.verdict.address(bindings))
@@ -141,7 +139,7 @@ final class SplitFloatRun {
                 .include(failureList())
                 .include(failureMasks(true));
         SplitFindings latest =
-                readVerdictDuring(() -> launcher.launch(loop.grid().with(arguments)));
+                readVerdictDuring(() -> launcher.launch(f16Loop.grid().with(arguments)));
         if (latest.any(stopOn)) {
             return false;
         }
@@ -153,7 +151,8 @@ final class SplitFloatRun {
 
     /** Works out the elements that the float16 product left out: one by one if they are few, and else tile by tile. */
     private void repair() {
-        int blocks = Math.min(target.multiprocessors() * REPAIR_BLOCKS_PER_MULTIPROCESSOR, workspace.failureCapacity);
+        int blocks = Math.min(
+                f16Loop.target().multiprocessors() * REPAIR_BLOCKS_PER_MULTIPROCESSOR, workspace.failureCapacity);
         Launch oneByOne = new Grid(REPAIR, blocks)
                 .with(Struct.EMPTY
                         .include("a_", a.values(bindings, 0))
@@ -209,7 +208,7 @@ final class SplitFloatRun {
     }
 
     private void multiplyTf32(float firstBeta, Struct masks) {
-        HopperLoop loop = new HopperLoop(Parts.TF32, product, target);
+        HopperLoop loop = f16Loop.with(Parts.TF32);
         float aScale = findings().aScale();
         float bScale = findings().bScale();
         long aPanels = workspace.aPanels.address(bindings);

@@ -16,7 +16,7 @@ class TransferKernelTest {
         MemorySegment host = MemorySegment.ofArray(new int[words]);
         View data = Primitives.dense(0, DType.INT32, words);
         return RecordingLauncher.of(
-                        new TransferKernel(new Transfer(in ? host : null, out ? host : null, 3, rounds, chunks, data)))
+                        TransferKernel.of(new Transfer(in ? host : null, out ? host : null, 3, rounds, chunks, data)))
                 .events;
     }
 

@@ -11,12 +11,12 @@ DEVICE u32 take_ticket(u32* counter) {
     return ticket;
 }
 
-// A word moves whole, and orders nothing else. So it must carry both a value and the sign that the value is there.
+// These accesses are atomic, but order no others. So a word must hold both a value and a flag that says it is there.
 DEVICE void publish(u64* address, u64 word) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(address), "l"(word) : "memory");
 }
 
-DEVICE u64 peek(const u64* address) {
+DEVICE u64 load_published(const u64* address) {
     u64 word;
     asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
     return word;

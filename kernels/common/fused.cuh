@@ -1,6 +1,6 @@
-// Feeds a generated formula. Fetching is apart from evaluating, so that a thread can have many loads in flight.
+// Loads the operands of a generated formula, and evaluates it. The two are separate, so that many loads can be in flight.
 //
-// variant.cuh, which FusedVariant.java prints, gives:
+// variant.cuh, which FusedVariant.java generates, gives:
 //   OPERANDS(X)  X(slot, type, access) for each tensor or position that the formula reads
 //   SLOTS        their count, and one more that belongs to the kernel
 //   CONSTANTS    how many constants it takes, at least 1

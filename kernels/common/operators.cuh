@@ -5,10 +5,10 @@
 
 namespace op {
 
-template <class T> DEVICE T add(T a, T b) { return T(Ring<T>(a) + Ring<T>(b)); }
-template <class T> DEVICE T subtract(T a, T b) { return T(Ring<T>(a) - Ring<T>(b)); }
-template <class T> DEVICE T multiply(T a, T b) { return T(Ring<T>(a) * Ring<T>(b)); }
-template <class T> DEVICE T negate(T x) { return T(-Ring<T>(x)); }
+template <class T> DEVICE T add(T a, T b) { return T(Wrapping<T>(a) + Wrapping<T>(b)); }
+template <class T> DEVICE T subtract(T a, T b) { return T(Wrapping<T>(a) - Wrapping<T>(b)); }
+template <class T> DEVICE T multiply(T a, T b) { return T(Wrapping<T>(a) * Wrapping<T>(b)); }
+template <class T> DEVICE T negate(T x) { return T(-Wrapping<T>(x)); }
 
 template <class T> DEVICE T abs(T x) {
     if constexpr (is_float<T>) return ::fabs(x);
@@ -60,8 +60,8 @@ template <class T> DEVICE T pow(T base, T exponent) {
         if constexpr (is_signed<T>) {
             if (exponent < 0) return 0;
         }
-        Ring<T> power = 1;
-        for (Ring<T> square = base, bits = exponent; bits != 0; bits >>= 1, square *= square) {
+        Wrapping<T> power = 1;
+        for (Wrapping<T> square = base, bits = exponent; bits != 0; bits >>= 1, square *= square) {
             if (bits & 1) power *= square;
         }
         return T(power);

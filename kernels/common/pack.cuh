@@ -1,4 +1,4 @@
-// N neighbouring elements that move in one access of up to 16 bytes. The address must be a multiple of their size.
+// A *pack* is N neighbouring elements that move in one vector access of up to 16 bytes. It must be aligned to its size.
 #pragma once
 #include "common/types.cuh"
 

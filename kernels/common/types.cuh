@@ -34,7 +34,7 @@ template <bool FIRST, class A, class B> using Choose = typename Choice<FIRST, A,
 template <class T> using Wide = Choose<is_half<T>, f32, T>;
 
 // The type in which sums and products of T are defined for all values: signed overflow is not, unsigned wraps.
-template <class T> using Ring = Choose<is_float<T>, Wide<T>, Choose<sizeof(T) == 8, u64, u32>>;
+template <class T> using Wrapping = Choose<is_float<T>, Wide<T>, Choose<sizeof(T) == 8, u64, u32>>;
 
 // The low bytes of `from`, as a To.
 template <class To, class From> DEVICE To from_bits(const From& from) {

@@ -1,4 +1,5 @@
-// A C-order walk over several strided layouts of one shape, one in each slot. Walk.java fills it in.
+// Turns an index in C order into an offset in each of several strided tensors of one shape. A tensor's number among
+// them is its *slot*. Walk.java fills the struct in.
 #pragma once
 #include "common/types.cuh"
 

@@ -1,4 +1,4 @@
-// A value of any type as the 32-bit words that registers and shuffles hold.
+// Treats a value of any type as the 32-bit words that registers and shuffles hold.
 #pragma once
 #include "common/types.cuh"
 

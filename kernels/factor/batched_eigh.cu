@@ -1,6 +1,6 @@
 // batched_eigh: the eigenvalues and eigenvectors of each symmetric matrix of a batch.
 // Idea:    a team reflects its matrix to tridiagonal form and runs the QR iteration, all in the room of one matrix.
-// Launch:  block THREADS, of THREADS / LANES teams; a team for each matrix; shared memory and workspace as Slab says.
+// Launch:  block THREADS, of THREADS / LANES teams; a team for each matrix; shared memory and workspace as TeamMemory says.
 // Needs:   n + 1 columns; 4 n reals.
 // Numbers: float64 with fused multiply-adds, backward stable, rounded once to T.
 #include "factor/batched.cuh"
@@ -8,10 +8,10 @@
 #include "factor/qr_iteration.cuh"
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
-batched_eigh(const Factor factor, const Slab slab, f64* workspace, const i64 batch, const i64 first_block) {
-    bool real;
+batched_eigh(const Factor factor, const TeamMemory memory, f64* workspace, const i64 batch, const i64 first_block) {
+    bool in_batch;
     const Team team = my_team();
-    const Work work = begin(factor, slab, workspace, batch, first_block, real);
+    const Work work = begin(factor, memory, workspace, batch, first_block, in_batch);
     const Index n = work.n;
     const Matrix a = work.a;
     f64* const d = work.reals;
@@ -41,5 +41,5 @@ batched_eigh(const Factor factor, const Slab slab, f64* workspace, const i64 bat
             [&](Index low, Index high) { rotations.apply(team, vectors, n, low, high); });
     work.sort(team);
     __syncthreads();
-    if (real) work.store_eigh(team, vectors);
+    if (in_batch) work.store_eigh(team, vectors);
 }

@@ -1,7 +1,7 @@
 // batched_lstsq: the shortest x that brings a @ x closest to b, for each matrix of a batch.
 // Idea:    a team reflects its matrix to bidiagonal form, whose condition is cheap to bound. Only a matrix that may have a
 //          singular value under the cut-off needs the QR iteration; the others are solved by substitution.
-// Launch:  block THREADS, of THREADS / LANES teams; a team for each matrix; shared memory and workspace as Slab says.
+// Launch:  block THREADS, of THREADS / LANES teams; a team for each matrix; shared memory and workspace as TeamMemory says.
 // Needs:   m >= n; the room that Bidiagonal asks for.
 // Numbers: float64 with fused multiply-adds, backward stable, rounded once to T.
 #include "factor/batched.cuh"
@@ -20,10 +20,10 @@ DEVICE f64 condition_bound(const f64* d, const f64* e, Index n) {
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
-batched_lstsq(const Factor factor, const Slab slab, f64* workspace, const i64 batch, const i64 first_block) {
-    bool real;
+batched_lstsq(const Factor factor, const TeamMemory memory, f64* workspace, const i64 batch, const i64 first_block) {
+    bool in_batch;
     const Team team = my_team();
-    const Work work = begin(factor, slab, workspace, batch, first_block, real);
+    const Work work = begin(factor, memory, workspace, batch, first_block, in_batch);
     const Index n = work.n;
     const Matrix b = work.b();
     const Bidiagonal bidiagonal = {team, work};
@@ -49,5 +49,5 @@ batched_lstsq(const Factor factor, const Slab slab, f64* workspace, const i64 ba
                   [&](Index i, Index k, f64 value) { b(i, k) = value; });
         __syncthreads();
     }
-    if (real) work.store_least_squares(team, bidiagonal.v(), b);
+    if (in_batch) work.store_least_squares(team, bidiagonal.v(), b);
 }

@@ -3,6 +3,7 @@
 #pragma once
 #include "factor/team.cuh"
 
+// A *side* is a right-hand side. The *reals* and *integers* are a matrix's scratch arrays.
 enum Kind { CHOLESKY, SOLVE, EIGH, SVD, LSTSQ };
 
 constexpr bool HAS_SIDES = KIND == SOLVE || KIND == LSTSQ;
@@ -21,7 +22,7 @@ struct Operand {
     }
 };
 
-// Factor, as FactorArguments packs it.
+// The primitive Factor. FactorKernels.java fills it in.
 struct Factor {
     Operand a, b;
     i64 m, n, sides;
@@ -86,7 +87,7 @@ struct Work {
 
     DEVICE void report(Status found) const { atomicMax(status(), int(found)); }
 
-    // No routine has to end on NaN or infinity, so they become zeros.
+    // An iteration might never end on NaN or infinity, so they become zeros.
     DEVICE f64 finite(f64 x, Status otherwise) const {
         if (fabs(x) < infinity()) return x;
         report(otherwise);

@@ -11,7 +11,7 @@
 
 using Element = Word<ELEMENT_BYTES>;
 
-// The walk is over the output's shape. The source's slot stands still along the axis, and only there the indices' moves.
+// The walk is over the output's shape. The gathered axis moves the indices' offset, and the others move the source's.
 enum Slot { SOURCE, INDICES, SLOTS };
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)

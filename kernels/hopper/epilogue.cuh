@@ -1,5 +1,5 @@
-// The end of a tile: out = accumulators + beta * out. The caller has multiplied the accumulators by alpha.
-// A warp stores in *parts* of 8 rows by 32 columns, turned through shared memory so that a store covers 128 bytes of
+// Stores a finished tile: out = accumulators + beta * out. The caller has multiplied the accumulators by alpha.
+// A warp stores in *parts* of 8 rows by 32 columns, transposed through shared memory so that a store covers 128 bytes of
 // one row. Straight from the registers, unaligned rows go out in slivers of sectors, and take up to 2.5 times as long.
 #pragma once
 
@@ -11,7 +11,7 @@ constexpr int PART_ROWS = 8;  // also the accumulators that each thread gives to
 constexpr int PART_COLUMNS = 32;
 
 // The column of its warp's first part that a thread stores. The default is nowhere.
-struct Target {
+struct Destination {
     long long first = 0;  // index in out
     int rows_left = 0;
     int columns_left = 0;
@@ -26,7 +26,7 @@ struct Result {
     T alpha;
     T beta;  // at 0, out is not read
 
-    __device__ Target target(const Tile& tile, int tile_columns) const {
+    __device__ Destination destination(const Tile& tile, int tile_columns) const {
         const int row = tile.row * TILE_ROWS + threadIdx.x / 32 * WARP_ROWS;
         const int column = tile.column * tile_columns + threadIdx.x % 32;
         return {(static_cast<long long>(tile.matrix) * m + row) * n + column, m - row, n - column};
@@ -34,8 +34,8 @@ struct Result {
 
     // Stores one of the N / PART_ROWS parts.
     template <int N>
-    __device__ void store(const Target& to, const T (&d)[N], unsigned part) const {
-        const T* const column = turn(d, part);
+    __device__ void store(const Destination& to, const T (&d)[N], unsigned part) const {
+        const T* const column = transpose(d, part);
         const int down = part / PARTS_ACROSS<N> * PART_ROWS, across = part % PARTS_ACROSS<N> * PART_COLUMNS;
         const int rows = across < to.columns_left ? to.rows_left - down : 0;
         T* element = out + to.first + static_cast<long long>(down) * n + across;
@@ -67,7 +67,7 @@ private:
     // Puts the part in shared memory and returns this lane's column.
     // Registers have no run-time index, hence a test for each part.
     template <int N>
-    __device__ static const T* turn(const T (&d)[N], int part) {
+    __device__ static const T* transpose(const T (&d)[N], int part) {
         __shared__ __align__(8) T tables[CONSUMERS * WARPGROUP_THREADS / 32][PART_ROWS][PADDED];
         auto& table = tables[threadIdx.x / 32];
         T* const mine = &table[first_row() % WARP_ROWS][first_column()];

@@ -84,11 +84,11 @@ public:
         }
     }
 
-    __device__ void fill(Run a, Run b, int stages) {
+    __device__ void fill(PanelRun a, PanelRun b, int stages) {
         const int part = blockIdx.x % CLUSTER * (B_BYTES / CLUSTER);
 #pragma unroll 1
         for (; stages > 0; stages--, a.first += a.step, b.first += b.step) {
-            const Stage next = claim();
+            const Stage next = acquire();
             next.filled.arrive_expecting(STAGE_BYTES);
             copy(next.a, a.first, A_BYTES, next.filled);
             if constexpr (CLUSTER == 1) copy(next.b, b.first, B_BYTES, next.filled);
@@ -97,7 +97,7 @@ public:
     }
 
     // The next stage, for a producer to fill.
-    __device__ Stage claim() {
+    __device__ Stage acquire() {
         const Stage next = stage(index);
         next.emptied.wait(lap ^ 1);
         advance();

@@ -2,6 +2,7 @@
 // one *slice* of 32 bytes of k at a time, into accumulators in its registers.
 #pragma once
 
+#include "common/types.cuh"
 #include "hopper/panel.cuh"
 
 namespace hopper {
@@ -13,7 +14,7 @@ constexpr int SLICE_BYTES = 32;
 constexpr int SLICES = LINE_BYTES / SLICE_BYTES;
 
 // Describes the slice that starts `offset` bytes after a panel's shared address: k-major, with the 128-byte swizzle.
-__device__ inline unsigned long long describe(unsigned panel, int offset) {
+__device__ inline unsigned long long descriptor(unsigned panel, int offset) {
     constexpr unsigned long long SWIZZLE = 1ull << 62, STRIDE = (SWIZZLE_BYTES / 16ull) << 32;
     return SWIZZLE | STRIDE | (((panel & 0x3FFFF) / 16 | 1u << 16) + offset / 16);
 }
@@ -33,15 +34,15 @@ __device__ inline void await_products() {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PENDING) : "memory");
 }
 
-// The compiler does not know that products are asynchronous: no use of the accumulators moves past this.
+// Keeps the compiler, which does not know that products are asynchronous, from moving a use of the accumulators past here.
 template <int N>
-__device__ inline void pin(float (&d)[N]) {
+__device__ inline void fence_operands(float (&d)[N]) {
 #pragma unroll
     for (int i = 0; i < N; i++) asm volatile("" : "+f"(d[i])::"memory");
 }
 
 template <int N>
-__device__ inline void pin(unsigned (&d)[N]) {
+__device__ inline void fence_operands(unsigned (&d)[N]) {
 #pragma unroll
     for (int i = 0; i < N; i++) asm volatile("" : "+r"(d[i])::"memory");
 }
@@ -61,22 +62,28 @@ __device__ inline void pin(unsigned (&d)[N]) {
     "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, " \
     "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 
-// d (64 x 128) = a b + (accumulate ? d : 0), over 16 float16 values of k.
-__device__ inline void multiply_f16(float (&d)[64], unsigned long long a, unsigned long long b, bool accumulate) {
-    asm volatile("{ .reg .pred accumulate; setp.ne.b32 accumulate, %66, 0;\n"
-                 "  wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" WGMMA_0_TO_63 "},"
-                 "  %64, %65, accumulate, 1, 1, 0, 0; }"
-                 : WGMMA_64("+f", 0)
-                 : "l"(a), "l"(b), "r"(int{accumulate}));
-}
+#define WGMMA(shape, operands, flag, options, ...) \
+    asm volatile("{ .reg .pred accumulate; setp.ne.b32 accumulate, " flag ", 0;\n" \
+                 "  wgmma.mma_async.sync.aligned." shape " " operands ", accumulate" options "; }" \
+                 : __VA_ARGS__ \
+                 : "l"(a), "l"(b), "r"(int{accumulate}))
+#define WGMMA_N128(types, c, options) \
+    WGMMA("m64n128" types, "{" WGMMA_0_TO_63 "}, %64, %65", "%66", options, WGMMA_64(c, 0))
+#define WGMMA_N256(types, c, options) \
+    WGMMA("m64n256" types, "{" WGMMA_0_TO_63 ", " WGMMA_64_TO_127 "}, %128, %129", "%130", options, \
+          WGMMA_64(c, 0), WGMMA_64(c, 64))
+#define WGMMA_ANY(...) do { if constexpr (N == 64) WGMMA_N128(__VA_ARGS__); else WGMMA_N256(__VA_ARGS__); } while (false)
 
-// d (64 x 128) = a b + (accumulate ? d : 0), over 8 TF32 values of k.
-__device__ inline void multiply_tf32(float (&d)[64], unsigned long long a, unsigned long long b, bool accumulate) {
-    asm volatile("{ .reg .pred accumulate; setp.ne.b32 accumulate, %66, 0;\n"
-                 "  wgmma.mma_async.sync.aligned.m64n128k8.f32.tf32.tf32 {" WGMMA_0_TO_63 "},"
-                 "  %64, %65, accumulate, 1, 1; }"
-                 : WGMMA_64("+f", 0)
-                 : "l"(a), "l"(b), "r"(int{accumulate}));
+// d (64 x 2 N) = a b + (accumulate ? d : 0), over one slice of values of the type T. float32 is read as TF32, and an
+// integer sum is an int32 in an unsigned variable.
+template <class T, class Sum, int N>
+__device__ inline void multiply_slice(Sum (&d)[N], unsigned long long a, unsigned long long b, bool accumulate) {
+    static_assert(N == 64 || N == 128);
+    if constexpr (is_same<T, i8>) WGMMA_ANY("k32.s32.s8.s8", "+r", "");
+    else if constexpr (is_same<T, u8>) WGMMA_ANY("k32.s32.u8.u8", "+r", "");
+    else if constexpr (is_same<T, f16>) WGMMA_ANY("k16.f32.f16.f16", "+f", ", 1, 1, 0, 0");
+    else if constexpr (is_same<T, bf16>) WGMMA_ANY("k16.f32.bf16.bf16", "+f", ", 1, 1, 0, 0");
+    else WGMMA_ANY("k8.f32.tf32.tf32", "+f", ", 1, 1");
 }
 
 #define WGMMA_BYTES(types) \

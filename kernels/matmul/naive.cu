@@ -14,5 +14,5 @@ extern "C" __global__ void __launch_bounds__(THREADS) naive(const Product produc
     for (int depth = 0; depth < part.depth; depth++) {
         sum = multiply_add(read(row + product.a.offset(0, depth)), read(column + product.b.offset(0, depth)), sum);
     }
-    product.deliver(part, 0, 0, sum);
+    product.store_sum(part, 0, 0, sum);
 }

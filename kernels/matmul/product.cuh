@@ -6,7 +6,7 @@
 #include "common/types.cuh"
 #include "variant.cuh"
 
-using Accumulator = Ring<OUT>;
+using Accumulator = Wrapping<OUT>;
 
 DEVICE Accumulator multiply_add(Accumulator a, Accumulator b, Accumulator sum) {
     if constexpr (is_same<Accumulator, f32>) return __fmaf_rn(a, b, sum);
@@ -16,7 +16,7 @@ DEVICE Accumulator multiply_add(Accumulator a, Accumulator b, Accumulator sum) {
 
 // An operand as lines along k: the rows of a, or the columns of b. Either each line is contiguous (ALONG_K), or the
 // lines lie side by side.
-template <bool ALONG_K> struct Factor {
+template <bool ALONG_K> struct Operand {
     static constexpr bool along_k = ALONG_K;
     const IN* data;
     i64 leading;
@@ -37,8 +37,8 @@ struct Part {
 
 // PortableMatmul.java fills it in.
 struct Product {
-    Factor<A_ALONG_K> a;
-    Factor<B_ALONG_K> b;
+    Operand<A_ALONG_K> a;
+    Operand<B_ALONG_K> b;
     OUT* c;
     Accumulator* partials;  // [slice][matrix][row][column]
     i64 batch, m, n, k;
@@ -61,8 +61,8 @@ struct Product {
         c[element] = narrow<OUT>(Wide<OUT>(sum));
     }
 
-    // Delivers the sum at a place within a part, unless that lies past the matrix's edge.
-    DEVICE void deliver(const Part& part, int row, int column, Accumulator sum) const {
+    // Stores the sum at a place within a part, unless that lies past the matrix's edge.
+    DEVICE void store_sum(const Part& part, int row, int column, Accumulator sum) const {
         if (part.row + row >= m || part.column + column >= n) return;
         const i64 element = (part.matrix * m + part.row + row) * n + part.column + column;
         if (slices == 1) finish(element, sum);

@@ -1,17 +1,17 @@
 // register_tiled: c = alpha * a @ b + beta * c.
-// Idea:    each thread keeps a REACH x REACH patch of c in registers, so 2 * REACH values from shared memory feed
-//          REACH * REACH multiply-adds, where tiled gets one from two. The next strips of a and b are on their way
+// Idea:    each thread keeps a PATCH x PATCH patch of c in registers, so 2 * PATCH values from shared memory feed
+//          PATCH * PATCH multiply-adds, where tiled gets one from two. The next strips of a and b are on their way
 //          from global memory meanwhile. A DEEP product has deeper strips, since it has few blocks to hide that wait.
 // Launch:  block 256, as 16 x 16; one block for each SIDE x SIDE square of each slice.
 // Numbers: see product.cuh.
 #include "matmul/product.cuh"
 
 constexpr int GRID = 16;                      // threads along each side of the square
-constexpr int REACH = SIDE / GRID;
+constexpr int PATCH = SIDE / GRID;
 constexpr int RUN = 16 / sizeof(Accumulator); // neighbours that one read of shared memory gives
 constexpr int DEPTH = DEEP ? 8 * RUN : 8;     // of a strip
 constexpr int SHARE = SIDE * DEPTH / THREADS; // elements of a strip that each thread fetches
-static_assert(THREADS == GRID * GRID && REACH % RUN == 0 && THREADS % SIDE == 0);
+static_assert(THREADS == GRID * GRID && PATCH % RUN == 0 && THREADS % SIDE == 0);
 
 // The spare run spreads the depths of one line over the banks.
 using Strip = Accumulator[DEPTH][SIDE + RUN];
@@ -19,7 +19,7 @@ using Strip = Accumulator[DEPTH][SIDE + RUN];
 // A thread's lines come in runs, interleaved with the other threads', so that a warp reads a strip with no conflict.
 DEVICE int line_of(int thread, int i) { return (i / RUN * GRID + thread) * RUN + i % RUN; }
 
-// This thread's share of each of a factor's strips. Neighbouring threads take neighbours in memory.
+// This thread's share of each of an operand's strips. Neighbouring threads take neighbours in memory.
 template <class F> struct Fetcher {
     // The block fetches LINES x DEPTHS elements at a time. More than 8 depths of a line would meet in a bank.
     static constexpr int LINES = F::along_k ? THREADS / 8 : SIDE, DEPTHS = THREADS / LINES;
@@ -28,23 +28,23 @@ template <class F> struct Fetcher {
 
     const int line = F::along_k ? threadIdx.x / DEPTHS : threadIdx.x % LINES;
     const int depth = F::along_k ? threadIdx.x % DEPTHS : threadIdx.x / LINES;
-    const F& factor;
+    const F& operand;
     const IN* next;
     const int lines_left;
     IN held[SHARE];
 
-    DEVICE Fetcher(const F& factor, const Part& part, i64 first_line, i64 lines)
-        : factor(factor),
-          next(factor.at(part.matrix, first_line + line, part.start + depth)),
+    DEVICE Fetcher(const F& operand, const Part& part, i64 first_line, i64 lines)
+        : operand(operand),
+          next(operand.at(part.matrix, first_line + line, part.start + depth)),
           lines_left(min(lines - first_line, i64(SIDE)) - line) {}
 
     DEVICE void fetch(int depth_left) {
 #pragma unroll
         for (int i = 0; i < SHARE; i++) {
             const bool inside = line_step(i) < lines_left && depth + depth_step(i) < depth_left;
-            held[i] = inside ? next[factor.offset(line_step(i), depth_step(i))] : IN{};
+            held[i] = inside ? next[operand.offset(line_step(i), depth_step(i))] : IN{};
         }
-        next += factor.offset(0, DEPTH);
+        next += operand.offset(0, DEPTH);
     }
 
     DEVICE void put(Strip& strip) const {
@@ -60,7 +60,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) register_tiled(const Pr
     Fetcher a(product.a, part, part.row, product.m);
     Fetcher b(product.b, part, part.column, product.n);
 
-    Accumulator sums[REACH][REACH] = {};
+    Accumulator sums[PATCH][PATCH] = {};
     a.fetch(part.depth);
     b.fetch(part.depth);
     // With two buffers one barrier is enough: whoever refills a buffer has seen every thread finish with it.
@@ -72,23 +72,23 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) register_tiled(const Pr
         b.fetch(left - DEPTH);
 #pragma unroll
         for (int depth = 0; depth < DEPTH; depth++) {
-            Accumulator a_values[REACH], b_values[REACH];
+            Accumulator a_values[PATCH], b_values[PATCH];
 #pragma unroll
-            for (int i = 0; i < REACH; i++) {
+            for (int i = 0; i < PATCH; i++) {
                 a_values[i] = a_strips[buffer][depth][line_of(down, i)];
                 b_values[i] = b_strips[buffer][depth][line_of(across, i)];
             }
 #pragma unroll
-            for (int i = 0; i < REACH; i++) {
+            for (int i = 0; i < PATCH; i++) {
 #pragma unroll
-                for (int j = 0; j < REACH; j++) sums[i][j] = multiply_add(a_values[i], b_values[j], sums[i][j]);
+                for (int j = 0; j < PATCH; j++) sums[i][j] = multiply_add(a_values[i], b_values[j], sums[i][j]);
             }
         }
     }
 
 #pragma unroll
-    for (int i = 0; i < REACH; i++) {
+    for (int i = 0; i < PATCH; i++) {
 #pragma unroll
-        for (int j = 0; j < REACH; j++) product.deliver(part, line_of(down, i), line_of(across, j), sums[i][j]);
+        for (int j = 0; j < PATCH; j++) product.store_sum(part, line_of(down, i), line_of(across, j), sums[i][j]);
     }
 }

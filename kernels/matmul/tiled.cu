@@ -10,7 +10,7 @@ static_assert(THREADS == SIDE * SIDE);
 // Rows stay aligned to 16 bytes, so a thread can read several depths of a at once, yet start in different banks.
 constexpr int PITCH = SIDE + 16 / sizeof(Accumulator);
 
-// The element of each of a factor's squares that this thread fetches. Neighbouring threads take neighbours in memory.
+// The element of each of an operand's squares that this thread fetches. Neighbouring threads take neighbours in memory.
 template <class F> struct Fetcher {
     const int line = F::along_k ? threadIdx.x / SIDE : threadIdx.x % SIDE;
     const int depth = F::along_k ? threadIdx.x % SIDE : threadIdx.x / SIDE;
@@ -18,9 +18,9 @@ template <class F> struct Fetcher {
     const i64 step;
     const bool inside;
 
-    DEVICE Fetcher(const F& factor, const Part& part, i64 first_line, i64 lines)
-        : next(factor.at(part.matrix, first_line + line, part.start + depth)),
-          step(factor.offset(0, SIDE)),
+    DEVICE Fetcher(const F& operand, const Part& part, i64 first_line, i64 lines)
+        : next(operand.at(part.matrix, first_line + line, part.start + depth)),
+          step(operand.offset(0, SIDE)),
           inside(first_line + line < lines) {}
 
     DEVICE Accumulator fetch(int depth_left) {
@@ -46,5 +46,5 @@ extern "C" __global__ void __launch_bounds__(THREADS) tiled(const Product produc
         for (int depth = 0; depth < SIDE; depth++) sum = multiply_add(a_tile[row][depth], b_tile[depth][column], sum);
         __syncthreads();
     }
-    product.deliver(part, row, column, sum);
+    product.store_sum(part, row, column, sum);
 }

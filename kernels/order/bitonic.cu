@@ -12,7 +12,7 @@ bitonic(const Bits* __restrict__ input, Bits* __restrict__ values, i64* __restri
     const u32 column_mask = (1U << log_run) - 1;
 
 #pragma unroll
-    for (int turn = 0; turn < HAND; turn++) {
+    for (int turn = 0; turn < ITEMS_PER_THREAD; turn++) {
         const u32 i = turn * THREADS + threadIdx.x, column = i & column_mask;
         const u64 row = first_row + (i >> log_run);
         tile[i] = row < rows && column < n ? Item::of(key_of(input[row * n + column], flip), column) : padding();

@@ -1,4 +1,4 @@
-// The order of Sort.java as unsigned integers, for the type T that variant.cuh names.
+// Maps values of the type T, which variant.cuh names, to unsigned keys that sort in the order that Sort.java defines.
 //
 // Kernels move an element's bits and work its key out anew, so a NaN keeps its payload and a zero its sign.
 #pragma once

@@ -26,21 +26,21 @@ using Item = Choose<sizeof(Key) == 8, WideItem, NarrowItem>;
 // It comes after every real item.
 DEVICE Item padding() { return Item::of(~Key(0), ~0U); }
 
-constexpr int LOG_HAND = 3, HAND = 1 << LOG_HAND, TILE = THREADS * HAND;
+constexpr int LOG_ITEMS = 3, ITEMS_PER_THREAD = 1 << LOG_ITEMS, TILE = THREADS * ITEMS_PER_THREAD;
 
 struct Tile {
     Item slots[TILE];
 
     // Swizzled, so that the threads of a warp fall into different banks at every distance that `sort` uses.
-    DEVICE Item& operator[](u32 index) { return slots[index ^ (index >> LOG_HAND & 15)]; }
+    DEVICE Item& operator[](u32 index) { return slots[index ^ (index >> LOG_ITEMS & 15)]; }
 
-    // Sorts each run of 2^log_run among the first `count` items, a multiple of that and of HAND. A thread takes HAND
-    // items at a time through LOG_HAND steps in registers. All threads call it, after a barrier; it ends with one.
+    // Sorts each run of 2^log_run among the first `count` items, a multiple of that and of ITEMS_PER_THREAD. A thread
+    // takes its items through LOG_ITEMS steps at a time in registers. All call it after a barrier, and it ends with one.
     DEVICE void sort(int log_run, u32 count) {
         for (int stage = 1; stage <= log_run; stage++) {
             const u32 descending = stage < log_run ? 1U << stage : 0;
-            for (int top = stage; top > 0; top -= LOG_HAND) {
-                if (threadIdx.x * HAND < count) merge(max(top - LOG_HAND, 0), top, descending);
+            for (int top = stage; top > 0; top -= LOG_ITEMS) {
+                if (threadIdx.x * ITEMS_PER_THREAD < count) merge(max(top - LOG_ITEMS, 0), top, descending);
                 __syncthreads();
             }
         }
@@ -48,23 +48,23 @@ struct Tile {
 
     // The steps whose partners differ in a bit from `low` up to `top`. Indices with the bit `descending` go that way.
     DEVICE void merge(int low, int top, u32 descending) {
-        const u32 first = (threadIdx.x >> low << (low + LOG_HAND)) | (threadIdx.x & ((1U << low) - 1));
-        Item hand[HAND];
+        const u32 first = (threadIdx.x >> low << (low + LOG_ITEMS)) | (threadIdx.x & ((1U << low) - 1));
+        Item items[ITEMS_PER_THREAD];
 #pragma unroll
-        for (int i = 0; i < HAND; i++) hand[i] = (*this)[first | i << low];
+        for (int i = 0; i < ITEMS_PER_THREAD; i++) items[i] = (*this)[first | i << low];
 #pragma unroll
-        for (int bit = LOG_HAND - 1; bit >= 0; bit--) {
+        for (int bit = LOG_ITEMS - 1; bit >= 0; bit--) {
             if (low + bit >= top) continue;
 #pragma unroll
-            for (int i = 0; i < HAND; i++) {
+            for (int i = 0; i < ITEMS_PER_THREAD; i++) {
                 if (i >> bit & 1) continue;
-                const Item a = hand[i], b = hand[i | 1 << bit];
+                const Item a = items[i], b = items[i | 1 << bit];
                 const bool swap = (b < a) != bool((first | i << low) & descending);
-                hand[i] = swap ? b : a;
-                hand[i | 1 << bit] = swap ? a : b;
+                items[i] = swap ? b : a;
+                items[i | 1 << bit] = swap ? a : b;
             }
         }
 #pragma unroll
-        for (int i = 0; i < HAND; i++) (*this)[first | i << low] = hand[i];
+        for (int i = 0; i < ITEMS_PER_THREAD; i++) (*this)[first | i << low] = items[i];
     }
 };

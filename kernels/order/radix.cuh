@@ -10,7 +10,7 @@ static_assert(TILE < 1 << 16, "places in a tile take 16 bits");
 
 DEVICE u32 digit_of(Bits bits, u64 flip, u32 pass) { return key_of(bits, flip) >> pass * DIGIT_BITS & (DIGITS - 1); }
 
-// Where in the tile a thread's item i lies before it is ranked. A warp holds a stretch, and takes 32 at a time.
+// Where in the tile a thread's item i lies before it is ranked. A warp holds a contiguous range, and takes 32 at a time.
 DEVICE u32 place_of(int i) { return threadIdx.x / 32 * (32 * ITEMS) + threadIdx.x % 32 + 32 * i; }
 
 DEVICE bool is_within(int i, u32 length) { return 32 * i < int(length - place_of(0)); }

@@ -40,10 +40,10 @@ struct Progress {
         for (u32 back = 1;; back += BATCH) {
             u64 seen[BATCH];
 #pragma unroll
-            for (int i = 0; i < BATCH; i++) seen[i] = peek(word - u64(min(back + i, tile)) * DIGITS);
+            for (int i = 0; i < BATCH; i++) seen[i] = load_published(word - u64(min(back + i, tile)) * DIGITS);
 #pragma unroll
             for (int i = 0; i < BATCH; i++) {
-                while (u8(seen[i]) <= 2 * pass) seen[i] = peek(word - u64(back + i) * DIGITS);
+                while (u8(seen[i]) <= 2 * pass) seen[i] = load_published(word - u64(back + i) * DIGITS);
                 start += seen[i] >> TAG_BITS;
                 if (seen[i] % 2 == 0) return start;
             }
@@ -52,9 +52,9 @@ struct Progress {
 };
 
 // From compute capability 10.0, narrow values with indices need more registers than BLOCKS_PER_SM blocks leave them.
-constexpr bool IS_CRAMPED = __CUDA_ARCH__ >= 1000 && INDEXED && sizeof(T) < 4;
+constexpr bool NEEDS_MORE_REGISTERS = __CUDA_ARCH__ >= 1000 && INDEXED && sizeof(T) < 4;
 
-extern "C" __global__ void __launch_bounds__(THREADS, IS_CRAMPED ? BLOCKS_PER_SM / 2 : BLOCKS_PER_SM)
+extern "C" __global__ void __launch_bounds__(THREADS, NEEDS_MORE_REGISTERS ? BLOCKS_PER_SM / 2 : BLOCKS_PER_SM)
 radix_scatter(const Bits* __restrict__ input, const INDEX* __restrict__ indices_in, const u64* __restrict__ totals,
               u32* tickets, u64* progress, Bits* __restrict__ values, INDEX* __restrict__ indices_out,
               i64* __restrict__ result, const u64 n, const u64 k, const u32 tiles, const u32 pass, const u64 flip) {

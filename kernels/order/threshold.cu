@@ -1,6 +1,6 @@
 // threshold: the first k, in order, of each span of each row, and their indices.
 // Idea:    read the span once, and keep only what beats the k-th best so far. When the kept items fill a tile, sort it
-//          and raise the bar. On unordered data that happens a few times, however long the span is.
+//          and tighten the threshold. On unordered data that happens a few times, however long the span is.
 // Launch:  block THREADS; one block for each span. A row's last span also takes what the others leave over.
 // Needs:   k <= TILE / 2, and k <= a span's length < 2^31. Either output may be null. With `origins`, the input is an
 //          earlier launch's output, and those are its indices.
@@ -24,7 +24,7 @@ threshold(const Bits* __restrict__ input, const i64* __restrict__ origins, Bits*
     if (threadIdx.x == 0) kept = 0;
     __syncthreads();
 
-    Item bar = padding();
+    Item kth_best = padding();
     for (u32 start = 0; start < length; start += THREADS * BATCH) {
         const u32 first = start + threadIdx.x;
         Bits batch[BATCH];
@@ -34,7 +34,7 @@ threshold(const Bits* __restrict__ input, const i64* __restrict__ origins, Bits*
 #pragma unroll
         for (int i = 0; i < BATCH; i++) {
             const u32 position = first + i * THREADS;
-            waiting |= u32(position < length && Item::of(key_of(batch[i], flip), position) < bar) << i;
+            waiting |= u32(position < length && Item::of(key_of(batch[i], flip), position) < kth_best) << i;
         }
 
         // The few that pass are read again, from the cache, which frees their registers for the network.
@@ -42,20 +42,20 @@ threshold(const Bits* __restrict__ input, const i64* __restrict__ origins, Bits*
             for (; waiting; waiting &= waiting - 1) {
                 const u32 position = first + (__ffs(waiting) - 1) * THREADS;
                 const Item item = Item::of(key_of(source[position], flip), position);
-                if (!(item < bar)) continue;
+                if (!(item < kth_best)) continue;
                 const u32 slot = atomicAdd(&kept, 1);
                 if (slot >= TILE) break;
                 tile[slot] = item;
             }
             if (!__syncthreads_or(waiting)) break;
             tile.sort(31 - __clz(TILE), TILE);
-            bar = tile[k - 1];
+            kth_best = tile[k - 1];
             if (threadIdx.x == 0) kept = k;
             __syncthreads();
         }
     }
 
-    const int log_run = max(32 - __clz(kept - 1), LOG_HAND);
+    const int log_run = max(32 - __clz(kept - 1), LOG_ITEMS);
     for (u32 i = kept + threadIdx.x; i < 1U << log_run; i += THREADS) tile[i] = padding();
     __syncthreads();
     tile.sort(log_run, 1U << log_run);

@@ -1,4 +1,4 @@
-// The folds of Reduce.java. Each has a State, and these functions:
+// The *folds*, which are the kinds of reduction in Reduce.java. Each has a State, and these functions:
 //
 //   identity()              the state of no elements
 //   add(state, run)         takes in a run of 1 to 128 elements. run(visit) calls visit(value, index) for each of them,

@@ -9,8 +9,8 @@ using Fold = FOLD<Result>;
 using State = Fold::State;
 static_assert(sizeof(State) <= STATE_BYTES, "ReduceKernel.java sizes the workspace by STATE_BYTES");
 
-// How the work is dealt out; ReduceShape.java fills it in. Block b serves group b % groups, and split b / groups.
-struct Deal {
+// How the work is divided; ReduceShape.java fills it in. Block b serves group b % groups, and split b / groups.
+struct WorkSplit {
     u64 outputs;  // in packs, for reduce_columns
     u64 length;   // in packs, for reduce_rows
     u64 lanes;    // threads of a block that share an output; a power of two
@@ -19,7 +19,8 @@ struct Deal {
     f64 divisor;  // see Reduce.java
 };
 
-DEVICE void deliver(const Operands& operands, const Deal& deal, State* partials, i64 output, u64 split, State state) {
-    if (deal.splits == 1) operands.pointer<OUTPUT>(OWN_SLOT)[output] = cast<OUTPUT>(Fold::finish(state, deal.divisor));
-    else partials[output * deal.splits + split] = state;
+DEVICE void store_state(const Operands& operands, const WorkSplit& work, State* partials, i64 output, u64 split,
+                        State state) {
+    if (work.splits == 1) operands.pointer<OUTPUT>(OWN_SLOT)[output] = cast<OUTPUT>(Fold::finish(state, work.divisor));
+    else partials[output * work.splits + split] = state;
 }

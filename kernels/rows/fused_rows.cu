@@ -7,7 +7,7 @@
 //          row are both at least 2 * WIDTH.
 // Numbers: steps round as in elementwise.cu, and folds as in reduce/folds.cuh.
 //
-// variant.cuh, which RowsVariant.java prints, includes rows/row.cuh and gives `stages`.
+// variant.cuh, which RowsVariant.java generates, includes rows/row.cuh and gives `stages`.
 #include "variant.cuh"
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)

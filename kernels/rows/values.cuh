@@ -1,4 +1,4 @@
-// The values of generated row code. A thread's share of a row is PACKS packs of WIDTH elements. In a RAGGED row it also
+// The values that fused_rows works on. A thread's share of a row is PACKS packs of WIDTH elements. In a RAGGED row it also
 // has an edge: one of the elements that lie outside whole packs. Every kind of value gives those by pack_of and edge_of.
 #pragma once
 #include "common/pack.cuh"

@@ -9,7 +9,7 @@
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 scan(const T* input, const Total* __restrict__ totals, OUT* output, const Lines lines) {
     const Span span(lines);
-    Total carry = span.is_first || span.length == 0 ? nothing() : totals[span.number - lines.inner];
+    Total carry = span.is_first || span.length == 0 ? empty_sum() : totals[span.number - lines.inner];
 
     // Every lane takes every turn, since the spans in a warp shuffle together.
     for (u64 done = 0; done < lines.span_length; done += UNROLL * STEP) {

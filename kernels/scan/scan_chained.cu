@@ -3,13 +3,13 @@
 //          the sum of those, the last of each 1,024 of those, and so on. A tile's start is then at most 31 sums from
 //          each level, and no tile waits for a long chain of others.
 // Launch:  block THREADS, with a warp for each level; one block for each tile of each line.
-// Needs:   `ticket` and `board` are 0. The board has two words for each sum, level after level, line after line. If
+// Needs:   `ticket` and `tile_sums` are 0. `tile_sums` has two words for each sum, level after level, line after line. If
 //          WIDTH > 1, each line starts at an aligned pack.
 // Numbers: floats add up in float64, in an order that n fixes, and are rounded once.
 #include "common/chain.cuh"
 #include "common/prefetch.cuh"
 #include "common/words.cuh"
-#include "scan/turn.cuh"
+#include "scan/running_sums.cuh"
 
 constexpr int WARPS = THREADS / 32, TILE = THREADS * UNROLL * WIDTH, LEVEL_BITS = 5;
 // On an H100, 400 was slower than none: tiles left L2 again before their turn.
@@ -22,7 +22,7 @@ DEVICE Total sum_of_warp(Total sum) {
 }
 
 // The sums that one line's tiles publish. Each of a sum's two words holds half of its bits, and a 1 above them.
-struct Board {
+struct TileSums {
     u64* words;
     u32 tiles, tile;
 
@@ -44,13 +44,13 @@ struct Board {
     // The total of the earlier entries of the group. A whole warp calls it.
     DEVICE Total sum_before(u32 level) const {
         const u32 lane = threadIdx.x % 32;
-        Total sum = nothing();
+        Total sum = empty_sum();
         if (lane < digit(level)) {
             const u64* const earlier = entry(level) - 2 * (lane + 1);
             u64 low, high;
             do {
-                low = peek(earlier);
-                high = peek(earlier + 1);
+                low = load_published(earlier);
+                high = load_published(earlier + 1);
             } while ((low & high) >> 32 == 0);
             sum = from_bits<Total>(high << 32 | u32(low));
         }
@@ -59,7 +59,7 @@ struct Board {
 };
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
-scan_chained(const T* input, OUT* output, u32* ticket, u64* board, const u64 n, const u32 tiles, const u64 line_words) {
+scan_chained(const T* input, OUT* output, u32* ticket, u64* tile_sums, const u64 n, const u32 tiles, const u64 line_words) {
     __shared__ Total by_warp[WARPS], by_level[WARPS];
     const u32 number = take_ticket(ticket), line = number / tiles, tile = number % tiles;
     const u32 warp = threadIdx.x / 32, first = (warp * 32 * UNROLL + threadIdx.x % 32) * WIDTH;
@@ -84,7 +84,7 @@ scan_chained(const T* input, OUT* output, u32* ticket, u64* board, const u64 n, 
         }
     }
 
-    Total sum = nothing();
+    Total sum = empty_sum();
 #pragma unroll
     for (int turn = 0; turn < UNROLL; turn++) {
 #pragma unroll
@@ -95,13 +95,13 @@ scan_chained(const T* input, OUT* output, u32* ticket, u64* board, const u64 n, 
     if (threadIdx.x % 32 == 0) by_warp[warp] = sum;
     __syncthreads();
 
-    Total carry = nothing(), total = nothing();
+    Total carry = empty_sum(), total = empty_sum();
 #pragma unroll
     for (int other = 0; other < WARPS; other++) {
         if (other == warp) carry = total;
         total += by_warp[other];
     }
-    const Board sums = {board + line * line_words, tiles, tile};
+    const TileSums sums = {tile_sums + line * line_words, tiles, tile};
     if (warp == 0) sums.post(0, total);
     const u64 group_mask = (1ULL << min(warp + 1, 7U) * LEVEL_BITS) - 1;
     if ((tile & group_mask) == group_mask) {

@@ -6,7 +6,7 @@
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 scan_totals(const T* input, Total* __restrict__ totals, const Lines lines) {
     const Span span(lines);
-    Total sum = nothing();
+    Total sum = empty_sum();
     for (u64 done = 0; done < span.length; done += UNROLL * STEP) {
         Pack<T, WIDTH> packs[UNROLL];
         span.fetch(input, done, packs);

@@ -1,9 +1,9 @@
 // What scan and scan_totals share. The tensor is [outer, n, inner], and each line along n is cut into spans.
 // LANES neighbouring threads own one span, and take it in packs of WIDTH, UNROLL of them in flight for each thread.
 #pragma once
-#include "scan/turn.cuh"
+#include "scan/running_sums.cuh"
 
-// ScanKernel.java counts on this many threads at once, so that a grid of long spans runs in a single wave.
+// ScanKernel.java expects 1,024 resident threads on an SM, so that a grid of long spans runs in a single wave.
 constexpr int BLOCKS_PER_SM = 1024 / THREADS;
 
 struct Lines {
@@ -18,10 +18,10 @@ struct Span {
 
     DEVICE explicit Span(const Lines& lines) {
         number = (u64(blockIdx.x) * THREADS + threadIdx.x) / LANES;
-        const u64 slab = number / lines.inner, skipped = slab % lines.spans * lines.span_length;
+        const u64 span_row = number / lines.inner, skipped = span_row % lines.spans * lines.span_length;
         length = number < lines.count ? min(lines.span_length, lines.n - skipped) : 0;
         is_first = skipped == 0;
-        start = (slab / lines.spans * lines.n + skipped) * lines.inner + number % lines.inner;
+        start = (span_row / lines.spans * lines.n + skipped) * lines.inner + number % lines.inner;
         stride = WIDTH > 1 ? 1 : lines.inner;
     }
 

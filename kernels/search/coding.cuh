@@ -1,5 +1,5 @@
-// How a query is put into the corpus's type for the tensor cores: value = unit * (code - zero point), nearly.
-// What the codes lose is measured, and widens the query's bar. Scores never come from them.
+// Quantizes a query to the corpus's type for the tensor cores: value = unit * (code - zero point), nearly.
+// What the codes lose is measured, and widens the query's threshold. Scores never come from them.
 #pragma once
 #include "search/wide_score.cuh"
 

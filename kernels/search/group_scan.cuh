@@ -13,8 +13,8 @@ public:
     DEVICE GroupScan(const Pass& pass, Shortlist* lists, int first_query)
         : pass(pass), lists(lists), first_query(first_query) {
         if (threadIdx.x < GROUP) {
-            Key* keys = pass.partial + (blockIdx.x * GROUP + threadIdx.x) * pass.list_room;
-            list() = {keys, u32(pass.list_room), query().k, 0, query().floor};
+            Key* keys = pass.partial + (blockIdx.x * GROUP + threadIdx.x) * pass.list_capacity;
+            list() = {keys, u32(pass.list_capacity), query().k, 0, query().floor};
         }
     }
 

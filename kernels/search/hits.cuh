@@ -1,9 +1,15 @@
-// The products of a thread's last tile that the bars did not rule out, on their way to their queries' candidates.
-// Claiming a place takes a round trip to L2, so hits leave one at a time while the next tile is multiplied.
+// A *hit* is a product of a row and a query that the query's threshold did not rule out. A thread holds the hits of its
+// last tile, and appends them to their queries' lists of candidates. Reserving a place in a list takes a round trip to
+// L2, so it appends one at a time while the next tile is multiplied.
 #pragma once
+#include "hopper/wgmma.cuh"
 #include "search/marks.cuh"
-#include "search/products.cuh"
 #include "search/row_measure.cuh"
+
+constexpr int ACCUMULATORS = TILE_QUERIES / 2;
+
+// An integer product is an int32 in an unsigned variable.
+using Product = Choose<is_float<Element>, f32, u32>;
 
 class Hits {
 public:
@@ -13,17 +19,18 @@ public:
         first_row = row;
         first_query = query;
         const f32 sizes[2] = {rows[0].size(), rows[1].size()};
-        const float2* all_bars = bars_from(pass, row);
+        const float2* all_thresholds = thresholds_from(pass, row);
 #pragma unroll
         for (int i = 0; i < ACCUMULATORS; i += 4) {
             const int pair = query + hopper::columns_across(i);
-            const float4 bars = __ldg(reinterpret_cast<const float4*>(all_bars + pair));
+            const float4 thresholds = __ldg(reinterpret_cast<const float4*>(all_thresholds + pair));
             const int2 zeros = is_same<Element, u8> ? __ldg(reinterpret_cast<const int2*>(pass.zero_points + pair)) : int2{};
 #pragma unroll
             for (int j = 0; j < 4; j++) {
-                const f32 bar = j % 2 == 0 ? fmaf(bars.x, sizes[j / 2], bars.y) : fmaf(bars.z, sizes[j / 2], bars.w);
+                const f32 threshold = j % 2 == 0 ? fmaf(thresholds.x, sizes[j / 2], thresholds.y)
+                                                 : fmaf(thresholds.z, sizes[j / 2], thresholds.w);
                 const f32 product = value(products[i + j], j % 2 == 0 ? zeros.x : zeros.y, rows[j / 2]);
-                if (!(product < bar)) words[i / 32] |= 1u << (i + j) % 32;
+                if (!(product < threshold)) words[i / 32] |= 1u << (i + j) % 32;
             }
         }
 #pragma unroll
@@ -48,18 +55,18 @@ public:
         if (threadIdx.x % 4 < 2) marks[odd ? 8 : 0] = mine;
     }
 
-    // Writes the hit whose place was claimed last time, and claims one for the next. Returns false if there is none.
+    // Writes the hit whose place was reserved last time, and reserves one for the next. Returns false if there is none.
     DEVICE bool advance(const Pass& pass, bool filter_each) {
-        if (place < pass.candidate_room) pass.candidates[claimed_query * pass.candidate_room + place] = claimed_row;
-        if (place == pass.candidate_room) Group::of(claimed_query).crowd(pass);
+        if (place < pass.candidate_capacity) pass.candidates[pending_query * pass.candidate_capacity + place] = pending_row;
+        if (place == pass.candidate_capacity) Group::of(pending_query).crowd(pass);
         place = NOWHERE;
 
         const int i = take();
         if (i < 0) return false;
-        claimed_row = first_row + hopper::rows_down(i);
-        claimed_query = first_query + hopper::columns_across(i);
-        Query& query = pass.queries[claimed_query];
-        if (claimed_query < pass.query_count && (!filter_each || query.filter.keeps(claimed_row))) {
+        pending_row = first_row + hopper::rows_down(i);
+        pending_query = first_query + hopper::columns_across(i);
+        Query& query = pass.queries[pending_query];
+        if (pending_query < pass.query_count && (!filter_each || query.filter.keeps(pending_row))) {
             place = atomicAdd(&query.candidates, 1);
         }
         return true;
@@ -98,7 +105,7 @@ private:
     u32 words[WORDS] = {};  // a bit for each accumulator
     u32 first_row = 0;
     int first_query = 0;
-    u32 claimed_row = 0;
-    int claimed_query = 0;
+    u32 pending_row = 0;
+    int pending_query = 0;
     u32 place = NOWHERE;
 };

@@ -1,4 +1,4 @@
-// A row with its score, in the order of the answer: a better score first, then a lower row.
+// A *key* is a row with its score. Keys sort in the order of the answer: a better score first, then a lower row.
 // Variant: CORPUS is the corpus's element type; METRIC is DOT, COSINE or L2.
 #pragma once
 #include "common/types.cuh"

@@ -1,8 +1,8 @@
-// What the screen leaves for queries that many rows nearly tie for.
+// Handles queries for which so many rows nearly tie that their lists of candidates overflow.
 //
-// The screen *marks* each row with a bit for each group of 8 queries: whether it passed any of their bars. Once a query
-// has had more candidates in a round than its list holds, its group is *crowded* for the rest of the pass. Its lists are
-// then ignored, and search_rescan scores its marked rows, which takes no room and is shared among many blocks.
+// The screen *marks* each row with a bit for each group of 8 queries: whether it passed any of their thresholds. Once a
+// query has had more candidates in a round than its list holds, its group is *crowded* for the rest of the pass. Its
+// lists are then ignored, and search_rescan scores its marked rows, which takes no memory and many blocks share.
 //
 // pass.marks is [tile of queries][position in the round], and pass.crowded is [tile of queries], with the same bits.
 #pragma once

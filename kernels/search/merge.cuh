@@ -9,7 +9,7 @@ DEVICE void merge_slices(Shortlist& list, const Pass& pass, u32 first, u32 strid
     const u32 keys = slices * list.k;
     for (u32 step = 0, refused = 0; step < keys && refused < slices; step += THREADS) {
         const u32 i = step + threadIdx.x;
-        const Key key = i < keys ? pass.partial[(first + i % slices * stride) * pass.list_room + i / slices] : Key{};
+        const Key key = i < keys ? pass.partial[(first + i % slices * stride) * pass.list_capacity + i / slices] : Key{};
         const bool wanted = list.wants(key);
         refused = __syncthreads_or(wanted) ? 0 : refused + THREADS;
         if (__syncthreads_or(wanted && list.add(key))) list.trim();

@@ -1,4 +1,5 @@
-// One pass over the corpus for a batch of queries: what its kernels share. SearchPass.java lays it out.
+// The state that the kernels of one pass over the corpus share, for a batch of queries. SearchPass.java lays it out.
+// The *screen* is the approximate product on tensor cores that picks candidates. A query's *floor* is its k-th best so far.
 // Variant: ALIGNMENT, a power of two up to 16, divides each row's address and its size in bytes.
 #pragma once
 #include "common/pack.cuh"
@@ -6,7 +7,7 @@
 #include "search/key.cuh"
 
 constexpr int GROUP_QUERIES = 8;  // neighbouring queries that are scanned together
-constexpr int COPY_WORDS_A_QUERY = 1024;  // as in SearchPass.java
+constexpr int COPY_WORDS_PER_QUERY = 1024;  // as in SearchPass.java
 
 struct alignas(128) Query {
     Filter filter;
@@ -42,7 +43,7 @@ struct Pass {
     Real* vectors;  // the same, rounded, and in the order of search/team.cuh
     i64 padded_dimension;
 
-    i64 list_room;  // keys in each list below
+    i64 list_capacity;  // keys in each list below
     Key* best;  // [query] lists
     Key* partial;  // [block of a scan][query of its group] lists
     i64 slices;
@@ -50,10 +51,10 @@ struct Pass {
     // The rest is for the screen.
     i64 tile_queries;  // 0 if there is none
     char* panels;  // the queries, as hopper/panel.cuh lays them out
-    float2* bars;  // [early or late][query]; see search/bar.cuh
+    float2* thresholds;  // [early or late][query]; see search/threshold.cuh
     i32* zero_points;  // [query]: what stands for 0 in the panels of a uint8 corpus
-    u32* candidates;  // [query][candidate_room] rows
-    i64 candidate_room;
+    u32* candidates;  // [query][candidate_capacity] rows
+    i64 candidate_capacity;
     u32* marks;  // see search/marks.cuh
     u32* crowded;
     u32* copies;  // the table of search_copies.cu

@@ -5,9 +5,9 @@
 
 constexpr int ROUND_TILE_ROWS = 128;
 
-// A long round is launched in pieces, each of which is a Round.
+// A long round is launched in slabs, each of which is a Round.
 struct Round {
-    i64 skipped;  // tiles that earlier pieces of the round took
+    i64 skipped;  // tiles that earlier slabs of the round took
     i64 tiles;
     i64 stride;  // in tiles
     i64 growth;  // every growth-th of those was taken before; 0 in the first round

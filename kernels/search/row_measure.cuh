@@ -1,6 +1,6 @@
 // What the screen must know of a row besides its products. Four neighbouring lanes each measure a quarter of it.
 #pragma once
-#include "search/bar.cuh"
+#include "search/threshold.cuh"
 
 struct RowMeasure {
     Choose<is_float<Element>, f32, i32> squares = 0;
@@ -14,7 +14,7 @@ struct RowMeasure {
         for (const u32 word : words.at) {
             if (is_same<Element, i8>) squares = __dp4a(i32(word), i32(word), i32(squares));
             if (is_same<Element, u8>) squares = __dp4a(word, word, u32(squares)), sum = __dp4a(word, 0x01010101u, sum);
-            if (CAN_HIDE) bits |= word;
+            if (SQUARES_MAY_UNDERFLOW) bits |= word;
         }
         if (is_float<Element>) {
 #pragma unroll
@@ -27,7 +27,7 @@ struct RowMeasure {
         for (int apart = 1; apart < 4; apart *= 2) {
             squares += __shfl_xor_sync(~0u, squares, apart);
             if (is_same<Element, u8>) sum += __shfl_xor_sync(~0u, sum, apart);
-            if (CAN_HIDE) bits |= __shfl_xor_sync(~0u, bits, apart);
+            if (SQUARES_MAY_UNDERFLOW) bits |= __shfl_xor_sync(~0u, bits, apart);
         }
     }
 
@@ -36,6 +36,6 @@ struct RowMeasure {
     DEVICE f32 size() const { return row_size(squares, (bits & ~SIGNS) == 0); }
 
 private:
-    static constexpr bool CAN_HIDE = METRIC == COSINE && (is_same<Element, f32> || is_same<Element, bf16>);
+    static constexpr bool SQUARES_MAY_UNDERFLOW = METRIC == COSINE && (is_same<Element, f32> || is_same<Element, bf16>);
     static constexpr u32 SIGNS = sizeof(Element) == 4 ? 0x80000000 : 0x80008000;
 };

@@ -70,7 +70,7 @@ DEVICE bool in_range(f32 squares) { return squares >= 0x1p-80f && squares <= 0x1
 DEVICE bool in_range(f64 squares) { return squares >= 0x1p-900 && squares <= 0x1p900; }
 
 // Whether the score must come from wide_score. For a row that can reach the floor, that depends on the pair alone.
-DEVICE bool in_doubt(const Query& query, Real sum, Real squares, Real score, const Key& floor, i64 dimension) {
+DEVICE bool needs_wide_score(const Query& query, Real sum, Real squares, Real score, const Key& floor, i64 dimension) {
     if (query.norm != query.norm) return false;
     if (METRIC == DOT) return !(fabs(sum) < infinity()) || query.out_of_range;
     if (!is_float<Element>) return false;  // float64 has room for every sum whose score fits float32
@@ -87,28 +87,28 @@ DEVICE void score_rows(const Pass& pass, int first_query, const u32 (&rows)[TEAM
                        Score (&scores)[TEAM_ROWS]) {
     const Sums<QUERIES> sums(pass, first_query, rows);
     const Query& query = pass.queries[first_query + team_lane() % QUERIES];
-    u32 doubts = 0;
+    u32 doubtful = 0;
 #pragma unroll
     for (int r = 0; r < TEAM_ROWS; r++) {
         const Real sum = sums.sum(team_lane() % QUERIES, r);
         const Real score = METRIC == DOT ? sum : METRIC == L2 ? sqrt(sum) : cosine_of(sum, query.norm, sums.squares[r]);
         scores[r] = score;
-        doubts |= in_doubt(query, sum, sums.squares[r], score, floor, pass.dimension) << r;
+        doubtful |= needs_wide_score(query, sum, sums.squares[r], score, floor, pass.dimension) << r;
     }
-    doubts &= wanted;
+    doubtful &= wanted;
 
-    // Each turn, a team settles one doubt of one of its lanes.
-    while (const u32 warp_lanes = __ballot_sync(~0u, doubts != 0)) {
+    // In each iteration, a team works out one doubtful score again, for one of its lanes.
+    while (const u32 warp_lanes = __ballot_sync(~0u, doubtful != 0)) {
         const int lane = max(__ffs(warp_lanes >> (threadIdx.x % 32 - team_lane()) & 0xFF) - 1, 0);
-        const int doubted = __shfl_sync(~0u, __ffs(doubts) - 1, lane, TEAM_LANES);
+        const int redone = __shfl_sync(~0u, __ffs(doubtful) - 1, lane, TEAM_LANES);
         u32 row = rows[0];
 #pragma unroll
-        for (int r = 1; r < TEAM_ROWS; r++) row = r == doubted ? rows[r] : row;
+        for (int r = 1; r < TEAM_ROWS; r++) row = r == redone ? rows[r] : row;
         const Score score = wide_score(pass, first_query + lane % QUERIES, row);
         if (team_lane() == lane) {
 #pragma unroll
-            for (int r = 0; r < TEAM_ROWS; r++) scores[r] = r == doubted ? score : scores[r];
-            doubts &= doubts - 1;
+            for (int r = 0; r < TEAM_ROWS; r++) scores[r] = r == redone ? score : scores[r];
+            doubtful &= doubtful - 1;
         }
     }
 }

@@ -47,7 +47,7 @@ DEVICE bool are_copies(const Pass& pass, u32 row, u32 other) {
 class CopyTable {
 public:
     DEVICE CopyTable(const Pass& pass, u32 k)
-        : pass(pass), k(k), entries(pass.query_tiles() * u32(pass.tile_queries) * COPY_WORDS_A_QUERY / (k + 1)) {}
+        : pass(pass), k(k), entries(pass.query_tiles() * u32(pass.tile_queries) * COPY_WORDS_PER_QUERY / (k + 1)) {}
 
     // Returns whether k lower copies of the row are known. If not, it is offered as one.
     DEVICE bool outranks(u32 row) {

@@ -8,7 +8,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) search_merge(const Pass
     __shared__ Shortlist list;
     Query& query = pass.queries[blockIdx.x];
     if (threadIdx.x == 0) {
-        list = {pass.best + blockIdx.x * pass.list_room, u32(pass.list_room), query.k, query.kept, query.floor};
+        list = {pass.best + blockIdx.x * pass.list_capacity, u32(pass.list_capacity), query.k, query.kept, query.floor};
     }
     __syncthreads();
 

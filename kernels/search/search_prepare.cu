@@ -1,12 +1,12 @@
 // search_prepare: gathers the queries of several searches into one pass.
-// Idea:    a block copies one query, measures it, codes it for the screen, and opens its record.
+// Idea:    a block copies one query, measures it, quantizes it for the screen, and fills in its record.
 // Launch:  block THREADS, a multiple of 32; one block for each query from first_query, padding included.
 // Needs:   asks that do not overlap. A query that is in none is padding.
 // Numbers: a cosine does not depend on the query's length, so a huge or tiny query is scaled by a power of two. By the
 //          other metrics the screen's allowance does not cover it, and it is left to search_scan, as is one that is not
 //          finite, and a zero query for which all rows tie.
 #include "hopper/panel.cuh"
-#include "search/bar.cuh"
+#include "search/threshold.cuh"
 #include "search/coding.cuh"
 #include "search/marks.cuh"
 
@@ -87,14 +87,14 @@ DEVICE f64 round_query(const Pass& pass, int query, Query& record) {
 
 // Writes the query's codes, or zeros if it is not screened. Returns the distance between the query and its codes.
 DEVICE f64 fill_panels(const Pass& pass, int query, const Coding& coding, bool screened) {
-    constexpr int STRETCH = hopper::LINE_BYTES / sizeof(Element), CHUNK = STRETCH / hopper::CHUNKS;
-    const int stretches = hopper::ceil_div(pass.dimension, STRETCH);
-    const hopper::Panels panels{pass.panels, int(pass.tile_queries), 1, 0, stretches, 1};
+    constexpr int K_BLOCK = hopper::LINE_BYTES / sizeof(Element), CHUNK = K_BLOCK / hopper::CHUNKS;
+    const int k_blocks = hopper::ceil_div(pass.dimension, K_BLOCK);
+    const hopper::Panels panels{pass.panels, int(pass.tile_queries), 1, 0, k_blocks, 1};
     f64 lost = 0;
-    for (int i = threadIdx.x; i < stretches * STRETCH; i += THREADS) {
+    for (int i = threadIdx.x; i < k_blocks * K_BLOCK; i += THREADS) {
         const f64 value = screened ? pass.sent_vector(query)[i] : 0;
         const Element code = coding.code(value);
-        reinterpret_cast<Element*>(&panels.chunk(0, query, i / STRETCH, 0, i % STRETCH / CHUNK))[i % CHUNK] = code;
+        reinterpret_cast<Element*>(&panels.chunk(0, query, i / K_BLOCK, 0, i % K_BLOCK / CHUNK))[i % CHUNK] = code;
         const f64 error = value - coding.value(code);
         lost = fma(error, error, lost);
     }
@@ -108,10 +108,10 @@ DEVICE void open_screen(const Pass& pass, int query, const Span& span, bool scre
     record.unit = coding.unit;
     record.slack = share + allowance(pass.dimension) * (1 + share);
 
-    for (int i = threadIdx.x; i < COPY_WORDS_A_QUERY; i += THREADS) pass.copies[query * COPY_WORDS_A_QUERY + i] = 0;
+    for (int i = threadIdx.x; i < COPY_WORDS_PER_QUERY; i += THREADS) pass.copies[query * COPY_WORDS_PER_QUERY + i] = 0;
     if (query == 0 && threadIdx.x < MAX_QUERY_TILES) pass.crowded[threadIdx.x] = 0;
     if (threadIdx.x > 0) return;
-    pass.bars[query] = late_bars(pass)[query] = closed_bar();
+    pass.thresholds[query] = late_thresholds(pass)[query] = closed_threshold();
     pass.zero_points[query] = coding.zero_point;
 }
 

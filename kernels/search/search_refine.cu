@@ -1,9 +1,9 @@
-// search_refine: scores the rows that a round's screen let through, and sets each query's bar for the next round.
+// search_refine: scores the rows that a round's screen let through, and sets each query's threshold for the next round.
 // Idea:    a block takes one query. The first round has no screen, and all its rows are candidates. The rows of a
 //          crowded group have been scored by search_rescan, and are only merged.
 // Launch:  block THREADS; one block for each query.
 // Numbers: see search/score.cuh.
-#include "search/bar.cuh"
+#include "search/threshold.cuh"
 #include "search/marks.cuh"
 #include "search/merge.cuh"
 #include "search/score.cuh"
@@ -12,7 +12,7 @@ DEVICE void score_candidates(Shortlist& list, const Pass& pass, const Round& rou
     const Query& query = pass.queries[blockIdx.x];
     const bool first_round = round.growth == 0;
     const u32 count = first_round ? round.rows() : query.candidates;
-    const u32* candidates = pass.candidates + blockIdx.x * pass.candidate_room;
+    const u32* candidates = pass.candidates + blockIdx.x * pass.candidate_capacity;
     const auto candidate = [&](u32 i) { return first_round ? round.row(i) : candidates[i]; };
     for (u32 step = 0; step < count; step += STEP_ROWS) {
         const u32 first = step + team() * TEAM_ROWS;
@@ -42,7 +42,7 @@ search_refine(const __grid_constant__ Pass pass, const Round round) {
     Query& query = pass.queries[blockIdx.x];
     if (query.unscreened) return;
     if (threadIdx.x == 0) {
-        list = {pass.best + blockIdx.x * pass.list_room, u32(pass.list_room), query.k, query.kept, query.floor};
+        list = {pass.best + blockIdx.x * pass.list_capacity, u32(pass.list_capacity), query.k, query.kept, query.floor};
     }
     __syncthreads();
 
@@ -60,8 +60,8 @@ search_refine(const __grid_constant__ Pass pass, const Round round) {
     query.kept = list.count;
     query.floor = list.floor;
     query.candidates = 0;
-    pass.bars[blockIdx.x] = bar_for(query, false);
+    pass.thresholds[blockIdx.x] = threshold_for(query, false);
     if (!is_float<Element>) {
-        late_bars(pass)[blockIdx.x] = bar_for(query, query.whole && list.floor.row < first_late_row(pass));
+        late_thresholds(pass)[blockIdx.x] = threshold_for(query, query.whole && list.floor.row < first_late_row(pass));
     }
 }

@@ -1,12 +1,12 @@
 // search_screen: finds the rows of a round that may be among each query's k best, on Hopper's tensor cores.
 // Idea:    a tile of 128 rows by TILE_QUERIES queries is multiplied into registers and compared there with the queries'
-//          bars, so no score is written. The rows' norms are summed from the same stages while the products run.
+//          thresholds, so no score is written. The rows' norms are summed from the same stages while the products run.
 //          A row that passes is marked, and listed among its query's candidates unless its group is crowded.
 // Launch:  block 384; at most one block an SM; shared memory for hopper::Ring, with 16 bytes of barriers a stage.
 // Needs:   if ALIGNMENT is 16, `corpus` maps the corpus's bytes in boxes of 128 rows by 128 bytes, swizzled; otherwise the
 //          producer's threads copy the rows. `filter_each` unless all queries have one filter.
 //          Followed by search_copies, search_rescan and search_refine.
-// Numbers: see search/bar.cuh. A row that holds a NaN has no other score, and is dropped.
+// Numbers: see search/threshold.cuh. A row that holds a NaN has no other score, and is dropped.
 #include "hopper/main_loop.cuh"
 #include "search/hits.cuh"
 #include "search/round.cuh"
@@ -19,12 +19,12 @@ static_assert(TILE_ROWS == ROUND_TILE_ROWS);
 static_assert(CLUSTER == 1, "multicasting the queries in pairs of blocks gains only 1%");
 
 constexpr bool MAPPED = ALIGNMENT == 16;
-constexpr int STRETCH = LINE_BYTES / sizeof(Element), CHUNK = STRETCH / CHUNKS;
+constexpr int K_BLOCK = LINE_BYTES / sizeof(Element), CHUNK = K_BLOCK / CHUNKS;
 constexpr int ROW_BYTES = TILE_ROWS * LINE_BYTES, QUERY_BYTES = TILE_QUERIES * LINE_BYTES;
 constexpr int CONSUMER_REGISTERS = 208;
 using Stages = hopper::Ring<ROW_BYTES, QUERY_BYTES>;
 
-DEVICE int stretches(const Pass& pass) { return hopper::ceil_div(pass.dimension, STRETCH); }
+DEVICE int k_blocks(const Pass& pass) { return hopper::ceil_div(pass.dimension, K_BLOCK); }
 
 // Tiles that share their rows are taken at the same time, so that the corpus is read from memory once.
 template <class Visit> DEVICE void for_each_tile(const Pass& pass, const Round& round, Visit visit) {
@@ -32,18 +32,18 @@ template <class Visit> DEVICE void for_each_tile(const Pass& pass, const Round& 
     for (u32 i = blockIdx.x; i < count; i += gridDim.x) visit(i / query_tiles, i % query_tiles);
 }
 
-DEVICE void fetch_queries(const Stages::Stage& stage, const Pass& pass, int query_tile, int stretch) {
-    const char* panel = pass.panels + (i64(query_tile) * stretches(pass) + stretch) * QUERY_BYTES;
+DEVICE void fetch_queries(const Stages::Stage& stage, const Pass& pass, int query_tile, int k_block) {
+    const char* panel = pass.panels + (i64(query_tile) * k_blocks(pass) + k_block) * QUERY_BYTES;
     hopper::copy(stage.b, panel, QUERY_BYTES, stage.filled);
 }
 
 DEVICE void fetch_mapped(Stages& ring, const Pass& pass, const hopper::TensorMap& corpus, u32 row, int query_tile) {
 #pragma unroll 1
-    for (int stretch = 0; stretch < stretches(pass); stretch++) {
-        const Stages::Stage stage = ring.claim();
+    for (int k_block = 0; k_block < k_blocks(pass); k_block++) {
+        const Stages::Stage stage = ring.acquire();
         stage.filled.arrive_expecting(ROW_BYTES + QUERY_BYTES);
-        hopper::copy_box(stage.a, corpus, stretch * LINE_BYTES, row, stage.filled);
-        fetch_queries(stage, pass, query_tile, stretch);
+        hopper::copy_box(stage.a, corpus, k_block * LINE_BYTES, row, stage.filled);
+        fetch_queries(stage, pass, query_tile, k_block);
     }
 }
 
@@ -52,15 +52,15 @@ DEVICE void fetch_unaligned(Stages& ring, const Pass& pass, u32 row, int query_t
     constexpr int TURNS = ALIGNMENT == 1 ? 2 : TILE_ROWS / LINES_AT_ONCE;  // each load in flight takes a register
     const int line = threadIdx.x % WARPGROUP_THREADS / CHUNKS, chunk = threadIdx.x % CHUNKS;
 #pragma unroll 1
-    for (int stretch = 0; stretch < stretches(pass); stretch++) {
-        const Stages::Stage stage = ring.claim();
+    for (int k_block = 0; k_block < k_blocks(pass); k_block++) {
+        const Stages::Stage stage = ring.acquire();
 #pragma unroll 1
         for (int first = line; first < TILE_ROWS; first += TURNS * LINES_AT_ONCE) {
             uint4 chunks[TURNS];
 #pragma unroll
             for (int i = 0; i < TURNS; i++) {
                 const Element* from = pass.row(min(row + first + i * LINES_AT_ONCE, u32(pass.rows - 1)));
-                chunks[i] = from_bits<uint4>(pass.load<CHUNK>(from, stretch * STRETCH + chunk * CHUNK));
+                chunks[i] = from_bits<uint4>(pass.load<CHUNK>(from, k_block * K_BLOCK + chunk * CHUNK));
             }
 #pragma unroll
             for (int i = 0; i < TURNS; i++) {
@@ -71,7 +71,7 @@ DEVICE void fetch_unaligned(Stages& ring, const Pass& pass, u32 row, int query_t
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
         if (threadIdx.x % WARPGROUP_THREADS == 0) {
             stage.filled.arrive_expecting(QUERY_BYTES);
-            fetch_queries(stage, pass, query_tile, stretch);
+            fetch_queries(stage, pass, query_tile, k_block);
         } else {
             stage.filled.arrive();
         }
@@ -101,17 +101,18 @@ DEVICE void screen(
     RowMeasure measures[2];
     Stages::Stage last;
 #pragma unroll 1
-    for (int stretch = 0; stretch < stretches(pass); stretch++) {
+    for (int k_block = 0; k_block < k_blocks(pass); k_block++) {
         const Stages::Stage stage = ring.take();
         const u32 rows = stage.a + above * LINE_BYTES;
         hopper::begin_products();
 #pragma unroll
         for (int at = 0; at < LINE_BYTES; at += hopper::SLICE_BYTES) {
-            multiply<Element>(products, hopper::describe(rows, at), hopper::describe(stage.b, at), stretch > 0 || at > 0);
+            hopper::multiply_slice<Element>(products, hopper::descriptor(rows, at), hopper::descriptor(stage.b, at),
+                                            k_block > 0 || at > 0);
         }
         hopper::commit_products();
         hopper::await_products<1>();
-        if (stretch > 0) release(last);
+        if (k_block > 0) release(last);
         last = stage;
         measure(measures, rows);
         hits.advance(pass, filter_each);
@@ -130,7 +131,7 @@ DEVICE void screen(
         live[i] = __shfl_sync(~0u, kept, i, 2) && !measures[i].has_nan();
     }
     hopper::await_products<0>();
-    hopper::pin(products);
+    hopper::fence_operands(products);
     release(last);
     hits.find(pass, products, row, query_tile * TILE_QUERIES + hopper::first_column(), measures, live);
     hits.mark(marks_of(pass, round, query_tile) + tile * TILE_ROWS + within, crowded);

@@ -22,7 +22,7 @@ DEVICE void sort_best_first(Key* keys, u32 count) {
 // Lives in shared memory; its keys are in global memory.
 struct Shortlist {
     Key* keys;
-    u32 room;  // at least k + THREADS
+    u32 capacity;  // at least k + THREADS
     u32 k;
     u32 count;
     Key floor;
@@ -33,7 +33,7 @@ struct Shortlist {
     DEVICE bool add(const Key& key) {
         const u32 slot = atomicAdd(&count, 1);
         keys[slot] = key;
-        return slot + THREADS >= room;
+        return slot + THREADS >= capacity;
     }
 
     // Called by the whole block, after a barrier. Leaves the best k in order.

@@ -1,4 +1,4 @@
-// What the kernels of a segment sum share: a pyramid of sums over the rows in the order of their ids. Level 0 is the
+// What the kernels of a segment sum share: a *pyramid* of sums over the rows in the order of their ids. Level 0 is the
 // rows themselves, and a row of each further level is the sum of FAN rows of the one below. A thread owns WIDTH columns.
 #pragma once
 #include "common/pack.cuh"

@@ -8,13 +8,13 @@ using namespace split;
 using halves::CHUNK_VALUES;
 using halves::DEPTH;
 
-constexpr int PATCH_DEPTH = DEPTH * halves::STRETCH;
+constexpr int PATCH_DEPTH = DEPTH * halves::K_BLOCK;
 
 extern "C" __global__ void __launch_bounds__(PATCH_THREADS) balance_peaks(
     const float* values, long long matrix_stride, long long line_stride, long long k_stride, int matrices, int lines,
     int k, unsigned* peaks) {
     const Operand<float> operand{values, matrix_stride, line_stride, k_stride, matrices, lines, k};
-    const Place at = place_in_patch(blockIdx.x, lines, ceil_div(k, halves::STRETCH), DEPTH, k_stride == 1);
+    const Place at = place_in_patch(blockIdx.x, lines, ceil_div(k, halves::K_BLOCK), DEPTH, k_stride == 1);
     float x[DEPTH][CHUNK_VALUES] = {};
     if (at.line < lines) operand.read_chunks(at, x);
 
@@ -25,7 +25,7 @@ extern "C" __global__ void __launch_bounds__(PATCH_THREADS) balance_peaks(
     }
     __syncthreads();
 
-    const int position = at.stretch * halves::STRETCH + threadIdx.x;
+    const int position = at.k_block * halves::K_BLOCK + threadIdx.x;
     if (threadIdx.x >= PATCH_DEPTH || position >= k) return;
     unsigned peak = 0;
     for (int line = 0; line < PATCH_LINES; line++) peak = max(peak, patch[line][threadIdx.x]);

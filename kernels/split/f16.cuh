@@ -8,8 +8,8 @@ namespace split::halves {
 
 constexpr int PART_BYTES = 2;
 constexpr int CHUNK_VALUES = hopper::CHUNK_BYTES / PART_BYTES;
-constexpr int STRETCH = CHUNK_VALUES * CHUNKS;
-constexpr int DEPTH = 2;  // stretches that a thread splits at a time
+constexpr int K_BLOCK = CHUNK_VALUES * CHUNKS;
+constexpr int DEPTH = 2;  // k-blocks that a thread splits at a time
 
 __device__ inline hopper::Panels panels(char* bytes, int matrices, int lines, int k) {
     return two_part_panels(bytes, matrices, lines, k, PART_BYTES);
@@ -41,7 +41,7 @@ __device__ inline unsigned peak_bits(float x, const int* shifts, int position) {
     return finite_bits(x);
 }
 
-// What one thread has seen of its line.
+// One thread's share of the statistics that a Line records.
 struct Tally {
     float norm = 0;
     int large = 0;
@@ -78,7 +78,7 @@ struct Splitter {
         return records->lines()[line_index(matrix, line, operand.lines)];
     }
 
-    // Splits the chunk at this place and those of the next DEPTH - 1 stretches, whose loads overlap.
+    // Splits the chunk at this place and those of the next DEPTH - 1 k-blocks, whose loads overlap.
     __device__ void split_chunks(const Place& at, unsigned peak, Tally& tally) const {
         float x[DEPTH][CHUNK_VALUES];
         operand.read_chunks(at, x);
@@ -109,10 +109,10 @@ struct Splitter {
                 tally.lossy |= value != 0 && fabsf(y[i]) < least;
                 tiny |= value != 0 && fabsf(value) < TINY;
             }
-            if (at.stretch + s >= to.stretches) break;
+            if (at.k_block + s >= to.k_blocks) break;
 #pragma unroll
             for (int plane = HIGH; plane <= LOW; plane++) {
-                to.chunk(at.matrix, at.line, at.stretch + s, plane, at.chunk) = {
+                to.chunk(at.matrix, at.line, at.k_block + s, plane, at.chunk) = {
                     take_halves(y[0], y[1]), take_halves(y[2], y[3]), take_halves(y[4], y[5]), take_halves(y[6], y[7])};
             }
         }

@@ -38,8 +38,8 @@ extern "C" __global__ void __launch_bounds__(1024) f16_split_contiguous(
     const halves::Splitter<BALANCE> splitter{operand, shifts, panels, records, list_capacity};
     halves::Tally tally;
     const int chunk = threadIdx.x % CHUNKS, step = blockDim.x / CHUNKS * halves::DEPTH;
-    for (int stretch = threadIdx.x / CHUNKS * halves::DEPTH; stretch * halves::STRETCH < k; stretch += step) {
-        splitter.split_chunks({matrix, line, stretch, chunk}, peak, tally);
+    for (int k_block = threadIdx.x / CHUNKS * halves::DEPTH; k_block * halves::K_BLOCK < k; k_block += step) {
+        splitter.split_chunks({matrix, line, k_block, chunk}, peak, tally);
     }
     tally.join_lanes(1);
     if (lane == 0) tally.add_to(splitter.record(matrix, line));

@@ -1,5 +1,5 @@
 // f16_split_strided: scales and splits an operand whose lines lie side by side (line_stride = 1) into float16 panels.
-// Idea:    a thread makes a chunk in two stretches. Blocks run from the end backwards, to begin with what f16_peaks
+// Idea:    a thread makes a chunk in two k-blocks. Blocks run from the end backwards, to begin with what f16_peaks
 //          left in L2.
 // Launch:  block 256; grid matrices * ceil(lines / 32) * ceil(k / 128).
 // Needs:   the records zeroed, then f16_peaks.
@@ -14,7 +14,7 @@ extern "C" __global__ void __launch_bounds__(PATCH_THREADS) f16_split_strided(
     const int* shifts, Records* records, char* panels, unsigned list_capacity) {
     const Operand<float> operand{values, matrix_stride, 1, k_stride, matrices, lines, k};
     const unsigned patch = gridDim.x - 1 - blockIdx.x;
-    const Place at = place_in_patch(patch, lines, ceil_div(k, halves::STRETCH), halves::DEPTH, false);
+    const Place at = place_in_patch(patch, lines, ceil_div(k, halves::K_BLOCK), halves::DEPTH, false);
 
     const halves::Splitter<BALANCE> splitter{operand, shifts, panels, records, list_capacity};
     halves::Tally tally;

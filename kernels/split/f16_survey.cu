@@ -1,4 +1,4 @@
-// f16_survey: judges from two split forms, before the product, how float16 parts will serve.
+// f16_survey: examines two split operands before their product, to learn whether float16 parts keep the error bound.
 // Idea:    if the worst row of a and the worst column of b pass the underflow test with a result of 0, every element
 //          passes. Otherwise a sample tells few failures from many: each block works out one element, picked by a hash of
 //          its number so that the same operands always get the same verdict. The last block to finish gives the findings.
@@ -40,9 +40,9 @@ struct SampledLine {
     int matrix;
     int line;
 
-    __device__ void read(int stretch, int chunk, float (&values)[halves::CHUNK_VALUES]) const {
-        const uint4 high = panels.chunk(matrix, line, stretch, HIGH, chunk);
-        const uint4 low = panels.chunk(matrix, line, stretch, LOW, chunk);
+    __device__ void read(int k_block, int chunk, float (&values)[halves::CHUNK_VALUES]) const {
+        const uint4 high = panels.chunk(matrix, line, k_block, HIGH, chunk);
+        const uint4 low = panels.chunk(matrix, line, k_block, LOW, chunk);
         const unsigned highs[] = {high.x, high.y, high.z, high.w}, lows[] = {low.x, low.y, low.z, low.w};
 #pragma unroll
         for (int i = 0; i < 4; i++) {
@@ -56,10 +56,10 @@ struct SampledLine {
 __device__ float scaled_element(const SampledLine& row, const SampledLine& column) {
     float sum = 0;
 #pragma unroll 2
-    for (int stretch = threadIdx.x / CHUNKS; stretch < row.panels.stretches; stretch += THREADS / CHUNKS) {
+    for (int k_block = threadIdx.x / CHUNKS; k_block < row.panels.k_blocks; k_block += THREADS / CHUNKS) {
         float x[halves::CHUNK_VALUES], y[halves::CHUNK_VALUES];
-        row.read(stretch, threadIdx.x % CHUNKS, x);
-        column.read(stretch, threadIdx.x % CHUNKS, y);
+        row.read(k_block, threadIdx.x % CHUNKS, x);
+        column.read(k_block, threadIdx.x % CHUNKS, y);
 #pragma unroll
         for (int i = 0; i < halves::CHUNK_VALUES; i++) sum = fmaf(x[i], y[i], sum);
     }

@@ -21,7 +21,7 @@ extern "C" __global__ void __launch_bounds__(PATCH_THREADS) i8_digits(
     constexpr int PLANES = sizeof(ELEMENT);
     const Operand<ELEMENT> operand{values, matrix_stride, line_stride, k_stride, matrices, lines, k};
     const hopper::Panels to = bytes::panels(panels, tile_lines, matrices, lines, k, PLANES);
-    const Place at = place_in_patch(blockIdx.x, lines, to.stretches, 1, k_stride == 1);
+    const Place at = place_in_patch(blockIdx.x, lines, to.k_blocks, 1, k_stride == 1);
     const unsigned known = width->bits;  // may be stale, which only costs an atomic
 
     unsigned bits = 0;
@@ -33,7 +33,7 @@ extern "C" __global__ void __launch_bounds__(PATCH_THREADS) i8_digits(
         for (int i = 0; i < bytes::CHUNK_VALUES; i++) bits |= bytes::Width::of(x[i]);
 #pragma unroll
         for (int digit = 0; digit < PLANES; digit++) {
-            to.chunk(at.matrix, at.line, at.stretch, digit, at.chunk) = {
+            to.chunk(at.matrix, at.line, at.k_block, digit, at.chunk) = {
                 gather_digit(x, digit), gather_digit(x + 4, digit),
                 gather_digit(x + 8, digit), gather_digit(x + 12, digit)};
         }

@@ -12,16 +12,16 @@ using hopper::CHUNKS;
 struct Place {
     int matrix;
     int line;
-    int stretch;
+    int k_block;
     int chunk;
 };
 
-// Where along k value i of a chunk of N comes from; i >= N goes on into the following stretches.
-// A stretch is dealt out to its chunks like cards. The order of k is free as long as a and b agree on it, and in this
+// Where along k value i of a chunk of N comes from; i >= N goes on into the following k-blocks.
+// A k-block's values go to its chunks in turn. The order of k is free as long as a and b agree on it, and in this
 // one neighbouring threads read neighbouring elements, whatever the operand's alignment.
 template <int N>
 __device__ inline int position(const Place& at, int i) {
-    return (at.stretch * N + i) * CHUNKS + at.chunk;
+    return (at.k_block * N + i) * CHUNKS + at.chunk;
 }
 
 template <class T>
@@ -38,7 +38,7 @@ struct Operand {
         return values + matrix * matrix_stride + line * line_stride;
     }
 
-    // The values of the same chunk in DEPTH stretches running, with zeros past k.
+    // The values of the same chunk in DEPTH k-blocks running, with zeros past k.
     template <int DEPTH, int N>
     __device__ void read_chunks(const Place& at, T (&x)[DEPTH][N]) const {
         const int first = position<N>(at, 0), left = k - first;
@@ -53,20 +53,20 @@ struct Operand {
 constexpr int PATCH_LINES = 32;
 constexpr int PATCH_THREADS = PATCH_LINES * CHUNKS;
 
-// This thread's place, where each block takes a patch: `depth` stretches of 32 lines. Its line may be past the last.
+// This thread's place, where each block takes a patch: `depth` k-blocks of 32 lines. Its line may be past the last.
 // Either way round, a warp reads and writes whole 32-byte sectors.
-__device__ inline Place place_in_patch(unsigned patch, int lines, int stretches, int depth, bool contiguous_in_k) {
-    const unsigned strips = ceil_div(lines, PATCH_LINES), layers = ceil_div(stretches, depth), t = threadIdx.x;
+__device__ inline Place place_in_patch(unsigned patch, int lines, int k_blocks, int depth, bool contiguous_in_k) {
+    const unsigned strips = ceil_div(lines, PATCH_LINES), layers = ceil_div(k_blocks, depth), t = threadIdx.x;
     Place at;
     if (contiguous_in_k) {
         at.matrix = patch / layers / strips;
         at.line = patch / layers % strips * PATCH_LINES + t / CHUNKS;
-        at.stretch = patch % layers * depth;
+        at.k_block = patch % layers * depth;
         at.chunk = t % CHUNKS;
     } else {
         at.matrix = patch / strips / layers;
         at.line = patch % strips * PATCH_LINES + t / (8 * CHUNKS) * 8 + t % 8;
-        at.stretch = patch / strips % layers * depth;
+        at.k_block = patch / strips % layers * depth;
         at.chunk = t / 8 % CHUNKS;
     }
     return at;

@@ -13,6 +13,8 @@
 using namespace split;
 
 struct Halves {
+    using Part = f16;
+
     const Records* a;
     const Records* b;
     int a_matrices, b_matrices;
@@ -27,10 +29,6 @@ struct Halves {
         unsigned column_peaks[4];
         unsigned findings;
     };
-
-    __device__ static void multiply(float (&sum)[ACCUMULATORS], unsigned long long a, unsigned long long b, bool add) {
-        multiply_f16(sum, a, b, add);
-    }
 
     __device__ bool skips(const Tile&) const { return false; }
 

@@ -15,7 +15,7 @@ using namespace split::bytes;
 constexpr int TILE_COLUMNS = 256;
 constexpr int ACCUMULATORS = TILE_COLUMNS / 2;
 
-struct Factor {
+struct Digits {
     Panels panels;
     Width width;
 };
@@ -24,8 +24,8 @@ struct DigitsProduct {
     using Ring = hopper::Ring<TILE_ROWS * LINE_BYTES, TILE_COLUMNS * LINE_BYTES>;
     static constexpr int CONSUMER_REGISTERS = 224;
 
-    Factor a;
-    Factor b;
+    Digits a;
+    Digits b;
     Result<unsigned> result;
 
     // Calls visit(i, j, first of its power) for the digit pairs that count, by falling power i + j.
@@ -43,7 +43,7 @@ struct DigitsProduct {
     __device__ void fetch(const Tile& tile, Ring& ring) const {
         for_each_pair([&](int i, int j, bool) {
             ring.fill(a.panels.run(tile.matrix, tile.row, i), b.panels.run(tile.matrix, tile.column, j),
-                      a.panels.stretches);
+                      a.panels.k_blocks);
         });
     }
 
@@ -62,9 +62,9 @@ struct DigitsProduct {
         });
 #pragma unroll
         for (unsigned& sum : total) sum *= result.alpha;
-        const Target target = result.target(tile, TILE_COLUMNS);
+        const Destination destination = result.destination(tile, TILE_COLUMNS);
 #pragma unroll
-        for (int part = 0; part < ACCUMULATORS / PART_ROWS; part++) result.store(target, total, part);
+        for (int part = 0; part < ACCUMULATORS / PART_ROWS; part++) result.store(destination, total, part);
     }
 
     __device__ void finish() const {}
@@ -74,15 +74,15 @@ struct DigitsProduct {
     __device__ void add_product(Ring& ring, unsigned (&total)[ACCUMULATORS]) const {
         const unsigned rows = warpgroup() * WARPGROUP_ROWS * LINE_BYTES;
         Ring::Stage previous{};
-        pin(total);
-        __builtin_assume(a.panels.stretches > 0);  // a path around the loop would make ptxas serialize the products
+        fence_operands(total);
+        __builtin_assume(a.panels.k_blocks > 0);  // a path around the loop would make ptxas serialize the products
 #pragma unroll 1
-        for (int s = 0; s < a.panels.stretches; s++) {
+        for (int s = 0; s < a.panels.k_blocks; s++) {
             const Ring::Stage stage = ring.take();
             begin_products();
 #pragma unroll
             for (int offset = 0; offset < LINE_BYTES; offset += SLICE_BYTES) {
-                multiply_bytes<A_SIGNED, B_SIGNED>(total, describe(stage.a + rows, offset), describe(stage.b, offset));
+                multiply_bytes<A_SIGNED, B_SIGNED>(total, descriptor(stage.a + rows, offset), descriptor(stage.b, offset));
             }
             commit_products();
             await_products<1>();
@@ -90,7 +90,7 @@ struct DigitsProduct {
             previous = stage;
         }
         await_products<0>();
-        pin(total);
+        fence_operands(total);
         Ring::release(previous);
     }
 };
@@ -98,7 +98,7 @@ struct DigitsProduct {
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1) __cluster_dims__(CLUSTER, 1, 1) split_i8(
     char* a_panels, int a_matrices, char* b_panels, int b_matrices, unsigned* out, int matrices, int m, int n, int k,
     unsigned alpha, unsigned beta, int planes, const Width* widths) {
-    const Factor a{panels(a_panels, TILE_ROWS, a_matrices, m, k, planes), widths[0]};
-    const Factor b{panels(b_panels, TILE_COLUMNS, b_matrices, n, k, planes), widths[1]};
+    const Digits a{panels(a_panels, TILE_ROWS, a_matrices, m, k, planes), widths[0]};
+    const Digits b{panels(b_panels, TILE_COLUMNS, b_matrices, n, k, planes), widths[1]};
     main_loop(DigitsProduct{a, b, {out, m, n, alpha, beta}}, {matrices, a.panels.tiles, b.panels.tiles});
 }

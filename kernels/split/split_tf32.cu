@@ -10,13 +10,11 @@
 using namespace split;
 
 struct Tf32 {
+    using Part = f32;
+
     float unscale;
     Tiling tiling;
     Failures failures;
-
-    __device__ static void multiply(float (&sum)[ACCUMULATORS], unsigned long long a, unsigned long long b, bool add) {
-        multiply_tf32(sum, a, b, add);
-    }
 
     __device__ bool skips(const Tile& tile) const {
         if (failures.warp_flags == nullptr) return false;

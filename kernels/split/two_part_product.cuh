@@ -16,12 +16,11 @@ constexpr int ACCUMULATORS = TILE_LINES / 2;
 static_assert(TILE_LINES == TILE_ROWS, "a and b share one layout");
 
 constexpr int SLICES_PER_SUM = 2;  // 4 is 2% faster, with twice the error on positive data
-constexpr int STRETCHES_PER_SUBTOTAL = 8;
+constexpr int K_BLOCKS_PER_SUBTOTAL = 8;
 constexpr int PARTS = ACCUMULATORS / PART_ROWS;
-static_assert(PARTS <= STRETCHES_PER_SUBTOTAL, "a held tile must be stored within one subtotal");
+static_assert(PARTS <= K_BLOCKS_PER_SUBTOTAL, "a held tile must be stored within one subtotal");
 
-// A Format is the type of the parts, and has four methods:
-//   multiply(sum, a, b, accumulate)   starts one tensor core product
+// A Format names the type of the parts as Part, and has three methods:
 //   skips(tile)                       says whether a tile is left alone; the blocks of a cluster must agree
 //   begin(tile)                       loads what end() will need, so that the products hide the wait
 //   end(tile, loaded, total)          turns a tile's sums into the elements of a b
@@ -36,13 +35,13 @@ struct TwoPartProduct {
     Result<float> result;
 
     // `total` is idle during a tile's first subtotal, so the tile before stays in it and is stored meanwhile, one part
-    // a stretch. Stored at once, by all SMs together, a tile stops the tensor cores for some microseconds.
+    // a k-block. Stored at once, by all SMs together, a tile stops the tensor cores for some microseconds.
     float total[ACCUMULATORS];
-    Target target;
+    Destination destination;
 
     __device__ void fetch(const Tile& tile, Ring& ring) const {
         if (format.skips(tile)) return;
-        ring.fill(a.run(tile.matrix, tile.row, HIGH), b.run(tile.matrix, tile.column, HIGH), a.stretches);
+        ring.fill(a.run(tile.matrix, tile.row, HIGH), b.run(tile.matrix, tile.column, HIGH), a.k_blocks);
     }
 
     __device__ void multiply(const Tile& tile, Ring& ring) {
@@ -51,11 +50,11 @@ struct TwoPartProduct {
         const auto loaded = format.begin(tile);
 
 #pragma unroll 1
-        for (int first = 0; first < a.stretches; first += STRETCHES_PER_SUBTOTAL) {
-            const int end = min(first + STRETCHES_PER_SUBTOTAL, a.stretches);
+        for (int first = 0; first < a.k_blocks; first += K_BLOCKS_PER_SUBTOTAL) {
+            const int end = min(first + K_BLOCKS_PER_SUBTOTAL, a.k_blocks);
             float subtotal[ACCUMULATORS] = {};
 #pragma unroll 1
-            for (int stretch = first; stretch < end; stretch++) add_stretch(ring, group, stretch, subtotal);
+            for (int k_block = first; k_block < end; k_block++) add_k_block(ring, group, k_block, subtotal);
             store_from(end);  // what a short k left over
 #pragma unroll
             for (int i = 0; i < ACCUMULATORS; i++) total[i] = first == 0 ? subtotal[i] : total[i] + subtotal[i];
@@ -64,21 +63,21 @@ struct TwoPartProduct {
         format.end(tile, loaded, total);
 #pragma unroll
         for (int i = 0; i < ACCUMULATORS; i++) total[i] *= result.alpha;
-        target = result.target(tile, TILE_LINES);
+        destination = result.destination(tile, TILE_LINES);
     }
 
     __device__ void finish() const { store_from(0); }
 
     // While one warpgroup adds up, the other keeps the tensor cores busy.
-    __device__ void add_stretch(Ring& ring, int group, int stretch, float (&subtotal)[ACCUMULATORS]) const {
+    __device__ void add_k_block(Ring& ring, int group, int k_block, float (&subtotal)[ACCUMULATORS]) const {
         const typename Ring::Stage stage = ring.take();
 #pragma unroll
         for (int slice = 0; slice < SLICES; slice += SLICES_PER_SUM) {
             float sum[ACCUMULATORS];
             start_sum(sum, stage.a + group * WARPGROUP_ROWS * LINE_BYTES, stage.b, slice);
-            if (slice == 0 && stretch < PARTS) result.store(target, total, stretch);
+            if (slice == 0 && k_block < PARTS) result.store(destination, total, k_block);
             await_products<0>();
-            pin(sum);
+            fence_operands(sum);
             if (slice + SLICES_PER_SUM == SLICES) Ring::release(stage);
 #pragma unroll
             for (int i = 0; i < ACCUMULATORS; i++) subtotal[i] += sum[i];
@@ -90,8 +89,8 @@ struct TwoPartProduct {
 #pragma unroll
             for (int i = 0; i < SLICES_PER_SUM; i++) {
                 const int offset = (first_slice + i) * SLICE_BYTES;
-                Format::multiply(sum, describe(a, a_plane * PANEL_BYTES + offset),
-                                 describe(b, b_plane * PANEL_BYTES + offset), !fresh || i > 0);
+                multiply_slice<typename Format::Part>(sum, descriptor(a, a_plane * PANEL_BYTES + offset),
+                                                      descriptor(b, b_plane * PANEL_BYTES + offset), !fresh || i > 0);
             }
         };
         begin_products();
@@ -103,7 +102,7 @@ struct TwoPartProduct {
 
     __device__ void store_from(int first_part) const {
 #pragma unroll 1
-        for (int part = first_part; part < PARTS; part++) result.store(target, total, part);
+        for (int part = first_part; part < PARTS; part++) result.store(destination, total, part);
     }
 };
 

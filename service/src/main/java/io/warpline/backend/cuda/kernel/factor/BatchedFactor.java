@@ -35,12 +35,12 @@ final class BatchedFactor {
     /** Loading, scaling and storing a matrix cost about this many multiply-adds an element. */
     private static final int ELEMENT_COST = 64;
 
-    /** More slabs than this would wait for a multiprocessor, and only take memory. */
-    private static final int SLABS_PER_MULTIPROCESSOR = 4;
+    /** Where matrices lie in the workspace, more blocks for each multiprocessor would wait, and only take memory. */
+    private static final int MAX_WAVES_IN_WORKSPACE = 4;
 
     private BatchedFactor() {}
 
-    /** The struct {@code Slab} of factor/batched.cuh: one team's memory, in float64 words. */
+    /** The struct {@code TeamMemory} of factor/batched.cuh: one team's memory, in float64 words. */
     private record TeamMemory(long leading, long matrixWords, long realWords, long vectorWords) {
         static TeamMemory of(Factor factor) {
             long n = factor.n();
@@ -102,7 +102,7 @@ final class BatchedFactor {
         long waves = (long) (MULTIPLY_ADDS_PER_LAUNCH * target.relativeSpeed(DType.FLOAT64) / blockCost)
                 / target.multiprocessors();
         long blocksPerLaunch = (long) target.multiprocessors()
-                * Math.clamp(waves, 1, inShared ? Integer.MAX_VALUE : SLABS_PER_MULTIPROCESSOR);
+                * Math.clamp(waves, 1, inShared ? Integer.MAX_VALUE : MAX_WAVES_IN_WORKSPACE);
         long blocks = Math.ceilDiv(factor.batch(), teams);
         Slabs slabs = new Slabs(variant, blocks, blocksPerLaunch);
         WorkspaceLayout workspace = new WorkspaceLayout();
@@ -112,7 +112,7 @@ final class BatchedFactor {
         return CudaKernel.of(outline, (launcher, bindings) -> {
             Struct arguments = Struct.EMPTY
                     .struct("factor", FactorKernels.struct(factor, bindings))
-                    .struct("slab", teamMemory.struct())
+                    .struct("memory", teamMemory.struct())
                     .pointer("workspace", matrices.address(bindings))
                     .int64("batch", factor.batch());
             slabs.run(launcher, bindings, arguments);

@@ -131,7 +131,8 @@ public final class PortableMatmul {
 
     private static Grid sumSlices(Matmul product, long slices) {
         int threadsPerElement = slices < 32 ? 1 : 8;
-        KernelVariant variant = variant("sum_slices", product, THREADS, Map.of("SHARERS", threadsPerElement));
+        KernelVariant variant =
+                variant("sum_slices", product, THREADS, Map.of("THREADS_PER_ELEMENT", threadsPerElement));
         return Grid.covering(variant, product.output().shape().size() * threadsPerElement);
     }
 

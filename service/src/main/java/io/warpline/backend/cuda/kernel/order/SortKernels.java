@@ -14,7 +14,7 @@ import java.util.Optional;
 public final class SortKernels {
     public static final List<String> NAMES = List.of(BitonicSort.NAME, ThresholdSelect.NAME, RadixSort.NAME);
 
-    /** The items that each thread of order/network.cuh holds, which it calls {@code HAND}. */
+    /** The items that each thread of order/network.cuh holds. */
     static final int ITEMS_PER_THREAD = 8;
 
     private static final int THREADS = 256;

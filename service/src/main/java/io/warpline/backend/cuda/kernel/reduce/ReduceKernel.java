@@ -181,7 +181,7 @@ public final class ReduceKernel implements CudaKernel {
                 .struct("operands", fused.struct(bindings, reduce.output()))
                 .struct("kept", kept.struct())
                 .struct("folded", folded.struct())
-                .struct("deal", shape.struct(reduce.divisor()))
+                .struct("work", shape.struct(reduce.divisor()))
                 .pointer("partials", partials.address(bindings));
         slabs.run(launcher, bindings, arguments);
         if (finish.isPresent()) {

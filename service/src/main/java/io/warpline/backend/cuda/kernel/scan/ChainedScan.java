@@ -46,7 +46,7 @@ final class ChainedScan {
         long lineWords = 2 * (tiles + tiles / (WARP - 1));
         WorkspaceLayout workspace = new WorkspaceLayout();
         Region ticket = workspace.take(Integer.BYTES);
-        Region board = workspace.take(scan.outer() * lineWords * Long.BYTES);
+        Region tileSums = workspace.take(scan.outer() * lineWords * Long.BYTES);
         Defines defines = new Defines(Map.of(
                 "T", scan.input().dtype(),
                 "OUT", scan.output().dtype(),
@@ -58,12 +58,12 @@ final class ChainedScan {
 
         Outline outline = Outline.of(ScanKernel.NAME, grid).withWorkspace(workspace);
         return CudaKernel.of(outline, (launcher, bindings) -> {
-            launcher.zero(ticket.through(board).memory(bindings));
+            launcher.zero(ticket.through(tileSums).memory(bindings));
             launcher.launch(grid.with(Struct.EMPTY
                     .pointer("input", bindings.address(scan.input()))
                     .pointer("output", bindings.address(scan.output()))
                     .pointer("ticket", ticket.address(bindings))
-                    .pointer("board", board.address(bindings))
+                    .pointer("tile_sums", tileSums.address(bindings))
                     .int64("n", scan.n())
                     .int32("tiles", (int) tiles)
                     .int64("line_words", lineWords)));

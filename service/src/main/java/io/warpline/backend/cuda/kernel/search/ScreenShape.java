@@ -11,10 +11,10 @@ import java.util.List;
  * scoring.
  *
  * @param tileQueries the width of a tile
- * @param candidateRoom the rows that one round may list for one query; with more, its group is crowded
- * @param tilesALaunch the most tiles of rows in one slab of a round
+ * @param candidateCapacity the rows that one round may list for one query; with more, its group is crowded
+ * @param tilesPerLaunch the most tiles of rows in one slab of a round
  */
-record ScreenShape(int tileQueries, List<Round> rounds, long candidateRoom, long tilesALaunch) {
+record ScreenShape(int tileQueries, List<Round> rounds, long candidateCapacity, long tilesPerLaunch) {
     static final int TILE_ROWS = 128;
     static final int LINE_BYTES = 128;
     static final int THREADS = 384;
@@ -66,26 +66,27 @@ record ScreenShape(int tileQueries, List<Round> rounds, long candidateRoom, long
         }
 
         // A sample's k-th best leaves about growth * k rows above it, and for a small k the number varies widely.
-        long room = Math.min(search.rows(), (4L << step) * (k + 8));
+        long capacity = Math.min(search.rows(), (4L << step) * (k + 8));
         int tileQueries = queries <= 128 ? 128 : 256;
         // At worst every row is marked, and a slab takes as long as a scan.
-        long rowsALaunch = Math.min(
+        long rowsPerLaunch = Math.min(
                 MARK_BYTES / Integer.BYTES / Math.ceilDiv(queries, tileQueries),
-                SearchPass.rowsAScan(search, queries, target));
-        return new ScreenShape(tileQueries, List.copyOf(rounds), room, Math.clamp(rowsALaunch / TILE_ROWS, 1, tiles));
+                SearchPass.rowsPerScan(search, queries, target));
+        return new ScreenShape(
+                tileQueries, List.copyOf(rounds), capacity, Math.clamp(rowsPerLaunch / TILE_ROWS, 1, tiles));
     }
 
     /** A screened round, cut into launches whose marks fit, and between which the job can be stopped. */
     List<Round> slabs(Round round) {
         List<Round> slabs = new ArrayList<>();
-        for (long skipped = 0; skipped < round.tiles; skipped += tilesALaunch) {
-            slabs.add(new Round(skipped, Math.min(tilesALaunch, round.tiles - skipped), round.stride, round.growth));
+        for (long skipped = 0; skipped < round.tiles; skipped += tilesPerLaunch) {
+            slabs.add(new Round(skipped, Math.min(tilesPerLaunch, round.tiles - skipped), round.stride, round.growth));
         }
         return slabs;
     }
 
     long markBytes(long queries) {
-        return Math.ceilDiv(queries, tileQueries) * tilesALaunch * TILE_ROWS * Integer.BYTES;
+        return Math.ceilDiv(queries, tileQueries) * tilesPerLaunch * TILE_ROWS * Integer.BYTES;
     }
 
     /** The doublings a round. Fewer rounds save launches, but let more candidates through. */

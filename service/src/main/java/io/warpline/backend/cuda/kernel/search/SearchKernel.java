@@ -47,7 +47,7 @@ public final class SearchKernel implements CudaKernel {
     /** search_copies reads k slots for a row, and its table holds few entries of more. */
     private static final int MAX_K_FOR_COPIES = 4096;
 
-    private static final long COPIES_BLOCKS_AN_SM = 4;
+    private static final long COPIES_BLOCKS_PER_SM = 4;
 
     private final Search search;
     private final Target target;
@@ -161,15 +161,15 @@ public final class SearchKernel implements CudaKernel {
 
     private void prepare(Launcher launcher, Bindings bindings, SearchBatch batch, Struct passArgument) {
         List<SearchBatch.Part> parts = batch.parts();
-        for (int from = 0; from < parts.size(); from += SearchBatch.PARTS_A_LAUNCH) {
-            int to = Math.min(from + SearchBatch.PARTS_A_LAUNCH, parts.size());
+        for (int from = 0; from < parts.size(); from += SearchBatch.PARTS_PER_LAUNCH) {
+            int to = Math.min(from + SearchBatch.PARTS_PER_LAUNCH, parts.size());
             int firstQuery = parts.get(from).at();
             int endQuery = to < parts.size() ? parts.get(to).at() : pass.padded(batch.queries());
             List<Struct> asks = parts.subList(from, to).stream()
                     .map(it -> it.struct(bindings))
                     .toList();
             Struct arguments = passArgument
-                    .struct("asks", Struct.EMPTY.structs("at", asks, SearchBatch.PARTS_A_LAUNCH))
+                    .struct("asks", Struct.EMPTY.structs("at", asks, SearchBatch.PARTS_PER_LAUNCH))
                     .int32("ask_count", asks.size())
                     .int32("first_query", firstQuery);
             launcher.launch(new Grid(prepare, endQuery - firstQuery).with(arguments));
@@ -216,7 +216,7 @@ public final class SearchKernel implements CudaKernel {
         if (batch.hasOneFilter() && search.mostFound() <= MAX_K_FOR_COPIES) {
             long blocks = Math.min(
                     Math.ceilDiv(slab.tiles() * ScreenShape.TILE_ROWS, SearchPass.THREADS),
-                    COPIES_BLOCKS_AN_SM * target.multiprocessors());
+                    COPIES_BLOCKS_PER_SM * target.multiprocessors());
             launcher.launch(new Grid(copies, blocks).with(passAndRound.int32("k", search.mostFound())));
         }
         launcher.launch(new Grid(rescan, pass.scanBlocks(batch.queries())).with(passAndRound));
@@ -224,14 +224,14 @@ public final class SearchKernel implements CudaKernel {
     }
 
     private void scan(Launcher launcher, Bindings bindings, SearchBatch batch, Struct passArgument) {
-        long rowsALaunch =
-                Math.max(SearchPass.rowsAScan(search, batch.queries(), target), pass.slices * SearchPass.STEP_ROWS);
+        long rowsPerLaunch =
+                Math.max(SearchPass.rowsPerScan(search, batch.queries(), target), pass.slices * SearchPass.STEP_ROWS);
         Grid grid = new Grid(scan, pass.scanBlocks(batch.queries()));
-        for (long first = 0; first < search.rows(); first += rowsALaunch) {
+        for (long first = 0; first < search.rows(); first += rowsPerLaunch) {
             if (first > 0) {
                 Slabs.pause(launcher, bindings);
             }
-            long end = Math.min(first + rowsALaunch, search.rows());
+            long end = Math.min(first + rowsPerLaunch, search.rows());
             launcher.launch(grid.with(passArgument.int64("first_row", first).int64("end_row", end)));
             launcher.launch(new Grid(merge, batch.queries()).with(passArgument.int32("group_size", pass.group)));
         }

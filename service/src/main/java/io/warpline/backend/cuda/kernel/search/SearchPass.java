@@ -18,11 +18,11 @@ final class SearchPass {
 
     private static final int MAX_QUERIES = 1024;
     private static final int GROUP = 8;
-    private static final long SCAN_BLOCKS_AN_SM = 4;
+    private static final long SCAN_BLOCKS_PER_SM = 4;
     private static final int QUERY_BYTES = 128;
-    private static final int BAR_BYTES = 8;
+    private static final int THRESHOLD_BYTES = 8;
     private static final int CROWDED_BYTES = 16;
-    private static final int COPY_WORDS_A_QUERY = 1024;
+    private static final int COPY_WORDS_PER_QUERY = 1024;
     private static final int DIMENSION_PADDING = 256;
 
     /** What the queries' own lists may take, and likewise the slices'. One query's can take more if its k is large. */
@@ -43,9 +43,9 @@ final class SearchPass {
     final WorkspaceLayout workspace = new WorkspaceLayout();
 
     private final Search search;
-    private final long listRoom;
+    private final long listCapacity;
     private final long paddedDimension;
-    private final long candidateRoom;
+    private final long candidateCapacity;
 
     // The regions of the workspace. search/pass.cuh says what each holds.
     private final Region records;
@@ -54,7 +54,7 @@ final class SearchPass {
     private final Region best;
     private final Region partial;
     private final Region panels;
-    private final Region bars;
+    private final Region thresholds;
     private final Region zeroPoints;
     private final Region candidates;
     private final Region marks;
@@ -64,25 +64,25 @@ final class SearchPass {
     SearchPass(Search search, boolean screened, Target target) {
         this.search = search;
         long k = search.mostFound();
-        listRoom = Math.min(2 * k, search.rows()) + 2 * THREADS;
-        long listBytes = listRoom * 2 * search.output().dtype().bytes();
+        listCapacity = Math.min(2 * k, search.rows()) + 2 * THREADS;
+        long listBytes = listCapacity * 2 * search.output().dtype().bytes();
         paddedDimension = roundUp(search.dimension(), DIMENSION_PADDING);
 
         int wanted = (int) Math.min(search.queryCount(), MAX_QUERIES);
-        long candidateBytes = screened ? ScreenShape.of(search, wanted, target).candidateRoom() * Integer.BYTES : 0;
+        long candidateBytes = screened ? ScreenShape.of(search, wanted, target).candidateCapacity() * Integer.BYTES : 0;
         long vectorBytes = 2 * paddedDimension * Double.BYTES; // about what a query's forms take together
         queries = Math.clamp(LIST_BYTES / (listBytes + candidateBytes + vectorBytes), 1, wanted);
         screen = screened ? Optional.of(ScreenShape.of(search, queries, target)) : Optional.empty();
         group = screened || queries >= GROUP / 2 ? GROUP : 1;
 
-        long busy = SCAN_BLOCKS_AN_SM * target.multiprocessors() / groups(queries);
+        long busy = SCAN_BLOCKS_PER_SM * target.multiprocessors() / groups(queries);
         long worthwhile = search.rows() / Math.max(STEP_ROWS, 4 * k); // each slice's k best must be merged
         long affordable = LIST_BYTES / (roundUp(queries, group) * listBytes);
         slices = Math.max(1, Math.min(busy, Math.min(worthwhile, affordable)));
 
         long padded = padded(queries);
         long screenedQueries = screened ? padded : 0;
-        candidateRoom = screen.map(ScreenShape::candidateRoom).orElse(0L);
+        candidateCapacity = screen.map(ScreenShape::candidateCapacity).orElse(0L);
         records = workspace.take(padded * QUERY_BYTES);
         sentVectors = workspace.take(padded * paddedDimension * Double.BYTES);
         vectors = workspace.take(
@@ -91,12 +91,12 @@ final class SearchPass {
         partial = workspace.take(roundUp(queries, group) * slices * listBytes);
         panels = workspace.take(
                 screenedQueries * paddedDimension * search.corpus().dtype().bytes());
-        bars = workspace.take(screenedQueries * 2 * BAR_BYTES);
+        thresholds = workspace.take(screenedQueries * 2 * THRESHOLD_BYTES);
         zeroPoints = workspace.take(screenedQueries * Integer.BYTES);
-        candidates = workspace.take(queries * candidateRoom * Integer.BYTES);
+        candidates = workspace.take(queries * candidateCapacity * Integer.BYTES);
         marks = workspace.take(screen.map(it -> it.markBytes(queries)).orElse(0L));
         crowded = workspace.take(CROWDED_BYTES);
-        copies = workspace.take(screenedQueries * COPY_WORDS_A_QUERY * Integer.BYTES);
+        copies = workspace.take(screenedQueries * COPY_WORDS_PER_QUERY * Integer.BYTES);
     }
 
     /** What scores are summed in: the Real of search/key.cuh. */
@@ -106,7 +106,7 @@ final class SearchPass {
     }
 
     /** The rows that can be scored against this many queries before the job must have a chance to stop. */
-    static long rowsAScan(Search search, long queries, Target target) {
+    static long rowsPerScan(Search search, long queries, Target target) {
         long rowWork = queries * Math.max(search.dimension(), STEP_ROWS);
         return (long) (target.relativeSpeed(sumType(search)) * SCAN_WORK) / rowWork;
     }
@@ -137,16 +137,16 @@ final class SearchPass {
                 .pointer("sent_vectors", sentVectors.address(bindings))
                 .pointer("vectors", vectors.address(bindings))
                 .int64("padded_dimension", paddedDimension)
-                .int64("list_room", listRoom)
+                .int64("list_capacity", listCapacity)
                 .pointer("best", best.address(bindings))
                 .pointer("partial", partial.address(bindings))
                 .int64("slices", slices)
                 .int64("tile_queries", screen.map(ScreenShape::tileQueries).orElse(0))
                 .pointer("panels", panels.address(bindings))
-                .pointer("bars", bars.address(bindings))
+                .pointer("thresholds", thresholds.address(bindings))
                 .pointer("zero_points", zeroPoints.address(bindings))
                 .pointer("candidates", candidates.address(bindings))
-                .int64("candidate_room", candidateRoom)
+                .int64("candidate_capacity", candidateCapacity)
                 .pointer("marks", marks.address(bindings))
                 .pointer("crowded", crowded.address(bindings))
                 .pointer("copies", copies.address(bindings));

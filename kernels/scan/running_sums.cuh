@@ -1,4 +1,4 @@
-// One turn of a running sum: LANES neighbouring threads each take a pack of WIDTH neighbouring elements.
+// One *turn*, or iteration, of a running sum: LANES neighbouring threads each take a pack of WIDTH neighbouring elements.
 #pragma once
 #include "common/pack.cuh"
 #include "variant.cuh"
@@ -7,14 +7,14 @@ using Total = Choose<is_float<T>, f64, u64>;
 
 constexpr int STEP = LANES * WIDTH;
 
-// For floats it is -0, which alone changes nothing that it is added to.
-DEVICE Total nothing() { return Total(-0.0); }
+// For floats it is -0, which alone leaves every value that it is added to as it is.
+DEVICE Total empty_sum() { return Total(-0.0); }
 
 // The running sums of this thread's pack, after `carry`, which moves on past the turn. All the warp must call it.
 DEVICE Pack<OUT, WIDTH> running_sums(const Pack<T, WIDTH>& pack, Total& carry) {
     const u32 lane = threadIdx.x % LANES;
     Total sums[WIDTH];
-    Total sum = nothing();
+    Total sum = empty_sum();
 #pragma unroll
     for (int i = 0; i < WIDTH; i++) sums[i] = sum += cast<Total>(pack.at[i]);
 

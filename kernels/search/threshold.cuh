@@ -1,8 +1,8 @@
 // The test by which the tensor cores' inexact product of a query and a row rules the row out:
 //
-//     product < bar.x * size + bar.y
+//     product < threshold.x * size + threshold.y
 //
-// The bar belongs to the query and the size to the row. The test allows for what the query's codes lose, and for the
+// The threshold belongs to the query and the size to the row. The test allows for what the query's codes lose, and for the
 // most that the product, the norms and the true score can each be off, so a row that fails it cannot reach the query's
 // floor. A NaN rules nothing out.
 #pragma once
@@ -20,7 +20,7 @@ DEVICE f32 allowance(i64 dimension) {
     return (dimension + 32) * 0x1p-22f + (is_same<Element, f32> ? 0x1p-10f : 0);
 }
 
-// A row whose squares are out of range has no size, and passes every bar. A tiny row can pass for a slightly larger
+// A row whose squares are out of range has no size, and passes every threshold. A tiny row can pass for a slightly larger
 // one, except by cosine, to which a tiny row is as good as any unless it is all zeros.
 DEVICE f32 row_size(f32 squares, bool zero) {
     if (squares > MOST_SQUARES || (METRIC == COSINE && squares < LEAST_SQUARES && !zero)) return infinity() - infinity();
@@ -28,11 +28,11 @@ DEVICE f32 row_size(f32 squares, bool zero) {
     return METRIC == L2 ? squares : sqrtf(squares);
 }
 
-DEVICE float2 closed_bar() { return {0, infinity()}; }
+DEVICE float2 closed_threshold() { return {0, infinity()}; }
 
 // A row after the floor's own must beat its score, not only tie with it. Where products are whole numbers, it must then
 // be better by a whole step, and `ties_lose` asks for that.
-DEVICE float2 bar_for(const Query& query, bool ties_lose) {
+DEVICE float2 threshold_for(const Query& query, bool ties_lose) {
     if (!query.floor.exists()) return {0, -infinity()};
     const f32 score = query.floor.score(), norm = query.norm, slack = query.slack, unit = query.unit;
     if (METRIC == DOT || (METRIC == COSINE && ties_lose && score == 0)) {
@@ -44,12 +44,12 @@ DEVICE float2 bar_for(const Query& query, bool ties_lose) {
     return {(1 - slack) / 2 / unit, (((1 - slack) * norm * norm - squared) / 2 - LEAST_SQUARES) / unit};
 }
 
-// In a corpus of integers, each query has a second bar for the rows from this one on. If many rows tie with a floor, its
-// row soon comes before this one, and the second bar rules the rest of them out.
+// In a corpus of integers, each query has a second threshold for the rows from this one on. If many rows tie with a
+// floor, its row soon comes before this one, and the second threshold rules the rest of them out.
 DEVICE u32 first_late_row(const Pass& pass) { return pass.rows / 64; }
 
-DEVICE float2* late_bars(const Pass& pass) { return pass.bars + pass.query_tiles() * pass.tile_queries; }
+DEVICE float2* late_thresholds(const Pass& pass) { return pass.thresholds + pass.query_tiles() * pass.tile_queries; }
 
-DEVICE const float2* bars_from(const Pass& pass, u32 row) {
-    return !is_float<Element> && row >= first_late_row(pass) ? late_bars(pass) : pass.bars;
+DEVICE const float2* thresholds_from(const Pass& pass, u32 row) {
+    return !is_float<Element> && row >= first_late_row(pass) ? late_thresholds(pass) : pass.thresholds;
 }

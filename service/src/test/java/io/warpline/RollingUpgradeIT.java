@@ -33,9 +33,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A cluster under load goes, one instance at a time, to a release whose migration adds a column to every table. */
 class RollingUpgradeIT {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final int USERS = 3;
-    private static final Pattern FAILURE = Pattern.compile("Failed |Refused |job failed");
+    private static final Pattern FAILURE = Pattern.compile(" ERROR |cached plan|Failed |Refused |job failed");
 
     /** Between a user's rounds, so that a small machine has time left to start an instance. */
     private static final Duration PAUSE = Duration.ofMillis(200);

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 /** The packaged jar, running as a process of its own on a free port. Closing it stops the process. */
 public final class ServiceProcess implements AutoCloseable {
     static final Path JAR = Path.of("target", "warpline.jar").toAbsolutePath();
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final Pattern READY = Pattern.compile("is ready at \\S+:(\\d+) ");
 
     private final Process process;

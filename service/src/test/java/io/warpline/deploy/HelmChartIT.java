@@ -2,6 +2,7 @@ package io.warpline.deploy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.warpline.Installed;
 import io.warpline.store.ClusterLocation;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.StreamSupport;
 import org.junit.jupiter.api.Test;
@@ -128,20 +130,30 @@ class HelmChartIT {
     }
 
     @Test
-    void theGuidesValuesAndCallFillTheQuotaPastItsAlert() throws IOException {
+    void theGuideLeadsFromTheChartToItsFirstAlert() throws IOException {
         Path values = Files.writeString(folder.resolve("values.yaml"), inTheGuide("(?s)```yaml\n(.*?)```"));
         Map<String, JsonNode> release = render("--values", values.toString());
+        String job = scrape(release).at("/relabelings/0/replacement").asString();
+        String rules = release.get("PrometheusRule/warpline").get("spec").toString();
+        String call = inTheGuide("'localhost:8080(/v1/ops/arange.*?)'");
+        String summary = inTheGuide("(?s)it fires, with \"(.*?)\"").replace('\n', ' ');
+        String[] key = {"Authorization", "Bearer " + TENANT_KEY};
 
-        try (Service service = startAsThePod(release, Map.of())) {
-            String call = inTheGuide("'localhost:8080(/v1/ops/arange.*?)'");
+        try (Service service = startAsThePod(release, Map.of());
+                Prometheus prometheus = new Prometheus(folder, service.port(), MONITOR_KEY, job, rules)) {
+            Supplier<String> alerts = () -> prometheus.get("/api/v1/alerts").toString();
+            probeAndScrape(release, service.client());
             service.client().post(call, "").expect(401);
-            service.client()
-                    .post(call, "", "Authorization", "Bearer " + TENANT_KEY)
-                    .expect(200);
 
-            assertThat(probeAndScrape(release, service.client()))
-                    .contains("warpline_tenant_stored_bytes{tenant=\"search\"} 9600")
-                    .contains("warpline_tenant_quota_bytes{tenant=\"search\"} 1.048576E7");
+            service.client().post(call, "", key).expect(200);
+            await().atMost(Prometheus.PATIENCE)
+                    .untilAsserted(() -> assertThat(alerts.get()).contains("WarplineQuotaNearlyFull", summary));
+
+            service.client()
+                    .send("DELETE", "/v1/tensors/filler", new byte[0], key)
+                    .expect(204);
+            await().atMost(Prometheus.PATIENCE)
+                    .untilAsserted(() -> assertThat(alerts.get()).doesNotContain("WarplineQuotaNearlyFull"));
         }
     }
 

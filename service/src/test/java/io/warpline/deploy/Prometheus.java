@@ -26,15 +26,21 @@ final class Prometheus implements AutoCloseable {
     private final Path log;
 
     Prometheus(Path folder, int targetPort, String key) throws IOException {
+        this(folder, targetPort, key, "warpline", Files.readString(SETTINGS.resolve("alerts.yml")));
+    }
+
+    /** With another name for the job, and the rules that go with that. */
+    Prometheus(Path folder, int targetPort, String key, String job, String rules) throws IOException {
         String program = Installed.require("prometheus").toString();
-        Files.copy(SETTINGS.resolve("alerts.yml"), folder.resolve("alerts.yml"));
+        Files.writeString(folder.resolve("alerts.yml"), rules);
         Files.writeString(folder.resolve("key"), key);
         Files.writeString(
                 folder.resolve("prometheus.yml"),
                 Files.readString(SETTINGS.resolve("prometheus.yml"))
                         .replace("warpline:8080", "127.0.0.1:" + targetPort)
                         .replace(KEY_FILE, "key")
-                        .replace("scrape_interval: 5s", "scrape_interval: 2s"));
+                        .replace("job_name: warpline", "job_name: " + job)
+                        .replaceAll("_interval: \\d+s", "_interval: 2s"));
         log = folder.resolve("log");
         process = new ProcessBuilder(
                         program,

@@ -82,9 +82,13 @@ public final class PostgresDatabase extends Database {
         long lease = cluster.lease().toMillis();
         timeouts = "set local idle_in_transaction_session_timeout = " + lease / 3 + "; set local lock_timeout = "
                 + 2 * lease / 3;
-        readers = pool("records-readers", READERS);
-        writers = pool("records-writers", WRITERS);
-        queue = pool("records-queue", QUEUE_CONNECTIONS);
+        readers = pool("records-readers", READERS, source(cluster.database()));
+        writers = pool("records-writers", WRITERS, source(cluster.database()));
+        // db-scheduler's queries are "select *". Prepared on the server, they would fail once a migration added a
+        // column.
+        PGSimpleDataSource unprepared = source(cluster.database());
+        unprepared.setPrepareThreshold(0);
+        queue = pool("records-queue", QUEUE_CONNECTIONS, unprepared);
     }
 
     public static PGSimpleDataSource source(Cluster.Postgres database) {
@@ -116,9 +120,8 @@ public final class PostgresDatabase extends Database {
         }
     }
 
-    private HikariDataSource pool(String name, int size) {
+    private HikariDataSource pool(String name, int size, PGSimpleDataSource source) {
         long lease = cluster.lease().toMillis();
-        PGSimpleDataSource source = source(cluster.database());
         source.setSocketTimeout(Math.toIntExact(Math.ceilDiv(lease, 1000)));
         HikariConfig config = new HikariConfig();
         config.setPoolName(name);

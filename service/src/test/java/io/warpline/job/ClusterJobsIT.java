@@ -99,6 +99,28 @@ class ClusterJobsIT extends BackgroundJobsTest {
         assertThat(fixture.count("jobs where attempt = 1")).isEqualTo(6);
     }
 
+    /** This is what an instance finds after an outage of the database that was longer than the lease. */
+    @Test
+    void anInstanceThatHasJustReachedTheDatabaseWaitsForOverdueHeartbeats() {
+        CountDownLatch release = fixture.start().stall();
+        String id = fixture.submit(DOUBLE_X);
+        fixture.awaitRunning(id);
+        try (JobFixture other = new JobFixture(location)) {
+            other.storage
+                    .database()
+                    .change(
+                            Database.Write.BOOKKEEPING,
+                            tx -> tx.sql("update scheduled_tasks set last_heartbeat = 0")
+                                    .update());
+            other.start();
+
+            until(() -> fixture.count("scheduled_tasks where last_heartbeat = 0") == 0);
+            release.countDown();
+            assertThat(other.output(id, "y")).containsExactly(2.0, 4.0);
+        }
+        assertThat(fixture.count("jobs where attempt = 1")).isOne();
+    }
+
     @Test
     void anInstanceWhoseDeviceHasAQueueClaimsNothing() {
         CountDownLatch release = restart(1, 16).stall();

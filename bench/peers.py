@@ -26,9 +26,15 @@ class Peer(Protocol):
     name: str
     gemm_name: str
     integer_name: str
+    graph_name: str
+    eager_name: str
     xp: ModuleType
     #: The side of the float32 product that keeps the device busy while a timed call is queued behind it.
     ballast_side: int
+    #: Its ways to work out `weights @ x + bias` for a vector x, from (bias, weights, x).
+    layers: Sequence[Callable[[Array, Array, Array], Array]]
+    #: Its ways to find, from (x, ids, count), the sum of each id's rows, and their number as a column.
+    cluster_sums: Sequence[Callable[[Array, Array, int], tuple[Array, Array]]]
 
     def versions(self) -> dict[str, str]: ...
 
@@ -44,6 +50,20 @@ class Peer(Protocol):
 
     def axpy(self, alpha: float, x: Array, y: Array) -> Array:
         """alpha * x + y, in one pass if the peer can."""
+
+    def add_product(self, x: Array, a: Array, b: Array, sign: int = 1) -> Array:
+        """x + sign * a * b, in one pass if the peer can."""
+
+    def add_matmul(self, c: Array, a: Array, b: Array, alpha: float) -> Array:
+        """c + alpha * a @ b, in one call if the peer can."""
+
+    def sigmoid(self, x: Array) -> Array: ...
+
+    def graph(self, call: Callable[[], Array]) -> Callable[[], Array]:
+        """The call as a CUDA graph, if the peer has those. Each replay overwrites the last one's result."""
+
+    def synchronize(self) -> None:
+        """Waits for the device."""
 
     def largest(self, x: Array, k: int) -> Array:
         """The k largest values along the last axis, in descending order."""
@@ -69,6 +89,8 @@ class TorchPeer:
     name = "PyTorch"
     gemm_name = "cuBLAS (PyTorch)"
     integer_name = "CuPy"
+    graph_name = "PyTorch's CUDA graph"
+    eager_name = "eager PyTorch"
 
     # Far longer than a few launches take. Constant values draw little power, so it hardly heats the card.
     ballast_side = 2560
@@ -82,6 +104,23 @@ class TorchPeer:
         self.xp: ModuleType = torch
         self._cupy = cupy
         self._halves = torch.full((self.ballast_side, self.ballast_side), 0.5, device="cuda")
+        self.layers: Sequence[Callable[[Array, Array, Array], Array]] = (
+            torch.addmv,
+            lambda bias, weights, x: torch.nn.functional.linear(x[None], weights, bias)[0],
+            lambda bias, weights, x: torch.mv(weights, x).add_(bias),
+        )
+        self.cluster_sums: Sequence[Callable[[Array, Array, int], tuple[Array, Array]]] = (
+            lambda x, ids, count: (self.segment_sum(x, ids, count), torch.bincount(ids, minlength=count)[:, None]),
+            lambda x, ids, count: (
+                self.segment_sum(x, ids, count),
+                self.segment_sum(x.new_ones(len(x), 1), ids, count),
+            ),
+            self._sums_by_product,
+        )
+
+    def _sums_by_product(self, x: Array, ids: Array, count: int) -> tuple[Array, Array]:
+        members = x.new_zeros(len(x), count).scatter_(1, ids[:, None], 1.0)
+        return members.T @ x, members.sum(0)[:, None]
 
     def versions(self) -> dict[str, str]:
         versions = {"PyTorch": str(self.xp.__version__), "CuPy": self._cupy.__version__}
@@ -105,6 +144,30 @@ class TorchPeer:
 
     def axpy(self, alpha: float, x: Array, y: Array) -> Array:
         return self.xp.add(y, x, alpha=alpha)
+
+    def add_product(self, x: Array, a: Array, b: Array, sign: int = 1) -> Array:
+        return self.xp.addcmul(x, a, b, value=sign)
+
+    def add_matmul(self, c: Array, a: Array, b: Array, alpha: float) -> Array:
+        return self.xp.addmm(c, a, b, alpha=alpha)
+
+    def sigmoid(self, x: Array) -> Array:
+        return x.sigmoid()
+
+    def graph(self, call: Callable[[], Array]) -> Callable[[], Array]:
+        call()  # cuBLAS can't start up during a capture.
+        graph = self.xp.cuda.CUDAGraph()
+        with self.xp.cuda.graph(graph):
+            result = call()
+
+        def replay() -> Array:
+            graph.replay()
+            return result
+
+        return replay
+
+    def synchronize(self) -> None:
+        self.xp.cuda.synchronize()
 
     def largest(self, x: Array, k: int) -> Array:
         return x.topk(k).values
@@ -138,12 +201,16 @@ class TorchPeer:
 class NumpyPeer:
     """Stands in where there is no GPU, so that the harness itself can be tried."""
 
-    name = gemm_name = integer_name = "NumPy"
+    name = gemm_name = integer_name = graph_name = eager_name = "NumPy"
     xp: ModuleType = np
     ballast_side = 8
 
     def __init__(self) -> None:
         self._random = np.random.default_rng(SEED)
+        self.layers: Sequence[Callable[[Array, Array, Array], Array]] = (lambda bias, weights, x: weights @ x + bias,)
+        self.cluster_sums: Sequence[Callable[[Array, Array, int], tuple[Array, Array]]] = (
+            lambda x, ids, count: (self.segment_sum(x, ids, count), np.bincount(ids, minlength=count)[:, None]),
+        )
 
     def versions(self) -> dict[str, str]:
         return {"NumPy": np.__version__}
@@ -163,6 +230,21 @@ class NumpyPeer:
 
     def axpy(self, alpha: float, x: Array, y: Array) -> Array:
         return alpha * x + y
+
+    def add_product(self, x: Array, a: Array, b: Array, sign: int = 1) -> Array:
+        return x + sign * a * b
+
+    def add_matmul(self, c: Array, a: Array, b: Array, alpha: float) -> Array:
+        return c + alpha * a @ b
+
+    def sigmoid(self, x: Array) -> Array:
+        return 1 / (1 + np.exp(-x))
+
+    def graph(self, call: Callable[[], Array]) -> Callable[[], Array]:
+        return call
+
+    def synchronize(self) -> None:
+        pass
 
     def largest(self, x: Array, k: int) -> Array:
         return np.sort(x)[..., : -k - 1 : -1]

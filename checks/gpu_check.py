@@ -33,6 +33,8 @@ class Stage:
     keyword: str = ""
     binding: str = ""
     sanitizer: str = ""
+    #: With replay a job's buffers share an allocation, so memcheck misses an access that strays into another.
+    replay: bool = True
     whole_machine: bool = False
     #: Runs in place of the conformance suite, and starts its own services.
     module: str = ""
@@ -46,7 +48,10 @@ STAGES = {
     "eviction": Stage("6 GB of stored tensors in a budget of 2 GB", "eviction", workers=1, device_memory="2GB"),
     "jcublas": Stage("matmul through JCublas", ORDINARY, workers=2, keyword="matmul", binding="jcublas"),
     "foreign": Stage("matmul through java.lang.foreign", ORDINARY, workers=2, keyword="matmul", binding="foreign"),
-    "memcheck": Stage("the sanitizer subset, for stray accesses", "sanitizer", workers=2, sanitizer="memcheck"),
+    "memcheck": Stage(
+        "the sanitizer subset, for bad accesses", "sanitizer", workers=2, sanitizer="memcheck", replay=False
+    ),
+    "graphs": Stage("memcheck on replayed CUDA graphs", "sanitizer", workers=2, keyword="replay", sanitizer="memcheck"),
     "racecheck": Stage("the sanitizer subset, for races", "sanitizer", workers=2, sanitizer="racecheck"),
     "faults": Stage("an illegal address, missing libraries, no memory, damaged kernels", "", 0, module="checks.faults"),
 }
@@ -100,6 +105,8 @@ class Run:
         settings = [] if stage.whole_machine else budgets
         if stage.binding:
             settings.append(f"--warpline.cuda.cublas={stage.binding}")
+        if not stage.replay:
+            settings.append("--warpline.replay=false")
         environment = {"JAVA_WRAPPER": _sanitizer_command(stage.sanitizer)} if stage.sanitizer else {}
         with Service(self.options.device, service_log, settings, environment) as service:
             service.await_ready(deadline - time.monotonic())

@@ -27,6 +27,9 @@ class Stored:
         assert reply.status == 201, reply.body
         return name
 
+    def replace(self, name: str, array: Array) -> None:
+        self._send("PUT", f"{name}?durable=false", array).ok()
+
     def append(self, name: str, rows: Array) -> None:
         self._send("POST", f"{name}/rows", rows).ok()
 

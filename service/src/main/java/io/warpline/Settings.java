@@ -17,6 +17,7 @@ record Settings(
         @DefaultValue("false") boolean requireGpu,
         @Nullable Boolean warmUp,
         @DefaultValue("8") int lanes,
+        @DefaultValue("true") boolean replay,
         @Nullable DataSize hostMemory,
         @Nullable DataSize deviceMemory,
         @DefaultValue Cpu cpu,

@@ -34,7 +34,10 @@ class Wiring {
     @Profile("!" + PrivateInstance.PROFILE)
     ExecutorPool executorPool(Settings settings, List<JobListener> listeners) {
         var sizing = new ExecutorPool.Sizing(
-                settings.lanes(), settings.limits().waitingJobs(), device -> memoryBudget(settings, device));
+                settings.lanes(),
+                settings.limits().waitingJobs(),
+                device -> memoryBudget(settings, device),
+                settings.replay());
         return Hardware.open(settings).start(settings, sizing, JobListener.all(listeners));
     }
 

@@ -24,6 +24,11 @@ public interface Kernel {
         return 0;
     }
 
+    /** Whether a lane can put it in a {@link Recording}, which it cannot if the host has to act while it runs. */
+    default boolean isRecordable() {
+        return false;
+    }
+
     /**
      * Compiles and loads the code if that has not been done, so that no lane waits for a compiler. Any platform thread
      * may call it.

@@ -1,6 +1,8 @@
 package io.warpline.backend;
 
 import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * An ordered stream of work on a device, used by the thread that opened or last adopted it. A call may return before
@@ -71,6 +73,16 @@ public interface Lane extends AutoCloseable {
      * @return the kernel that does the work: another one, if the data made this one hand over
      */
     Kernel run(Kernel kernel, Bindings bindings);
+
+    /**
+     * Records kernels that are {@link Kernel#isRecordable}, and runs none of them.
+     *
+     * @param timed whether each kernel's time is to be taken, which slows a replay of short kernels
+     * @return nothing if the device cannot record just now
+     */
+    default Optional<Recording> record(List<Recording.BoundKernel> kernels, boolean timed) {
+        return Optional.empty();
+    }
 
     Mark mark();
 

@@ -1,7 +1,7 @@
 package io.warpline.executor;
 
 import io.warpline.plan.Graph;
-import io.warpline.plan.Plan;
+import io.warpline.plan.Invocation;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Layout;
@@ -31,13 +31,13 @@ final class Batch {
      * @param bytes that it uploads and downloads
      */
     record Candidate(Key key, Search search, long bytes) {
-        static Optional<Candidate> of(Plan plan) {
-            Graph graph = plan.graph();
+        static Optional<Candidate> of(Invocation invocation) {
+            Graph graph = invocation.graph();
             if (graph.instructions().size() != 1
                     || !(graph.instructions().getFirst().primitive() instanceof Search search)) {
                 return Optional.empty();
             }
-            TensorSource corpus = graph.stored().get(search.corpus().buffer());
+            TensorSource corpus = invocation.stored().get(search.corpus().buffer());
             List<Buffer> outputs = search.outputs().stream().map(View::buffer).toList();
             if (corpus == null
                     || search.mostFound() > MAX_K
@@ -48,7 +48,7 @@ final class Batch {
             Hints hints = graph.instructions().getFirst().hints();
             Key key = new Key(corpus.key(), corpus.version(), search.corpus().layout(), search.metric(), hints);
             long bytes = outputs.stream().mapToLong(Buffer::bytes).sum()
-                    + graph.uploads().keySet().stream().mapToLong(Buffer::bytes).sum();
+                    + graph.uploads().stream().mapToLong(Buffer::bytes).sum();
             return Optional.of(new Candidate(key, search, bytes));
         }
     }

@@ -80,8 +80,7 @@ final class BatchRun implements Bindings, AutoCloseable {
 
     private void stage(Task task, MemorySegment staged) {
         task.control.start();
-        task.plan
-                .graph()
+        task.invocation
                 .uploads()
                 .forEach((buffer, tensor) ->
                         staged.asSlice(shared.offset(task, buffer)).copyFrom(tensor.data()));
@@ -96,8 +95,7 @@ final class BatchRun implements Bindings, AutoCloseable {
         task.control.reach(program.steps().size());
         KernelRun run = KernelRun.of(
                 ran, program.instructions().getFirst().stepIds(), Objects.requireNonNull(nanos.get(Phase.COMPUTE)));
-        long uploaded =
-                program.uploads().keySet().stream().mapToLong(Buffer::bytes).sum();
+        long uploaded = program.uploads().stream().mapToLong(Buffer::bytes).sum();
         return new Outcome(task.results, List.of(run), nanos, uploaded, List.of());
     }
 

@@ -37,7 +37,7 @@ final class BatchedSearch {
             for (Hold hold : member.grant().holds()) {
                 residents.put(rename(member.task(), hold.buffer()), hold.resident());
             }
-            pack(member.task(), member.task().plan.graph().uploads().keySet().stream());
+            pack(member.task(), member.task().plan.graph().uploads().stream());
         }
         uploadBytes = end;
 

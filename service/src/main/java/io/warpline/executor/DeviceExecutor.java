@@ -4,7 +4,7 @@ import io.warpline.backend.Device;
 import io.warpline.backend.DeviceLostException;
 import io.warpline.backend.Lane;
 import io.warpline.executor.DeviceQueue.Role;
-import io.warpline.plan.Graph;
+import io.warpline.plan.Invocation;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -25,8 +25,12 @@ import java.util.Optional;
 public final class DeviceExecutor {
     private static final Duration LANE_EXIT = Duration.ofSeconds(10);
 
+    /** The lanes' arenas together take at most this fraction of the budget. A larger job's kernels need no replay. */
+    private static final int ARENAS_DIVISOR = 8;
+
     private final Device device;
     private final long budgetBytes;
+    private final long arenaLimit;
     private final DeviceQueue queue;
     private final JobListener listener;
     private final Map<DeviceQueue.LaneSlot, LaneWorker> workers = new HashMap<>();
@@ -47,7 +51,8 @@ public final class DeviceExecutor {
             throw failure;
         }
         DeviceQueue queue = new DeviceQueue(device.id(), roles, budgetBytes, sizing.maxWaitingJobs());
-        DeviceExecutor executor = new DeviceExecutor(device, budgetBytes, queue, listener);
+        long arenaLimit = sizing.replay() ? budgetBytes / ARENAS_DIVISOR / sizing.lanes() : 0;
+        DeviceExecutor executor = new DeviceExecutor(device, budgetBytes, arenaLimit, queue, listener);
         for (int i = 0; i < lanes.size(); i++) {
             executor.startWorker(queue.slots().get(i), lanes.get(i));
         }
@@ -64,7 +69,8 @@ public final class DeviceExecutor {
         return lane;
     }
 
-    private DeviceExecutor(Device device, long budgetBytes, DeviceQueue queue, JobListener listener) {
+    private DeviceExecutor(Device device, long budgetBytes, long arenaLimit, DeviceQueue queue, JobListener listener) {
+        this.arenaLimit = arenaLimit;
         this.device = device;
         this.budgetBytes = budgetBytes;
         this.queue = queue;
@@ -97,9 +103,9 @@ public final class DeviceExecutor {
         queue.forget(key);
     }
 
-    /** Fits a program to this device, and refuses it if it could never run here. */
-    public Plan plan(Graph program) {
-        Plan plan = Plan.of(program, device);
+    /** Fits a job to this device, unless its graph has a plan for it already, and refuses it if it could never run here. */
+    public Plan plan(Invocation invocation) {
+        Plan plan = invocation.plans().on(device, arenaLimit);
         if (plan.peakBytes() > budgetBytes) {
             throw new Problem(
                     Code.TOO_LARGE,
@@ -110,16 +116,17 @@ public final class DeviceExecutor {
     }
 
     /**
-     * Runs a plan that {@link #plan} gave, and waits for it. Whether this returns or throws, no lane uses the job's host
+     * Runs a job, and waits for it. Whether this returns or throws, no lane uses the job's host
      * memory afterwards.
      *
      * @param memory where the results go; they are allocated before the job is queued
      */
-    public Outcome run(Plan plan, HostAllocator memory, JobControl control) {
+    public Outcome run(Invocation invocation, HostAllocator memory, JobControl control) {
+        Plan plan = plan(invocation);
         Map<String, HostTensor> results = new LinkedHashMap<>();
         try {
             plan.graph().results().forEach((name, view) -> results.put(name, HostTensor.allocate(view.type(), memory)));
-            Task task = new Task(plan, plan.isSmallFor(device), results, control, compile(plan, control));
+            Task task = new Task(plan, invocation, results, control, compile(plan, control));
             if (!runOnThisThread(task)) {
                 queue.submit(task);
                 var _ = control.stopped().thenAccept(reason -> queue.withdraw(task, reason));
@@ -131,10 +138,10 @@ public final class DeviceExecutor {
         }
     }
 
-    /** Waking a lane's thread, and being woken by it, would take longer than a small job does. */
+    /** Waking a lane's thread, and being woken by it, would take longer than a small job does, and would add much to a brief one. */
     private boolean runOnThisThread(Task task) {
         Optional<DeviceQueue.InlineRun> inlineRun =
-                task.small && !Thread.currentThread().isVirtual() ? queue.borrow(task) : Optional.empty();
+                task.brief && !Thread.currentThread().isVirtual() ? queue.borrow(task) : Optional.empty();
         inlineRun.ifPresent(it -> Objects.requireNonNull(workers.get(it.slot())).perform(it.assignment()));
         return inlineRun.isPresent();
     }

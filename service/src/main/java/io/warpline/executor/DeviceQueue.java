@@ -1,6 +1,7 @@
 package io.warpline.executor;
 
-import io.warpline.backend.DeviceMemory;
+import io.warpline.backend.Lane;
+import io.warpline.executor.run.ReplayCaches;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorSource;
@@ -40,7 +41,7 @@ final class DeviceQueue {
     }
 
     /** A lane's next work: memory to free first, then usually a job, or a {@link Batch} of them. */
-    record Assignment(List<DeviceMemory> discarded, List<Admitted> jobs) {}
+    record Assignment(List<MemoryLedger.Discarded> discarded, List<Admitted> jobs) {}
 
     record Admitted(Task task, Grant grant) {}
 
@@ -175,10 +176,10 @@ final class DeviceQueue {
     Optional<InlineRun> borrow(Task task) {
         return locked(() -> {
             LaneSlot slot = closed == null && waiting.first() == null ? slotFor(task) : null;
-            if (slot == null || !slot.asleep || !ledger.isResident(task.plan)) {
+            if (slot == null || !slot.asleep || !ledger.isResident(task)) {
                 return Optional.empty();
             }
-            return ledger.grant(task.plan, false).map(grant -> {
+            return ledger.grant(task, false).map(grant -> {
                 running++;
                 slot.take(List.of(new Admitted(task, grant)));
                 slot.lent = true;
@@ -356,6 +357,14 @@ final class DeviceQueue {
         updateAndDispatch(() -> ledger.releaseDerived(copy, written));
     }
 
+    ReplayCaches.Held takeReplayCache(Lane lane, long grantedBytes) {
+        return locked(() -> ledger.takeReplayCache(lane, grantedBytes));
+    }
+
+    void keepReplayCache(ReplayCaches.Held held) {
+        updateAndDispatch(() -> ledger.keepReplayCache(held));
+    }
+
     void forget(TensorSource.Key key) {
         updateAndDispatch(() -> ledger.forget(key));
     }
@@ -372,6 +381,7 @@ final class DeviceQueue {
                 budgetBytes,
                 ledger.usedBytes(),
                 ledger.residentBytes(),
+                ledger.replayBytes(),
                 closed != null && closed.code() == Code.DEVICE_LOST));
     }
 
@@ -486,11 +496,11 @@ final class DeviceQueue {
      * @return false if it has to wait, in its place, for the memory of jobs that are computing
      */
     private boolean advance(Task task, LaneSlot slot, boolean outOfTurn) {
-        if (!ledger.isResident(task.plan) && !mayLoad(task, outOfTurn)) {
+        if (!ledger.isResident(task) && !mayLoad(task, outOfTurn)) {
             waiting.setAside(task);
             return true;
         }
-        Optional<Grant> grant = ledger.grant(task.plan, running == 0);
+        Optional<Grant> grant = ledger.grant(task, running == 0);
         if (grant.isPresent()) {
             admit(new Admitted(task, grant.get()), grant.get().needsLoading() ? idleLoaders.element() : slot);
             return true;
@@ -511,7 +521,7 @@ final class DeviceQueue {
         return !outOfTurn
                 && !idleLoaders.isEmpty()
                 && (task.small || (!memoryAwaited && largeJobsOn(loaders) < ordinary.size()))
-                && !ledger.isFillingFor(task.plan);
+                && !ledger.isFillingFor(task);
     }
 
     private void admit(Admitted job, LaneSlot slot) {
@@ -529,11 +539,11 @@ final class DeviceQueue {
     private void gather(Batch batch, LaneSlot slot, List<Admitted> jobs) {
         for (Task task : waiting.all()) {
             if (task.batchCandidate.filter(batch::hasRoomFor).isEmpty()
-                    || !ledger.isResident(task.plan)
+                    || !ledger.isResident(task)
                     || (slot.role == Role.KEPT_FOR_SMALL && jobs.getFirst().task.small && !task.small)) {
                 continue;
             }
-            ledger.grant(task.plan, false).ifPresent(grant -> {
+            ledger.grant(task, false).ifPresent(grant -> {
                 batch.add(task.batchCandidate.orElseThrow());
                 waiting.remove(task);
                 jobs.add(new Admitted(task, grant));

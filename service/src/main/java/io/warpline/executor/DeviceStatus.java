@@ -5,6 +5,7 @@ package io.warpline.executor;
  *
  * @param usedBytes what running jobs have reserved, and {@code residentBytes}
  * @param residentBytes the copies of stored tensors, and what kernels have derived from them
+ * @param replayBytes what lanes keep in order to replay jobs. It is not part of {@code usedBytes}, and gives way to any job.
  */
 public record DeviceStatus(
         int lanes,
@@ -13,4 +14,5 @@ public record DeviceStatus(
         long budgetBytes,
         long usedBytes,
         long residentBytes,
+        long replayBytes,
         boolean lost) {}

@@ -2,7 +2,7 @@ package io.warpline.executor;
 
 import io.warpline.backend.Device;
 import io.warpline.backend.DeviceLostException;
-import io.warpline.plan.Graph;
+import io.warpline.plan.Invocation;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -22,10 +22,15 @@ public final class ExecutorPool implements AutoCloseable {
      *
      * @param lanes jobs that run at once; half of them, rounded down, are kept for small jobs
      * @param memoryBudget the bytes that a device's jobs and stored tensors may hold
+     * @param replay whether plans get arenas, and with them recordings; if not, each buffer is an allocation of its own
      */
-    public record Sizing(int lanes, int maxWaitingJobs, ToLongFunction<Device> memoryBudget) {}
+    public record Sizing(int lanes, int maxWaitingJobs, ToLongFunction<Device> memoryBudget, boolean replay) {
+        public Sizing(int lanes, int maxWaitingJobs, ToLongFunction<Device> memoryBudget) {
+            this(lanes, maxWaitingJobs, memoryBudget, true);
+        }
+    }
 
-    /** A program's device, and its plan for that device. */
+    /** A job's device, and its plan for that device. */
     public record Placement(DeviceExecutor executor, Plan plan) {}
 
     /** The refusals that another device of the same machine may not give. */
@@ -98,13 +103,13 @@ public final class ExecutorPool implements AutoCloseable {
      * Plans a job for the best of the devices that its {@code device} field allows and that can run it. If none can, the
      * refusal is that of the one with the most memory.
      */
-    public Placement place(String wanted, Graph program) {
+    public Placement place(String wanted, Invocation job) {
         List<DeviceExecutor> candidates = candidates(wanted);
         Problem refusal = null;
         long refusersBudget = -1;
-        for (DeviceExecutor executor : candidates.size() == 1 ? candidates : bestFirst(candidates, program)) {
+        for (DeviceExecutor executor : candidates.size() == 1 ? candidates : bestFirst(candidates, job)) {
             try {
-                return new Placement(executor, executor.plan(program));
+                return new Placement(executor, executor.plan(job));
             } catch (Problem problem) {
                 if (!BEYOND_ONE_DEVICE.contains(problem.code())) {
                     throw problem;
@@ -143,9 +148,9 @@ public final class ExecutorPool implements AutoCloseable {
     }
 
     /** First the device that holds most of the job's stored tensors, unless it has a queue while another is idle. */
-    private static List<DeviceExecutor> bestFirst(List<DeviceExecutor> candidates, Graph program) {
+    private static List<DeviceExecutor> bestFirst(List<DeviceExecutor> candidates, Invocation job) {
         List<Bid> bids = candidates.stream()
-                .map(it -> new Bid(it, it.status(), heldBytes(it, program)))
+                .map(it -> new Bid(it, it.status(), heldBytes(it, job)))
                 .sorted(Comparator.comparing((Bid bid) -> bid.status.lost())
                         .thenComparing(Bid::heldBytes, Comparator.reverseOrder())
                         .thenComparingInt(Bid::jobs))
@@ -157,8 +162,8 @@ public final class ExecutorPool implements AutoCloseable {
                 .toList();
     }
 
-    private static long heldBytes(DeviceExecutor executor, Graph program) {
-        return program.stored().values().stream()
+    private static long heldBytes(DeviceExecutor executor, Invocation job) {
+        return job.stored().values().stream()
                 .filter(source -> executor.holds(source.key()))
                 .mapToLong(source -> source.type().bytes())
                 .sum();

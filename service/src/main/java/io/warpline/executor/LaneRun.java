@@ -2,16 +2,19 @@ package io.warpline.executor;
 
 import io.warpline.backend.Bindings;
 import io.warpline.backend.DeviceMemory;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.executor.Grant.Hold;
+import io.warpline.executor.run.JobMemory;
+import io.warpline.executor.run.Launches;
+import io.warpline.executor.run.Recordings;
+import io.warpline.executor.run.ReplayCaches;
+import io.warpline.executor.run.Timeline;
+import io.warpline.executor.run.Transfers;
+import io.warpline.plan.ArenaLayout;
 import io.warpline.plan.Graph;
 import io.warpline.plan.Plan;
 import io.warpline.primitive.Buffer;
-import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -19,146 +22,139 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one job on a lane: upload, launch, check, download. Closing it frees what it allocated and drains the lane. */
-final class LaneRun implements Bindings, AutoCloseable {
-    /** Enough to keep the device busy, and few enough that a job which is stopped soon leaves it. */
-    private static final int LAUNCHES_IN_FLIGHT = 4;
-
-    private record Launched(Plan.PlannedKernel launch, Kernel kernel, Lane.Mark start, Lane.Mark end) {}
-
+final class LaneRun implements AutoCloseable {
     private final Lane lane;
+    private final DeviceQueue queue;
     private final Task task;
-    private final Graph program;
+    private final Grant grant;
+    private final LongSupplier offerLane;
+    private final Plan plan;
+    private final Graph graph;
     private final DerivedHolds derived;
-    private final LoopMonitor monitor;
-    private int depth;
-    private final Map<Buffer, DeviceMemory> owned = new HashMap<>();
-    private final Map<Buffer, DeviceMemory> borrowed = new HashMap<>();
-    private final List<Lane.Mark> marks = new ArrayList<>();
-    private final List<Launched> launched = new ArrayList<>();
-    private DeviceMemory workspace = DeviceMemory.NONE;
-    private long uploadedBytes;
+    private final Timeline timeline;
+    private ReplayCaches.@Nullable Held replayCache;
+    /** The arena of a job that is not replayed. */
+    private DeviceMemory ownArena = DeviceMemory.NONE;
+
+    private @Nullable JobMemory memory;
+    private Optional<Recordings> recordings = Optional.empty();
     private boolean launchedAll;
 
-    LaneRun(Lane lane, Task task, DerivedHolds derived, Runnable offerLane) {
-        this.derived = derived;
+    /** @param offerLane is called now and then during a loop. It may wait while other jobs use the lane, and gives the nanoseconds. */
+    LaneRun(Lane lane, DeviceQueue queue, Task task, Grant grant, LongSupplier offerLane) {
+        this.offerLane = offerLane;
         this.lane = task.plan.suitsHostMemory() ? lane.inHostMemory() : lane;
+        this.queue = queue;
         this.task = task;
-        this.program = task.plan.graph();
-        this.monitor = new LoopMonitor(program, task.control, this::check, offerLane);
+        this.grant = grant;
+        this.plan = task.plan;
+        this.graph = plan.graph();
+        this.derived = new DerivedHolds(queue, lane, grant);
+        this.timeline = new Timeline(this.lane);
     }
 
     /** Runs the job, whose stored tensors are already on the device. */
-    Outcome execute(Grant grant) {
+    Outcome execute() {
         long startedAt = System.nanoTime();
-        checkpoint();
+        task.control.checkpoint();
         task.control.start();
-        Lane.Mark beforeUpload = mark();
-        for (Hold hold : grant.holds()) {
-            borrowed.put(
-                    hold.buffer(), hold.resident().memory.slice(0, hold.buffer().bytes()));
-        }
-        program.uploads().forEach((buffer, tensor) -> upload(tensor.data(), allocate(buffer)));
+        timeline.beforeUpload();
+        memory = placeBuffers();
+        Transfers transfers = new Transfers(lane, memory);
+        long uploadedBytes = transfers.upload(task.invocation.uploads(), task.control::checkpoint);
 
-        runRange(0, task.plan.kernels().size(), program.loops());
+        Launches launches = new Launches(lane, plan, memory, transfers, timeline, recordings, supervisor(transfers));
+        launches.run();
         launchedAll = true;
-        Lane.Mark afterUpload = launched.isEmpty() ? mark() : launched.getFirst().start;
-        Lane.Mark computed = marks.getLast();
-        if (!task.small) { // a small job's download follows its kernels at once, which saves it a round trip
+        Lane.Mark computed = timeline.computed();
+        if (!task.brief) { // a brief job's download follows its kernels at once, which saves it a round trip
             computed.await();
         }
-        checkpoint();
+        task.control.checkpoint();
 
         long computedAt = System.nanoTime();
-        List<Problem> warnings = checkGuards();
-        program.results()
-                .forEach((name, view) -> download(
+        transfers.fetchFinalValues();
+        List<Problem> warnings = checkGuards(transfers);
+        graph.results()
+                .forEach((name, view) -> transfers.download(
                         view, Objects.requireNonNull(task.results.get(name)).data()));
         computed.await();
-        checkpoint();
-        task.control.reach(program.steps().size());
+        task.control.checkpoint();
+        task.control.reach(graph.steps().size());
 
         long endedAt = System.nanoTime();
-        List<KernelRun> kernels = launched.stream()
-                .map(it -> KernelRun.of(it.kernel, it.launch.instruction().stepIds(), it.end.nanosSince(it.start)))
-                .toList();
-        long upload = afterUpload.nanosSince(beforeUpload);
-        long compute = kernels.stream().mapToLong(KernelRun::nanos).sum();
+        Timeline.Times times = timeline.times(plan.kernels().size());
         Map<Phase, Long> nanos = new EnumMap<>(Phase.class);
         nanos.put(Phase.QUEUE, startedAt - task.queuedAt - task.loadNanos);
         nanos.put(Phase.COMPILE, task.compileNanos);
-        nanos.put(Phase.UPLOAD, task.loadNanos + upload);
-        nanos.put(Phase.COMPUTE, compute);
-        nanos.put(Phase.DOWNLOAD, Math.clamp(endedAt - startedAt - upload - compute, 0, endedAt - computedAt));
-        return new Outcome(task.results, kernels, nanos, task.loadedBytes + uploadedBytes, warnings);
+        nanos.put(Phase.UPLOAD, task.loadNanos + times.upload());
+        nanos.put(Phase.COMPUTE, times.compute());
+        nanos.put(
+                Phase.DOWNLOAD,
+                Math.clamp(endedAt - startedAt - times.upload() - times.compute(), 0, endedAt - computedAt));
+        return new Outcome(
+                task.results, kernelRuns(launches, times), nanos, task.loadedBytes + uploadedBytes, warnings);
     }
 
-    private void upload(MemorySegment from, DeviceMemory to) {
-        checkpoint();
-        if (to.bytes() > 0) {
-            lane.upload(from, to);
-            uploadedBytes += to.bytes();
+    /** A job that may be replayed works in the lane's own arena, and takes the recordings that were made there. */
+    private JobMemory placeBuffers() {
+        Map<Buffer, DeviceMemory> stored = new HashMap<>();
+        for (Hold hold : grant.holds()) {
+            stored.put(
+                    hold.buffer(), hold.resident().memory.slice(0, hold.buffer().bytes()));
         }
-    }
-
-    private void runRange(int first, int end, List<Graph.Loop> loops) {
-        int next = first;
-        for (Graph.Loop loop : loops) {
-            task.plan.kernels().subList(next, loop.first()).forEach(this::launch);
-            repeat(loop);
-            next = loop.end();
+        if (plan.arena().isEmpty()) {
+            return new JobMemory.Separate(lane, plan, stored);
         }
-        task.plan.kernels().subList(next, end).forEach(this::launch);
+        ArenaLayout layout = plan.arena().get();
+        if (!task.replayable) {
+            ownArena = lane.allocate(layout.bytes());
+            return new JobMemory.InArena(plan, layout, ownArena, stored);
+        }
+        replayCache = queue.takeReplayCache(lane, grant.workingBytes());
+        DeviceMemory arena = replayCache.cache().arenaOf(layout.bytes(), lane);
+        recordings = Optional.of(replayCache.cache().recordingsOf(plan, stored));
+        return new JobMemory.InArena(plan, layout, arena, stored);
     }
 
-    /** The reply has the kernels of the last round. */
-    private void repeat(Graph.Loop loop) {
-        int launchedBefore = launched.size();
-        int marksBefore = marks.size();
-        depth++;
-        for (long rounds = 1; ; rounds++) {
-            runRange(loop.first(), loop.end(), loop.inner());
-            if (rounds == loop.maxIterations()
-                    || loop.until().filter(met -> read(met) != 0).isPresent()) {
-                break;
+    private Launches.Supervisor supervisor(Transfers transfers) {
+        LoopMonitor monitor = new LoopMonitor(graph, task.control, guard -> check(guard, transfers), this::lendLane);
+        return new Launches.Supervisor() {
+            @Override
+            public void checkpoint() {
+                task.control.checkpoint();
             }
-            marks.getLast().await();
-            launched.subList(launchedBefore, launched.size()).clear();
-            marks.subList(marksBefore, marks.size()).forEach(Lane.Mark::close);
-            marks.subList(marksBefore, marks.size()).clear();
-            monitor.afterRounds(loop, rounds);
-        }
-        depth--;
+
+            @Override
+            public Optional<Bindings.Derived> derived(Buffer buffer, Record recipe, long bytes) {
+                return derived.hold(buffer, recipe, bytes);
+            }
+
+            @Override
+            public void reach(int position) {
+                task.control.reach(position);
+            }
+
+            @Override
+            public void afterRounds(Graph.Loop loop, long rounds) {
+                monitor.afterRounds(loop, rounds);
+            }
+        };
     }
 
-    private void launch(Plan.PlannedKernel launch) {
-        if (launched.size() >= LAUNCHES_IN_FLIGHT) {
-            launched.get(launched.size() - LAUNCHES_IN_FLIGHT).end.await();
-        }
-        checkpoint();
-        if (depth == 0) {
-            task.control.reach(launch.instruction().position());
-        }
-        launch.instruction().primitive().outputs().forEach(view -> allocate(view.buffer()));
-        long workspaceBytes = launch.kernel().workspaceBytes();
-        workspace = workspaceBytes == 0 ? DeviceMemory.NONE : lane.allocate(workspaceBytes);
-        Lane.Mark start = mark();
-        try {
-            Kernel ran = lane.run(launch.kernel(), this);
-            launched.add(new Launched(launch, ran, start, mark()));
-        } catch (Problem problem) {
-            throw program.blame(launch.instruction(), problem);
-        }
-        freeWorkspace();
-        launch.lastUses().forEach(buffer -> lane.free(Objects.requireNonNull(owned.remove(buffer))));
+    private void lendLane() {
+        timeline.exclude(offerLane.getAsLong());
     }
 
     /** Throws the first problem that fails the job, or else gives those that are only warnings. */
-    private List<Problem> checkGuards() {
+    private List<Problem> checkGuards(Transfers transfers) {
         List<Problem> warnings = new ArrayList<>();
-        for (Graph.Guard guard : program.guards()) {
-            check(guard).ifPresent(problem -> {
+        for (Graph.Guard guard : graph.guards()) {
+            check(guard, transfers).ifPresent(problem -> {
                 if (!guard.warnsOnly()) {
                     throw problem;
                 }
@@ -168,67 +164,42 @@ final class LaneRun implements Bindings, AutoCloseable {
         return warnings;
     }
 
-    private Optional<Problem> check(Graph.Guard guard) {
-        return guard.check().apply(read(guard.scalar()));
+    private static Optional<Problem> check(Graph.Guard guard, Transfers transfers) {
+        return guard.check().apply(transfers.read(guard.scalar()));
     }
 
-    private long read(View scalar) {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment value = arena.allocate(scalar.dtype().bytes());
-            download(scalar, value);
-            return scalar.dtype().load(value, 0);
+    private List<KernelRun> kernelRuns(Launches launches, Timeline.Times times) {
+        List<KernelRun> runs = new ArrayList<>(plan.kernels().size());
+        for (int index = 0; index < plan.kernels().size(); index++) {
+            List<String> steps = plan.kernels().get(index).instruction().stepIds();
+            runs.add(KernelRun.of(launches.ran(index), steps, times.kernels()[index]));
         }
-    }
-
-    private void download(View view, MemorySegment to) {
-        if (to.byteSize() > 0) {
-            lane.download(memory(view.buffer()).slice(view.byteOffset(), to.byteSize()), to);
-        }
-    }
-
-    private DeviceMemory allocate(Buffer buffer) {
-        return owned.computeIfAbsent(buffer, _ -> lane.allocate(buffer.bytes()));
-    }
-
-    private void freeWorkspace() {
-        DeviceMemory held = workspace;
-        workspace = DeviceMemory.NONE;
-        if (held.bytes() > 0) {
-            lane.free(held);
-        }
-    }
-
-    private Lane.Mark mark() {
-        marks.add(lane.mark());
-        return marks.getLast();
-    }
-
-    @Override
-    public DeviceMemory memory(Buffer buffer) {
-        return Objects.requireNonNull(owned.getOrDefault(buffer, borrowed.get(buffer)));
-    }
-
-    @Override
-    public DeviceMemory workspace() {
-        return workspace;
-    }
-
-    @Override
-    public Optional<Derived> derived(Buffer buffer, Record recipe, long bytes) {
-        return derived.hold(buffer, recipe, bytes);
-    }
-
-    @Override
-    public void checkpoint() {
-        task.control.checkpoint();
+        return runs;
     }
 
     @Override
     public void close() {
-        freeWorkspace();
-        owned.values().forEach(lane::free);
-        lane.drain();
-        derived.release(launchedAll);
-        marks.forEach(Lane.Mark::close);
+        try {
+            if (memory != null) {
+                memory.close();
+            }
+            if (ownArena.bytes() > 0) {
+                lane.free(ownArena);
+            }
+            lane.drain();
+            derived.release(launchedAll);
+            timeline.close();
+        } finally {
+            keepReplayCache();
+        }
+    }
+
+    private void keepReplayCache() {
+        if (replayCache != null) {
+            if (!task.invocation.plans().areCached()) {
+                replayCache.cache().forget(plan);
+            }
+            queue.keepReplayCache(replayCache);
+        }
     }
 }

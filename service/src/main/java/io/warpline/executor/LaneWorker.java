@@ -67,7 +67,7 @@ final class LaneWorker implements Runnable {
         try {
             lane.adopt();
             if (!assignment.discarded().isEmpty()) {
-                assignment.discarded().forEach(lane::free);
+                assignment.discarded().forEach(it -> it.free(lane));
                 lane.drain();
             }
         } catch (RuntimeException failure) {
@@ -97,8 +97,8 @@ final class LaneWorker implements Runnable {
     }
 
     private Runnable runAlone(Admitted job) {
-        try (LaneRun run = new LaneRun(lane, job.task(), new DerivedHolds(queue, lane, job.grant()), this::offerLane)) {
-            Outcome outcome = run.execute(job.grant());
+        try (LaneRun run = new LaneRun(lane, queue, job.task(), job.grant(), this::offerLane)) {
+            Outcome outcome = run.execute();
             return () -> job.task().done.complete(outcome);
         } catch (RuntimeException | Error failure) {
             return failing(List.of(job.task()), failure);
@@ -108,12 +108,16 @@ final class LaneWorker implements Runnable {
     /**
      * Lets other jobs have the lane for about a time slice, or until one that takes longer has ended. This thread holds its
      * own job's state, so each of those gets a new thread.
+     *
+     * @return the nanoseconds for which they had it
      */
-    private void offerLane() {
+    private long offerLane() {
         long began = System.nanoTime();
+        long lent = 0;
         boolean paused = true;
         while (paused && System.nanoTime() - began < LoopMonitor.TIME_SLICE.toNanos() && queue.isWanted(slot)) {
             lane.drain();
+            long drained = System.nanoTime();
             paused = queue.pause(
                     slot,
                     guest -> Thread.ofPlatform()
@@ -121,7 +125,9 @@ final class LaneWorker implements Runnable {
                             .daemon()
                             .start(() -> perform(guest)));
             lane.adopt();
+            lent += System.nanoTime() - drained;
         }
+        return lent;
     }
 
     /** Does nothing, and says so, if the shared pass needs more memory than its members have and the device can spare. */

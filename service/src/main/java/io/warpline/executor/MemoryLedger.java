@@ -1,9 +1,10 @@
 package io.warpline.executor;
 
 import io.warpline.backend.DeviceMemory;
+import io.warpline.backend.Lane;
 import io.warpline.executor.Grant.Fill;
 import io.warpline.executor.Grant.Hold;
-import io.warpline.plan.Plan;
+import io.warpline.executor.run.ReplayCaches;
 import io.warpline.primitive.Buffer;
 import io.warpline.tensor.TensorSource;
 import java.util.ArrayList;
@@ -42,12 +43,19 @@ final class MemoryLedger {
         }
     }
 
+    /** Memory that the books no longer count, for a lane to free before it allocates. */
+    @FunctionalInterface
+    interface Discarded {
+        void free(Lane lane);
+    }
+
     private final long budgetBytes;
     /** The newest copy of each tensor, least recently used first. Other copies go when their last reader does. */
     private final SequencedMap<TensorSource.Key, ResidentCopy> current = new LinkedHashMap<>();
 
-    private final List<DeviceMemory> discarded = new ArrayList<>();
-    private final DerivedCopies derived = new DerivedCopies(discarded::add);
+    private final List<Discarded> discarded = new ArrayList<>();
+    private final DerivedCopies derived = new DerivedCopies(this::discard);
+    private final ReplayCaches replayCaches = new ReplayCaches(cache -> discarded.add(cache::free));
     private long workingBytes;
     private long residentBytes;
 
@@ -64,27 +72,46 @@ final class MemoryLedger {
         return residentBytes + derived.totalBytes();
     }
 
+    /** What lanes keep in order to replay jobs, beyond {@link #usedBytes}. */
+    long replayBytes() {
+        return replayCaches.totalBytes();
+    }
+
+    /** The memory that nothing holds, not even a cache. */
+    private long untouchedBytes() {
+        return budgetBytes - usedBytes() - replayBytes();
+    }
+
     /** The memory that can be had without evicting the copy of a stored tensor. */
     private long freeBytes() {
-        return budgetBytes - workingBytes - residentBytes - derived.heldBytes();
+        return budgetBytes - workingBytes - residentBytes - derived.heldBytes() - replayCaches.heldBytes();
     }
 
     /** A new derived copy evicts nothing, and takes no memory that a lane has yet to free. */
     Optional<DerivedCopies.Copy> holdDerived(ResidentCopy source, Record recipe, long bytes) {
-        return derived.hold(source, recipe, bytes, hasDiscarded() ? 0 : budgetBytes - usedBytes());
+        return derived.hold(source, recipe, bytes, hasDiscarded() ? 0 : untouchedBytes());
     }
 
     void releaseDerived(DerivedCopies.Copy copy, boolean written) {
         derived.release(copy, written);
     }
 
+    ReplayCaches.Held takeReplayCache(Lane lane, long grantedBytes) {
+        return replayCaches.take(lane, grantedBytes);
+    }
+
+    /** The job's grant still covers the cache's arena, until {@link #release}. */
+    void keepReplayCache(ReplayCaches.Held held) {
+        replayCaches.keep(held);
+    }
+
     boolean holds(TensorSource.Key key) {
         return current.containsKey(key);
     }
 
-    /** Whether the device has every stored tensor that a plan reads, ready and in the version that it reads. */
-    boolean isResident(Plan plan) {
-        for (TensorSource source : plan.graph().stored().values()) {
+    /** Whether the device has every stored tensor that a job reads, ready and in the version that it reads. */
+    boolean isResident(Task task) {
+        for (TensorSource source : task.invocation.stored().values()) {
             ResidentCopy newest = current.get(source.key());
             if (newest == null || newest.filling || newest.version != source.version()) {
                 return false;
@@ -93,16 +120,16 @@ final class MemoryLedger {
         return true;
     }
 
-    /** Whether a loader is writing the copy of some tensor that a plan reads, so that the plan cannot be granted yet. */
-    boolean isFillingFor(Plan plan) {
-        return plan.graph().stored().values().stream()
+    /** Whether a loader is writing the copy of some tensor that a job reads, so that the job cannot be granted yet. */
+    boolean isFillingFor(Task task) {
+        return task.invocation.stored().values().stream()
                 .map(source -> current.get(source.key()))
                 .anyMatch(newest -> newest != null && newest.filling);
     }
 
     /** Promises memory that is free as things stand. */
     Optional<Grant> spare(long bytes) {
-        if (usedBytes() + bytes > budgetBytes) {
+        if (bytes > untouchedBytes()) {
             return Optional.empty();
         }
         workingBytes += bytes;
@@ -110,20 +137,20 @@ final class MemoryLedger {
     }
 
     /**
-     * Promises a plan all that it needs at once, evicting idle copies for it, or changes nothing.
+     * Promises a job all that it needs at once, evicting idle copies for it, or changes nothing.
      *
      * @param alone whether no job is running, so that waiting would not help: then any plan within the budget is granted
      */
-    Optional<Grant> grant(Plan plan, boolean alone) {
+    Optional<Grant> grant(Task task, boolean alone) {
         List<CopyRequest> requests = new ArrayList<>();
-        for (var stored : plan.graph().stored().entrySet()) {
+        for (var stored : task.invocation.stored().entrySet()) {
             ResidentCopy newest = current.get(stored.getValue().key());
             if (newest != null && newest.filling) {
                 return Optional.empty();
             }
             requests.add(request(stored.getKey(), stored.getValue(), newest));
         }
-        long working = plan.workingBytes();
+        long working = task.plan.workingBytes();
         if (alone && !fits(working, requests)) { // An earlier version may not fit beside its successor.
             requests.replaceAll(request -> request.newCapacity > 0 ? request.fresh() : request);
         }
@@ -134,12 +161,15 @@ final class MemoryLedger {
             return Optional.empty();
         }
         for (int i = 0; i < requests.size(); i++) {
-            requests.set(i, requests.get(i).enlargedBy(spareCapacity(requests.get(i), working, requests)));
+            if (requests.get(i).newCapacity > 0) {
+                requests.set(i, requests.get(i).enlargedBy(spareCapacity(requests.get(i), working, requests)));
+            }
         }
         evictFor(working, requests);
         workingBytes += working;
         List<Hold> holds = requests.stream().map(this::hold).toList();
-        derived.shrinkTo(budgetBytes - workingBytes - residentBytes);
+        replayCaches.shrinkTo(budgetBytes - usedBytes());
+        derived.shrinkTo(budgetBytes - workingBytes - residentBytes - replayBytes());
         return Optional.of(new Grant(working, holds));
     }
 
@@ -266,6 +296,7 @@ final class MemoryLedger {
             }
             leave(resident);
         }
+        replayCaches.shrinkTo(budgetBytes - usedBytes()); // The job may have added recordings.
     }
 
     private void leave(ResidentCopy resident) {
@@ -286,18 +317,21 @@ final class MemoryLedger {
             derived.dropAllOf(resident);
             residentBytes -= resident.capacity;
             if (resident.memory.bytes() > 0) {
-                discarded.add(resident.memory);
+                discard(resident.memory);
             }
         }
+    }
+
+    private void discard(DeviceMemory memory) {
+        discarded.add(lane -> lane.free(memory));
     }
 
     boolean hasDiscarded() {
         return !discarded.isEmpty();
     }
 
-    /** Memory that the books no longer count, for a lane to free before it allocates. */
-    List<DeviceMemory> takeDiscarded() {
-        List<DeviceMemory> taken = List.copyOf(discarded);
+    List<Discarded> takeDiscarded() {
+        List<Discarded> taken = List.copyOf(discarded);
         discarded.clear();
         return taken;
     }

@@ -1,5 +1,6 @@
 package io.warpline.executor;
 
+import io.warpline.plan.Invocation;
 import io.warpline.plan.Plan;
 import io.warpline.tensor.HostTensor;
 import java.util.Map;
@@ -8,10 +9,19 @@ import java.util.concurrent.CompletableFuture;
 
 /** A plan on its way through a device's queue and one of its lanes, with the host memory that its results go to. */
 final class Task {
+    /** The longest job, by {@link Plan#estimatedMicros}, for which waking a lane's thread would be a marked delay. */
+    private static final double BRIEF_MICROS = 10_000;
+
     final Plan plan;
+    final Invocation invocation;
     final Map<String, HostTensor> results;
     final JobControl control;
     final boolean small;
+    /** Whether some of its kernels may run again at the same addresses, in a loop or in a later job, and can be recorded. */
+    final boolean replayable;
+    /** Whether it is over so soon that the thread which waits for it may as well drive the lane. */
+    final boolean brief;
+
     final Optional<Batch.Candidate> batchCandidate;
     final long compileNanos;
     final long queuedAt = System.nanoTime();
@@ -23,12 +33,22 @@ final class Task {
 
     long loadedBytes;
 
-    Task(Plan plan, boolean small, Map<String, HostTensor> results, JobControl control, long compileNanos) {
+    Task(Plan plan, Invocation invocation, Map<String, HostTensor> results, JobControl control, long compileNanos) {
         this.plan = plan;
         this.results = results;
         this.control = control;
-        this.small = small;
-        this.batchCandidate = Batch.Candidate.of(plan);
+        this.invocation = invocation;
+        this.small = plan.isSmall();
+        boolean cached = invocation.plans().areCached();
+        this.replayable = plan.arena().isPresent()
+                && ((cached && plan.kernels().size() > 1)
+                        || !plan.graph().loops().isEmpty())
+                && plan.kernels().stream().anyMatch(it -> it.kernel().isRecordable());
+        this.brief = small
+                || (cached
+                        && plan.estimatedMicros() <= BRIEF_MICROS
+                        && plan.kernels().stream().allMatch(it -> it.kernel().isRecordable()));
+        this.batchCandidate = Batch.Candidate.of(invocation);
         this.compileNanos = compileNanos;
     }
 

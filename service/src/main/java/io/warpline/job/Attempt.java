@@ -149,7 +149,7 @@ final class Attempt {
         JobResult result;
         // If the job is cancelled its pins go, and this keeps its programs until the run has stopped.
         try (ProgramSnapshot _ = context.storage.programs().snapshot(row.tenant(), spec.callees())) {
-            PreparedJob job = context.runner.prepare(spec, tensors::source, memory, began);
+            PreparedJob job = context.runner.prepare(row.tenant(), spec, tensors::source, memory, began);
             Supplier<JobResult> run = () -> job.run(row.id(), control);
             result = job.hasLoops() ? context.loopWorkers.run(row.tenant(), run) : run.get();
         }

@@ -3,11 +3,11 @@ package io.warpline.job;
 import com.github.f4b6a3.ulid.Ulid;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
-import io.warpline.plan.Graph;
+import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
-import io.warpline.plan.Planner;
 import io.warpline.plan.Program;
 import io.warpline.plan.analysis.ProgramCheck;
+import io.warpline.plan.cache.PlanCache;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
 import java.util.Optional;
@@ -15,14 +15,24 @@ import java.util.function.Function;
 
 /** Plans a job and places it on a device. Synchronous and background jobs both pass through here. */
 public final class JobRunner {
+    /** The plan cache gets this fraction of the heap, beside the part that requests share. */
+    private static final int CACHE_DIVISOR = 16;
+
     private final ExecutorPool pool;
     private final JobListener listener;
     private final int maxRank;
+    private final PlanCache plans;
 
     public JobRunner(ExecutorPool pool, JobListener listener, int maxRank) {
         this.pool = pool;
         this.listener = listener;
         this.maxRank = maxRank;
+        // An entry may come to hold a plan for each device.
+        this.plans = new PlanCache(
+                Runtime.getRuntime().maxMemory()
+                        / CACHE_DIVISOR
+                        / pool.serving().size(),
+                maxRank);
     }
 
     /**
@@ -33,17 +43,21 @@ public final class JobRunner {
      * @param receivedAt when the request arrived, by {@link System#nanoTime()}
      */
     public PreparedJob prepare(
-            JobSpec spec, Function<String, Optional<TensorSource>> stored, HostAllocator memory, long receivedAt) {
-        Graph program = Planner.plan(spec, stored, memory, maxRank);
-        ExecutorPool.Placement placed = pool.place(spec.options().device(), program);
+            String tenant,
+            JobSpec spec,
+            Function<String, Optional<TensorSource>> stored,
+            HostAllocator memory,
+            long receivedAt) {
+        Invocation invocation = plans.invocation(tenant, spec, stored, memory);
+        ExecutorPool.Placement placed = pool.place(spec.options().device(), invocation);
         return new PreparedJob(
-                Ulid.fast().toString(), spec, placed.executor(), placed.plan(), memory, listener, receivedAt);
+                Ulid.fast().toString(), spec, placed.executor(), invocation, memory, listener, receivedAt);
     }
 
     /** Validates a program as {@link #prepare} does a job, its device and its kernels included. */
     ProgramCheck.Result check(Program program, Function<String, Optional<TensorSource>> stored, HostAllocator memory) {
         ProgramCheck.Result checked = ProgramCheck.check(program, stored, memory, maxRank);
-        pool.place(program.body().options().device(), checked.graph());
+        pool.place(program.body().options().device(), checked.invocation());
         return checked;
     }
 

@@ -7,6 +7,7 @@ import io.warpline.executor.KernelRun;
 import io.warpline.executor.Outcome;
 import io.warpline.executor.Phase;
 import io.warpline.memory.Peer;
+import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Notes;
 import io.warpline.plan.Plan;
@@ -33,6 +34,7 @@ public final class PreparedJob {
     private final String id;
     private final JobSpec spec;
     private final DeviceExecutor executor;
+    private final Invocation invocation;
     private final Plan plan;
     private final HostAllocator memory;
     private final JobListener listener;
@@ -43,14 +45,15 @@ public final class PreparedJob {
             String id,
             JobSpec spec,
             DeviceExecutor executor,
-            Plan plan,
+            Invocation invocation,
             HostAllocator memory,
             JobListener listener,
             long receivedAt) {
         this.id = id;
         this.spec = spec;
         this.executor = executor;
-        this.plan = plan;
+        this.invocation = invocation;
+        this.plan = executor.plan(invocation);
         this.memory = memory;
         this.listener = listener;
         this.receivedAt = receivedAt;
@@ -118,7 +121,7 @@ public final class PreparedJob {
     JobResult run(String jobId, JobControl control) {
         Outcome outcome;
         try {
-            outcome = executor.run(plan, memory, control);
+            outcome = executor.run(invocation, memory, control);
         } catch (RuntimeException failure) {
             listener.failed(new JobListener.Failure(
                     control.tenant(),
@@ -148,7 +151,7 @@ public final class PreparedJob {
 
         SequencedMap<String, HostTensor> toStore = new LinkedHashMap<>(outcome.results());
         toStore.keySet().retainAll(spec.store().keySet());
-        Notes notes = plan.graph().notes().withWarnings(outcome.warnings());
+        Notes notes = invocation.notes().withWarnings(outcome.warnings());
         return new JobResult(
                 jobId, device(), outputs(outcome.results(), it -> it), toStore, outcome.kernels(), nanos, notes);
     }

@@ -94,7 +94,7 @@ public final class SynchronousJobs {
         Supplier<StoredInputs> open = () -> StoredInputs.open(storage, tenant, names, spec.callees());
         StoredInputs stored = names.isEmpty() ? open.get() : calls.call(open, StoredInputs::close);
         try {
-            PreparedJob job = runner.prepare(spec, stored.tensors()::source, memory, receivedAt);
+            PreparedJob job = runner.prepare(tenant, spec, stored.tensors()::source, memory, receivedAt);
             if (!spec.store().isEmpty()) {
                 calls.run(() -> StoreClauses.require(storage.tensors(), tenant, spec));
             }

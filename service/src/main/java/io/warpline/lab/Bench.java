@@ -7,7 +7,7 @@ import io.warpline.executor.JobControl;
 import io.warpline.executor.KernelRun;
 import io.warpline.executor.Outcome;
 import io.warpline.executor.Phase;
-import io.warpline.plan.Plan;
+import io.warpline.plan.Invocation;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
@@ -79,11 +79,11 @@ final class Bench {
 
     /** Times a variant's kernel together with the upload of its inputs and the download of its output. */
     Row measureWithCopies(Trial trial) {
-        Plan plan = executor.plan(trial.whole());
+        Invocation job = trial.whole();
         return measure(
                 trial,
                 executor,
-                () -> LongStream.generate(() -> timeWithCopies(plan))
+                () -> LongStream.generate(() -> timeWithCopies(job))
                         .limit(get(Lab.REPEATS))
                         .toArray());
     }
@@ -113,8 +113,8 @@ final class Bench {
     }
 
     private Row measure(Trial trial, DeviceExecutor on, Supplier<long[]> timing) {
-        Plan plan = on.plan(trial.checking());
-        Outcome checked = on.run(plan, outputs, control);
+        Invocation job = trial.checking();
+        Outcome checked = on.run(job, outputs, control);
         boolean right =
                 checked.results().values().stream().allMatch(it -> trial.check().test(it.data()));
 
@@ -123,7 +123,7 @@ final class Bench {
         ran.geometry()
                 .ifPresent(it -> row.with("blocks", it.grid().count())
                         .with("threads", it.block().count()));
-        Kernel planned = plan.kernels().getLast().kernel();
+        Kernel planned = on.plan(job).kernels().getLast().kernel();
         planned.resources().filter(_ -> planned.name().equals(ran.name())).ifPresent(row::withResources);
         rows.add(row);
         return row;
@@ -132,11 +132,11 @@ final class Bench {
     /** One more run goes first, to warm up and to let the host get ahead of the device. */
     private long[] kernelTimes(Trial trial, DeviceExecutor on) {
         int repeats = get(Lab.REPEATS);
-        Plan plan = on.plan(trial.repeating(repeats + 1));
+        Invocation job = trial.repeating(repeats + 1);
         long warmAt = System.nanoTime() + (on.device().isGpu() ? 0 : repeats * JIT_NANOS_A_REPEAT);
-        List<KernelRun> runs = on.run(plan, outputs, control).kernels();
+        List<KernelRun> runs = on.run(job, outputs, control).kernels();
         while (System.nanoTime() - warmAt < 0) {
-            runs = on.run(plan, outputs, control).kernels();
+            runs = on.run(job, outputs, control).kernels();
         }
         return runs.stream()
                 .skip(runs.size() - (long) repeats)
@@ -144,8 +144,8 @@ final class Bench {
                 .toArray();
     }
 
-    private long timeWithCopies(Plan plan) {
-        Outcome outcome = executor.run(plan, outputs, control);
+    private long timeWithCopies(Invocation job) {
+        Outcome outcome = executor.run(job, outputs, control);
         return Stream.of(Phase.UPLOAD, Phase.COMPUTE, Phase.DOWNLOAD)
                 .mapToLong(phase -> Objects.requireNonNull(outcome.nanos().get(phase)))
                 .sum();

@@ -7,7 +7,7 @@ import io.warpline.format.value.Value;
 import io.warpline.memory.Peer;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
-import io.warpline.plan.Graph;
+import io.warpline.plan.Invocation;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
@@ -58,7 +58,7 @@ public final class Lab {
     private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     /** An experiment reads no stored tensor, so the pool places it as it would this. */
-    private static final Graph NOTHING = Graph.of(Map.of(), List.of(), new LinkedHashMap<>());
+    private static final Invocation NOTHING = Invocation.of(Map.of(), List.of(), new LinkedHashMap<>());
 
     private final ExecutorPool pool;
 

@@ -1,6 +1,7 @@
 package io.warpline.lab;
 
 import io.warpline.plan.Graph;
+import io.warpline.plan.Invocation;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
@@ -44,25 +45,25 @@ record Trial(
     }
 
     /** One run, and its output. That is spoiled first, since pooled memory may still hold another variant's answer. */
-    Graph checking() {
+    Invocation checking() {
         return graph(List.of(Words.fill(work.output(), -1)), 1, true);
     }
 
     /** One run with its copies, as a client's job would have it. */
-    Graph whole() {
+    Invocation whole() {
         return graph(List.of(), 1, true);
     }
 
     /** Runs back to back, which are the graph's last launches. */
-    Graph repeating(int runs) {
+    Invocation repeating(int runs) {
         return graph(List.of(), runs, false);
     }
 
-    private Graph graph(List<Primitive> first, int runs, boolean download) {
+    private Invocation graph(List<Primitive> first, int runs, boolean download) {
         Stream<Graph.Instruction> preparation = Stream.concat(first.stream(), setup.stream())
                 .map(it -> new Graph.Instruction(it, Hints.NONE, List.of(), 0));
         List<Graph.Instruction> timed = Collections.nCopies(runs, new Graph.Instruction(work, hints, List.of(), 0));
         SequencedMap<String, View> results = new LinkedHashMap<>(download ? Map.of(variant, work.output()) : Map.of());
-        return Graph.of(uploads, Stream.concat(preparation, timed.stream()).toList(), results);
+        return Invocation.of(uploads, Stream.concat(preparation, timed.stream()).toList(), results);
     }
 }

@@ -39,7 +39,7 @@ class DevicesEndpoint {
             Memory memory,
             Queue queue) {}
 
-    record Memory(long budgetBytes, long usedBytes, long residentBytes) {}
+    record Memory(long budgetBytes, long usedBytes, long residentBytes, long replayBytes) {}
 
     record Queue(int lanes, int runningJobs, int waitingJobs) {}
 
@@ -81,7 +81,7 @@ class DevicesEndpoint {
                 status.lost(),
                 device.properties(),
                 device.readings().map(DevicesEndpoint::named).orElse(Map.of()),
-                new Memory(status.budgetBytes(), status.usedBytes(), status.residentBytes()),
+                new Memory(status.budgetBytes(), status.usedBytes(), status.residentBytes(), status.replayBytes()),
                 new Queue(status.lanes(), status.runningJobs(), status.waitingJobs()));
     }
 

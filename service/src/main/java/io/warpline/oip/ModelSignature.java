@@ -70,6 +70,7 @@ record ModelSignature(List<Tensor> inputs, List<Tensor> outputs) {
         example.putIfAbsent("defaultDtype", Json.read("\"float32\"", memory));
         JobSpec spec = reader.readCall(op, example, null);
         Map<String, View> results = Planner.plan(spec, _ -> Optional.empty(), memory, Limits.DEFAULT.rank())
+                .graph()
                 .results();
 
         List<Tensor> inputs = new ArrayList<>();

@@ -44,15 +44,15 @@ final class DeadCode {
         }
     }
 
-    /** The graph without the rest. Its maps of uploads and stored tensors are changed in place. */
+    /** The graph without the rest. Its sets of uploads and stored tensors are changed in place. */
     static Graph remove(Graph graph) {
         DeadCode pass = new DeadCode(graph);
         graph.results().values().forEach(pass::need);
         graph.guards().forEach(guard -> pass.need(guard.scalar()));
         pass.follow();
         pass.needed.removeIf(buffer -> buffer.bytes() == 0);
-        graph.uploads().keySet().retainAll(pass.needed);
-        graph.stored().keySet().retainAll(pass.needed);
+        graph.uploads().retainAll(pass.needed);
+        graph.stored().retainAll(pass.needed);
         return graph.keeping(index -> pass.live[index]);
     }
 

@@ -5,42 +5,42 @@ import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
 import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.HostTensor;
-import io.warpline.tensor.TensorSource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongFunction;
 
 /**
- * A checked job as a list of primitives, the same for every device. Work that no result or guard needs is left out.
+ * A checked job as a list of primitives, the same for every device. Work that no result or guard needs is left out. It
+ * holds none of the job's data, but has slots for it, which an {@link Invocation} fills.
  *
  * @param steps every step that was lowered, with those of loops and of called programs
- * @param uploads the buffers that start with the request's data
+ * @param uploads the buffers that start with the job's data
  * @param stored the buffers that are a device's copies of stored tensors
  * @param instructions in order; a loop's body is here once
  * @param loops the outermost loops, in order
  * @param results the contiguous view of each value that is replied or stored, by the value's name
  * @param seeds for each draw that was given no seed, by its step's id, the upload that holds its seed. The seeds count on
  *     from {@link JobSpec.Origin#firstSeed}. The buffer of a draw that nothing needs is not among the uploads.
- * @param notes the seeds, and the warnings that are known before anything runs
+ * @param callsProgram whether some step calls a saved program
  */
 public record Graph(
         List<Source> steps,
-        Map<Buffer, HostTensor> uploads,
-        Map<Buffer, TensorSource> stored,
+        SequencedSet<Buffer> uploads,
+        SequencedSet<Buffer> stored,
         List<Instruction> instructions,
         List<Loop> loops,
         List<Guard> guards,
         SequencedMap<String, View> results,
         SequencedMap<String, Buffer> seeds,
-        Notes notes) {
+        boolean callsProgram) {
 
     /**
      * The step that some instructions come from.
@@ -97,19 +97,23 @@ public record Graph(
             List<Guard> guards,
             List<Loop> inner) {}
 
-    /** Primitives that come from no job's steps, as the lab's do. */
-    public static Graph of(
-            Map<Buffer, HostTensor> uploads, List<Instruction> instructions, SequencedMap<String, View> results) {
+    /** See {@link Invocation#of}. */
+    static Graph of(Set<Buffer> uploads, List<Instruction> instructions, SequencedMap<String, View> results) {
         return new Graph(
                 List.of(),
-                uploads,
-                Map.of(),
+                new LinkedHashSet<>(uploads),
+                new LinkedHashSet<>(),
                 instructions,
                 List.of(),
                 List.of(),
                 results,
                 new LinkedHashMap<>(),
-                Notes.NONE);
+                false);
+    }
+
+    /** Whether an instruction can be expected to run many times, because it is in a loop or the job calls a program. */
+    public boolean repeats(int instruction) {
+        return callsProgram || loops.stream().anyMatch(loop -> loop.first <= instruction && instruction < loop.end);
     }
 
     /** Adds the id of the instruction's step to the problem. */
@@ -146,7 +150,7 @@ public record Graph(
      */
     public Graph withInstructions(List<Instruction> others, IntUnaryOperator moved) {
         return new Graph(
-                steps, uploads, stored, List.copyOf(others), move(loops, moved), guards, results, seeds, notes);
+                steps, uploads, stored, List.copyOf(others), move(loops, moved), guards, results, seeds, callsProgram);
     }
 
     private static List<Loop> move(List<Loop> loops, IntUnaryOperator moved) {

@@ -31,6 +31,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -77,6 +78,7 @@ final class GraphBuilder implements Emitter {
     private final List<Guard> guards = new ArrayList<>();
     private final JobSpec.Origin origin;
     private final boolean warns;
+    private final boolean callsProgram;
     private final SequencedMap<String, Long> seeds = new LinkedHashMap<>();
     private final Warnings warnings;
     private int buffers;
@@ -85,6 +87,7 @@ final class GraphBuilder implements Emitter {
         this.origin = job.origin();
         this.warns = job.options().onInvalid() == OnInvalid.WARN;
         this.warnings = new Warnings(job.options().onInvalid());
+        this.callsProgram = !job.callees().isEmpty();
         this.memory = memory;
     }
 
@@ -231,7 +234,7 @@ final class GraphBuilder implements Emitter {
 
     @Override
     public Buffer invalidFlag(Problem problem) {
-        return flag(_ -> warns ? problem : OnInvalid.refusal(problem), warns);
+        return flag(warns ? _ -> problem : _ -> OnInvalid.refusal(problem), warns);
     }
 
     private Buffer flag(LongFunction<Problem> fault, boolean warnsOnly) {
@@ -269,10 +272,21 @@ final class GraphBuilder implements Emitter {
     }
 
     /** Builds the graph, without the work that neither a result nor a guard depends on. */
-    Graph build(SequencedMap<String, View> results) {
+    Invocation build(SequencedMap<String, View> results) {
         Notes notes =
                 new Notes(seeds, List.of()).withWarnings(origin.warnings()).withWarnings(warnings.found());
-        return DeadCode.remove(
-                new Graph(steps, uploads, stored, instructions, loops, guards, results, seedBuffers, notes));
+        Graph graph = DeadCode.remove(new Graph(
+                steps,
+                new LinkedHashSet<>(uploads.keySet()),
+                new LinkedHashSet<>(stored.keySet()),
+                instructions,
+                loops,
+                guards,
+                results,
+                seedBuffers,
+                callsProgram));
+        uploads.keySet().retainAll(graph.uploads());
+        stored.keySet().retainAll(graph.stored());
+        return new Invocation(Plans.forOneJob(graph), uploads, stored, notes);
     }
 }

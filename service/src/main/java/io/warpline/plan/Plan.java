@@ -4,26 +4,24 @@ import io.warpline.backend.Device;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.plan.Graph.Instruction;
+import io.warpline.plan.Graph.Loop;
 import io.warpline.plan.fusion.Fusion;
-import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
 import io.warpline.primitive.View;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToDoubleFunction;
 
 /**
- * A graph fitted to one device: the kernel for each primitive, and the lifetime of each buffer.
- *
- * @param workingBytes the most memory that the job holds at once, workspaces included and stored tensors aside
+ * A graph fitted to one device: the kernel for each primitive, and the lifetime and the place of each buffer. It is
+ * immutable and holds no job's data, so any number of jobs can run it at once.
  */
-public record Plan(Graph graph, List<PlannedKernel> kernels, long workingBytes) {
+public final class Plan {
     /** About a millisecond of a CPU core, in the units of {@link Primitive#work()}. */
     private static final double SMALL_WORK = 1 << 20;
 
@@ -32,41 +30,53 @@ public record Plan(Graph graph, List<PlannedKernel> kernels, long workingBytes) 
     /** How many times faster than a CPU core even a modest GPU works out a formula. */
     private static final double GPU_FORMULA_SPEED = 64;
 
-    /** One kernel's run. An output is allocated if this is its first use, and {@code lastUses} are freed after it. */
-    public record PlannedKernel(Instruction instruction, Kernel kernel, List<Buffer> lastUses) {}
+    /** An H100 moves about this many bytes in a microsecond. It does several multiply-adds for each. */
+    private static final double BYTES_PER_MICROSECOND = 2e6;
 
-    public static Plan of(Graph given, Device device) {
-        Graph graph = Fusion.apply(given, device);
-        graph.steps().forEach(step -> requireKnownKernel(step, device));
-        Set<Buffer> readLater = new HashSet<>(graph.stored().keySet());
-        graph.results().values().forEach(view -> readLater.add(view.buffer()));
-        graph.guards().forEach(guard -> readLater.add(guard.scalar().buffer()));
-        List<Instruction> instructions = graph.instructions();
-        // What a loop uses from before it is kept to the job's end.
-        for (Graph.Loop loop : graph.allLoops()) {
-            Set<Buffer> earlier = new HashSet<>(graph.uploads().keySet());
-            instructions
-                    .subList(0, loop.first())
-                    .forEach(it -> notYetIn(earlier, it.primitive().outputs()));
-            readLater.addAll(loop.variables());
-            instructions.subList(loop.first(), loop.end()).stream()
-                    .flatMap(it -> it.primitive().inputs().stream().map(View::buffer))
-                    .filter(earlier::contains)
-                    .forEach(readLater::add);
-        }
-        List<Kernel> kernels = instructions.stream()
-                .map(instruction -> select(graph, instruction, device))
+    private static final double WORK_PER_MICROSECOND = 2e7;
+    private static final double MICROSECONDS_PER_LAUNCH = 2;
+
+    private static final AtomicLong IDS = new AtomicLong();
+
+    /**
+     * An instruction with its kernel.
+     *
+     * @param micros roughly how long a fast GPU takes for it. It only decides how much is launched at a time.
+     */
+    public record PlannedKernel(Instruction instruction, Kernel kernel, double micros) {}
+
+    private final long id = IDS.incrementAndGet();
+    private final Graph graph;
+    private final List<PlannedKernel> kernels;
+    private final Lifetimes lifetimes;
+    private final Optional<ArenaLayout> arena;
+    private final long workingBytes;
+    private final long peakBytes;
+    private final boolean small;
+
+    private Plan(Graph graph, Device device, long arenaLimit) {
+        this.graph = graph;
+        kernels = graph.instructions().stream()
+                .map(it -> new PlannedKernel(it, select(graph, it, device), estimateMicros(it.primitive())))
                 .toList();
-        List<PlannedKernel> launches = new ArrayList<>();
-        for (int i = kernels.size() - 1; i >= 0; i--) {
-            Instruction instruction = instructions.get(i);
-            Primitive primitive = instruction.primitive();
-            List<Buffer> lastUses = new ArrayList<>(notYetIn(readLater, primitive.outputs()));
-            lastUses.addAll(notYetIn(readLater, primitive.inputs()));
-            launches.add(new PlannedKernel(instruction, kernels.get(i), lastUses));
-        }
-        List<PlannedKernel> ordered = List.copyOf(launches.reversed());
-        return new Plan(graph, ordered, peak(graph, ordered));
+        lifetimes = new Lifetimes(graph);
+        long separately = lifetimes.peakBytes(kernels);
+        arena = separately == 0 || separately > arenaLimit
+                ? Optional.empty()
+                : Optional.of(new ArenaLayout(graph, kernels, lifetimes)).filter(it -> it.bytes() <= arenaLimit);
+        workingBytes = arena.map(ArenaLayout::bytes).orElse(separately);
+        peakBytes = workingBytes + Lifetimes.bytes(graph.stored());
+        small = cpuWork(device) <= SMALL_WORK;
+    }
+
+    /**
+     * Fits a graph to a device.
+     *
+     * @param arenaLimit the largest arena that it may have. If it needs more, each buffer is an allocation of its own.
+     */
+    public static Plan of(Graph graph, Device device, long arenaLimit) {
+        graph.steps().forEach(step -> requireKnownKernel(step, device));
+        return new Plan(Fusion.apply(graph, device), device, arenaLimit);
     }
 
     /** Catches a wrong name even on a step that launches nothing. */
@@ -77,12 +87,11 @@ public record Plan(Graph graph, List<PlannedKernel> kernels, long workingBytes) 
         }
         List<String> known = device.kernelNames(step.primitive());
         if (!known.contains(name)) {
-            throw new Problem(
+            throw step.blame(new Problem(
                             Code.KERNEL_REFUSED,
                             "%s has no kernel %s for this op; use auto, %s."
                                     .formatted(device.id(), Problem.quote(name), String.join(", ", known)))
-                    .inField("kernel")
-                    .inStep(step.id(), step.label());
+                    .inField("kernel"));
         }
     }
 
@@ -94,40 +103,85 @@ public record Plan(Graph graph, List<PlannedKernel> kernels, long workingBytes) 
         }
     }
 
-    private static long peak(Graph graph, List<PlannedKernel> launches) {
-        Set<Buffer> allocated = new HashSet<>(graph.uploads().keySet());
-        long held = bytes(allocated);
-        long peak = held;
-        for (PlannedKernel launch : launches) {
-            held += bytes(notYetIn(allocated, launch.instruction.primitive().outputs()));
-            peak = Math.max(peak, held + launch.kernel.workspaceBytes());
-            held -= bytes(launch.lastUses);
-        }
-        return peak;
-    }
-
-    /** Adds the views' buffers to a set, and gives those that it lacked. */
-    private static List<Buffer> notYetIn(Set<Buffer> seen, List<View> views) {
-        List<Buffer> added = new ArrayList<>(views.size());
-        for (View view : views) {
-            if (seen.add(view.buffer())) {
-                added.add(view.buffer());
+    private static double estimateMicros(Primitive primitive) {
+        double bytes = 0;
+        for (List<View> views : List.of(primitive.inputs(), primitive.outputs())) {
+            for (View view : views) {
+                bytes += Math.min(
+                        (double) view.buffer().bytes(),
+                        (double) view.shape().size() * view.dtype().bytes());
             }
         }
-        return added;
+        return MICROSECONDS_PER_LAUNCH
+                + bytes / BYTES_PER_MICROSECOND
+                + (primitive.work() + primitive.formulaWork()) / WORK_PER_MICROSECOND;
     }
 
-    private static long bytes(Collection<Buffer> buffers) {
-        long bytes = 0;
-        for (Buffer buffer : buffers) {
-            bytes += buffer.bytes();
+    private double cpuWork(Device device) {
+        double formulaSpeed = device.isGpu() ? GPU_FORMULA_SPEED : 1;
+        return (double) peakBytes / Long.BYTES
+                + overAllRounds(planned -> {
+                    Primitive primitive = planned.instruction.primitive();
+                    return WORK_PER_KERNEL + primitive.work() + primitive.formulaWork() / formulaSpeed;
+                });
+    }
+
+    /** Adds up a cost of the kernels, as if every loop ran all its rounds. */
+    private double overAllRounds(ToDoubleFunction<PlannedKernel> cost) {
+        return sum(cost, 0, kernels.size(), graph.loops());
+    }
+
+    private double sum(ToDoubleFunction<PlannedKernel> cost, int first, int end, List<Loop> loops) {
+        double sum = 0;
+        int next = first;
+        for (Loop loop : loops) {
+            sum += sum(cost, next, loop.first(), List.of());
+            sum += (double) loop.maxIterations() * sum(cost, loop.first(), loop.end(), loop.inner());
+            next = loop.end();
         }
-        return bytes;
+        for (; next < end; next++) {
+            sum += cost.applyAsDouble(kernels.get(next));
+        }
+        return sum;
+    }
+
+    /** No other plan of this process has it. */
+    public long id() {
+        return id;
+    }
+
+    /** The graph as it was fused for the device. */
+    public Graph graph() {
+        return graph;
+    }
+
+    /** One for each of the graph's instructions. */
+    public List<PlannedKernel> kernels() {
+        return kernels;
+    }
+
+    public Lifetimes lifetimes() {
+        return lifetimes;
+    }
+
+    /** Empty if each buffer is allocated when its life begins, and freed when it ends. */
+    public Optional<ArenaLayout> arena() {
+        return arena;
+    }
+
+    /** The most memory that the job holds at once, workspaces included and stored tensors aside. */
+    public long workingBytes() {
+        return workingBytes;
     }
 
     /** All the device memory that the job needs, with the stored tensors that it reads. */
     public long peakBytes() {
-        return workingBytes + bytes(graph.stored().keySet());
+        return peakBytes;
+    }
+
+    /** Whether the job is over so soon that it may use the lane that is kept for such jobs. */
+    public boolean isSmall() {
+        return small;
     }
 
     /** Whether the job is one elementwise pass over little data. One that names its kernel is measuring that, and is not. */
@@ -140,14 +194,13 @@ public record Plan(Graph graph, List<PlannedKernel> kernels, long workingBytes) 
                 && graph.loops().isEmpty();
     }
 
-    /** Whether the job is over so soon that it may use the lane that is kept for such jobs. */
-    public boolean isSmallFor(Device device) {
-        double formulaSpeed = device.isGpu() ? GPU_FORMULA_SPEED : 1;
-        double work = (double) peakBytes() / Long.BYTES;
-        for (PlannedKernel launch : kernels) {
-            Primitive primitive = launch.instruction.primitive();
-            work += WORK_PER_KERNEL + primitive.work() + primitive.formulaWork() / formulaSpeed;
-        }
-        return work <= SMALL_WORK && graph.loops().isEmpty();
+    /** Roughly how long a fast GPU takes for the job, if every loop runs all its rounds. */
+    public double estimatedMicros() {
+        return overAllRounds(PlannedKernel::micros);
+    }
+
+    /** The same for one pass over the kernels from {@code first} up to {@code end}. */
+    public double micros(int first, int end) {
+        return sum(PlannedKernel::micros, first, end, List.of());
     }
 }

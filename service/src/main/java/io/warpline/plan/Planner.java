@@ -62,7 +62,7 @@ public final class Planner {
      * @param storedTensors asked once for each name that is neither a step's nor an input's
      * @param memory holds bare values once they have a type
      */
-    public static Graph plan(
+    public static Invocation plan(
             JobSpec job, Function<String, Optional<TensorSource>> storedTensors, HostAllocator memory, int maxRank) {
         return new Planner(job, storedTensors, memory, maxRank).plan();
     }
@@ -74,7 +74,7 @@ public final class Planner {
         return names;
     }
 
-    private Graph plan() {
+    private Invocation plan() {
         Set<String> resultNames = job.resultNames();
         Scope scope = new Scope(
                 graph,

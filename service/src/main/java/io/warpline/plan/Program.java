@@ -17,6 +17,7 @@ import java.util.Set;
  * its callees is worked out once, so that no caller has to walk through them.
  */
 public final class Program {
+    private final Object identity = new Object();
     private final String name;
     private final long version;
     private final SequencedMap<String, TensorPattern> parameters;
@@ -60,6 +61,11 @@ public final class Program {
             calledNames.addAll(callee.calledNames);
         }
         this.storedNames = Set.copyOf(stored);
+    }
+
+    /** Stands for this object where holding the program itself would keep its constants in memory. */
+    public Object identity() {
+        return identity;
     }
 
     public String name() {

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.backend.Bindings;
 import io.warpline.memory.HostMemory;
-import io.warpline.plan.Graph;
 import io.warpline.plan.Graphs;
+import io.warpline.plan.Invocation;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -35,13 +35,13 @@ class BatchedSearchTest {
     private static final Stored CORPUS = Stored.random("corpus", 1, DType.INT8, ROWS, 3);
     private static final Stored LABELS = Stored.random("labels", 1, DType.UINT8, ROWS - 100);
 
-    private static final Graph PLAIN = search(CORPUS, "'queries': [1, 2, 3], 'k': 3");
-    private static final Graph WIDE = search(CORPUS, "'queries': [[0.5, -1, 2], [-3, 0, 1]], 'k': 40");
-    private static final Graph FILTERED =
+    private static final Invocation PLAIN = search(CORPUS, "'queries': [1, 2, 3], 'k': 3");
+    private static final Invocation WIDE = search(CORPUS, "'queries': [[0.5, -1, 2], [-3, 0, 1]], 'k': 40");
+    private static final Invocation FILTERED =
             search(CORPUS, "'queries': [3, 1, 1], 'k': 50, 'labels': 'labels', 'allow': [7, 200]");
-    private static final Graph LABELLED_INLINE =
+    private static final Invocation LABELLED_INLINE =
             search(CORPUS, "'queries': [3, 1, 1], 'k': 4, 'labels': [1, 0, 1], 'allow': [1]");
-    private static final Graph NOT_A_NUMBER = search(CORPUS, "'queries': ['NaN', 1, 1], 'k': 2");
+    private static final Invocation NOT_A_NUMBER = search(CORPUS, "'queries': ['NaN', 1, 1], 'k': 2");
 
     private final AtomicInteger passes = new AtomicInteger();
     private final CountDownLatch release = new CountDownLatch(1);
@@ -62,22 +62,22 @@ class BatchedSearchTest {
 
     @Test
     void anotherMetricCorpusOrKindOfJobTakesAPassOfItsOwn() {
-        Graph distance = search(CORPUS, "'queries': [1, 2, 3], 'k': 3, 'metric': 'l2'");
-        Graph elsewhere = search(Stored.random("other", 1, DType.INT8, ROWS, 3), "'queries': [1, 2, 3], 'k': 3");
-        Graph everything = search(CORPUS, "'queries': [1, 2, 3], 'k': " + ROWS);
+        Invocation distance = search(CORPUS, "'queries': [1, 2, 3], 'k': 3, 'metric': 'l2'");
+        Invocation elsewhere = search(Stored.random("other", 1, DType.INT8, ROWS, 3), "'queries': [1, 2, 3], 'k': 3");
+        Invocation everything = search(CORPUS, "'queries': [1, 2, 3], 'k': " + ROWS);
         assertAnswersAndPasses(4, PLAIN, distance, elsewhere, everything, WIDE, distance);
     }
 
     @Test
     void aSearchOfAnotherVersionIsNotAnsweredFromThisOne() {
-        Graph later = search(Stored.random("corpus", 2, DType.INT8, ROWS, 3), "'queries': [1, 2, 3], 'k': 3");
+        Invocation later = search(Stored.random("corpus", 2, DType.INT8, ROWS, 3), "'queries': [1, 2, 3], 'k': 3");
         assertAnswersAndPasses(3, PLAIN, later, PLAIN, later);
     }
 
     @Test
     void withNoRoomForTheSharedPassEachRunsAlone() {
-        Graph deep = search(CORPUS, "'queries': [1, 2, 3], 'k': 1000");
-        Graph many = search(CORPUS, "'k': 1, 'queries': [" + "[1, 2, 4], ".repeat(99) + "[1, 1, 1]]");
+        Invocation deep = search(CORPUS, "'queries': [1, 2, 3], 'k': 1000");
+        Invocation many = search(CORPUS, "'k': 1, 'queries': [" + "[1, 2, 4], ".repeat(99) + "[1, 1, 1]]");
         DeviceExecutor executor = fixture.pool.executors().getFirst();
         long budget = executor.plan(deep).peakBytes() + executor.plan(many).peakBytes();
         fixture.close();
@@ -129,7 +129,7 @@ class BatchedSearchTest {
         assertThat(members).extracting(Member::failure).containsOnly(Code.CANCELLED);
     }
 
-    private void assertAnswersAndPasses(int expectedPasses, Graph... programs) {
+    private void assertAnswersAndPasses(int expectedPasses, Invocation... programs) {
         List<List<Long>> expected = List.of(programs).stream().map(this::alone).toList();
         fixture.stall(PoolFixture.holding(1), release);
         List<Member> members =
@@ -155,7 +155,7 @@ class BatchedSearchTest {
         }
     }
 
-    private Member enqueue(Graph program, Duration timeout) {
+    private Member enqueue(Invocation program, Duration timeout) {
         int before = fixture.status().waitingJobs();
         JobControl control = new JobControl(timeout);
         var answer = CompletableFuture.supplyAsync(() -> run(program, control), Thread::startVirtualThread);
@@ -163,22 +163,22 @@ class BatchedSearchTest {
         return new Member(control, answer);
     }
 
-    private List<Long> alone(Graph program) {
+    private List<Long> alone(Invocation program) {
         return run(program, new JobControl(LONG));
     }
 
     /** The bits of the scores, then the indices. */
-    private List<Long> run(Graph program, JobControl control) {
+    private List<Long> run(Invocation program, JobControl control) {
         DeviceExecutor executor = fixture.pool.executors().getFirst();
         try (HostMemory.Scope scope = fixture.host.openScope()) {
-            return executor.run(executor.plan(program), scope, control).results().values().stream()
+            return executor.run(program, scope, control).results().values().stream()
                     .flatMap(it -> LongStream.range(0, it.shape().size())
                             .mapToObj(i -> it.get(i).bits()))
                     .toList();
         }
     }
 
-    private static Graph search(Stored corpus, String fields) {
+    private static Invocation search(Stored corpus, String fields) {
         return Graphs.plan(
                 "{'steps': [{'id': 's', 'op': 'search', 'corpus': '%s', %s}]}".formatted(corpus.key.name(), fields),
                 corpus,

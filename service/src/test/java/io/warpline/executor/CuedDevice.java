@@ -1,13 +1,18 @@
 package io.warpline.executor;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.warpline.backend.Bindings;
 import io.warpline.backend.Device;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
+import io.warpline.backend.Recording;
 import io.warpline.backend.cpu.CpuDevices;
+import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
+import io.warpline.primitive.Rows;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
@@ -15,9 +20,12 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The CPU under another name, which counts its memory, and stalls or fails on cue. */
 public final class CuedDevice implements Device {
@@ -29,6 +37,85 @@ public final class CuedDevice implements Device {
     public volatile Consumer<Bindings> cue = _ -> {};
     /** The same, for a cue that depends on what is to run. */
     public volatile BiConsumer<Primitive, Bindings> cueByPrimitive = (_, _) -> {};
+
+    /** Which primitives get kernels that its lanes can record. */
+    volatile Predicate<Primitive> recordable = _ -> false;
+
+    volatile boolean fusesRows;
+    volatile boolean declinesToRecord;
+    /** The number of kernels in each recording that was made, and in each replay. */
+    final List<Integer> recorded = new CopyOnWriteArrayList<>();
+
+    final List<Integer> replayed = new CopyOnWriteArrayList<>();
+    final AtomicLong openRecordings = new AtomicLong();
+
+    private record Recordable(Kernel kernel) implements Kernel {
+        @Override
+        public String name() {
+            return kernel.name();
+        }
+
+        @Override
+        public long workspaceBytes() {
+            return kernel.workspaceBytes();
+        }
+
+        @Override
+        public boolean isRecordable() {
+            return true;
+        }
+    }
+
+    /** As a CUDA graph does, it goes on using the addresses of the job that made it. */
+    private final class Replay implements Recording {
+        private final Lane lane;
+        private final List<BoundKernel> kernels;
+        private final boolean timed;
+        private boolean closed;
+
+        Replay(Lane lane, List<BoundKernel> kernels, boolean timed) {
+            this.lane = lane;
+            this.kernels = kernels;
+            this.timed = timed;
+            recorded.add(kernels.size());
+            openRecordings.incrementAndGet();
+        }
+
+        @Override
+        public void replay() {
+            assertThat(closed).isFalse();
+            replayed.add(kernels.size());
+            for (BoundKernel bound : kernels) {
+                var _ = lane.run(((Recordable) bound.kernel()).kernel, new Bindings() {
+                    @Override
+                    public DeviceMemory memory(Buffer buffer) {
+                        return bound.bindings().memory(buffer);
+                    }
+
+                    @Override
+                    public DeviceMemory workspace() {
+                        return bound.bindings().workspace();
+                    }
+
+                    @Override
+                    public void checkpoint() {}
+                });
+            }
+        }
+
+        @Override
+        public long nanosOf(int kernel) {
+            assertThat(timed).isTrue();
+            return kernel + 1L;
+        }
+
+        @Override
+        public void close() {
+            assertThat(closed).isFalse();
+            closed = true;
+            openRecordings.decrementAndGet();
+        }
+    }
 
     private final Map<Kernel, Primitive> selectedFor = Collections.synchronizedMap(new IdentityHashMap<>());
 
@@ -55,6 +142,11 @@ public final class CuedDevice implements Device {
     }
 
     @Override
+    public boolean fuses(Rows rows) {
+        return fusesRows && cpu.fuses(rows);
+    }
+
+    @Override
     public long freeBytes() {
         return cpu.freeBytes();
     }
@@ -71,7 +163,8 @@ public final class CuedDevice implements Device {
 
     @Override
     public Kernel select(Primitive primitive, Hints hints) {
-        Kernel kernel = cpu.select(primitive, hints);
+        Kernel plain = cpu.select(primitive, hints);
+        Kernel kernel = recordable.test(primitive) ? new Recordable(plain) : plain;
         selectedFor.put(kernel, primitive);
         return kernel;
     }
@@ -129,7 +222,13 @@ public final class CuedDevice implements Device {
                 requireOwner();
                 cue.accept(bindings);
                 cueByPrimitive.accept(selectedFor.get(kernel), bindings);
-                return lane.run(kernel, bindings);
+                return lane.run(kernel instanceof Recordable(Kernel plain) ? plain : kernel, bindings);
+            }
+
+            @Override
+            public Optional<Recording> record(List<Recording.BoundKernel> kernels, boolean timed) {
+                requireOwner();
+                return declinesToRecord ? Optional.empty() : Optional.of(new Replay(lane, kernels, timed));
             }
 
             @Override

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.warpline.backend.DeviceLostException;
 import io.warpline.executor.PoolFixture.Job;
 import io.warpline.memory.HostMemory;
-import io.warpline.plan.Graph;
 import io.warpline.plan.Graphs;
+import io.warpline.plan.Invocation;
 import io.warpline.problem.Code;
 import java.time.Duration;
 import java.util.List;
@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ExecutorPoolTest {
-    private static final Graph TINY = holding(8);
-    private static final Graph LARGE = holding(4 * MIB);
+    private static final Invocation TINY = holding(8);
+    private static final Invocation LARGE = holding(4 * MIB);
 
     private final CountDownLatch release = new CountDownLatch(1);
 

@@ -5,8 +5,8 @@ import static io.warpline.executor.PoolFixture.holding;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.executor.PoolFixture.Job;
-import io.warpline.plan.Graph;
 import io.warpline.plan.Graphs;
+import io.warpline.plan.Invocation;
 import io.warpline.problem.Code;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Test;
 
 /** Who gets a lane next: between tenants, and between small jobs and large ones. */
 class FairnessTest {
-    private static final Graph TINY = holding(8);
-    private static final Graph LARGE = holding(4 * MIB);
+    private static final Invocation TINY = holding(8);
+    private static final Invocation LARGE = holding(4 * MIB);
 
     private final CountDownLatch release = new CountDownLatch(1);
     private final List<String> started = new CopyOnWriteArrayList<>();
@@ -92,7 +92,7 @@ class FairnessTest {
             steps.add("{'id': 's%d', 'op': '%s', 'x': 's%d'}".formatted(i, i % 2 == 0 ? "cos" : "tanh", i - 1));
         }
         steps.add("{'id': 'sum', 'op': 'sum', 'x': 's84'}");
-        Graph heavy = Graphs.steps(steps.toArray(String[]::new));
+        Invocation heavy = Graphs.steps(steps.toArray(String[]::new));
         try (var fixture = new PoolFixture(2, 100, 256 * MIB, "cpu")) {
             fixture.stall(heavy, release);
             fixture.enqueue(heavy);
@@ -121,7 +121,7 @@ class FairnessTest {
         return new JobControl(name.substring(0, 1), Duration.ofSeconds(30), () -> started.add(name));
     }
 
-    private List<Job> enqueue(PoolFixture fixture, Graph program, String... names) {
+    private List<Job> enqueue(PoolFixture fixture, Invocation program, String... names) {
         List<Job> jobs = new ArrayList<>();
         for (String name : names) {
             jobs.add(fixture.enqueue(program, control(name)));

@@ -6,8 +6,8 @@ import static io.warpline.executor.PoolFixture.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.executor.PoolFixture.Job;
-import io.warpline.plan.Graph;
 import io.warpline.plan.Graphs;
+import io.warpline.plan.Invocation;
 import io.warpline.primitive.Elementwise;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** Loops on a device that has one lane, and the jobs that want it meanwhile. */
 class LoopTurnsTest {
-    private static final Graph ENDLESS = counting(Long.MAX_VALUE);
+    private static final Invocation ENDLESS = counting(Long.MAX_VALUE);
 
     private final PoolFixture fixture = new PoolFixture(1, 100, 64 * MIB, "cpu");
 
@@ -118,15 +118,15 @@ class LoopTurnsTest {
                 .orElse(0L);
     }
 
-    private Job start(Graph graph, String tenant) {
-        return fixture.start(graph, control(tenant));
+    private Job start(Invocation job, String tenant) {
+        return fixture.start(job, control(tenant));
     }
 
     private static JobControl control(String tenant) {
         return new JobControl(tenant, Duration.ofSeconds(30), () -> {});
     }
 
-    private static Graph counting(long rounds) {
+    private static Invocation counting(long rounds) {
         return Graphs.plan("""
             {'steps': [{'id': 'count', 'op': 'loop', 'carry': {'n': 0}, 'maxIterations': %d, 'next': {'n': 'more'},
                         'steps': [{'id': 'more', 'op': 'add', 'a': 'n', 'b': 1}]}]}""".formatted(rounds));

@@ -4,8 +4,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.warpline.backend.Device;
 import io.warpline.memory.HostMemory;
-import io.warpline.plan.Graph;
 import io.warpline.plan.Graphs;
+import io.warpline.plan.Invocation;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.time.Duration;
@@ -59,44 +59,44 @@ public final class PoolFixture implements AutoCloseable {
     }
 
     /** Holds {@code bytes} of ones on the device, and gives the last of them. */
-    static Graph holding(long bytes) {
+    static Invocation holding(long bytes) {
         return Graphs.steps(
                 "{'id': 'ones', 'op': 'full', 'shape': %d, 'value': 1, 'dtype': 'int8'}".formatted(bytes),
                 "{'id': 'last', 'op': 'slice', 'x': 'ones', 'start': -1}");
     }
 
-    Job start(Graph program) {
+    Job start(Invocation program) {
         return start(program, Duration.ofSeconds(30));
     }
 
-    Job start(Graph program, Duration timeout) {
+    Job start(Invocation program, Duration timeout) {
         return start(program, new JobControl(timeout));
     }
 
-    Job start(Graph program, JobControl control) {
+    Job start(Invocation program, JobControl control) {
         return new Job(control, CompletableFuture.supplyAsync(() -> run(program, control), Thread::startVirtualThread));
     }
 
-    Answer run(Graph program) {
+    Answer run(Invocation program) {
         return run(program, new JobControl(Duration.ofSeconds(30)));
     }
 
-    private Answer run(Graph program, JobControl control) {
+    private Answer run(Invocation program, JobControl control) {
         try (HostMemory.Scope scope = host.openScope()) {
             ExecutorPool.Placement placed = pool.place("auto", program);
             DeviceExecutor executor = placed.executor();
-            Outcome outcome = executor.run(placed.plan(), scope, control);
+            Outcome outcome = executor.run(program, scope, control);
             double value = outcome.results().values().iterator().next().get(0).asDouble();
             return new Answer(value, executor.device().id(), outcome.uploadedBytes());
         }
     }
 
     /** Starts a job that stays on its lane of the first device until the latch opens or it is stopped. */
-    Job stall(Graph program, CountDownLatch release) {
+    Job stall(Invocation program, CountDownLatch release) {
         return stall(program, release, new JobControl(Duration.ofSeconds(30)));
     }
 
-    Job stall(Graph program, CountDownLatch release, JobControl control) {
+    Job stall(Invocation program, CountDownLatch release, JobControl control) {
         CountDownLatch entered = new CountDownLatch(1);
         device.cue = bindings -> {
             device.cue = _ -> {};
@@ -112,11 +112,11 @@ public final class PoolFixture implements AutoCloseable {
     }
 
     /** Starts a job, and sees it join the first device's queue. */
-    Job enqueue(Graph program) {
+    Job enqueue(Invocation program) {
         return enqueue(program, new JobControl(Duration.ofSeconds(30)));
     }
 
-    Job enqueue(Graph program, JobControl control) {
+    Job enqueue(Invocation program, JobControl control) {
         int before = status().waitingJobs();
         Job job = start(program, control);
         until(() -> status().waitingJobs() == before + 1);

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.warpline.executor.PoolFixture.Answer;
 import io.warpline.executor.PoolFixture.Job;
-import io.warpline.plan.Graph;
 import io.warpline.plan.Graphs;
+import io.warpline.plan.Invocation;
 import io.warpline.primitive.Buffer;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -207,7 +207,7 @@ class ResidencyTest {
     void aDerivedCopyIsNotSharedUntilItsJobHasFinishedIt() {
         try (var fixture = new PoolFixture(4, 100, 16 * MIB, "cpu")) {
             Stored tensor = Stored.of("t", SIZE, 1);
-            Graph program = tensor.sum();
+            Invocation program = tensor.sum();
             CountDownLatch holding = new CountDownLatch(1);
             fixture.device.cue = bindings -> {
                 bindings.derived(storedBuffer(program), new Recipe("rows"), SIZE);
@@ -230,7 +230,7 @@ class ResidencyTest {
 
     /** Runs a job whose first kernel asks for a derived copy as large as the tensor, and says what it got. */
     private static String derive(PoolFixture fixture, Stored tensor, String recipe) {
-        Graph program = tensor.sum();
+        Invocation program = tensor.sum();
         List<String> got = new CopyOnWriteArrayList<>();
         fixture.device.cue = bindings -> got.add(bindings.derived(storedBuffer(program), new Recipe(recipe), SIZE)
                 .map(derived -> derived.filled() ? "kept" : "new")
@@ -240,7 +240,7 @@ class ResidencyTest {
         return got.getFirst();
     }
 
-    private static Buffer storedBuffer(Graph program) {
+    private static Buffer storedBuffer(Invocation program) {
         return program.stored().keySet().iterator().next();
     }
 
@@ -279,7 +279,7 @@ class ResidencyTest {
             return (double) total;
         }
 
-        Graph sum() {
+        Invocation sum() {
             return Graphs.plan("{'steps': [{'id': 's', 'op': 'sum', 'x': '%s'}]}".formatted(key.name()), this);
         }
 

@@ -6,8 +6,8 @@ import static io.warpline.executor.PoolFixture.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.executor.PoolFixture.Job;
-import io.warpline.plan.Graph;
 import io.warpline.plan.Graphs;
+import io.warpline.plan.Invocation;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -35,7 +35,7 @@ class SlowStorageTest {
     @ValueSource(ints = {16, LARGE})
     void jobsThatNeedNothingFromStorageGoOn(int size) {
         try (var fixture = new PoolFixture(4, 100, 64 * MIB, "cpu")) {
-            Graph resident = new Ones("resident", LARGE, CompletableFuture.completedFuture(null)).sum();
+            Invocation resident = new Ones("resident", LARGE, CompletableFuture.completedFuture(null)).sum();
             fixture.run(resident);
             List<Job> stuck = IntStream.range(0, 12)
                     .mapToObj(i -> fixture.start(hung("t" + i % 6, size)))
@@ -98,7 +98,7 @@ class SlowStorageTest {
         }
     }
 
-    private Graph hung(String name, int size) {
+    private Invocation hung(String name, int size) {
         return new Ones(name, size, answers).sum();
     }
 
@@ -114,7 +114,7 @@ class SlowStorageTest {
             this.answered = answered;
         }
 
-        Graph sum() {
+        Invocation sum() {
             return Graphs.plan("{'steps': [{'id': 's', 'op': 'sum', 'x': '%s'}]}".formatted(name), this);
         }
 

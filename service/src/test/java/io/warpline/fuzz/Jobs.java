@@ -44,7 +44,7 @@ final class Jobs {
         String document = JobMaker.job(choices);
         try (HostMemory.Scope memory = MEMORY.openScope()) {
             JobSpec spec = READER.readJob(Json.read(document, memory).fields(), Map.of());
-            PreparedJob job = RUNNER.prepare(spec, _ -> Optional.empty(), memory, System.nanoTime());
+            PreparedJob job = RUNNER.prepare("", spec, _ -> Optional.empty(), memory, System.nanoTime());
             requireSameWhenReadBack(spec, job, memory);
             if (work(spec, memory) <= MOST_WORK) {
                 job.run();
@@ -61,14 +61,14 @@ final class Jobs {
         int lineEnd = new String(body, ISO_8859_1).indexOf('\n');
         try (HostMemory.Scope memory = MEMORY.openScope()) {
             JobSpec spec = Inferences.read("concat", body, lineEnd < 0 ? -1 : lineEnd + 1, READER, memory);
-            RUNNER.prepare(spec, _ -> Optional.empty(), memory, System.nanoTime());
+            RUNNER.prepare("", spec, _ -> Optional.empty(), memory, System.nanoTime());
         } catch (Problem problem) {
             Target.fair(problem);
         }
     }
 
     private static double work(JobSpec spec, HostAllocator memory) {
-        return Planner.plan(spec, _ -> Optional.empty(), memory, RANK).instructions().stream()
+        return Planner.plan(spec, _ -> Optional.empty(), memory, RANK).graph().instructions().stream()
                 .mapToDouble(instruction -> instruction.primitive().work())
                 .sum();
     }
@@ -80,7 +80,7 @@ final class Jobs {
             written.attached().forEach((name, tensor) -> attached.put(name, Value.of(tensor)));
             JobSpec again = READER.readJob(
                     JsonDocuments.read(written.document(), memory).fields(), attached);
-            if (!RUNNER.prepare(again, _ -> Optional.empty(), memory, System.nanoTime())
+            if (!RUNNER.prepare("", again, _ -> Optional.empty(), memory, System.nanoTime())
                     .outputTypes()
                     .equals(job.outputTypes())) {
                 throw new AssertionError("it has other outputs when read back");

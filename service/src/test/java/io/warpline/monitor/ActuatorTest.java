@@ -51,7 +51,7 @@ class ActuatorTest {
                 {'id': 'cuda:0', 'name': 'Fake \\'GPU\\' 80GB', 'serving': true, 'lost': false,
                  'properties': {'maxBlockSize': [1024, 1024, 64]},
                  'readings': {'temperatureCelsius': 41.0, 'energyMillijoules': 5000.0},
-                 'memory': {'budgetBytes': 1048576, 'usedBytes': 0, 'residentBytes': 0},
+                 'memory': {'budgetBytes': 1048576, 'usedBytes': 0, 'residentBytes': 0, 'replayBytes': 0},
                  'queue': {'lanes': 2, 'runningJobs': 0, 'waitingJobs': 0}}"""));
         JsonNode devices = service.json("/actuator/devices").get("devices");
         assertThat(devices).containsExactly(gpu, service.json("/actuator/devices/cpu"));

@@ -89,7 +89,7 @@ final class MonitoredService implements AutoCloseable {
                     .fields();
             var spec = context.getBean(JobReader.class).readCall(Catalogue.named(op, Code.UNKNOWN_OP), fields, null);
             context.getBean(JobRunner.class)
-                    .prepare(spec, _ -> Optional.empty(), memory, System.nanoTime())
+                    .prepare("", spec, _ -> Optional.empty(), memory, System.nanoTime())
                     .run();
         }
     }

@@ -11,7 +11,7 @@ import java.util.Map;
 public final class Graphs {
     private Graphs() {}
 
-    public static Graph plan(String document, TensorSource... stored) {
+    public static Invocation plan(String document, TensorSource... stored) {
         HostAllocator memory = bytes -> Arena.ofAuto().allocate(bytes, 16);
         JobSpec job = new JobReader(1000)
                 .readJob(Json.read(document.replace('\'', '"'), memory).fields(), Map.of());
@@ -25,7 +25,7 @@ public final class Graphs {
     }
 
     /** A job of these steps, over the bare inputs {@code x} and {@code y}, which are 2 x 3. */
-    public static Graph steps(String... steps) {
+    public static Invocation steps(String... steps) {
         return plan("{'inputs': {'x': [[1, 2, 3], [4, 5, 6]], 'y': [[6, 5, 4], [3, 2, 1]]}, 'steps': ["
                 + String.join(",", steps) + "]}");
     }

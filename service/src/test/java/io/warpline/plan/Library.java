@@ -43,7 +43,7 @@ public final class Library implements ProgramFinder {
     }
 
     public static Graph plan(JobSpec job) {
-        return Planner.plan(job, _ -> Optional.empty(), MEMORY, 8);
+        return Planner.plan(job, _ -> Optional.empty(), MEMORY, 8).graph();
     }
 
     @Override

@@ -41,7 +41,9 @@ class LoopTest {
             {'id': 'l', 'op': 'loop', 'maxIterations': 9, 'carry': {'v': 'y'}, 'next': {'v': 's'},
              'steps': [{'id': 's', 'op': 'add', 'a': 'v', 'b': 'e'}]}""";
         assertThat(round(Graphs.steps(exp, loop))).containsExactly("Elementwise [s]");
-        assertThat(Graphs.steps(exp, loop, "{'id': 'z', 'op': 'abs', 'x': 'x'}").loops())
+        assertThat(Graphs.steps(exp, loop, "{'id': 'z', 'op': 'abs', 'x': 'x'}")
+                        .graph()
+                        .loops())
                 .isEmpty();
     }
 
@@ -86,8 +88,8 @@ class LoopTest {
         return round(Graphs.steps(loop(fields)));
     }
 
-    private static List<String> round(Graph graph) {
-        Graph fused = Fusion.apply(graph, CpuDevices.open(1).getFirst());
+    private static List<String> round(Invocation job) {
+        Graph fused = Fusion.apply(job.graph(), CpuDevices.open(1).getFirst());
         Graph.Loop loop = fused.loops().getFirst();
         return fused.instructions().subList(loop.first(), loop.end()).stream()
                 .map(it -> it.primitive().getClass().getSimpleName() + " " + it.stepIds())

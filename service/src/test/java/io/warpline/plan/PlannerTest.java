@@ -1,7 +1,5 @@
 package io.warpline.plan;
 
-import static io.warpline.plan.Graphs.plan;
-import static io.warpline.plan.Graphs.steps;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -106,7 +104,7 @@ class PlannerTest {
                 square.formatted(1, 0),
                 square.formatted(2, 1),
                 square.formatted(3, 2));
-        Plan plan = Plan.of(graph, CPU);
+        Plan plan = Plan.of(graph, CPU, 0);
         assertThat(plan.kernels()).hasSize(4);
         assertThat(plan.peakBytes())
                 .isEqualTo(2 * 80_000 + plan.kernels().getLast().kernel().workspaceBytes());
@@ -114,11 +112,11 @@ class PlannerTest {
 
     @Test
     void onlyAJobThatIsOverAtOnceIsSmall() {
-        assertThat(Plan.of(steps("{'id': 'a', 'op': 'exp', 'x': 'x'}"), CPU).isSmallFor(CPU))
+        assertThat(Plan.of(steps("{'id': 'a', 'op': 'exp', 'x': 'x'}"), CPU, 0).isSmall())
                 .isTrue();
         Graph littleMemoryMuchWork =
                 steps("{'id': 'a', 'op': 'full', 'shape': 1e10, 'value': 1}", "{'id': 's', 'op': 'sum', 'x': 'a'}");
-        assertThat(Plan.of(littleMemoryMuchWork, CPU).isSmallFor(CPU)).isFalse();
+        assertThat(Plan.of(littleMemoryMuchWork, CPU, 0).isSmall()).isFalse();
     }
 
     @ParameterizedTest
@@ -144,7 +142,8 @@ class PlannerTest {
         'op': 'reshape', 'x': 'x', 'shape': 6, 'kernel': 'fast' | KERNEL_REFUSED | kernel | has no kernel "fast"
         """)
     void aFaultNamesItsStepItsFieldAndTheRemedy(String step, Code code, String field, String detail) {
-        Problem problem = catchThrowableOfType(Problem.class, () -> Plan.of(steps("{'id': 's', " + step + "}"), CPU));
+        Problem problem =
+                catchThrowableOfType(Problem.class, () -> Plan.of(steps("{'id': 's', " + step + "}"), CPU, 0));
         assertThat(problem).hasMessageContaining(detail);
         assertThat(problem.code()).isEqualTo(code);
         assertThat(problem.step()).isEqualTo("s");
@@ -164,5 +163,13 @@ class PlannerTest {
 
     private static String describe(Instruction instruction) {
         return instruction.primitive().getClass().getSimpleName() + " " + instruction.stepIds();
+    }
+
+    private static Graph steps(String... steps) {
+        return Graphs.steps(steps).graph();
+    }
+
+    private static Graph plan(String document) {
+        return Graphs.plan(document).graph();
     }
 }

@@ -28,9 +28,10 @@ public final class RowJobs {
                 // A scan ends any chain, so the filling joins none.
                 "{'id': 'apart', 'op': 'cumsum', 'x': 'g'}"));
         all.addAll(steps);
-        Graph graph = Graphs.plan("{'steps': [" + String.join(",", all) + "], 'outputs': ['apart', 'y']}");
+        Graph graph = Graphs.plan("{'steps': [" + String.join(",", all) + "], 'outputs': ['apart', 'y']}")
+                .graph();
         List<Plan.PlannedKernel> launches =
-                Plan.of(graph, CpuDevices.open(1).getFirst()).kernels();
+                Plan.of(graph, CpuDevices.open(1).getFirst(), 0).kernels();
         return launches.subList(3, launches.size());
     }
 }

@@ -5,9 +5,9 @@ import io.warpline.backend.DeviceLostException;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
+import io.warpline.backend.Recording;
 import io.warpline.backend.cuda.compile.Modules;
 import io.warpline.backend.cuda.driver.Blas;
-import io.warpline.backend.cuda.driver.CachingAllocator;
 import io.warpline.backend.cuda.driver.Context;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Event;
@@ -19,6 +19,8 @@ import io.warpline.backend.cuda.launch.Branch;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Launch;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.problem.Problem;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  * kernels.
  */
 final class CudaLane implements Lane, Launcher {
+    private static final System.Logger LOG = System.getLogger(CudaLane.class.getName());
+
     private final Context context;
     private final GpuStream stream;
     private final CachingAllocator allocator;
@@ -44,6 +48,9 @@ final class CudaLane implements Lane, Launcher {
     private final Optional<Cusolver> cusolver;
     /** Opened on first use, since most lanes never need it. */
     private Cusolver.@Nullable Session solver;
+
+    /** Whether the running kernel uses cuSOLVER, which does not promise to wait for its own stream alone. */
+    private boolean solving;
 
     private Thread owner = Thread.currentThread();
     private boolean closed;
@@ -106,8 +113,27 @@ final class CudaLane implements Lane, Launcher {
     public Kernel run(Kernel kernel, Bindings bindings) {
         requireOwner();
         CudaKernel chosen = ((SelectedKernel) kernel).kernel();
-        CudaKernel ran = chosen.run(this, bindings);
-        return ran.equals(chosen) ? kernel : new SelectedKernel(ran, modules);
+        try {
+            CudaKernel ran = chosen.run(this, bindings);
+            return ran.equals(chosen) ? kernel : new SelectedKernel(ran, modules);
+        } finally {
+            if (solving) {
+                solving = false;
+                context.noCaptureLock().unlock();
+            }
+        }
+    }
+
+    /** Kernels that could not be recorded can still be launched one by one, so only a lost device is a failure. */
+    @Override
+    public Optional<Recording> record(List<Recording.BoundKernel> kernels, boolean timed) {
+        requireOwner();
+        try {
+            return CudaRecording.capture(context, stream, this, modules, kernels, timed);
+        } catch (IllegalStateException | Problem failure) {
+            LOG.log(Level.WARNING, "A CUDA graph could not be made, so its kernels are launched one by one.", failure);
+            return Optional.empty();
+        }
     }
 
     @Override
@@ -143,7 +169,12 @@ final class CudaLane implements Lane, Launcher {
     }
 
     @Override
+    @SuppressWarnings("LockNotBeforeTry") // It is unlocked when the kernel's run ends.
     public Cusolver.Session solver() {
+        if (!solving) {
+            context.noCaptureLock().lock();
+            solving = true;
+        }
         if (solver == null) {
             solver = cusolver.orElseThrow().open(stream);
         }

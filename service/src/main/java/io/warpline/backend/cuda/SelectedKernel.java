@@ -4,35 +4,71 @@ import io.warpline.backend.Kernel;
 import io.warpline.backend.LoadedKernel;
 import io.warpline.backend.cuda.compile.Modules;
 import io.warpline.backend.cuda.launch.CudaKernel;
+import io.warpline.backend.cuda.launch.Outline;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Adapts a {@link CudaKernel} to the executor's {@link Kernel}, by pairing it with the modules of one GPU. */
-record SelectedKernel(CudaKernel kernel, Modules modules) implements Kernel {
+/**
+ * Adapts a {@link CudaKernel} to the executor's {@link Kernel}, by pairing it with the modules of one GPU. A cached plan
+ * asks the same questions on every call, so it remembers the answers.
+ */
+final class SelectedKernel implements Kernel {
+    private final CudaKernel kernel;
+    private final Outline outline;
+    private final Modules modules;
+    private volatile @Nullable Boolean recordable;
+    /** {@link Modules#evictions()} when its variants were last loaded. */
+    private volatile long loadedAt = -1;
+
+    SelectedKernel(CudaKernel kernel, Modules modules) {
+        this.kernel = kernel;
+        this.outline = kernel.outline();
+        this.modules = modules;
+    }
+
+    CudaKernel kernel() {
+        return kernel;
+    }
+
     @Override
     public String name() {
-        return kernel.name();
+        return outline.name();
     }
 
     @Override
     public Optional<Geometry> geometry() {
-        return kernel.geometry();
+        return outline.geometry();
     }
 
     @Override
     public Optional<LoadedKernel> resources() {
-        return kernel.variants().stream()
-                .filter(variant -> variant.name().equals(kernel.name()))
+        return outline.variants().stream()
+                .filter(variant -> variant.name().equals(outline.name()))
                 .findFirst()
                 .map(modules::describe);
     }
 
     @Override
     public long workspaceBytes() {
-        return kernel.workspaceBytes();
+        return outline.workspaceBytes();
+    }
+
+    @Override
+    public boolean isRecordable() {
+        Boolean known = recordable;
+        if (known == null) {
+            known = Rehearsal.canBeCaptured(kernel);
+            recordable = known;
+        }
+        return known;
     }
 
     @Override
     public void load() {
-        modules.load(kernel.variants());
+        long evictions = modules.evictions();
+        if (loadedAt != evictions) {
+            modules.load(outline.variants());
+            loadedAt = evictions;
+        }
     }
 }

@@ -63,7 +63,7 @@ record Factorizations(Emitter graph, Shape batch) {
         Term x = stack.reusable().cast(DType.FLOAT64);
         Term peak = x.abs().fold(Fold.MAX, axes, units);
         Term notFinite = peak.less(Double.POSITIVE_INFINITY).apply(Operator.NOT);
-        refuseUnlessZero(notFinite, (_, number) -> notFinite(field, number));
+        refuseUnlessZero(notFinite, (_, matrix) -> matrix.notFinite(field));
         if (stack.dtype() != DType.FLOAT64) {
             return new Scaled(x, peak.filled(1)); // no narrower type reaches the extremes
         }
@@ -140,16 +140,16 @@ record Factorizations(Emitter graph, Shape batch) {
                 .toList();
         View status = graph.allocate(DType.INT32, Shape.of(batch.size()));
         graph.emit(new Factor(kind, operands.stream().map(Term::view).toList(), results, status));
-        refuseUnlessZero(Term.of(graph, status), (fault, number) -> switch (Status.of(fault)) {
-            case A_NOT_FINITE -> notFinite(OperandField.A, number);
-            case B_NOT_FINITE -> notFinite(OperandField.B, number);
-            case OK, FAILED -> refusal(OperandField.A, number, message);
+        refuseUnlessZero(Term.of(graph, status), (fault, matrix) -> switch (Status.of(fault)) {
+            case A_NOT_FINITE -> matrix.notFinite(OperandField.A);
+            case B_NOT_FINITE -> matrix.notFinite(OperandField.B);
+            case OK, FAILED -> matrix.refusal(OperandField.A, message);
         });
         return results.stream().map(result -> Term.of(graph, result)).toList();
     }
 
     private interface Refusal {
-        Problem of(int fault, long matrix);
+        Problem of(int fault, Matrix matrix);
     }
 
     /** Refuses the job for the highest of {@code faults}, [batch, ...], in the name of the first matrix that has it. */
@@ -163,24 +163,29 @@ record Factorizations(Emitter graph, Shape batch) {
                 .times((double) count)
                 .plus(fromLast)
                 .fold(Fold.MAX, Shapes.allAxes(shape), Shape.SCALAR);
+        Shape stack = batch; // The graph may be cached, so its guard must not hold this object and the emitter in it.
         LongFunction<Optional<Problem>> check = found -> found < count
                 ? Optional.empty()
-                : Optional.of(refusal.of((int) (found / count), count - 1 - found % count));
+                : Optional.of(refusal.of((int) (found / count), new Matrix(stack, count - 1 - found % count)));
         graph.guard(worst.view(), Fold.MAX, check);
     }
 
-    private Problem notFinite(OperandField field, long number) {
-        return refusal(field, number, "holds NaN or infinity; give finite numbers.");
-    }
-
-    private Problem refusal(OperandField field, long number, String message) {
-        List<Long> coordinates = new ArrayList<>();
-        long rest = number;
-        for (int axis = batch.rank() - 1; axis >= 0; axis--) {
-            coordinates.addFirst(rest % batch.extent(axis));
-            rest /= batch.extent(axis);
+    /** One matrix of a batch, by its place in the flattened stack. */
+    private record Matrix(Shape batch, long number) {
+        Problem notFinite(OperandField field) {
+            return refusal(field, "holds NaN or infinity; give finite numbers.");
         }
-        String matrix = coordinates.isEmpty() ? field.name() : field.name() + ", at " + coordinates + " of the batch,";
-        return new Problem(Code.INVALID_DATA, matrix + " " + message).inField(field.name());
+
+        Problem refusal(OperandField field, String message) {
+            List<Long> coordinates = new ArrayList<>();
+            long rest = number;
+            for (int axis = batch.rank() - 1; axis >= 0; axis--) {
+                coordinates.addFirst(rest % batch.extent(axis));
+                rest /= batch.extent(axis);
+            }
+            String matrix =
+                    coordinates.isEmpty() ? field.name() : field.name() + ", at " + coordinates + " of the batch,";
+            return new Problem(Code.INVALID_DATA, matrix + " " + message).inField(field.name());
+        }
     }
 }

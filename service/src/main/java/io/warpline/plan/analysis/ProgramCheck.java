@@ -1,6 +1,7 @@
 package io.warpline.plan.analysis;
 
 import io.warpline.plan.Graph;
+import io.warpline.plan.Invocation;
 import io.warpline.plan.Program;
 import io.warpline.plan.TensorPattern;
 import io.warpline.plan.TensorPattern.Extent;
@@ -44,9 +45,10 @@ public final class ProgramCheck {
      *
      * @param outputs an extent that is worked out from the free ones is free too, under a name of its own
      * @param whyNotBatched why calls can't share a pass, if they can't
-     * @param graph the program for the smallest extents that were seen to work. It can be fitted to a device, but not run.
+     * @param invocation the program for the smallest extents that were seen to work. It can be fitted to a device, but not run.
      */
-    public record Result(SequencedMap<String, TensorPattern> outputs, Optional<String> whyNotBatched, Graph graph) {
+    public record Result(
+            SequencedMap<String, TensorPattern> outputs, Optional<String> whyNotBatched, Invocation invocation) {
         public boolean batches() {
             return whyNotBatched.isEmpty();
         }
@@ -183,7 +185,7 @@ public final class ProgramCheck {
     }
 
     private Sample sample(Map<String, Long> extents) {
-        Graph graph = trial.plan(extents);
+        Graph graph = trial.plan(extents).graph();
         return new Sample(
                 extents,
                 program.outputs().stream()

@@ -1,6 +1,7 @@
 package io.warpline.plan.analysis;
 
 import io.warpline.plan.Graph;
+import io.warpline.plan.Invocation;
 import io.warpline.plan.Program;
 import io.warpline.plan.TensorPattern;
 import io.warpline.plan.TensorPattern.Free;
@@ -72,13 +73,14 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
         }
     }
 
-    private static RowIndependence trace(Program program, Graph graph, Free rows, Map<String, Long> extents) {
+    private static RowIndependence trace(Program program, Invocation invocation, Free rows, Map<String, Long> extents) {
+        Graph graph = invocation.graph();
         if (!graph.seeds().isEmpty()) {
             return no("the step %s draws with no seed, and each call gets a fresh one."
                     .formatted(graph.seeds().firstEntry().getKey()));
         }
         Map<Buffer, Long> rowLengths = new HashMap<>();
-        Map<String, Buffer> buffers = Trial.parameters(graph);
+        Map<String, Buffer> buffers = Trial.parameters(invocation);
         program.parameters().forEach((name, pattern) -> {
             if (pattern.shape().contains(rows) && buffers.containsKey(name)) {
                 rowLengths.put(

@@ -62,7 +62,7 @@ final class RowTracer {
         rowLengths.forEach((buffer, length) -> contents.put(buffer, new ByRow(length)));
         Set<Buffer> variables = new HashSet<>();
         graph.allLoops().forEach(loop -> variables.addAll(loop.variables()));
-        variables.removeAll(graph.uploads().keySet()); // Those are guards, which no result depends on.
+        variables.removeAll(graph.uploads()); // Those are guards, which no result depends on.
         for (Instruction instruction : graph.instructions()) {
             trace(instruction, variables);
         }

@@ -2,6 +2,7 @@ package io.warpline.plan.analysis;
 
 import io.warpline.op.Op;
 import io.warpline.plan.Graph;
+import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Planner;
 import io.warpline.plan.Program;
@@ -92,7 +93,7 @@ final class Trial implements AutoCloseable {
     }
 
     /** The graph's results have the names of the program's outputs. */
-    Graph plan(Map<String, Long> extents) {
+    Invocation plan(Map<String, Long> extents) {
         close();
         Map<String, TensorSource> placeholders = new HashMap<>();
         SequencedMap<String, Operand> arguments = new LinkedHashMap<>();
@@ -117,9 +118,9 @@ final class Trial implements AutoCloseable {
     }
 
     /** The buffers of the parameters that a graph reads. */
-    static Map<String, Buffer> parameters(Graph graph) {
+    static Map<String, Buffer> parameters(Invocation invocation) {
         Map<String, Buffer> buffers = new HashMap<>();
-        graph.stored().forEach((buffer, source) -> {
+        invocation.stored().forEach((buffer, source) -> {
             if (source instanceof Placeholder) {
                 buffers.put(source.key().name(), buffer);
             }

@@ -45,8 +45,8 @@ final class CopyElision {
                 uses.computeIfAbsent(buffer, _ -> new ArrayList<>()).add(index);
             }
         }
-        lasting.addAll(graph.uploads().keySet());
-        lasting.addAll(graph.stored().keySet());
+        lasting.addAll(graph.uploads());
+        lasting.addAll(graph.stored());
         graph.allLoops().forEach(loop -> lasting.addAll(loop.variables()));
     }
 

@@ -8,6 +8,8 @@ public final class Fusion {
     private Fusion() {}
 
     public static Graph apply(Graph graph, Device device) {
-        return CopyElision.apply(RowFusion.apply(graph, device));
+        // On the CPU a launch costs next to nothing, and BLAS is faster than a formula.
+        Graph summed = device.isGpu() ? VectorProducts.apply(graph) : graph;
+        return CopyElision.apply(RowFusion.apply(summed, device));
     }
 }

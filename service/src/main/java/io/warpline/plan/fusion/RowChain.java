@@ -22,6 +22,9 @@ final class RowChain {
     /** The most nodes in all the formulas together. */
     private static final int MAX_NODES = 2 * Expr.MAX_NODES;
 
+    /** One block holds a row of this length with ease. A reduction alone can spread a longer one over many. */
+    private static final int SHORT_ROW = 8192;
+
     private final Shape kept;
     /** The kept axes, and then one along the rows. */
     private final Shape shape;
@@ -130,6 +133,13 @@ final class RowChain {
     boolean savesARead() {
         return stages.stream().anyMatch(Reduce.class::isInstance)
                 && stages.stream().filter(it -> it.shape().equals(shape)).count() > 1;
+    }
+
+    /** Whether the stages would take several launches, and the rows are so short that one kernel for all is no slower. */
+    boolean savesALaunch() {
+        return stages.size() > 1
+                && shape.extent(-1) <= SHORT_ROW
+                && stages.stream().anyMatch(Reduce.class::isInstance);
     }
 
     Rows toRows(Predicate<Buffer> isReadLater) {

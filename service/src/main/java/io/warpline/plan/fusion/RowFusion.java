@@ -25,6 +25,7 @@ final class RowFusion {
     /** How far a run may reach. It bounds the time to plan, and the size of a kernel. */
     private static final int MAX_INSTRUCTIONS = 16;
 
+    private final Graph graph;
     private final List<Instruction> instructions;
     private final Device device;
     /** For each buffer, the index of the last instruction that reads it. */
@@ -38,6 +39,7 @@ final class RowFusion {
     private final List<Instruction> fused = new ArrayList<>();
 
     private RowFusion(Graph graph, Device device) {
+        this.graph = graph;
         this.instructions = graph.instructions();
         this.device = device;
         for (int index = 0; index < instructions.size(); index++) {
@@ -83,7 +85,7 @@ final class RowFusion {
             RowChain chain = found.get();
             List<Instruction> run = grow(chain, ahead);
             int end = start + run.size();
-            if (chain.savesARead()) {
+            if (chain.savesARead() || (device.isGpu() && graph.repeats(start) && chain.savesALaunch())) {
                 Rows rows = chain.toRows(buffer -> lastReaders.getOrDefault(buffer, end) >= end);
                 if (device.fuses(rows)) {
                     replace(run, rows);

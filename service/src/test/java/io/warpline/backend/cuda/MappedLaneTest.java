@@ -64,6 +64,7 @@ class MappedLaneTest {
     }
 
     private static boolean suits(String step) {
-        return Plan.of(Graphs.steps(step), CpuDevices.open(1).getFirst()).suitsHostMemory();
+        return Plan.of(Graphs.steps(step).graph(), CpuDevices.open(1).getFirst(), 1 << 20)
+                .suitsHostMemory();
     }
 }

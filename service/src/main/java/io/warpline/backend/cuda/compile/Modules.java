@@ -8,6 +8,7 @@ import io.warpline.backend.cuda.driver.GpuFunction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** The cache of kernel variants that are loaded on one GPU, each as a CUDA module. Any platform thread may use it. */
@@ -17,10 +18,24 @@ public final class Modules {
 
     private record Loaded(GpuFunction function, LoadedKernel description) {}
 
+    /** Variants that stay loaded until this is closed. */
+    public final class Retained implements AutoCloseable {
+        private final List<KernelVariant> variants = new ArrayList<>();
+
+        private Retained() {}
+
+        @Override
+        public void close() {
+            variants.forEach(loaded::release);
+            variants.clear();
+        }
+    }
+
     private final Context context;
     private final Compiler compiler;
     private final Cubins cubins;
     private final int warpsPerMultiprocessor;
+    private final AtomicLong evictions = new AtomicLong();
     private final RefCountedCache<KernelVariant, Loaded> loaded =
             new RefCountedCache<>(CAPACITY, this::compileAndLoad, this::unload);
 
@@ -43,6 +58,26 @@ public final class Modules {
     /** Loads the variant if need be, and keeps it loaded until whatever {@code launch} puts in a stream has run. */
     public void use(KernelVariant variant, Consumer<GpuFunction> launch) {
         loaded.use(variant, it -> launch.accept(it.function));
+    }
+
+    /** Loads the variants if need be, for a CUDA graph, whose nodes refer to them for as long as it exists. */
+    public Retained retain(List<KernelVariant> variants) {
+        Retained retained = new Retained();
+        try {
+            for (KernelVariant variant : variants) {
+                loaded.retain(variant);
+                retained.variants.add(variant);
+            }
+        } catch (RuntimeException failure) {
+            retained.close();
+            throw failure;
+        }
+        return retained;
+    }
+
+    /** How often variants have been unloaded. While this stays the same, what was loaded still is. */
+    public long evictions() {
+        return evictions.get();
     }
 
     /** Loads the variant if need be. */
@@ -78,6 +113,7 @@ public final class Modules {
     }
 
     private void unload(List<Loaded> evicted) {
+        evictions.incrementAndGet();
         context.synchronize();
         context.call(() -> {
             evicted.forEach(it -> it.function.unload());

@@ -54,6 +54,15 @@ final class RefCountedCache<K, V> {
         }
     }
 
+    /** Loads the value if need be, and keeps it, past the capacity if it must, until {@link #release}. */
+    void retain(K key) {
+        use(key, _ -> Objects.requireNonNull(entries.get(key)).users.incrementAndGet());
+    }
+
+    void release(K key) {
+        Objects.requireNonNull(entries.get(key)).users.decrementAndGet();
+    }
+
     /** Whether the value is loaded. If so, it counts as just used. */
     boolean has(K key) {
         Entry<V> entry = entries.get(key);
@@ -104,7 +113,9 @@ final class RefCountedCache<K, V> {
                 }
             }
         }
-        releaser.accept(evicted);
+        if (!evicted.isEmpty()) {
+            releaser.accept(evicted);
+        }
     }
 
     List<V> values() {

@@ -6,6 +6,9 @@ import static io.warpline.backend.cuda.driver.Status.checkRelease;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
@@ -17,6 +20,8 @@ public final class Context implements AutoCloseable {
     private final Driver driver;
     private final CUdevice device;
     private final CUcontext context;
+    /** A wait for the whole context fails while any stream is being captured, and spoils that capture too. */
+    private final ReadWriteLock captures = new ReentrantReadWriteLock();
 
     Context(Driver driver, CUdevice device, CUcontext context) {
         this.driver = driver;
@@ -34,7 +39,7 @@ public final class Context implements AutoCloseable {
         int[] least = new int[1];
         int[] greatest = new int[1];
         check(JCudaDriver.cuCtxGetStreamPriorityRange(least, greatest), "cuCtxGetStreamPriorityRange");
-        return new GpuStream(driver, urgent ? greatest[0] : least[0]);
+        return new GpuStream(driver, this, urgent ? greatest[0] : least[0]);
     }
 
     /** Makes this the calling thread's context until it takes another. */
@@ -77,7 +82,27 @@ public final class Context implements AutoCloseable {
 
     /** Waits for the work of every stream. */
     public void synchronize() {
-        check(call(JCudaDriver::cuCtxSynchronize), "cuCtxSynchronize");
+        Lock noCapture = noCaptureLock();
+        noCapture.lock();
+        try {
+            check(call(JCudaDriver::cuCtxSynchronize), "cuCtxSynchronize");
+        } finally {
+            noCapture.unlock();
+        }
+    }
+
+    /** Keeps captures from beginning, for work that may wait for the whole context. Many threads can hold it at once. */
+    public Lock noCaptureLock() {
+        return captures.readLock();
+    }
+
+    /** Held while a stream is being captured. */
+    Lock captureLock() {
+        return captures.writeLock();
+    }
+
+    GpuGraph.Calls graphCalls() {
+        return driver.graphCalls;
     }
 
     @Override

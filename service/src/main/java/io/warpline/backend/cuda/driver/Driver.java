@@ -27,10 +27,12 @@ public final class Driver {
     private final CudaVersion version;
     private final Library.Function launchKernelEx;
     private final Library.Function encodeTiled;
+    final GpuGraph.Calls graphCalls;
 
     private Driver(Library library, CudaVersion version) {
         this.library = library;
         this.version = version;
+        this.graphCalls = GpuGraph.Calls.bind(library);
         this.launchKernelEx = library.bind("cuLaunchKernelEx", ADDRESS, JAVA_LONG, JAVA_LONG, JAVA_LONG);
         this.encodeTiled = library.bind(
                 "cuTensorMapEncodeTiled",

@@ -31,6 +31,10 @@ public final class Event implements AutoCloseable {
         check(JCudaDriver.cuEventSynchronize(handle), "cuEventSynchronize");
     }
 
+    long address() {
+        return Pointers.addressOf(handle);
+    }
+
     void holdBack(GpuStream stream) {
         check(JCudaDriver.cuStreamWaitEvent(stream.handle, handle, 0), "cuStreamWaitEvent");
     }

@@ -22,10 +22,12 @@ public final class GpuStream implements AutoCloseable {
     private static final int CLUSTER_DIMENSION = 4;
 
     private final Driver driver;
+    private final Context context;
     private final int priority;
     final CUstream handle = new CUstream();
 
-    GpuStream(Driver driver, int priority) {
+    GpuStream(Driver driver, Context context, int priority) {
+        this.context = context;
         this.driver = driver;
         this.priority = priority;
         check(
@@ -35,7 +37,7 @@ public final class GpuStream implements AutoCloseable {
 
     /** Another stream in this one's context. */
     public GpuStream sibling() {
-        return new GpuStream(driver, priority);
+        return new GpuStream(driver, context, priority);
     }
 
     /** Holds this stream's later work back until what is now in the other one is done. */
@@ -52,7 +54,7 @@ public final class GpuStream implements AutoCloseable {
         int status = JCudaDriver.cuMemAllocAsync(pointer, bytes, handle);
         if (status == CUresult.CUDA_ERROR_OUT_OF_MEMORY) {
             // Memory that is freed in a stream counts only once that stream has got there.
-            check(JCudaDriver.cuCtxSynchronize(), "cuCtxSynchronize");
+            context.synchronize();
             status = JCudaDriver.cuMemAllocAsync(pointer, bytes, handle);
         }
         if (status == CUresult.CUDA_ERROR_OUT_OF_MEMORY) {

@@ -20,7 +20,7 @@ class SharedVariantTest {
         Set<KernelVariant> variants = new HashSet<>();
         for (int i = 0; i < 10_000; i++) {
             String step = "{'id': 'step%d', 'op': 'multiply', 'a': 'x', 'b': %s}".formatted(i, i / 4.0 - 100);
-            for (var instruction : Graphs.steps(step).instructions()) {
+            for (var instruction : Graphs.steps(step).graph().instructions()) {
                 variants.addAll(Kernels.select(instruction.primitive(), instruction.hints(), HOPPER)
                         .variants());
             }
@@ -37,6 +37,7 @@ class SharedVariantTest {
         var fused = Graphs.steps(
                         "{'id': 'twice', 'op': 'multiply', 'a': 'x', 'b': 2}",
                         "{'id': 'more', 'op': 'add', 'a': 'twice', 'b': " + addend + "}")
+                .graph()
                 .instructions()
                 .getFirst();
         return Kernels.select(fused.primitive(), fused.hints(), HOPPER).variants();

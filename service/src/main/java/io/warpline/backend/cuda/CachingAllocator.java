@@ -1,6 +1,7 @@
-package io.warpline.backend.cuda.driver;
+package io.warpline.backend.cuda;
 
 import io.warpline.backend.DeviceMemory;
+import io.warpline.backend.cuda.driver.GpuStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -10,18 +11,18 @@ import java.util.Iterator;
  * of a small job's driver calls would be for memory, and driver calls contend for one lock. A block is reused only for
  * exactly the same size, so that a sanitizer still sees an access out of bounds.
  */
-public final class CachingAllocator implements AutoCloseable {
+final class CachingAllocator implements AutoCloseable {
     private static final long LARGEST_KEPT = 64 << 10;
     private static final int MOST_KEPT = 16;
 
     private final GpuStream stream;
     private final Deque<DeviceMemory> newestFirst = new ArrayDeque<>();
 
-    public CachingAllocator(GpuStream stream) {
+    CachingAllocator(GpuStream stream) {
         this.stream = stream;
     }
 
-    public DeviceMemory allocate(long bytes) {
+    DeviceMemory allocate(long bytes) {
         for (Iterator<DeviceMemory> kept = newestFirst.iterator(); kept.hasNext(); ) {
             DeviceMemory memory = kept.next();
             if (memory.bytes() == bytes) {
@@ -33,7 +34,7 @@ public final class CachingAllocator implements AutoCloseable {
     }
 
     /** The stream's order keeps a block's next use behind its last. */
-    public void free(DeviceMemory memory) {
+    void free(DeviceMemory memory) {
         if (memory.bytes() > LARGEST_KEPT) {
             stream.free(memory);
             return;

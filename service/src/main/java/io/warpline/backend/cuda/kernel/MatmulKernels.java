@@ -26,7 +26,7 @@ final class MatmulKernels {
     private MatmulKernels() {}
 
     static CudaKernel select(Matmul product, Hints hints, Target target) {
-        // A block size is a wish that the split kernels cannot meet.
+        // These kernels have fixed block sizes, so auto takes them only if the client names none.
         if (hints.equals(Hints.NONE)) {
             if (SplitFloatChoice.pays(product, target)) {
                 CudaKernel fallback = select(product, new Hints(general(product, target), null), target);

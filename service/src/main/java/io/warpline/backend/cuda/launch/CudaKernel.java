@@ -9,7 +9,7 @@ import java.util.function.BiConsumer;
 
 /** How one primitive runs on a GPU. It is immutable and holds nothing of a device, so it is tested without one. */
 public interface CudaKernel {
-    /** A kernel that never hands over, from the function that enqueues its work. */
+    /** Makes a kernel from the function that enqueues its work. It never hands that work to another kernel. */
     static CudaKernel of(Outline outline, BiConsumer<Launcher, Bindings> work) {
         record Simple(Outline outline, BiConsumer<Launcher, Bindings> work) implements CudaKernel {
             @Override

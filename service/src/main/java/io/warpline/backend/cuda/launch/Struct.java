@@ -96,7 +96,7 @@ public final class Struct {
         return include("", other);
     }
 
-    /** The same, with a prefix before its name. */
+    /** Adds each member of another struct, with a prefix before its name. */
     public Struct include(String prefix, Struct other) {
         Struct longer = this;
         for (Member member : other.members()) {

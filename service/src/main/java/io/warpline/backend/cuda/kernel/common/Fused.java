@@ -116,7 +116,7 @@ public final class Fused {
         return operands.get(slot).dtype().bytes();
     }
 
-    /** A list that the caller may change, by slot. */
+    /** The operands' layouts by slot, in a list that the caller may change. */
     public List<Layout> layouts() {
         List<Layout> layouts = new ArrayList<>(operands.size() + 1);
         for (Expr operand : operands) {

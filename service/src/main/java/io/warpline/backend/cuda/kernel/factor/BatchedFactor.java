@@ -119,7 +119,7 @@ final class BatchedFactor {
         });
     }
 
-    /** A thread a row up to a warp. Larger matrices leave room for few teams, so each gets more threads. */
+    /** The size of a team. Up to a warp, each row gets a thread. Few large matrices fit an SM, so they get more. */
     private static int lanes(Factor factor) {
         long elements = factor.m() * (factor.n() + factor.sides());
         long side = Math.max(factor.m(), factor.sides());

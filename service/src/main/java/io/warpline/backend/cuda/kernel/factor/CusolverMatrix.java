@@ -17,7 +17,7 @@ final class CusolverMatrix {
     private static final int ELEMENTS_PER_THREAD = 4;
     private static final int MAX_BLOCKS = 1024;
 
-    /** As in the kernel. */
+    /** The stages of factor/cusolver_stage.cu, in the same order. */
     private enum Stage {
         LOAD,
         MEASURE_COLUMNS,

@@ -27,9 +27,9 @@ public final class PortableMatmul {
     public static final String TILED = "tiled";
     public static final String REGISTER_TILED = "register_tiled";
 
-    /** Of register_tiled's small squares. */
+    /** The side of register_tiled's small squares. */
     static final int SMALL_SIDE = 64;
-    /** From this k on, those take deep strips and thin slices. */
+    /** From this k on, small squares load more of k at a time, and k may be cut into thinner slices. */
     static final int DEEP = 1024;
 
     /** A shallower slice of k would not pay for adding it up, unless the kernel is built for deep products. */
@@ -38,9 +38,9 @@ public final class PortableMatmul {
     private static final int LARGE_SIDE = 128;
     private static final int THREADS = 256;
     private static final List<Integer> SQUARE_BLOCKS = List.of(64, 256, 1024);
-    /** On an H100. */
+    /** The work of one slab on an H100. */
     private static final double MULTIPLY_ADDS_PER_LAUNCH = 0x1p38;
-    /** Keeps a block short on an H100. */
+    /** A deeper slice would keep a block running for too long on an H100. */
     private static final int MAX_SLICE_DEPTH = 1 << 19;
     /** A slower card takes shallower slices, but none so shallow that their sums would outgrow the operands. */
     private static final int SLOWEST_MAX_SLICE_DEPTH = 1 << 15;

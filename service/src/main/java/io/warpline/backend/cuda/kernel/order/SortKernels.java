@@ -28,10 +28,11 @@ public final class SortKernels {
         return switch (hints.kernel() == null ? best(sort) : hints.kernel()) {
             case BitonicSort.NAME -> BitonicSort.of(sort, hints);
             case ThresholdSelect.NAME -> ThresholdSelect.of(sort, hints, target);
-            default ->
+            case RadixSort.NAME ->
                 sort.n() <= RadixTileSort.maxLength(sort.input().dtype())
                         ? RadixTileSort.of(sort, hints)
-                        : new RadixSort(sort, hints, target);
+                        : RadixSort.of(sort, hints, target);
+            default -> throw new IllegalArgumentException(hints.kernel());
         };
     }
 
@@ -53,12 +54,12 @@ public final class SortKernels {
         return items <= THREADS * ITEMS_PER_THREAD ? THREADS : 2 * THREADS;
     }
 
-    /** What order/key.cuh flips the keys by. */
+    /** The mask with which order/key.cuh inverts the keys for descending order. */
     static long flip(Sort sort) {
         return sort.descending() ? -1 : 0;
     }
 
-    /** Null if the output is not wanted. */
+    /** The address of an output, or 0 if it is not wanted. */
     static long address(Optional<View> output, Bindings bindings) {
         return output.map(bindings::address).orElse(0L);
     }

@@ -112,7 +112,7 @@ public final class ReduceKernel implements CudaKernel {
         partials = workspace.take(finish.isEmpty() ? 0 : kept.shape().size() * shape.splits() * stateBytes());
     }
 
-    /** Over some of the axes. The kernel's own slot counts their elements in C order, if that is needed. */
+    /** A walk over some of the axes. The kernel's own slot counts their elements in C order, if that is needed. */
     private Walk walk(int from, int to, boolean counted, int lead) {
         Shape axes = reduce.shape().axes(from, to);
         List<Layout> layouts = fused.layouts();

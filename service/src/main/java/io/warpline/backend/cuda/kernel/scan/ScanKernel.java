@@ -101,7 +101,7 @@ public final class ScanKernel {
                         new ScanKernel(spans, total, total, 0, target, workspace)));
     }
 
-    /** Those of every launch but the last. */
+    /** The variants of every launch but the last. */
     private List<KernelVariant> otherVariants() {
         List<KernelVariant> variants = new ArrayList<>();
         split.ifPresent(it -> {

@@ -33,7 +33,7 @@ record ScreenShape(int tileQueries, List<Round> rounds, long candidateCapacity, 
     /** A block scores each query's candidates, so fewer queries than this leave the memory idle and go no faster. */
     private static final int SATURATING_QUERIES = 40;
 
-    /** As in search/round.cuh. */
+    /** The {@code Round} of search/round.cuh: the tiles of rows that one launch screens. */
     record Round(long skipped, long tiles, long stride, long growth) {
         Struct struct() {
             return Struct.EMPTY
@@ -89,7 +89,7 @@ record ScreenShape(int tileQueries, List<Round> rounds, long candidateCapacity, 
         return Math.ceilDiv(queries, tileQueries) * tilesPerLaunch * TILE_ROWS * Integer.BYTES;
     }
 
-    /** The doublings a round. Fewer rounds save launches, but let more candidates through. */
+    /** How many times the sample doubles in each round. Fewer rounds save launches, but let more candidates through. */
     private static int cheapestStep(Search search, long queries) {
         double rowBytes = Math.max(search.dimension() * search.corpus().dtype().bytes(), 2 * LINE_BYTES);
         double bestRows = rowBytes * search.mostFound() * Math.max(queries, SATURATING_QUERIES);

@@ -11,7 +11,7 @@ import java.util.List;
 
 /** The queries that one pass over the corpus serves. They come, in order, from one or several of the search's asks. */
 record SearchBatch(List<Part> parts, int queries) {
-    /** As in search_prepare.cu, which takes them as a parameter. */
+    /** The length of the array of parts that search_prepare.cu takes as a parameter. */
     static final int PARTS_PER_LAUNCH = 32;
 
     private static final Struct NO_FILTER = filter(untyped(0, DType.UINT8), 0, 0, 0);

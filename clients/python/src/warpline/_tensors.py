@@ -15,7 +15,10 @@ from ._transport import Transport, route
 
 @dataclass(frozen=True)
 class TensorInfo:
-    """A stored tensor at one moment. `devices` are those that hold a copy, and `expires_at` is in ISO 8601."""
+    """A stored tensor at one moment. `devices` are those that hold a copy, and `expires_at` is in ISO 8601.
+
+    `columns` has the names of a tensor that was put as a table file, except in a list of tensors.
+    """
 
     name: str
     dtype: str
@@ -25,6 +28,7 @@ class TensorInfo:
     durable: bool
     expires_at: str | None
     devices: tuple[str, ...]
+    columns: tuple[str, ...] = ()
 
     @classmethod
     def _of(cls, info: Mapping[str, Any]) -> TensorInfo:
@@ -37,6 +41,7 @@ class TensorInfo:
             info["durable"],
             info.get("expiresAt"),
             tuple(info.get("devices", ())),
+            tuple(info.get("columns", ())),
         )
 
 

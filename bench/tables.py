@@ -5,8 +5,6 @@ import contextlib
 import datetime
 import io
 import os
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,9 +20,11 @@ from warpline import WarplineError
 
 from bench import report
 from bench.growth import ENVIRONMENT
+from bench.peers import wall_ms
 from harness.client import Connection
+from harness.command import run_main
 from harness.memory import peak_rise
-from harness.service import Service, StartError
+from harness.service import Service
 
 COLUMNS = 16
 # Longer than the service keeps freed blocks for their next use.
@@ -70,12 +70,6 @@ def _call(service: Service, op: str, file: bytes) -> NDArray[np.float64]:
         return np.array(connection.call("POST", f"/v1/ops/{op}", file).accepted().json["outputs"]["result"]["data"])
 
 
-def _ms(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return (time.perf_counter() - started) * 1e3
-
-
 def _measure(service: Service, kind: Kind, values: NDArray[np.float64], copies: int, rehearse: bool) -> list[str]:
     file = kind.write(values, copies)
 
@@ -87,7 +81,7 @@ def _measure(service: Service, kind: Kind, values: NDArray[np.float64], copies: 
     if not np.allclose(_call(service, "sum?axis=0", file), copies * values.sum(axis=0), rtol=0, atol=1e-6):
         raise WarplineError(f"the sums of the {kind.name} file are wrong")
     rounds = 1 if rehearse else max(2, kind.rounds // copies)
-    ms, peer_ms = np.min([[_ms(ours), _ms(lambda: kind.read(file))] for _ in range(rounds)], axis=0)
+    ms, peer_ms = np.min([[wall_ms(ours), wall_ms(lambda: kind.read(file))] for _ in range(rounds)], axis=0)
     time.sleep(0 if rehearse else REST_SECONDS)
     mebibytes = peak_rise(service.jvm(), ours)
     return [
@@ -102,16 +96,13 @@ def _measure(service: Service, kind: Kind, values: NDArray[np.float64], copies: 
     ]
 
 
-def main() -> None:
+def main(folder: Path) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.tables", description=__doc__)
     parser.add_argument("--rehearse", action="store_true", help="small files, and nothing is written")
     rehearse = parser.parse_args().rehearse
     size = 1e5 if rehearse else 1e8
     lines = []
-    with (
-        tempfile.TemporaryDirectory(prefix="warpline-bench.") as folder,
-        Service("cpu", Path(folder, "service.log"), environment=ENVIRONMENT) as service,
-    ):
+    with Service("cpu", folder / "service.log", environment=ENVIRONMENT) as service:
         service.await_ready(300)
         for kind in KINDS:
             values = np.random.default_rng(0).standard_normal((int(size / kind.bytes_per_value / COLUMNS), COLUMNS))
@@ -122,10 +113,8 @@ def main() -> None:
     print(block)
     if not rehearse:
         report.fill(report.DOCS, {"tables": block})
+    return 0
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (StartError, WarplineError) as error:
-        sys.exit(f"bench: {error}")
+    run_main(main)

@@ -1,10 +1,9 @@
 package io.warpline;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.io.function.Uncheck;
 import org.springframework.core.io.support.PropertiesLoaderUtils;
 
 /** Checks the program's arguments, so that a mistyped command never starts the service. */
@@ -47,12 +46,8 @@ final class CommandLine {
     }
 
     static String version() {
-        try {
-            return PropertiesLoaderUtils.loadAllProperties("META-INF/build-info.properties")
-                    .getProperty("build.version", "(unreleased)");
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        return Uncheck.get(() -> PropertiesLoaderUtils.loadAllProperties("META-INF/build-info.properties")
+                .getProperty("build.version", "(unreleased)"));
     }
 
     /** Says what is wrong with the arguments, if anything is. A command checks its own operands. */

@@ -11,8 +11,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -161,18 +161,7 @@ final class KnownSettings {
         return name.toLowerCase(Locale.ROOT).replaceAll("[._-]", "");
     }
 
-    /** The Levenshtein distance. */
     static int editDistance(String from, String to) {
-        int[] previous = IntStream.rangeClosed(0, to.length()).toArray();
-        for (int i = 0; i < from.length(); i++) {
-            int[] row = new int[to.length() + 1];
-            row[0] = i + 1;
-            for (int j = 0; j < to.length(); j++) {
-                int replaced = previous[j] + (from.charAt(i) == to.charAt(j) ? 0 : 1);
-                row[j + 1] = Math.min(replaced, Math.min(previous[j + 1], row[j]) + 1);
-            }
-            previous = row;
-        }
-        return previous[to.length()];
+        return LevenshteinDistance.getDefaultInstance().apply(from, to);
     }
 }

@@ -13,7 +13,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Profile;
 
-/** Puts together the parts that know no Spring. Every bean that is a {@link JobListener} hears the pool. */
+/** Makes Spring beans of the executor and the planner, which do not depend on Spring. Every bean that is a {@link JobListener} hears the pool. */
 @Configuration(proxyBeanMethods = false)
 class Wiring {
     /** Bodies and the CPU devices each get this share of the machine, which leaves room for the JVM and the system. */

@@ -5,6 +5,7 @@ import java.util.concurrent.locks.ReentrantLock;
 /**
  * A lock that spins briefly before it parks, for critical sections of a few microseconds. Waking a parked thread can
  * take a hundred, so parked threads would form a convoy that moves at that pace, however briefly the lock is held.
+ * docs/performance/serving.md has the measured gain.
  */
 final class SpinningLock extends ReentrantLock {
     private static final long serialVersionUID = 1;

@@ -3,7 +3,7 @@ package io.warpline.format;
 import io.warpline.format.binary.Npy;
 import io.warpline.format.binary.Npz;
 import io.warpline.format.binary.Safetensors;
-import io.warpline.format.io.Elements;
+import io.warpline.format.io.FileElements;
 import io.warpline.format.io.Limits;
 import io.warpline.format.json.Json;
 import io.warpline.format.json.JsonTensorWriter;
@@ -122,7 +122,7 @@ public enum Format {
                 out.write(Safetensors.header(typesOf(tensors), metadata));
                 Safetensors.writeElements(tensors, out);
             }
-            case RAW -> Elements.write(only(tensors).data(), out);
+            case RAW -> FileElements.write(only(tensors).data(), out);
             case CSV -> CsvWriter.write(only(tensors), List.of(), out);
             case ARROW, PARQUET -> throw new IllegalStateException(this + " is not written");
         }

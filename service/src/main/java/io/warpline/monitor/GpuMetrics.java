@@ -9,13 +9,12 @@ import io.warpline.backend.Readings;
 import io.warpline.backend.Readings.Sensor;
 import io.warpline.executor.DeviceExecutor;
 import io.warpline.executor.ExecutorPool;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
 import org.springframework.stereotype.Component;
 
 /** The GPUs' readings under dcgm-exporter's names and labels, so that its dashboards and alerts work unchanged. */
@@ -68,10 +67,6 @@ class GpuMetrics implements ScrapeCollector {
     }
 
     private static String hostName() {
-        try {
-            return Files.readString(HOST_NAME).strip();
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        return Uncheck.get(() -> Files.readString(HOST_NAME).strip());
     }
 }

@@ -27,7 +27,6 @@ import io.warpline.store.tensor.TensorStore;
 import io.warpline.tensor.TensorSource;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +35,7 @@ import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 
@@ -268,10 +268,6 @@ public final class Storage implements AutoCloseable {
         maintenance.close();
         files.close();
         database.close();
-        try {
-            folderLock.close();
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        Uncheck.run(folderLock::close);
     }
 }

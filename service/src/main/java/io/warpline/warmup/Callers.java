@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
@@ -15,13 +14,14 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.function.Uncheck;
 
 /**
- * Sends requests in the manners of several HTTP clients. The JVM compiles only the branches that it has seen taken, and
+ * Sends the warm-up's requests, varying the headers and connections as real clients do. The JVM compiles only the branches that it has seen taken, and
  * goes back to its interpreter when a user's request takes another, so the warm-up must not be one uniform caller.
  */
 final class Callers implements AutoCloseable {
-    /** The periods are primes, so that each manner meets each request. */
+    /** The periods are primes, so that each variation meets each request. */
     private static final int CLOSING_PERIOD = 29;
 
     private static final int OTHER_CLIENT_PERIOD = 53;
@@ -44,13 +44,9 @@ final class Callers implements AutoCloseable {
 
     Reply exchange(Request request) {
         int turn = sent.incrementAndGet();
-        try {
-            return turn % OTHER_CLIENT_PERIOD == 0
-                    ? byHttpClient(request)
-                    : byUrlConnection(request, turn % CLOSING_PERIOD == 0);
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        return Uncheck.get(() -> turn % OTHER_CLIENT_PERIOD == 0
+                ? byHttpClient(request)
+                : byUrlConnection(request, turn % CLOSING_PERIOD == 0));
     }
 
     private Reply byUrlConnection(Request request, boolean closes) throws IOException {

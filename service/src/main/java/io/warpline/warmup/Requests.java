@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What the warm-up sends. Between them the requests take the paths that curl's and the clients' take. */
+/** The requests that the warm-up sends. Together they run the code that requests from curl and the clients run. */
 final class Requests {
     private static final int SIDE = 32;
     private static final int LARGE_SIDE = 1280;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.warpline.format.io.BinaryInput;
 import io.warpline.format.io.BodyBudget;
-import io.warpline.format.io.Elements;
+import io.warpline.format.io.FileElements;
 import io.warpline.format.value.TensorValue;
 import io.warpline.format.value.UnsupportedArray;
 import io.warpline.format.value.Value;
@@ -65,9 +65,9 @@ public final class Npy {
         HostTensor tensor = in.tensor(type, budget);
         in.requireEnd("the .npy array");
         if (bigEndian) {
-            Elements.swapBytes(tensor);
+            FileElements.swapBytes(tensor);
         }
-        return new TensorValue(fortran ? Elements.fromFortranOrder(tensor, budget.allocator()) : tensor);
+        return new TensorValue(fortran ? FileElements.fromFortranOrder(tensor, budget.allocator()) : tensor);
     }
 
     private static String readHeader(BinaryInput in) throws IOException {
@@ -115,7 +115,7 @@ public final class Npy {
 
     public static void write(HostTensor tensor, OutputStream out) throws IOException {
         out.write(header(tensor.type()));
-        Elements.write(tensor.data(), out);
+        FileElements.write(tensor.data(), out);
     }
 
     public static byte[] header(TensorType type) {

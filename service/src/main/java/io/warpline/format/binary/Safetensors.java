@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.warpline.format.io.BinaryInput;
 import io.warpline.format.io.BodyBudget;
-import io.warpline.format.io.Elements;
+import io.warpline.format.io.FileElements;
 import io.warpline.format.io.Limits;
 import io.warpline.format.json.Json;
 import io.warpline.format.value.NullValue;
@@ -81,7 +81,7 @@ public final class Safetensors {
     /** Writes all that follows the tensors' {@link #header}. */
     public static void writeElements(Map<String, HostTensor> tensors, OutputStream out) throws IOException {
         for (Map.Entry<String, HostTensor> tensor : widestFirst(tensors, HostTensor::dtype)) {
-            Elements.write(tensor.getValue().data(), out);
+            FileElements.write(tensor.getValue().data(), out);
         }
     }
 

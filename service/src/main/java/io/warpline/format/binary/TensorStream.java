@@ -7,8 +7,8 @@ import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
 import io.warpline.tensor.TensorType;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
+import org.apache.commons.io.function.Uncheck;
 
 /** A tensor whose elements are still unread in the body, so that they can stream to storage. It is read once. */
 public final class TensorStream implements Value {
@@ -47,11 +47,7 @@ public final class TensorStream implements Value {
     @Override
     public Operand operand() {
         HostTensor tensor = HostTensor.allocate(type, budget.allocator());
-        try {
-            read(tensor.data());
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        Uncheck.run(() -> read(tensor.data()));
         return tensor;
     }
 }

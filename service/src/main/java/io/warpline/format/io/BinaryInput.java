@@ -117,7 +117,7 @@ public final class BinaryInput extends BlockStream {
     public HostTensor tensor(TensorType type, BodyBudget budget) throws IOException {
         HostTensor tensor = HostTensor.allocate(type, budget.allocator());
         elements(type, 0, tensor.data());
-        Elements.normaliseBools(tensor);
+        FileElements.normaliseBools(tensor);
         return tensor;
     }
 

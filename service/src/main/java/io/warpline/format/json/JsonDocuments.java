@@ -14,12 +14,11 @@ import io.warpline.format.value.Value;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.Shape;
-import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
@@ -58,11 +57,7 @@ public final class JsonDocuments {
     }
 
     private static Value read(MemorySegment text, JsonReader reader) {
-        try {
-            return reader.read(new SegmentStream(text));
-        } catch (IOException impossible) {
-            throw new UncheckedIOException(impossible);
-        }
+        return Uncheck.get(() -> reader.read(new SegmentStream(text)));
     }
 
     /**

@@ -3,7 +3,7 @@ package io.warpline.format.value;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.warpline.format.io.BodyBudget;
-import io.warpline.format.io.Elements;
+import io.warpline.format.io.FileElements;
 import io.warpline.format.io.Limits;
 import io.warpline.format.io.Spool;
 import io.warpline.problem.Code;
@@ -123,7 +123,7 @@ public final class JsonTensorReader {
             byte[] block = decode(text.spool().read(text.start() + done, (int) Math.min(BASE64_BLOCK, digits - done)));
             tensor.data().asSlice(done / 4 * 3).copyFrom(MemorySegment.ofArray(block));
         }
-        Elements.normaliseBools(tensor);
+        FileElements.normaliseBools(tensor);
         return tensor;
     }
 

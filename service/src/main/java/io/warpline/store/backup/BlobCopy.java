@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -73,11 +74,7 @@ public final class BlobCopy {
         try (BlobReader reader = new BlobReader(from, blob, named.owner());
                 BlobFiles.Output output = to.create(blob.path(), blob.bytes())) {
             reader.read(0, blob.bytes(), 0, (offset, bytesRead) -> {
-                try {
-                    output.write(bytesRead.asByteBuffer());
-                } catch (IOException failure) {
-                    throw new UncheckedIOException(failure);
-                }
+                Uncheck.run(() -> output.write(bytesRead.asByteBuffer()));
             });
             output.sync();
             blobs++;

@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.NoSuchFileException;
+import org.apache.commons.io.function.Uncheck;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -102,10 +103,6 @@ public final class BlobReader implements AutoCloseable {
     @Override
     public void close() {
         NativeMemory.free(window);
-        try {
-            input.close();
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        Uncheck.run(input::close);
     }
 }

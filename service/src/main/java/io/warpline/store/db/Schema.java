@@ -1,10 +1,9 @@
 package io.warpline.store.db;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Objects;
 import javax.sql.DataSource;
+import org.apache.commons.io.function.Uncheck;
 import org.flywaydb.core.Flyway;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -33,16 +32,12 @@ public enum Schema {
 
     /** The files are named as Flyway wants them, such as {@code V2__quota_index.sql}. */
     private static int lastMigration() {
-        try {
-            return Arrays.stream(
-                            new PathMatchingResourcePatternResolver().getResources("classpath:db/postgresql/V*.sql"))
-                    .map(file -> Objects.requireNonNull(file.getFilename()))
-                    .mapToInt(name -> Integer.parseInt(name.substring(1, name.indexOf("__"))))
-                    .max()
-                    .orElseThrow();
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        var resolver = new PathMatchingResourcePatternResolver();
+        return Arrays.stream(Uncheck.get(() -> resolver.getResources("classpath:db/postgresql/V*.sql")))
+                .map(file -> Objects.requireNonNull(file.getFilename()))
+                .mapToInt(name -> Integer.parseInt(name.substring(1, name.indexOf("__"))))
+                .max()
+                .orElseThrow();
     }
 
     /** Applies the migrations that are missing. {@code place} names the database in messages. */

@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.warpline.store.db.UnusableStorageException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
@@ -16,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.commons.io.function.Uncheck;
 
 /** The layout of {@code warpline.data-dir}, and the file locks on it. A lock ends with its process. */
 public final class DataFolder {
@@ -170,11 +170,7 @@ public final class DataFolder {
     }
 
     long freeBytes() {
-        try {
-            return disk.getUsableSpace();
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        return Uncheck.get(disk::getUsableSpace);
     }
 
     boolean isNearlyFull() {

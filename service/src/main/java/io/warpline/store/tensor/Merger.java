@@ -115,11 +115,11 @@ public final class Merger {
     }
 
     private StagedBlob stage(StoredTensor tensor, boolean durable, List<Piece> run, long[] updated) {
-        long rowBytes = Rows.one(tensor.type()).bytes();
+        long rowBytes = RowShapes.one(tensor.type()).bytes();
         long start = run.getFirst().startRow() * rowBytes;
-        TensorType added = Rows.resized(
+        TensorType added = RowShapes.resized(
                 tensor.type(), run.getLast().stopRow() - run.getFirst().startRow());
-        TensorType replaced = Rows.resized(tensor.type(), updated.length);
+        TensorType replaced = RowShapes.resized(tensor.type(), updated.length);
         MemorySegment updates = NativeMemory.allocate(replaced.bytes());
         try {
             // Each range covers consecutive rows, and those are consecutive in the list of updated rows too.

@@ -29,7 +29,7 @@ public final class RowUpdate {
     RowUpdate(TensorInfo seen, HostTensor indices, HostTensor values) {
         this.seen = seen;
         this.values = values;
-        long count = Problem.blaming("values", () -> Rows.countIn(values.type(), seen));
+        long count = Problem.blaming("values", () -> RowShapes.countIn(values.type(), seen));
         long[] given = Problem.blaming("indices", () -> resolve(indices, count));
         this.rows = distinct(given.clone());
         this.positions = new int[rows.length];
@@ -115,12 +115,12 @@ public final class RowUpdate {
     SequencedMap<String, Content> members() {
         SequencedMap<String, Content> members = new LinkedHashMap<>();
         members.put(Piece.INDICES, indices(rows));
-        members.put(Piece.UPDATES, new Content(Rows.resized(seen.type(), rows.length), this::fill));
+        members.put(Piece.UPDATES, new Content(RowShapes.resized(seen.type(), rows.length), this::fill));
         return members;
     }
 
     private void fill(long offset, MemorySegment into) {
-        long rowBytes = Rows.one(seen.type()).bytes();
+        long rowBytes = RowShapes.one(seen.type()).bytes();
         for (long done = 0; done < into.byteSize(); ) {
             long within = (offset + done) % rowBytes;
             long step = Math.min(rowBytes - within, into.byteSize() - done);

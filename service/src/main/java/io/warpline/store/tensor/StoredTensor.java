@@ -26,7 +26,7 @@ public final class StoredTensor implements TensorSource {
         this.version = version;
         this.database = database;
         this.blobs = blobs;
-        this.rowBytes = Rows.one(version.type()).bytes();
+        this.rowBytes = RowShapes.one(version.type()).bytes();
     }
 
     @Override
@@ -72,7 +72,7 @@ public final class StoredTensor implements TensorSource {
 
     /** The rows from {@code start} up to {@code stop}, which are within the tensor. */
     public HostTensor readRows(long start, long stop, HostAllocator allocator) {
-        HostTensor rows = HostTensor.allocate(Rows.resized(type(), stop - start), allocator);
+        HostTensor rows = HostTensor.allocate(RowShapes.resized(type(), stop - start), allocator);
         copy(pieces(0), start * rowBytes, rows.data());
         return rows;
     }

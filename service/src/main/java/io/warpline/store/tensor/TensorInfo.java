@@ -21,7 +21,7 @@ public record TensorInfo(
 
     /** The extent of the first axis. A scalar is kept as one row. */
     public long rows() {
-        return Rows.count(type);
+        return RowShapes.count(type);
     }
 
     /**
@@ -30,8 +30,8 @@ public record TensorInfo(
      * @throws io.warpline.problem.Problem if it is a scalar
      */
     public TensorType typeOfRows(long count) {
-        Rows.requireAny(this);
-        return Rows.resized(type, count);
+        RowShapes.requireAny(this);
+        return RowShapes.resized(type, count);
     }
 
     boolean hasExpired(Instant now) {

@@ -229,8 +229,8 @@ public final class TensorStore {
 
     /** Adds rows to the tensor that the caller has {@code seen}. Other appends and updates may come first. */
     public Staged stageAppend(TensorInfo seen, Content rows, Precondition condition) {
-        long count = Rows.countIn(rows.type(), seen);
-        Content added = new Content(Rows.resized(seen.type(), count), rows.bytes());
+        long count = RowShapes.countIn(rows.type(), seen);
+        Content added = new Content(RowShapes.resized(seen.type(), count), rows.bytes());
         StagedBlob blob = stageAddition(seen, new LinkedHashMap<>(Map.of(Piece.ROWS, added)));
         return new Staged(blob, seen.durable(), tx -> extend(tx, requireAlike(tx, seen, condition), count, 0, blob));
     }
@@ -266,7 +266,8 @@ public final class TensorStore {
         Optional<TensorInfo> current = TensorRecords.find(tx, seen.key(), clock.instant());
         condition.require(seen.key().name(), current);
         TensorInfo found = current.orElseThrow(() -> notFound(seen.key().name()));
-        if (found.durable() != seen.durable() || !Rows.resized(found.type(), 0).equals(Rows.resized(seen.type(), 0))) {
+        if (found.durable() != seen.durable()
+                || !RowShapes.resized(found.type(), 0).equals(RowShapes.resized(seen.type(), 0))) {
             throw overtaken(seen);
         }
         return found;
@@ -282,7 +283,7 @@ public final class TensorStore {
     private Written extend(Transaction tx, TensorInfo found, long addedRows, long updatedRows, StagedBlob blob) {
         TensorSource.Key key = found.key();
         long version = TensorRecords.tick(tx, key.tenant(), clock.instant());
-        TensorType type = Rows.resized(found.type(), found.rows() + addedRows);
+        TensorType type = RowShapes.resized(found.type(), found.rows() + addedRows);
         TensorInfo info = found.changed(type, version, now());
         TensorRecords.save(tx, info);
         TensorRecords.add(

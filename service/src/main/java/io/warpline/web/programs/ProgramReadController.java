@@ -1,7 +1,7 @@
 package io.warpline.web.programs;
 
 import io.warpline.format.Format;
-import io.warpline.format.io.Elements;
+import io.warpline.format.io.FileElements;
 import io.warpline.format.json.JsonTensorWriter;
 import io.warpline.plan.Fields;
 import io.warpline.store.Storage;
@@ -86,7 +86,7 @@ class ProgramReadController {
             MemorySegment source = programs.read(info, blob -> blob.source(decoder.memory()));
             response.setContentType(Format.JSON.mediaType());
             response.setContentLengthLong(source.byteSize());
-            Elements.write(source, response.getOutputStream());
+            FileElements.write(source, response.getOutputStream());
         }
     }
 

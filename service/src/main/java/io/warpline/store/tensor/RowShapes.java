@@ -6,8 +6,8 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 
 /** Shape arithmetic and checks for a tensor that is seen as a list of rows along its first axis. */
-final class Rows {
-    private Rows() {}
+final class RowShapes {
+    private RowShapes() {}
 
     static long count(TensorType type) {
         return type.shape().rank() == 0 ? 1 : type.shape().extent(0);

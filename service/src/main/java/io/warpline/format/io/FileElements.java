@@ -13,13 +13,13 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Converts tensor elements from a file's layout to ours: little-endian, C order, and bools of 0 and 1. */
-public final class Elements {
+public final class FileElements {
     /** Bytes that pass through the heap at a time. Larger blocks leave the core's cache. */
     private static final int BLOCK = 1 << 17;
 
     private static final int TILE = 32;
 
-    private Elements() {}
+    private FileElements() {}
 
     public static void write(MemorySegment data, OutputStream out) throws IOException {
         byte[] block = new byte[(int) Math.min(BLOCK, data.byteSize())];

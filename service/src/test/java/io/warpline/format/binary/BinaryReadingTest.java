@@ -197,7 +197,7 @@ class BinaryReadingTest {
                 Code.MALFORMED_BODY,
                 "the data is npy",
                 () -> decode(array, Map.of("Content-Type", "application/json")));
-        assertRefused(Code.UNSUPPORTED_FORMAT, "text/csv", () -> decode(array, Map.of("Content-Type", "text/csv")));
+        assertRefused(Code.UNSUPPORTED_FORMAT, "image/png", () -> decode(array, Map.of("Content-Type", "image/png")));
         assertRefused(Code.MALFORMED_BODY, "Warpline-Dtype", () -> decode(new byte[] {0, 0, -128, 63}));
         assertRefused(
                 Code.MALFORMED_PARAMETER, "add Warpline-Shape", () -> decode(array, Map.of(Raw.DTYPE_HEADER, "int8")));

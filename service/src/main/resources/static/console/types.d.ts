@@ -72,6 +72,12 @@ interface TensorInfo {
   columns?: string[];
 }
 
+interface TableColumn {
+  name: string;
+  holds: string;
+  numeric: boolean;
+}
+
 interface Job {
   id: string;
   status: string;

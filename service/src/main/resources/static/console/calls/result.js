@@ -91,13 +91,13 @@ function kernelTable(kernels) {
 const downloads = remembered(() => new Map());
 
 /**
- * A button that saves a tensor as .npy, or as safetensors for the type that .npy lacks.
+ * Buttons that save a tensor as .npy, or as safetensors for the type that .npy lacks, and as CSV if it is flat enough.
  *
  * @type {(path: string, name: string, tensor: Tensor) => Child}
  */
 export function downloadButtons(path, name, tensor) {
   const task = entryOf(downloads(), path, () => new Task());
-  const formats = [tensor.dtype === "bfloat16" ? "safetensors" : "npy"];
+  const formats = [tensor.dtype === "bfloat16" ? "safetensors" : "npy", ...(tensor.shape.length <= 2 ? ["csv"] : [])];
   const save = (/** @type {string} */ format) =>
     task.run(() => download(`${path}?format=${format}`, `${name}.${format}`));
   return [

@@ -11,6 +11,13 @@ import {currentKey} from "./session.js";
  * @property {AbortSignal} [signal]
  */
 
+/**
+ * @typedef {object} Upload
+ * @property {Record<string, string>} query
+ * @property {File | FormData} body
+ * @property {Record<string, string>} [headers]
+ */
+
 /** The service knows a file by its first bytes, which is surer than the browser's guess from its name. */
 export const ANY_FILE = {"Content-Type": "application/octet-stream"};
 
@@ -59,26 +66,41 @@ export async function download(path, fileName) {
 }
 
 /**
+ * A browser won't read a folder, or a file that has changed since it was chosen. A call that sends one fails just as
+ * if the service were away, so this is checked first.
+ *
+ * @type {(file: File) => Promise<unknown>}
+ */
+export const requireReadable = (file) =>
+  file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => {
+      const detail = `${file.name} has been changed or moved since you chose it, or is a folder. Choose the file again.`;
+      throw new Refusal({title: "Nothing was sent", detail});
+    });
+
+/**
  * Puts a file, through XMLHttpRequest because fetch reports no progress.
  *
  * @param {string} path
- * @param {File} file
+ * @param {Upload} content
  * @param {Record<string, string>} conditions
- * @param {(sentBytes: number) => void} progressed
+ * @param {(sentShare: number) => void} progressed
  * @param {AbortSignal} signal
  */
-export async function upload(path, file, conditions, progressed, signal) {
+export async function upload(path, {query, body, headers: ofBody}, conditions, progressed, signal) {
   signal.throwIfAborted();
   const request = new XMLHttpRequest();
-  request.open("PUT", urlOf(path));
-  const headers = {...ANY_FILE, ...conditions, ...ownHeaders("PUT")};
+  request.open("PUT", urlOf(withQuery(path, query)));
+  const headers = {...ofBody, ...conditions, ...ownHeaders("PUT")};
   Object.entries(headers).forEach(([name, value]) => request.setRequestHeader(name, value));
-  request.upload.onprogress = (event) => progressed(event.loaded);
+  request.upload.onprogress = (event) => progressed(event.loaded / event.total);
   signal.addEventListener("abort", () => request.abort());
   await new Promise((resolve, reject) => {
     request.onload = resolve;
     request.onerror = request.onabort = reject;
-    request.send(file);
+    request.send(body);
   }).catch(unanswered);
   if (request.status >= 300) refuse(request.status, request.getResponseHeader("Content-Type"), request.responseText);
   return parse(request.responseText);

@@ -9,9 +9,10 @@ import {tensorPath} from "../../core/names.js";
 import {entryOf, remembered} from "../../core/session.js";
 import {heatMap, VECTOR_COLUMNS} from "../../figures/heatmap.js";
 import {form, input} from "../../widgets/controls.js";
-import {empty, row} from "../../widgets/layout.js";
+import {empty, muted, row} from "../../widgets/layout.js";
 import {loaded} from "../../widgets/problems.js";
 
+const MAX_NAMES = 24;
 const MAX_ROWS = 128;
 const MAX_ELEMENTS = 2 ** 18;
 
@@ -28,9 +29,16 @@ export function preview(tensor) {
   const facts = dotted(dtype, shape(tensor.shape), bytes(tensor.bytes), expiresAt && `expires ${time(expiresAt)}`);
   return [
     h("h2", {}, h("span", {class: "wrap"}, name), h("small", {}, facts)),
+    tensor.columns && columnNames(tensor.columns),
     rowsOf(tensor),
     row(downloadButtons(tensorPath(name), name, tensor)),
   ];
+}
+
+/** @param {string[]} names */
+function columnNames(names) {
+  const more = names.length > MAX_NAMES && `, and ${number(names.length - MAX_NAMES)} more`;
+  return h("p", {class: "wrap"}, muted("Columns: "), names.slice(0, MAX_NAMES).join(", "), more);
 }
 
 /** @param {TensorInfo} tensor */

@@ -1,8 +1,8 @@
 // Stores a file as a tensor.
 
-import {upload, withQuery} from "../../core/api.js";
+import {ANY_FILE, requireReadable, upload} from "../../core/api.js";
 import {h, redraw} from "../../core/dom.js";
-import {bytes, time} from "../../core/format.js";
+import {bytes, number, time} from "../../core/format.js";
 import {explainRace, faultOfName, nameFor, tensorPath, tensorsFrom} from "../../core/names.js";
 import {choose, currentRoute, linkTo} from "../../core/route.js";
 import {remembered} from "../../core/session.js";
@@ -11,6 +11,7 @@ import {field, form, guardedButton, input, submitButton} from "../../widgets/con
 import {card, muted, notice, row} from "../../widgets/layout.js";
 import {failureOf} from "../../widgets/problems.js";
 import {askToReplace} from "../../widgets/question.js";
+import {isTable, TableDraft} from "./table.js";
 
 /**
  * @typedef {object} Transfer
@@ -26,6 +27,9 @@ const state = remembered(() => ({
   /** The name that was made from the file's. One that the user typed is never changed. */
   suggested: "",
   member: "",
+  table: /** @type {TableDraft | undefined} */ (undefined),
+  /** How many files were dropped with it. */
+  passedOver: 0,
   transfer: /** @type {Transfer | undefined} */ (undefined),
   task: /** @type {Task<TensorInfo>} */ (new Task()),
 }));
@@ -39,27 +43,31 @@ export function takeDrops() {
   addEventListener("drop", (event) => {
     if (!holdsFiles(event)) return;
     event.preventDefault();
-    take(event.dataTransfer?.files[0]);
+    take(event.dataTransfer?.files);
     if (currentRoute().view === "tensors") scrollTo(0, 0);
     else location.hash = linkTo("tensors");
   });
 }
 
-/** @param {File} [file] */
-function take(file) {
-  if (!file) return;
+/** @param {FileList} [files] */
+function take(files) {
+  if (!files?.length) return;
+  const file = files[0];
   const draft = state();
   const suggested = nameFor(file.name);
   if (!draft.name || draft.name === draft.suggested) draft.name = suggested;
-  Object.assign(draft, {file, suggested, member: ""});
+  draft.table?.listing.stop();
+  const table = isTable(file) ? new TableDraft(file) : undefined;
+  Object.assign(draft, {file, suggested, member: "", table, passedOver: files.length - 1});
   if (!draft.task.running) draft.task.clear();
   redraw();
 }
 
 export function uploadCard() {
   const draft = state();
-  const {file, task} = draft;
+  const {file, table, passedOver, task} = draft;
   const name = draft.name.trim();
+  const submit = submitButton("Upload", task.running || table?.listing.running || !!table?.fault);
   const needsName = file && !name ? `Type a name for ${file.name}, in A to Z, digits, and _ . -` : undefined;
   return card(
     null,
@@ -75,8 +83,10 @@ export function uploadCard() {
         }),
         /\.(npz|safetensors)$/i.test(file?.name ?? "") &&
           field("Member", input(draft, "member"), {help: "Which one, if it holds several tensors"}),
-        h("div", {class: "row beside"}, submitButton("Upload", task.running)),
+        !table && h("div", {class: "row beside"}, submit),
       ),
+      file && passedOver > 0 && notice(`Files go one at a time. This is the first of the ${number(passedOver + 1)} dropped.`),
+      table && [table.controls(task), row(submit, table.fault && h("span", {class: "fault"}, table.fault))],
     ),
     draft.transfer && outcome(draft.transfer, task),
     failureOf(task),
@@ -97,36 +107,37 @@ const filePicker = (file) =>
       "aria-label": "File",
       required: !file,
       onChange({target}) {
-        take(target.files[0]);
+        take(target.files);
         target.value = "";
       },
     }),
     h("strong", {class: "wrap"}, file?.name ?? "Drop a file here, or choose one"),
-    h("small", {}, file ? bytes(file.size) : ".npy, .npz, safetensors or JSON"),
+    h("small", {}, file ? bytes(file.size) : "CSV, Parquet, Arrow, .npy, .npz, safetensors or JSON"),
   );
 
 function send() {
   const draft = state();
-  const {file, task} = draft;
+  const {file, table, task} = draft;
   if (!file || task.running) return;
   const name = draft.name.trim();
-  const path = withQuery(tensorPath(name), {member: draft.member.trim()});
+  const content = table?.request() ?? {query: {member: draft.member.trim()}, body: file, headers: ANY_FILE};
   task.clear();
   draft.transfer = undefined;
   task.run(async (signal) => {
     const replaced = await askToReplace([name], signal);
     if (!replaced) return;
+    await requireReadable(file);
     const transfer = (draft.transfer = {file, name, sentBytes: 0, replacedVersion: replaced.get(name)});
     /** @type {Record<string, string>} */
     const condition = replaced.has(name) ? {"If-Match": `"${replaced.get(name)}"`} : {"If-None-Match": "*"};
-    /** @param {number} sentBytes */
-    function progressed(sentBytes) {
-      transfer.sentBytes = sentBytes;
+    /** @param {number} sentShare */
+    function progressed(sentShare) {
+      transfer.sentBytes = Math.floor(sentShare * transfer.file.size);
       redraw();
     }
     progressed(0);
-    const stored = await upload(path, file, condition, progressed, signal).catch(explainRace(name));
-    if (draft.file === file) Object.assign(draft, {file: undefined, name: "", member: ""});
+    const stored = await upload(tensorPath(name), content, condition, progressed, signal).catch(explainRace(name));
+    if (draft.file === file) Object.assign(draft, {file: undefined, table: undefined, name: "", member: ""});
     if (draft === state()) choose("tensors", name);
     return stored;
   });

@@ -111,12 +111,9 @@ const output = (name, tensor) =>
   h(
     "div",
     {key: name, class: "stack tight"},
-    row(
-      h("h3", {class: "wrap"}, name),
-      muted(`${tensor.dtype}, ${shape(tensor.shape)}`),
-      tensor.href && downloadButtons(tensor.href, name, tensor),
-    ),
+    row(h("h3", {class: "wrap"}, name), muted(`${tensor.dtype}, ${shape(tensor.shape)}`)),
     tensor.data !== undefined && product(tensor.shape) > 0 && (printed(tensor) ?? heatMap({tensor})),
+    tensor.href && row(downloadButtons(tensor.href, name, tensor)),
   );
 
 /** A tensor's values in figures, if there are few. */

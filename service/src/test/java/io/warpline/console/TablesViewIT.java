@@ -33,7 +33,9 @@ class TablesViewIT extends ConsoleFixture {
         open("jobs");
         assertThat(tab.find(".empty")).isVisible();
         tab.page()
-                .evaluate(DROP, List.of(Map.of("name", "trades.csv", "text", trades), Map.of("name", "b.csv", "text", "")));
+                .evaluate(
+                        DROP,
+                        List.of(Map.of("name", "trades.csv", "text", trades), Map.of("name", "b.csv", "text", "")));
         assertThat(tab.field("Columns")).containsText("3 of 4 columns");
         assertThat(tab.notice("the first of the 2 dropped")).isVisible();
         assertThat(column("city text")).isDisabled();
@@ -132,10 +134,14 @@ class TablesViewIT extends ConsoleFixture {
     }
 
     @Test
-    @EnabledIfEnvironmentVariable(named = "WARPLINE_FIXTURES", matches = ".+", disabledReason = "WARPLINE_FIXTURES is not set")
+    @EnabledIfEnvironmentVariable(
+            named = "WARPLINE_FIXTURES",
+            matches = ".+",
+            disabledReason = "WARPLINE_FIXTURES is not set")
     void aParquetFileShowsItsColumnsTypes() {
         open("tensors");
-        tab.field("File").setInputFiles(Path.of(System.getenv("WARPLINE_FIXTURES"), "parquet", "alltypes_plain.parquet"));
+        tab.field("File")
+                .setInputFiles(Path.of(System.getenv("WARPLINE_FIXTURES"), "parquet", "alltypes_plain.parquet"));
         tab.press("Pick none");
         column("id int32").check();
         column("bigint_col int64").check();

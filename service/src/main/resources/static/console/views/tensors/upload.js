@@ -85,7 +85,9 @@ export function uploadCard() {
           field("Member", input(draft, "member"), {help: "Which one, if it holds several tensors"}),
         !table && h("div", {class: "row beside"}, submit),
       ),
-      file && passedOver > 0 && notice(`Files go one at a time. This is the first of the ${number(passedOver + 1)} dropped.`),
+      file &&
+        passedOver > 0 &&
+        notice(`Files go one at a time. This is the first of the ${number(passedOver + 1)} dropped.`),
       table && [table.controls(task), row(submit, table.fault && h("span", {class: "fault"}, table.fault))],
     ),
     draft.transfer && outcome(draft.transfer, task),

@@ -69,6 +69,19 @@ def clients():
 
 
 @pytest.fixture
+def programs_of():
+    """Finds the folder of programs of a package's virtual environment."""
+
+    def programs_of(package):
+        folder = Path(os.environ.get("WARPLINE_TEST_VENVS", "venvs"), package, "bin").absolute()
+        if not folder.exists():
+            pytest.skip(f"needs a virtual environment with {package} in $WARPLINE_TEST_VENVS/{package}")
+        return folder
+
+    return programs_of
+
+
+@pytest.fixture
 def run(url, tmp_path):
     """Runs a program outside the checkout, told of the service as a user would tell it, and gives what it prints."""
 

@@ -118,6 +118,11 @@ components:
       in: query
       description: The most items in a page; by default 100 jobs, or 1,000 tensors or programs.
       schema: {type: integer, minimum: 1, maximum: 1000}
+    Tenant:
+      name: tenant
+      in: query
+      description: With the operator's key, only this tenant's.
+      schema: {type: string}
     Cursor:
       name: cursor
       in: query
@@ -282,6 +287,14 @@ components:
         dryRun: {type: boolean, description: "Answer the outputs' shapes, the kernels and the peak memory; run nothing."}
         format: {$ref: "#/components/schemas/Format"}
         encoding: {type: string, enum: [numbers, base64], description: How a JSON reply holds elements.}
+        name: {type: string, minLength: 1, maxLength: 128, description: "A label, which is shown, logged and searched."}
+        after:
+          type: array
+          nullable: true
+          maxItems: 100
+          items: {type: string}
+          description: The ids of background jobs that must succeed before this background job joins the queue.
+        webhook: {type: string, maxLength: 2048, description: A URL that is sent a JobEnd when this background job ends.}
     CallOptions:
       description: What a job of one step takes.
       allOf:
@@ -510,6 +523,7 @@ components:
       required: [id, status, device, outputs, kernels]
       properties:
         id: {type: string}
+        name: {type: string}
         status: {type: string, enum: [succeeded, planned], description: A dry run is planned.}
         device: {type: string, example: "cuda:0"}
         outputs: {type: object, additionalProperties: {$ref: "#/components/schemas/Tensor"}}
@@ -542,12 +556,16 @@ components:
       type: object
       additionalProperties: {$ref: "#/components/schemas/TensorInfo"}
     BackgroundJob:
-      description: A list leaves out outputs, stored, seeds, warnings, kernels and timings.
+      description: A list leaves out outputs, stored, seeds, warnings, kernels and timings. So does every reply to the operator.
       type: object
       required: [id, status, progress, createdAt]
       properties:
         id: {type: string}
+        tenant: {type: string, description: Only in a reply to the operator.}
+        name: {type: string}
         status: {$ref: "#/components/schemas/JobStatus"}
+        after: {type: array, items: {type: string}}
+        blockedBy: {type: array, items: {type: string}, description: The jobs of its after that it is still waiting for.}
         device: {type: string}
         progress: {$ref: "#/components/schemas/Progress"}
         createdAt: {type: string, format: date-time}
@@ -591,6 +609,22 @@ components:
         href: {type: string}
         data: {description: "A value, or nested lists of values."}
         base64: {type: string, format: byte}
+    JobEnd:
+      description: The body of a webhook, which is signed as in Standard Webhooks.
+      type: object
+      required: [type, timestamp, data]
+      properties:
+        type: {type: string, enum: [job.succeeded, job.failed, job.cancelled]}
+        timestamp: {type: string, format: date-time}
+        data: {$ref: "#/components/schemas/EndedJob"}
+    EndedJob:
+      type: object
+      required: [id, status]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        status: {$ref: "#/components/schemas/JobStatus"}
+        errorCode: {type: string}
     JobList:
       type: object
       required: [jobs]
@@ -654,13 +688,43 @@ components:
         computeMs: {type: number, format: double}
         downloadMs: {type: number, format: double}
         totalMs: {type: number, format: double}
+    Usage:
+      description: One tenant's use, or for the operator, the sums over all tenants with each one's own under tenants.
+      type: object
+      required: [from, to, days, storedBytes]
+      properties:
+        from: {type: string, format: date}
+        to: {type: string, format: date}
+        tenant: {type: string}
+        days: {type: array, items: {$ref: "#/components/schemas/UsageDay"}, description: "Those with any use, oldest first."}
+        storedBytes: {type: integer, format: int64, description: "What is kept now, as the quota counts it."}
+        quotaBytes: {type: integer, format: int64}
+        tenants: {type: array, items: {$ref: "#/components/schemas/TenantUsage"}}
+    TenantUsage:
+      type: object
+      required: [tenant, days, storedBytes]
+      properties:
+        tenant: {type: string}
+        days: {type: array, items: {$ref: "#/components/schemas/UsageDay"}}
+        storedBytes: {type: integer, format: int64}
+        quotaBytes: {type: integer, format: int64}
+    UsageDay:
+      type: object
+      required: [date, jobs, deviceSeconds, bytesIn, bytesOut]
+      properties:
+        date: {type: string, format: date, description: In UTC.}
+        jobs: {type: integer, format: int64, description: "Runs that reached a device, whether or not they succeeded."}
+        deviceSeconds: {type: number, format: double}
+        bytesIn: {type: integer, format: int64, description: Of requests' bodies.}
+        bytesOut: {type: integer, format: int64, description: Of replies' bodies.}
     Caller:
       type: object
-      required: [name, tenant, hasKey]
+      required: [name, tenant, hasKey, operator]
       properties:
         name: {type: string, description: "A tenant's name, or the kind of any other key, such as monitor."}
         tenant: {type: boolean, description: Whether the key runs jobs and keeps tensors.}
         hasKey: {type: boolean, description: "False where no key is needed, and none that is known was sent."}
+        operator: {type: boolean, description: Whether it is the operator's key.}
     Catalogue:
       type: object
       required: [ops]
@@ -719,6 +783,8 @@ paths:
       summary: List background jobs, newest first
       parameters:
         - {name: status, in: query, description: "Only jobs with this status.", schema: {$ref: "#/components/schemas/JobStatus"}}
+        - {name: name, in: query, description: "Only jobs whose name holds this text, in any case.", schema: {type: string}}
+        - $ref: "#/components/parameters/Tenant"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
       responses:
@@ -1187,6 +1253,22 @@ paths:
           description: A row for each variant, and what they show.
           content:
             application/json: {schema: {$ref: "#/components/schemas/ExperimentResult"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/usage:
+    get:
+      operationId: getUsage
+      tags: [access]
+      summary: See what has been used, by day
+      parameters:
+        - {name: from, in: query, description: "The first day; by default 29 days before to.", schema: {type: string, format: date}}
+        - {name: to, in: query, description: "The last day, within 366 of from; by default today.", schema: {type: string, format: date}}
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200":
+          description: The use of the key's tenant, or with the operator's key, of every tenant.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Usage"}}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/caller:

@@ -1,33 +1,21 @@
 """The kserve and mlserver packages, unmodified, against /v2. Their pins conflict, so each has its own environment."""
 
 import json
-import os
-from pathlib import Path
-
-import pytest
 
 
-def programs_of(package):
-    """The folder of programs of the package's virtual environment."""
-    folder = Path(os.environ.get("WARPLINE_TEST_VENVS", "venvs"), package, "bin").absolute()
-    if not folder.exists():
-        pytest.skip(f"needs a virtual environment with {package} in $WARPLINE_TEST_VENVS/{package}")
-    return folder
-
-
-def test_kserves_client(run, clients, model):
+def test_kserves_client(run, programs_of, clients, model):
     printed = run(programs_of("kserve") / "python", clients / "tests/programs/kserve_user.py", model)
     # In JSON its client writes null for both NaN and infinity, and neither may be guessed.
     assert "send binary data" in printed
 
 
-def test_mlservers_codecs(run, clients, model):
+def test_mlservers_codecs(run, programs_of, clients, model):
     printed = run(programs_of("mlserver") / "python", clients / "tests/programs/mlserver_user.py", model)
 
     assert printed == "warpline\n"
 
 
-def test_mlservers_batch_command(run, url, key, tmp_path):
+def test_mlservers_batch_command(run, programs_of, url, key, tmp_path):
     x = {"name": "x", "datatype": "FP32", "shape": [1, 2], "data": [-1, 2], "parameters": {"content_type": "np"}}
     (tmp_path / "in.txt").write_text(json.dumps({"inputs": [x]}) + "\n")
     where = ["-u", url.removeprefix("http://"), "-H", f"Authorization: Bearer {key}"]

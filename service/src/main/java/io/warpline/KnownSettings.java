@@ -60,8 +60,11 @@ final class KnownSettings {
     private static final List<Setting> OTHERS = List.of(
             new Setting("warpline.auth.keys", Kind.COLLECTION),
             new Setting("warpline.auth.monitor-key", Kind.OTHER),
+            new Setting("warpline.auth.operator-key", Kind.OTHER),
             new Setting("warpline.auth.open", Kind.OTHER),
-            new Setting("warpline.auth.hosts", Kind.COLLECTION));
+            new Setting("warpline.auth.hosts", Kind.COLLECTION),
+            new Setting("warpline.webhooks.hosts", Kind.COLLECTION),
+            new Setting("warpline.webhooks.secrets", Kind.COLLECTION));
 
     /** These say where the service listens, and whether it has TLS. */
     static final Pattern WEB_SERVER = Pattern.compile("(management\\.)?server\\..*");

@@ -5,15 +5,19 @@ import io.warpline.job.BackgroundJobs;
 import io.warpline.job.JobRunner;
 import io.warpline.job.Programs;
 import io.warpline.job.SynchronousJobs;
+import io.warpline.job.webhook.WebhookPolicy;
 import io.warpline.memory.HostMemory;
 import io.warpline.store.Storage;
 import io.warpline.store.db.UnusableStorageException;
 import io.warpline.store.tensor.Quota;
+import io.warpline.usage.UsageCounters;
+import io.warpline.usage.UsageLedger;
 import io.warpline.web.access.ApiKeys;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.SanitizingFunction;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
@@ -21,10 +25,11 @@ import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
 import org.springframework.util.Assert;
 import org.springframework.util.unit.DataSize;
 
-/** Puts together the stored tensors, the programs and the background jobs. */
+/** Puts together the stored tensors, the programs, the background jobs and the usage. */
 @Configuration(proxyBeanMethods = false)
 class StorageWiring {
     /** The {@code warpline.jobs.*} settings, which docs/reference/settings.md describes. */
@@ -55,6 +60,11 @@ class StorageWiring {
     }
 
     @Bean
+    UsageLedger usageLedger(UsageCounters counters, Storage storage) {
+        return new UsageLedger(counters, storage.database(), storage.database().clock()).start();
+    }
+
+    @Bean
     SynchronousJobs waitingJobs(JobRunner runner, Storage storage) {
         return new SynchronousJobs(runner, storage);
     }
@@ -65,6 +75,17 @@ class StorageWiring {
     }
 
     @Bean
+    WebhookPolicy webhookPolicy(Environment environment, ApiKeys keys) {
+        return WebhookPolicy.read(environment, keys::otherSpellingOf);
+    }
+
+    /** Hides the secrets from the actuator's {@code env}, by their values, since the command line may hold them too. */
+    @Bean
+    SanitizingFunction hiddenWebhookSecrets(WebhookPolicy webhooks) {
+        return data -> webhooks.hasSecretIn(String.valueOf(data.getValue())) ? data.withSanitizedValue() : data;
+    }
+
+    @Bean
     BackgroundJobs backgroundJobs(
             JobRunner runner,
             HostMemory memory,
@@ -72,7 +93,8 @@ class StorageWiring {
             ExecutorPool pool,
             Settings settings,
             JobSettings jobs,
-            ApiKeys keys) {
+            ApiKeys keys,
+            WebhookPolicy webhooks) {
         // Of each device's lanes, the half for small jobs and one other are left to waiting calls.
         int usualWorkers = pool.serving().size() * Math.max(1, Math.ceilDiv(settings.lanes(), 2) - 1);
         var sizing = new BackgroundJobs.Sizing(
@@ -81,7 +103,7 @@ class StorageWiring {
                 keys::tenantCount,
                 jobs.retention(),
                 jobs.shutdownGrace());
-        return new BackgroundJobs(runner, memory, storage, storage.database().clock(), sizing);
+        return new BackgroundJobs(runner, memory, storage, storage.database().clock(), sizing, webhooks);
     }
 
     /** Drains the background jobs while the web server drains its requests, and before the devices close. */

@@ -7,6 +7,7 @@ import io.warpline.executor.JobListener;
 import io.warpline.job.JobRunner;
 import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobReader;
+import io.warpline.usage.UsageCounters;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import org.springframework.context.annotation.Bean;
@@ -39,6 +40,11 @@ class Wiring {
                 device -> memoryBudget(settings, device),
                 settings.replay());
         return Hardware.open(settings).start(settings, sizing, JobListener.all(listeners));
+    }
+
+    @Bean
+    UsageCounters usageCounters() {
+        return new UsageCounters();
     }
 
     @Bean

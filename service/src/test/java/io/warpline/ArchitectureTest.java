@@ -29,6 +29,7 @@ class ArchitectureTest {
             "memory",
             "executor",
             "store",
+            "usage",
             "job",
             "lab",
             "monitor",

@@ -2,6 +2,7 @@ package io.warpline.job;
 
 import io.opentelemetry.context.Scope;
 import io.warpline.executor.JobControl;
+import io.warpline.job.log.Traces;
 import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
@@ -80,6 +81,10 @@ final class Attempt {
 
     static Problem timedOut(JobRow row) {
         Problem waitingFor = row.job().problem();
+        List<String> blockedBy = row.job().blockedBy();
+        String advice = blockedBy.isEmpty()
+                ? "raise timeout, or send less work."
+                : "it was still waiting for the job %s, so raise timeout.".formatted(blockedBy.getFirst());
         return new Problem(
                 Code.TIMEOUT,
                 "the job did not finish within its timeout of %s s; %s"
@@ -87,7 +92,7 @@ final class Attempt {
                                 Duration.between(row.job().createdAt(), row.deadline())
                                                 .toMillis()
                                         / 1e3,
-                                waitingFor == null ? "raise timeout, or send less work." : waitingFor.detail()));
+                                waitingFor == null ? advice : waitingFor.detail()));
     }
 
     long number() {

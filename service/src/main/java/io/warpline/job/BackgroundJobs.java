@@ -2,8 +2,13 @@ package io.warpline.job;
 
 import com.github.f4b6a3.ulid.UlidCreator;
 import io.warpline.job.Job.Status;
+import io.warpline.job.webhook.JobEnd;
+import io.warpline.job.webhook.WebhookPolicy;
+import io.warpline.job.webhook.Webhooks;
 import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobSpec;
+import io.warpline.plan.JobSpec.Tracking;
+import io.warpline.plan.Planner;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys.Claim;
@@ -13,9 +18,9 @@ import io.warpline.store.blob.StagedBlob;
 import io.warpline.store.db.Database;
 import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Transaction;
-import io.warpline.store.tensor.Quota;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
+import io.warpline.tensor.Names;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -28,7 +33,6 @@ import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.IntSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Accepts, lists and cancels background jobs. Once accepted, a job survives a crash, and takes effect once. */
@@ -53,13 +57,23 @@ public final class BackgroundJobs {
     }
 
     /** The form in which the answer to a submission is kept for its idempotency key. */
-    record Acceptance(String id, int steps, long createdAt) {
-        Job job() {
-            return Job.accepted(id, steps, Instant.ofEpochMilli(createdAt));
+    record Acceptance(
+            String id, int steps, long createdAt, @Nullable List<String> blockedBy) {
+        static Acceptance of(String id, JobSpec spec, List<Job> needed, long now) {
+            List<String> open = needed.stream()
+                    .filter(job -> !job.status().isFinished())
+                    .map(Job::id)
+                    .sorted()
+                    .toList();
+            return new Acceptance(id, spec.stepCount(), now, open.isEmpty() ? null : open);
+        }
+
+        Job job(String tenant, JobSpec spec) {
+            List<String> open = Objects.requireNonNullElse(blockedBy, List.of());
+            return Job.accepted(tenant, id, spec.tracking(), open, steps, Instant.ofEpochMilli(createdAt));
         }
     }
 
-    private static final Duration DEFAULT_TIMEOUT = Duration.ofDays(1);
     private static final int BATCH = 256;
     private static final Duration CLUSTER_POLL = Duration.ofMillis(50);
 
@@ -69,30 +83,39 @@ public final class BackgroundJobs {
     private final SynchronousJobs synchronous;
     private final HostMemory hostMemory;
     private final Database database;
-    private final Supplier<Quota> quota;
+    private final Storage storage;
     private final InstantSource clock;
     private final Sizing sizing;
     private final JobRecords records;
     private final JobBlobs blobs;
     private final Workers workers;
+    private final BlockedJobs blocked;
+    private final Webhooks webhooks;
     private final LongPolls longPolls = new LongPolls();
     private final PeriodicTasks maintenance = new PeriodicTasks();
 
     /** Requeues the jobs that the last process was running, unless other instances may be. None runs until {@link #start}. */
     public BackgroundJobs(
-            JobRunner runner, HostMemory hostMemory, Storage storage, InstantSource clock, Sizing sizing) {
+            JobRunner runner,
+            HostMemory hostMemory,
+            Storage storage,
+            InstantSource clock,
+            Sizing sizing,
+            WebhookPolicy policy) {
         this.synchronous = new SynchronousJobs(runner, storage);
         this.hostMemory = hostMemory;
         this.database = storage.database();
-        this.quota = storage::quota;
+        this.storage = storage;
         this.clock = clock;
         this.sizing = sizing;
-        this.records = new JobRecords(storage.tensors(), clock, sizing.retention, this::finished);
+        this.records = new JobRecords(storage.tensors(), clock, sizing.retention, this::ended);
         this.blobs = new JobBlobs(storage);
         this.workers = new Workers(
                 new Attempt.Context(runner, hostMemory, storage, records, blobs, new LoopWorkers(sizing), clock),
                 sizing.workers,
                 sizing.grace);
+        this.blocked = new BlockedJobs(storage, records, clock, workers::wake);
+        this.webhooks = new Webhooks(database, policy, clock);
         if (!database.isShared()) {
             database.change(Write.FREEING, records::requeueAll);
         }
@@ -100,6 +123,8 @@ public final class BackgroundJobs {
 
     public void start() {
         workers.start();
+        blocked.start();
+        webhooks.start();
         maintenance.repeat("upkeep of jobs", PeriodicTasks.USUAL_DELAY, this::maintain);
         if (database.isShared()) {
             maintenance.repeat("watch on other instances", CLUSTER_POLL, this::pollOtherInstances);
@@ -110,7 +135,9 @@ public final class BackgroundJobs {
     public void stop() {
         longPolls.releaseAll();
         maintenance.close();
+        blocked.stop();
         workers.drain();
+        webhooks.stop();
     }
 
     /** Validates a job, and returns once the job, its inputs and its pins on stored tensors and programs are durable. */
@@ -119,44 +146,76 @@ public final class BackgroundJobs {
         String description = "job " + List.copyOf(spec.outputs().keySet());
         Map<String, HostTensor> sent = spec.callees().isEmpty() ? request : JobBlobs.requestAsSent(spec, memory);
         return claim.once(description, sent, Acceptance.class, () -> accept(tenant, spec, request, memory, claim))
-                .job();
+                .job(tenant, spec);
     }
 
     private Acceptance accept(
             String tenant, JobSpec spec, SequencedMap<String, HostTensor> request, HostAllocator memory, Claim claim) {
-        List<String> outputNames = List.copyOf(spec.outputs().keySet());
-        try (SynchronousJobs.CheckedJob checked = synchronous.prepare(tenant, spec, memory, System.nanoTime())) {
-            checked.stored().tensors().requireDurable();
-            requireHostMemory(request.values(), checked.job());
-            requireRoom(tenant, database.read(records::countOpen));
+        Tracking tracking = spec.tracking();
+        if (tracking.webhook() != null) {
+            webhooks.require(tenant, tracking.webhook());
+        }
+        Set<String> unpinned = tracking.after().isEmpty() ? Set.of() : Planner.storedNames(spec);
+        try (StoredInputs stored = check(tenant, spec, unpinned, request.values(), memory)) {
+            database.read(tx -> requireAdmissible(tx, tenant, tracking));
             String id = UlidCreator.getUlid(clock.millis()).toString();
             try (StagedBlob blob = blobs.stageRequest(tenant, id, request, spec.origin(), memory)) {
                 return database.write(Write.ADDING, tx -> {
                     tx.lockTenant(tenant);
-                    requireRoom(tenant, records.countOpen(tx));
-                    Acceptance acceptance = new Acceptance(id, spec.stepCount(), clock.millis());
-                    Job job = acceptance.job();
-                    Duration timeout = Objects.requireNonNullElse(spec.options().timeout(), DEFAULT_TIMEOUT);
+                    List<Job> needed = requireAdmissible(tx, tenant, tracking);
+                    Acceptance acceptance = Acceptance.of(id, spec, needed, clock.millis());
+                    Job job = acceptance.job(tenant, spec);
                     records.add(
                             tx,
-                            tenant,
                             job,
-                            job.createdAt().plus(timeout),
-                            outputNames,
-                            checked.stored().pins(),
+                            spec,
+                            stored.pins(),
+                            unpinned,
                             blob.makeLive(tx).path());
-                    checked.stored().pin(tx, id);
+                    stored.pin(tx, id);
+                    blocked.admit(tx, job, needed);
                     claim.record(tx, acceptance);
-                    quota.get().requireRoomForRecords(tx, tenant);
-                    tx.afterCommit(workers::wake);
+                    storage.quota().requireRoomForRecords(tx, tenant);
                     return acceptance;
                 });
             }
         }
     }
 
-    private void requireHostMemory(Collection<HostTensor> request, PreparedJob job) {
-        long bytes = job.resultBytes()
+    /**
+     * Checks all that can be known of a job now, and holds what it will pin now. The jobs in its {@code after} may make or
+     * change any stored tensor. So its conditions are left for its end, and if it reads one, its plan for its start.
+     *
+     * @param unpinned the stored tensors that it will read as they are after those jobs
+     */
+    private StoredInputs check(
+            String tenant, JobSpec spec, Set<String> unpinned, Collection<HostTensor> request, HostAllocator memory) {
+        if (!unpinned.isEmpty()) {
+            unpinned.forEach(Names::require);
+            StoreClauses.require(storage.tensors(), tenant, StoreClauses.withoutConditions(spec));
+            requireHostMemory(request, 0);
+            return StoredInputs.open(storage, tenant, Set.of(), spec.callees());
+        }
+        JobSpec known = spec.tracking().after().isEmpty() ? spec : StoreClauses.withoutConditions(spec);
+        SynchronousJobs.CheckedJob checked = synchronous.prepare(tenant, known, memory, System.nanoTime());
+        try {
+            checked.stored().tensors().requireDurable();
+            requireHostMemory(request, checked.job().resultBytes());
+            return checked.stored();
+        } catch (RuntimeException refusal) {
+            checked.close();
+            throw refusal;
+        }
+    }
+
+    /** Refuses a job that the queue has no room for, or whose {@code after} names an unknown job. Gives those it names. */
+    private List<Job> requireAdmissible(Transaction tx, String tenant, Tracking tracking) {
+        requireRoom(tenant, records.countOpen(tx));
+        return blocked.require(tx, tenant, tracking.after());
+    }
+
+    private void requireHostMemory(Collection<HostTensor> request, long resultBytes) {
+        long bytes = resultBytes
                 + request.stream().mapToLong(tensor -> tensor.type().bytes()).sum();
         if (bytes > hostMemory.budgetBytes()) {
             throw new Problem(
@@ -210,10 +269,17 @@ public final class BackgroundJobs {
     }
 
     /** Newest first, from the first that is older than the job {@code before}. */
-    public List<Job> list(String tenant, @Nullable Status status, @Nullable String before, int limit) {
-        return database.read(tx -> records.list(tx, tenant, status, before, limit)).stream()
+    public List<Job> list(Job.Filter filter, @Nullable String before, int limit) {
+        return database.read(tx -> records.list(tx, filter, before, limit)).stream()
                 .map(this::withProgress)
                 .toList();
+    }
+
+    /** The tenant whose job this is, for the operator, who names a job by its id alone. */
+    public String tenantOf(String id) {
+        return database.read(tx -> records.find(tx, id))
+                .orElseThrow(() -> notFound(id))
+                .tenant();
     }
 
     public QueueStatus queueStatus() {
@@ -293,9 +359,17 @@ public final class BackgroundJobs {
                         .formatted(Problem.quote(id)));
     }
 
-    private void finished(String id) {
-        workers.abandon(id);
-        longPolls.finished(id);
+    private void ended(Transaction tx, JobRow row, Status status, @Nullable Problem problem, @Nullable String webhook) {
+        blocked.noteEnd(tx, row, status);
+        if (webhook != null) {
+            Code error = problem == null ? null : problem.code();
+            webhooks.add(
+                    tx, row.tenant(), webhook, new JobEnd(row.id(), row.job().name(), status.toString(), error));
+        }
+        tx.afterCommit(() -> {
+            workers.abandon(row.id());
+            longPolls.finished(row.id());
+        });
     }
 
     /** Fails the jobs whose time is up, wherever they are in the queue, and forgets those that have expired. */

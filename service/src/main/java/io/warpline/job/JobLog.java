@@ -1,6 +1,8 @@
 package io.warpline.job;
 
 import io.warpline.job.Job.Status;
+import io.warpline.job.log.LogFields;
+import io.warpline.job.log.Traces;
 import io.warpline.problem.Problem;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,7 +31,11 @@ final class JobLog {
 
     private static LoggingEventBuilder line(Level level, JobRow row, @Nullable Problem problem) {
         return new LogFields(
-                        row.tenant(), row.id(), problem == null ? null : problem.code(), Traces.idOf(row.traceparent()))
+                        row.tenant(),
+                        row.id(),
+                        row.job().name(),
+                        problem == null ? null : problem.code(),
+                        Traces.idOf(row.traceparent()))
                 .addTo(LOG.atLevel(level));
     }
 }

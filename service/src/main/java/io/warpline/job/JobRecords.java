@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.executor.JobControl.LoopProgress;
 import io.warpline.job.Job.Status;
+import io.warpline.job.log.Traces;
+import io.warpline.plan.JobSpec;
 import io.warpline.problem.Problem;
 import io.warpline.store.blob.Blobs;
 import io.warpline.store.db.RecordJson;
 import io.warpline.store.db.Transaction;
+import io.warpline.store.tensor.NameFilter;
 import io.warpline.store.tensor.TensorStore;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -21,14 +24,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL for background jobs. Each change to a job also updates the queue, the pins and the blobs. */
 final class JobRecords {
+    /** Acts on a job's end, in the transaction that records it. The job's row and its tenant's are locked. */
+    interface EndListener {
+        void ended(Transaction tx, JobRow row, Status status, @Nullable Problem problem, @Nullable String webhook);
+    }
+
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofDays(1);
+
     /** About what a row takes besides its texts, with its indexes and its place in the queue. */
     private static final int ROW_BYTES = 512;
 
@@ -36,7 +47,8 @@ final class JobRecords {
 
     private static final String ROWS = """
             select tenant, id, status, attempt, device_losses, steps, steps_done, loop_progress, created_at, deadline, started_at,
-                   finished_at, request_blob, outputs_blob, problem, device, record_bytes, traceparent
+                   finished_at, request_blob, outputs_blob, problem, device, record_bytes, traceparent,
+                   name, after_ids, blocked_by, webhook is not null as has_webhook
             from jobs\s""";
 
     private static final String BY_ID = ROWS + "where id = ? and (finished_at is null or finished_at > ?)";
@@ -44,14 +56,13 @@ final class JobRecords {
     private final TensorStore tensors;
     private final InstantSource clock;
     private final Duration retention;
-    private final Consumer<String> onFinish;
+    private final EndListener onEnd;
 
-    /** @param onFinish given a job's id once its end is committed */
-    JobRecords(TensorStore tensors, InstantSource clock, Duration retention, Consumer<String> onFinish) {
+    JobRecords(TensorStore tensors, InstantSource clock, Duration retention, EndListener onEnd) {
         this.tensors = tensors;
         this.clock = clock;
         this.retention = retention;
-        this.onFinish = onFinish;
+        this.onEnd = onEnd;
     }
 
     /** Finds a job of any tenant, since the queue knows a job by its id alone. */
@@ -64,11 +75,18 @@ final class JobRecords {
         return tx.locking(BY_ID).params(id, expiryCutoff()).query(this::row).optional();
     }
 
+    /** Those of some jobs that exist. */
+    List<JobRow> findAll(Transaction tx, Collection<String> ids) {
+        return tx.sql(ROWS + "where id in (:ids) and (finished_at is null or finished_at > :cutoff)")
+                .param("ids", ids)
+                .param("cutoff", expiryCutoff())
+                .query(this::row)
+                .list();
+    }
+
     /** Those of some jobs that are open. */
     List<JobRow> findOpen(Transaction tx, Collection<String> ids) {
-        return tx.sql(ROWS + "where id in (:ids)").param("ids", ids).query(this::row).list().stream()
-                .filter(JobRow::isOpen)
-                .toList();
+        return findAll(tx, ids).stream().filter(JobRow::isOpen).toList();
     }
 
     /** The job, locked, if it is open and this attempt is still its latest. */
@@ -77,13 +95,16 @@ final class JobRecords {
     }
 
     /** Newest first, from the first that is older than the job {@code before}. */
-    List<JobRow> list(Transaction tx, String tenant, @Nullable Status status, @Nullable String before, int limit) {
-        return tx.sql(ROWS + "where tenant = :tenant"
-                        + (status == null ? "" : " and status = :status")
+    List<JobRow> list(Transaction tx, Job.Filter filter, @Nullable String before, int limit) {
+        return tx.sql(ROWS + "where (finished_at is null or finished_at > :cutoff)"
+                        + (filter.tenant() == null ? "" : " and tenant = :tenant")
+                        + (filter.status() == null ? "" : " and status = :status")
+                        + (filter.namePart().isEmpty() ? "" : " and folded_name like :name escape '!'")
                         + (before == null ? "" : " and id < :before")
-                        + " and (finished_at is null or finished_at > :cutoff) order by id desc limit :limit")
-                .param("tenant", tenant)
-                .param("status", String.valueOf(status))
+                        + " order by id desc limit :limit")
+                .param("tenant", filter.tenant())
+                .param("status", String.valueOf(filter.status()))
+                .param("name", new NameFilter("", filter.namePart()).likePattern())
                 .param("before", before)
                 .param("cutoff", expiryCutoff())
                 .param("limit", limit)
@@ -143,13 +164,13 @@ final class JobRecords {
         return open;
     }
 
-    /** Reads only the running jobs and each tenant's oldest queued one, so a long queue does not slow it. */
+    /** Reads only the running jobs and each tenant's oldest queued one that is not blocked, so a long queue does not slow it. */
     QueueStatus queueStatus(Transaction tx) {
         return tx.sql("""
                         select sum(open_jobs) as open_jobs,
                                sum((select count(*) from jobs where tenant = t.tenant and status = 'running')) as running,
                                min((select created_at from jobs where tenant = t.tenant and status = 'queued'
-                                    order by id limit 1)) as oldest
+                                    and blocked_by is null order by id limit 1)) as oldest
                         from tenants t where t.open_jobs > 0""")
                 .query((row, number) -> {
                     Instant oldest = instant(row, "oldest");
@@ -161,29 +182,66 @@ final class JobRecords {
                 .single();
     }
 
-    /** @param pins how many stored tensors and programs it reads */
-    void add(
-            Transaction tx,
-            String tenant,
-            Job job,
-            Instant deadline,
-            List<String> outputNames,
-            int pins,
-            String requestBlob) {
+    /**
+     * Adds a job's row, and leaves it to the caller to queue it or block it.
+     *
+     * @param pins how many stored tensors and programs it reads
+     * @param unpinnedNames the stored tensors that it will pin later, if it has an {@code after}
+     */
+    void add(Transaction tx, Job job, JobSpec spec, int pins, Set<String> unpinnedNames, String requestBlob) {
         // A program's outputs may have any names, commas included.
-        String names =
-                outputNames.stream().map(name -> URLEncoder.encode(name, UTF_8)).collect(Collectors.joining(","));
-        long bytes = ROW_BYTES + names.length() + (long) PIN_BYTES * pins;
-        count(tx, tenant, 1, bytes);
+        String outputs = spec.outputs().keySet().stream()
+                .map(name -> URLEncoder.encode(name, UTF_8))
+                .collect(Collectors.joining(","));
+        String unpinned = unpinnedNames.isEmpty() ? null : RecordJson.write(unpinnedNames);
+        String webhook = spec.tracking().webhook();
+        Duration timeout = Objects.requireNonNullElse(spec.options().timeout(), DEFAULT_TIMEOUT);
+        long bytes = lastingBytes(job)
+                + outputs.length()
+                + bytesOf(unpinned)
+                + bytesOf(webhook)
+                + (long) PIN_BYTES * (pins + unpinnedNames.size() + job.after().size());
+        count(tx, job.tenant(), 1, bytes);
         tx.sql("""
                         insert into jobs (tenant, id, status, attempt, device_losses, steps, steps_done,
-                                          created_at, deadline, output_names, request_blob, record_bytes, traceparent)
-                        values (?, ?, 'queued', 0, 0, ?, 0, ?, ?, ?, ?, ?, ?)""")
-                .params(tenant, job.id(), job.steps(), job.createdAt().toEpochMilli(), deadline.toEpochMilli())
-                .params(names, requestBlob, bytes)
+                                          created_at, deadline, output_names, request_blob, record_bytes, traceparent,
+                                          name, folded_name, after_ids, unpinned_names, webhook)
+                        values (?, ?, 'queued', 0, 0, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
+                .params(job.tenant(), job.id(), job.steps())
+                .params(
+                        job.createdAt().toEpochMilli(),
+                        job.createdAt().plus(timeout).toEpochMilli())
+                .params(outputs, requestBlob, bytes)
                 .param(Traces.currentTraceparent())
+                .param(job.name())
+                .param(job.name() == null ? null : job.name().toLowerCase(Locale.ROOT))
+                .param(joined(job.after()))
+                .param(unpinned)
+                .param(webhook)
                 .update();
-        JobQueue.add(tx, tenant, job.id(), job.createdAt());
+    }
+
+    /** What a job's row counts for from its start until it is forgotten. It has its name twice. */
+    private static long lastingBytes(Job job) {
+        return ROW_BYTES + 2 * bytesOf(job.name()) + bytesOf(joined(job.after()));
+    }
+
+    private static long bytesOf(@Nullable String text) {
+        return text == null ? 0 : text.getBytes(UTF_8).length;
+    }
+
+    /** Records which jobs a blocked job still waits for. With none, it is blocked no longer. */
+    void noteBlockedBy(Transaction tx, String id, List<String> ids) {
+        tx.sql("update jobs set blocked_by = ? where id = ?")
+                .param(joined(ids))
+                .param(id)
+                .update();
+    }
+
+    Set<String> unpinnedNames(Transaction tx, String id) {
+        return text(tx, "unpinned_names", id)
+                .map(json -> Set.of(RecordJson.read(json, String[].class)))
+                .orElse(Set.of());
     }
 
     /** Changes both of a tenant's counters in one statement, since its row stays locked until the commit. */
@@ -267,13 +325,15 @@ final class JobRecords {
 
     private void finish(Transaction tx, JobRow row, Status status, int stepsDone, @Nullable Problem problem) {
         String saved = json(problem);
+        String webhook = row.hasWebhook() ? text(tx, "webhook", row.id()).orElse(null) : null;
         long bytes = tx.sql("""
                         update jobs set status = ?, steps_done = ?, problem = ?, finished_at = ?, request_blob = null,
+                            blocked_by = null, unpinned_names = null, webhook = null,
                             record_bytes = ? + length(output_names) + coalesce(length(result), 0)
                         where id = ? and finished_at is null returning record_bytes""")
                 .params(status.toString(), stepsDone)
                 .param(saved)
-                .params(clock.millis(), ROW_BYTES + (saved == null ? 0 : saved.length()), row.id())
+                .params(clock.millis(), lastingBytes(row.job()) + (saved == null ? 0 : saved.length()), row.id())
                 .query(Long.class)
                 .optional()
                 .orElseThrow(() -> new IllegalStateException("the job " + row.id() + " has already ended"));
@@ -282,7 +342,7 @@ final class JobRecords {
         tensors.unpin(tx, row.id());
         JobQueue.remove(tx, row.id());
         tx.afterCommit(() -> JobLog.ended(row, status, problem));
-        tx.afterCommit(() -> onFinish.accept(row.id()));
+        onEnd.ended(tx, row, status, problem, webhook);
     }
 
     /** Forgets a job that has ended. */
@@ -307,7 +367,11 @@ final class JobRecords {
         Status status = Status.valueOf(row.getString("status").toUpperCase(Locale.ROOT));
         String loop = row.getString("loop_progress");
         Job job = new Job(
+                row.getString("tenant"),
                 row.getString("id"),
+                row.getString("name"),
+                ids(row.getString("after_ids")),
+                ids(row.getString("blocked_by")),
                 status,
                 row.getInt("steps"),
                 row.getInt("steps_done"),
@@ -320,7 +384,6 @@ final class JobRecords {
                 null,
                 problem(row.getString("problem")));
         return new JobRow(
-                row.getString("tenant"),
                 job,
                 row.getLong("attempt"),
                 row.getInt("device_losses"),
@@ -328,7 +391,16 @@ final class JobRecords {
                 row.getLong("record_bytes"),
                 row.getString("request_blob"),
                 row.getString("outputs_blob"),
-                row.getString("traceparent"));
+                row.getString("traceparent"),
+                row.getBoolean("has_webhook"));
+    }
+
+    private static @Nullable String joined(List<String> ids) {
+        return ids.isEmpty() ? null : String.join(",", ids);
+    }
+
+    private static List<String> ids(@Nullable String joined) {
+        return joined == null ? List.of() : List.of(joined.split(",", -1));
     }
 
     static @Nullable Instant instant(ResultSet row, String column) throws SQLException {

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * @param traceparent the trace of the request that submitted it
  */
 record JobRow(
-        String tenant,
         Job job,
         long attempt,
         int deviceLosses,
@@ -20,7 +19,12 @@ record JobRow(
         long recordBytes,
         @Nullable String requestBlob,
         @Nullable String outputsBlob,
-        @Nullable String traceparent) {
+        @Nullable String traceparent,
+        boolean hasWebhook) {
+
+    String tenant() {
+        return job.tenant();
+    }
 
     String id() {
         return job.id();

@@ -11,8 +11,10 @@ import io.warpline.store.tensor.StagedPuts;
 import io.warpline.store.tensor.TensorStore;
 import io.warpline.tensor.TensorSource;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.SequencedMap;
 
 /** Carries out a job's {@code store} field: checks it early, writes its tensors, and commits them together. */
 final class StoreClauses {
@@ -29,6 +31,12 @@ final class StoreClauses {
         } catch (Problem problem) {
             throw problem.inField("store");
         }
+    }
+
+    static JobSpec withoutConditions(JobSpec spec) {
+        SequencedMap<String, JobSpec.Store> clauses = new LinkedHashMap<>(spec.store());
+        clauses.replaceAll((_, store) -> new JobSpec.Store(store.name(), store.durable(), store.ttl(), null, null));
+        return spec.withStore(clauses);
     }
 
     static StagedPuts stage(TensorStore tensors, String tenant, JobSpec spec, JobResult result) {

@@ -53,6 +53,7 @@ public final class SynchronousJobs {
             HostAllocator memory,
             long receivedAt,
             Consumer<PreparedJob> check) {
+        spec.tracking().requireNoneForTheBackground();
         String key = spec.store().isEmpty() ? null : idempotencyKey;
         JobControl control = PreparedJob.synchronousControl(tenant, spec);
         StorageCalls calls =

@@ -5,6 +5,7 @@ import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.web.http.JobNames;
 import io.warpline.web.http.NamedValues;
 import io.warpline.web.http.RequestDecoder;
 import io.warpline.web.http.RequestHeaders;
@@ -54,6 +55,7 @@ class InferController {
                     .read(reader, decoder.memory()));
             JobSpec spec = RequestHeaders.withConditions(inference.spec(), request);
             String key = RequestHeaders.idempotencyKey(request);
+            JobNames.assign(request, spec);
             SynchronousJobs.Completed done = synchronous.run(tenant, spec, key, decoder.memory(), receivedAt, job -> {
                 JobReplies.setPlannedHeaders(job, receivedAt, response);
                 inference.requireJsonFits(job.outputTypes(), decoder.limits());

@@ -6,6 +6,7 @@ import io.warpline.op.OperandField;
 import io.warpline.op.OptionType;
 import io.warpline.plan.JobSpec.Origin;
 import io.warpline.plan.JobSpec.Store;
+import io.warpline.plan.JobSpec.Tracking;
 import io.warpline.plan.Step.CallStep;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -38,7 +39,7 @@ public final class JobReader {
     private static final OptionType<OnInvalid> ON_INVALID = OptionType.choice(OnInvalid.class);
 
     private static final JobSpec.Options DEFAULTS =
-            new JobSpec.Options("auto", null, DType.FLOAT64, OnInvalid.ERROR, false);
+            new JobSpec.Options("auto", null, DType.FLOAT64, OnInvalid.ERROR, false, Tracking.NONE);
 
     private final int maxSteps;
 
@@ -54,7 +55,7 @@ public final class JobReader {
      */
     public JobSpec readCall(Op op, Map<String, Value> given, @Nullable Value lone) {
         Fields fields = new Fields(lone == null ? given : withLone(op, given, lone));
-        JobSpec.Options options = options(fields, DEFAULTS);
+        JobSpec.Options options = options(fields, DEFAULTS, Tracking.take(fields));
         SequencedMap<String, Store> store = new LinkedHashMap<>();
         fields.take("store").ifPresent(value -> store.put(Op.RESULT, store(value)));
         Warnings warnings = new Warnings(options.onInvalid());
@@ -98,7 +99,7 @@ public final class JobReader {
     public JobSpec readProgramCall(
             Program program, Map<String, Value> given, @Nullable Value lone, HostAllocator memory) {
         Fields fields = new Fields(given);
-        JobSpec.Options options = options(fields, program.body().options());
+        JobSpec.Options options = options(fields, program.body().options(), Tracking.take(fields));
         Optional<Value> stored = fields.take("store");
         Warnings warnings = new Warnings(options.onInvalid());
         CallStep call;
@@ -198,7 +199,7 @@ public final class JobReader {
         var listed = fields.take("steps");
         var outputs = fields.take("outputs");
         var stored = fields.takeObject("store");
-        JobSpec.Options options = options(fields, DEFAULTS);
+        JobSpec.Options options = options(fields, DEFAULTS, isProgram ? Tracking.NONE : Tracking.take(fields));
         fields.requireNoOthers();
 
         Warnings warnings = new Warnings(options.onInvalid());
@@ -241,13 +242,14 @@ public final class JobReader {
         });
     }
 
-    private static JobSpec.Options options(Fields fields, JobSpec.Options defaults) {
+    private static JobSpec.Options options(Fields fields, JobSpec.Options defaults, Tracking tracking) {
         return new JobSpec.Options(
                 fields.take("device", OptionType.TEXT).orElse(defaults.device()),
                 fields.takeSeconds("timeout").orElse(defaults.timeout()),
                 fields.take("defaultDtype", OptionType.DTYPE).orElse(defaults.defaultDtype()),
                 fields.take("onInvalid", ON_INVALID).orElse(defaults.onInvalid()),
-                fields.take("dryRun", OptionType.FLAG).orElse(false));
+                fields.take("dryRun", OptionType.FLAG).orElse(false),
+                tracking);
     }
 
     private static Map<String, Operand> inlineInputs(Map<String, Value> given, Warnings warnings) {

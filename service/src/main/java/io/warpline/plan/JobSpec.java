@@ -1,5 +1,7 @@
 package io.warpline.plan;
 
+import io.warpline.format.value.Value;
+import io.warpline.op.OptionType;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Operand;
@@ -11,6 +13,7 @@ import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +40,58 @@ public record JobSpec(
 
     /** A null timeout is the default of the way that the job is run. */
     public record Options(
-            String device, @Nullable Duration timeout, DType defaultDtype, OnInvalid onInvalid, boolean dryRun) {}
+            String device,
+            @Nullable Duration timeout,
+            DType defaultDtype,
+            OnInvalid onInvalid,
+            boolean dryRun,
+            Tracking tracking) {}
+
+    /**
+     * The options that belong to one submission, and not to what it computes. A saved program has none.
+     *
+     * @param name a label for lists and the log
+     * @param after the ids of the background jobs that must succeed first
+     * @param webhook the URL to tell of a background job's end, which is yet to be checked
+     */
+    public record Tracking(
+            @Nullable String name,
+            List<String> after,
+            @Nullable String webhook) {
+        static final Tracking NONE = new Tracking(null, List.of(), null);
+
+        private static final int MAX_AFTER = 100;
+        private static final Pattern ONE_LINE = Pattern.compile("[^\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}]{1,128}");
+
+        public static final OptionType<String> NAME = new OptionType<>(
+                "a string of 1 to 128 characters, with no control characters",
+                Map.of(),
+                value -> Optional.of(value.unboxed().text()).filter(ONE_LINE.asMatchPredicate()));
+
+        private static final OptionType<List<String>> IDS = new OptionType<>(
+                "a list of up to " + MAX_AFTER + " ids of background jobs",
+                Map.of(),
+                value -> Optional.of(value.items())
+                        .filter(items -> items.size() <= MAX_AFTER)
+                        .map(items -> items.stream().map(Value::text).distinct().toList())
+                        .filter(ids -> ids.stream().allMatch(ONE_LINE.asMatchPredicate())));
+
+        static Tracking take(Fields fields) {
+            return new Tracking(
+                    fields.take("name", NAME).orElse(null),
+                    fields.take("after", IDS).orElse(List.of()),
+                    fields.take("webhook", OptionType.TEXT).orElse(null));
+        }
+
+        /** Refuses the options that mean nothing for a job whose caller waits. */
+        public void requireNoneForTheBackground() {
+            if (!after.isEmpty() || webhook != null) {
+                String option = after.isEmpty() ? "webhook" : "after";
+                throw Fields.invalid(
+                        option, option + " is for background jobs; send the job to /v1 with Prefer: respond-async.");
+            }
+        }
+    }
 
     /**
      * What was settled when the request was first read. It is no part of the job's document, so a request that is sent
@@ -53,6 +107,10 @@ public record JobSpec(
         static Origin fresh(List<Problem> warnings) {
             return new Origin(ThreadLocalRandom.current().nextLong(SEEDS), List.copyOf(warnings));
         }
+    }
+
+    public Tracking tracking() {
+        return options.tracking;
     }
 
     public JobSpec withOutputs(SequencedMap<String, String> shown) {

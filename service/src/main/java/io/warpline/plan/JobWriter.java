@@ -111,6 +111,10 @@ public final class JobWriter {
         if (job.options().onInvalid() != OnInvalid.ERROR) { // so that keys from before this option still match
             writeField("onInvalid", job.options().onInvalid(), json);
         }
+        JobSpec.Tracking tracking = job.tracking();
+        writeField("name", tracking.name(), json);
+        writeField("after", tracking.after().isEmpty() ? null : tracking.after(), json);
+        writeField("webhook", tracking.webhook(), json);
         json.writeEndObject();
     }
 

@@ -43,6 +43,8 @@ public enum Code {
     SHUTTING_DOWN,
     TIMEOUT,
     CANCELLED,
+    /** A job in this one's {@code after} did not succeed. */
+    DEPENDENCY_FAILED,
     STORAGE_FULL,
     /** The tenant keeps as much on the disk as it may. */
     QUOTA_FULL,

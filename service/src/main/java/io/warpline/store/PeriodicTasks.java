@@ -3,7 +3,10 @@ package io.warpline.store;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,7 +21,10 @@ public final class PeriodicTasks implements AutoCloseable {
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
     private final ScheduledThreadPoolExecutor threads = new ScheduledThreadPoolExecutor(
-            0, Thread.ofPlatform().name("maintenance-", 0).daemon().factory());
+            0, Thread.ofPlatform().name("maintenance-", 0).daemon().factory(), new ThreadPoolExecutor.DiscardPolicy());
+
+    private final List<Runnable> tasks = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean hurried = new AtomicBoolean();
 
     /** Each task adds a thread, so that a slow one delays no other. */
     public void repeat(String name, Duration delay, Runnable task) {
@@ -33,8 +39,19 @@ public final class PeriodicTasks implements AutoCloseable {
                 }
             }
         };
+        tasks.add(logged);
         threads.setCorePoolSize(threads.getCorePoolSize() + 1);
         var _ = threads.scheduleWithFixedDelay(logged, delay.toMillis(), delay.toMillis(), MILLISECONDS);
+    }
+
+    /** Runs the tasks once more, without waiting for their time. A lone task has one thread, so its runs never overlap. */
+    public void runSoon() {
+        if (!tasks.isEmpty() && !hurried.getAndSet(true)) {
+            threads.execute(() -> {
+                hurried.set(false);
+                tasks.forEach(Runnable::run);
+            });
+        }
     }
 
     @Override

@@ -141,8 +141,10 @@ abstract class BackgroundJobsTest {
                     .mapToObj(_ -> fixture.submit(DOUBLE_X))
                     .toList();
             until(() -> fixture.jobs.queueStatus().running() == 2);
-            String queued =
-                    fixture.jobs.list(TENANT, Status.QUEUED, null, 1).getFirst().id();
+            String queued = fixture.jobs
+                    .list(new Job.Filter(TENANT, Status.QUEUED, ""), null, 1)
+                    .getFirst()
+                    .id();
             String running =
                     ids.stream().filter(id -> !id.equals(queued)).findFirst().orElseThrow();
             fixture.ahead = Duration.ofSeconds(10);
@@ -340,14 +342,18 @@ abstract class BackgroundJobsTest {
                 .mapToObj(_ -> fixture.submit(DOUBLE_X))
                 .toList();
         assertRefused(Code.QUEUE_FULL, () -> fixture.submit(DOUBLE_X));
-        until(() -> fixture.jobs.list(TENANT, Status.RUNNING, null, 10).size() == 2);
+        until(() -> fixture.jobs
+                        .list(new Job.Filter(TENANT, Status.RUNNING, ""), null, 10)
+                        .size()
+                == 2);
         fixture.awaitStalled(2);
         fixture.device.cue = _ -> {};
 
         assertThat(JobFixture.values(
                         fixture.run(JobFixture.spec(DOUBLE_X)).outputs().get("y")))
                 .containsExactly(2.0, 4.0);
-        assertThat(fixture.jobs.list(TENANT, Status.QUEUED, null, 1000)).hasSize(ids.size() - 2);
+        assertThat(fixture.jobs.list(new Job.Filter(TENANT, Status.QUEUED, ""), null, 1000))
+                .hasSize(ids.size() - 2);
     }
 
     @Test
@@ -530,7 +536,7 @@ abstract class BackgroundJobsTest {
         String id = fixture.start().submit(wordyJob());
         fixture.finish(id);
 
-        assertThat(fixture.jobs.list(TENANT, null, null, 10))
+        assertThat(fixture.jobs.list(new Job.Filter(TENANT, null, ""), null, 10))
                 .singleElement()
                 .extracting(Job::device, Job::result)
                 .containsExactly("cpu", null);
@@ -588,6 +594,6 @@ abstract class BackgroundJobsTest {
         assertRefused(Code.NOT_FOUND, () -> fixture.jobs.cancel("b", id));
         assertRefused(
                 Code.UNKNOWN_NAME, () -> fixture.waiting.prepare("b", JobFixture.spec(DOUBLE_X), JobFixture.MEMORY, 0));
-        assertThat(fixture.jobs.list("b", null, null, 10)).isEmpty();
+        assertThat(fixture.jobs.list(new Job.Filter("b", null, ""), null, 10)).isEmpty();
     }
 }

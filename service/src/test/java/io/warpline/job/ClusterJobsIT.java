@@ -92,7 +92,8 @@ class ClusterJobsIT extends BackgroundJobsTest {
 
         try (JobFixture other = new JobFixture(location).start()) {
             ids.subList(2, 6).forEach(id -> assertThat(fixture.output(id, "y")).containsExactly(2.0, 4.0));
-            assertThat(other.jobs.list(TENANT, Status.RUNNING, null, 10)).hasSize(2);
+            assertThat(other.jobs.list(new Job.Filter(TENANT, Status.RUNNING, ""), null, 10))
+                    .hasSize(2);
             release.countDown();
             ids.forEach(id -> assertThat(other.output(id, "y")).containsExactly(2.0, 4.0));
         }

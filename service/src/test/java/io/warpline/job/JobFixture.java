@@ -6,6 +6,8 @@ import io.warpline.executor.CuedDevice;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
 import io.warpline.format.json.Json;
+import io.warpline.job.webhook.Receiver;
+import io.warpline.job.webhook.WebhookPolicy;
 import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
@@ -28,6 +30,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -42,6 +45,8 @@ final class JobFixture implements AutoCloseable {
     static final JobReader READER = new JobReader(1000);
     static final int MAX_OPEN = 100;
     static final int TENANTS = 2;
+    static final WebhookPolicy WEBHOOKS = new WebhookPolicy(
+            List.of("127.0.0.1"), Map.of(TENANT, Receiver.SECRET, "b", Receiver.SECRET), _ -> Optional.empty());
 
     final CuedDevice device;
     final HostMemory hostMemory = new HostMemory(1 << 24);
@@ -72,7 +77,7 @@ final class JobFixture implements AutoCloseable {
         waiting = new SynchronousJobs(runner, storage);
         programs = new Programs(runner, storage);
         var sizing = new BackgroundJobs.Sizing(2, MAX_OPEN, () -> TENANTS, Duration.ofHours(24), Duration.ofMillis(50));
-        jobs = new BackgroundJobs(runner, hostMemory, storage, clock, sizing);
+        jobs = new BackgroundJobs(runner, hostMemory, storage, clock, sizing, WEBHOOKS);
     }
 
     JobFixture start() {

@@ -160,7 +160,7 @@ class ContractTest {
     @Test
     void theCallerIsDescribed() {
         assertThat(call(200, "GET", "/v1/caller", "", "").text())
-                .isEqualTo("{\"name\":\"default\",\"tenant\":true,\"hasKey\":false}");
+                .isEqualTo("{\"name\":\"default\",\"tenant\":true,\"hasKey\":false,\"operator\":false}");
     }
 
     @Test

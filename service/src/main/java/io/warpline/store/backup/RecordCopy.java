@@ -25,7 +25,10 @@ public final class RecordCopy {
             "jobs",
             "pins",
             "idempotency_keys",
-            "scheduled_tasks");
+            "scheduled_tasks",
+            "job_dependencies",
+            "webhook_messages",
+            "daily_usage");
 
     /** SQLite holds these as numbers. */
     private static final Set<String> BOOLEANS = Set.of("durable", "picked");

@@ -29,6 +29,11 @@ final class TensorInfoCache {
         return cache.find(new Query(tenant, Set.copyOf(names)));
     }
 
+    /** The records as a transaction sees them, with no cache. */
+    static Result read(Transaction tx, String tenant, Set<String> names) {
+        return read(tx, new Query(tenant, names));
+    }
+
     private static Result read(Transaction tx, Query query) {
         return new Result(
                 TensorRecords.lastTick(tx, query.tenant),

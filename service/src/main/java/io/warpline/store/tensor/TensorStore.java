@@ -135,22 +135,35 @@ public final class TensorStore {
         ActiveReads.Read read = reads.begin(tenant, names);
         try {
             TensorInfoCache.Result found = infoCache.find(tenant, names);
-            Instant now = clock.instant();
-            Map<String, StoredTensor> tensors = new HashMap<>();
-            Map<String, TensorInfo> infos = new HashMap<>();
-            for (TensorInfo info : found.infos()) {
-                if (!info.hasExpired(now)) {
-                    Version version =
-                            new Version(info.key(), info.type(), info.version(), info.baseVersion(), found.tick());
-                    infos.put(info.key().name(), info);
-                    tensors.put(info.key().name(), open(version));
-                }
-            }
             read.narrowTo(found.tick());
-            return new Snapshot(tensors, infos, read::close);
+            return snapshotOf(found, read::close);
         } catch (RuntimeException failure) {
             read.close();
             throw failure;
+        }
+    }
+
+    private Snapshot snapshotOf(TensorInfoCache.Result found, Runnable release) {
+        Instant now = clock.instant();
+        Map<String, StoredTensor> tensors = new HashMap<>();
+        Map<String, TensorInfo> infos = new HashMap<>();
+        for (TensorInfo info : found.infos()) {
+            if (!info.hasExpired(now)) {
+                Version version =
+                        new Version(info.key(), info.type(), info.version(), info.baseVersion(), found.tick());
+                infos.put(info.key().name(), info);
+                tensors.put(info.key().name(), open(version));
+            }
+        }
+        return new Snapshot(tensors, infos, release);
+    }
+
+    /** Pins those of {@code names} that exist, as this write finds them. It refuses a scratch tensor before it pins any. */
+    public void pinCurrent(Transaction tx, String tenant, Set<String> names, String job) {
+        tx.lockTenant(tenant);
+        try (Snapshot current = snapshotOf(TensorInfoCache.read(tx, tenant, names), () -> {})) {
+            current.requireDurable();
+            current.pin(tx, job);
         }
     }
 

@@ -47,6 +47,10 @@ class AccessRules {
     private static final RequestMatcher FIGURES =
             reads("/actuator", "/actuator/devices/**", "/actuator/info", "/actuator/kernels", "/actuator/timings");
 
+    /** The routes that serve the operator as well as tenants. Their controllers decide what each of them sees. */
+    private static final RequestMatcher OVERSEEN = new OrRequestMatcher(
+            reads("/v1/usage", "/v1/jobs", "/v1/jobs/*"), pathPattern(HttpMethod.POST, "/v1/jobs/*/cancel"));
+
     private static final String[] ALL_RIGHTS =
             Stream.of(Right.values()).map(Right::name).toArray(String[]::new);
 
@@ -58,6 +62,7 @@ class AccessRules {
     SecurityFilterChain filters(ApiKeys keys, BindAddressCheck addressCheck, TomcatServerProperties tomcat) {
         var rules = RequestMatcherDelegatingAuthorizationManager.builder()
                 .add(reads("/v1/caller"), hasAnyAuthority(ALL_RIGHTS))
+                .add(OVERSEEN, hasAnyAuthority(Right.WORK.name(), Right.OVERSEE.name()))
                 .add(pathPattern("/v1/**"), hasAuthority(Right.WORK.name()))
                 .add(new OrRequestMatcher(HEALTH, PAGES), SingleResultAuthorizationManager.permitAll())
                 .add(FIGURES, hasAuthority(Right.READ_FIGURES.name()))

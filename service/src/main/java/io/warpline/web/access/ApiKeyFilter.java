@@ -41,7 +41,7 @@ final class ApiKeyFilter extends HttpFilter {
         if (keys.callerWith(key).hasKey()) {
             problem = new Problem(
                     Code.FORBIDDEN,
-                    "this key is not for this route; a tenant's key runs jobs, and the monitor key only reads the actuator.");
+                    "this key is not for this route; a tenant's key runs jobs, the operator's key lists and cancels them, and the monitor key only reads the actuator.");
         } else {
             response.setHeader(
                     HttpHeaders.WWW_AUTHENTICATE,

@@ -35,7 +35,7 @@ public class ApiKeys {
             if (!settings.tenants().isEmpty()) {
                 return EVERYTHING;
             }
-            return settings.monitor() == null ? NOTHING : ACTUATOR;
+            return settings.monitor() == null && settings.operator() == null ? NOTHING : ACTUATOR;
         }
     }
 

@@ -10,6 +10,8 @@ final class Caller extends AbstractAuthenticationToken {
     enum Right implements GrantedAuthority {
         /** To run jobs and keep tensors, as a tenant. */
         WORK,
+        /** To see every tenant's usage and the state of its jobs, and to cancel those. */
+        OVERSEE,
         /** To read the actuator's figures on devices and load, which say nothing of another tenant. */
         READ_FIGURES,
         /** To read any endpoint of the actuator that the operator has exposed. */

@@ -19,9 +19,13 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
  *
  * @param tenants each tenant's keys, by its name
  */
-record KeySettings(Map<String, String> tenants, @Nullable String monitor) {
+record KeySettings(
+        Map<String, String> tenants,
+        @Nullable String monitor,
+        @Nullable String operator) {
     static final String TENANTS = "warpline.auth.keys";
     static final String MONITOR = "warpline.auth.monitor-key";
+    static final String OPERATOR = "warpline.auth.operator-key";
 
     static KeySettings read(Environment environment) {
         if (environment.containsProperty(TENANTS)) {
@@ -44,7 +48,10 @@ record KeySettings(Map<String, String> tenants, @Nullable String monitor) {
                         });
             }
         }
-        return new KeySettings(tenants, binder.bind(MONITOR, String.class).orElse(null));
+        return new KeySettings(
+                tenants,
+                binder.bind(MONITOR, String.class).orElse(null),
+                binder.bind(OPERATOR, String.class).orElse(null));
     }
 
     /** Whether two tenants' names differ only in case and punctuation, which a variable's name does not keep. */

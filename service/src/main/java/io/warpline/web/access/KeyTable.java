@@ -2,6 +2,7 @@ package io.warpline.web.access;
 
 import io.warpline.problem.Problem;
 import io.warpline.web.access.Caller.Right;
+import io.warpline.web.http.Tenants;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,7 +18,6 @@ import org.springframework.boot.diagnostics.FailureAnalyzedException;
 
 /** The keys of one reading of the settings, and their owners. A key that has a fault is left out. */
 final class KeyTable {
-    private static final Pattern TENANT_NAME = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}");
     private static final Pattern FITS_A_HEADER = Pattern.compile("\\p{Graph}+");
     private static final Pattern SEPARATOR = Pattern.compile("\\s*[,\\n]\\s*");
     private static final int MIN_KEY_LENGTH = 16;
@@ -39,10 +39,16 @@ final class KeyTable {
                     settings.monitor(),
                     new Caller("monitor", true, Right.READ_FIGURES, Right.READ_ACTUATOR));
         }
+        if (settings.operator() != null) {
+            add(
+                    KeySettings.OPERATOR,
+                    settings.operator(),
+                    new Caller(Tenants.OPERATOR, true, Right.OVERSEE, Right.READ_FIGURES, Right.READ_ACTUATOR));
+        }
     }
 
     private void addTenant(String tenant, String keys) {
-        if (TENANT_NAME.matcher(tenant).matches()) {
+        if (Tenants.isName(tenant)) {
             tenants.add(tenant);
             add(KeySettings.TENANTS + "." + tenant, keys, new Caller(tenant, true, Right.WORK, Right.READ_FIGURES));
         } else {

@@ -1,9 +1,10 @@
 package io.warpline.web.access;
 
 import io.opentelemetry.context.Scope;
-import io.warpline.job.LogFields;
-import io.warpline.job.Traces;
+import io.warpline.job.log.LogFields;
+import io.warpline.job.log.Traces;
 import io.warpline.problem.Code;
+import io.warpline.web.http.JobNames;
 import io.warpline.web.http.ProblemDocument;
 import io.warpline.web.http.Tenants;
 import jakarta.servlet.FilterChain;
@@ -47,7 +48,7 @@ final class RequestLog extends HttpFilter {
             if (request.getMethod().equals("DELETE") && response.getStatus() < 300) {
                 // A delete that succeeds has understood its whole query, which therefore holds only names.
                 String query = request.getQueryString() == null ? "" : "?" + request.getQueryString();
-                new LogFields(Tenants.of(request), null, null, Traces.currentId())
+                new LogFields(Tenants.of(request), null, null, null, Traces.currentId())
                         .addTo(LOG.atInfo())
                         .log("Deleted {}", StringUtils.truncate(request.getRequestURI() + query, MAX_PATH));
             }
@@ -58,7 +59,7 @@ final class RequestLog extends HttpFilter {
         Code code = error.problem().code();
         int status = error.status();
         String tenant = code == Code.UNAUTHORIZED ? null : Tenants.of(request);
-        LogFields fields = new LogFields(tenant, job, code, Traces.currentId());
+        LogFields fields = new LogFields(tenant, job, JobNames.of(request), code, Traces.currentId());
         if (status == 401 || status == 403) {
             refusedKeys
                     .admit()

@@ -67,6 +67,7 @@ public record ProblemDocument(int status, Problem problem) {
                     KERNEL_REFUSED,
                     IDEMPOTENCY_KEY_REUSED,
                     LIBRARY_MISSING -> 422;
+            case DEPENDENCY_FAILED -> 424;
             case QUEUE_FULL, MEMORY_FULL -> 429;
             case INTERNAL, DATA_DAMAGED, STORAGE_REFUSED -> 500;
             case DEVICE_LOST, SHUTTING_DOWN, STORAGE_UNAVAILABLE -> 503;

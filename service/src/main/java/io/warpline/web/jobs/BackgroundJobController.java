@@ -6,8 +6,11 @@ import io.warpline.format.json.JsonTensorWriter.Encoding;
 import io.warpline.job.BackgroundJobs;
 import io.warpline.job.Job;
 import io.warpline.job.JobSummary;
+import io.warpline.job.log.LogFields;
+import io.warpline.job.log.Traces;
 import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
+import io.warpline.plan.JobSpec.Tracking;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys;
@@ -31,18 +34,33 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.core.JsonGenerator;
 
 /** Lists, watches, cancels and forgets background jobs, and sends their outputs. {@link JobController} accepts them. */
 @RestController
 class BackgroundJobController {
+    private static final Logger LOG = LoggerFactory.getLogger(BackgroundJobController.class);
     private static final int DEFAULT_PAGE_SIZE = 100;
     private static final int MAX_WAIT_SECONDS = 60;
+    private static final int ID_HEAP_BYTES = 80;
+
+    /** A search box that is left empty narrows nothing. */
+    private static final OptionType<String> NAME_PART = new OptionType<>(
+            Tracking.NAME.expected(),
+            Map.of(),
+            value -> value.text().isEmpty()
+                    ? Optional.of("")
+                    : Tracking.NAME.parser().apply(value));
 
     /** An output of up to 1,024 elements is shown in its job's document. */
     private static final Limits INLINE_OUTPUT_LIMITS = new Limits(0, 0, 1024, 0);
@@ -61,16 +79,24 @@ class BackgroundJobController {
     void list(HttpServletRequest request, HttpServletResponse response) throws IOException {
         try (RequestDecoder decoder = decoders.open(request)) {
             Fields query = decoder.queryFields();
-            Job.Status status =
-                    query.take("status", OptionType.choice(Job.Status.class)).orElse(null);
+            Job.Filter filter = new Job.Filter(
+                    Tenants.takeVisible(request, query).orElse(null),
+                    query.take("status", OptionType.choice(Job.Status.class)).orElse(null),
+                    query.take("name", NAME_PART).orElse(""));
             Page page = Page.take(query, DEFAULT_PAGE_SIZE);
             query.requireNoOthers();
             decoder.memory().useHeap(page.heapBytes());
-            List<Job> found = jobs.list(Tenants.of(request), status, page.cursor(), page.itemsToFetch());
-            Replies.json(
-                    response,
-                    json -> page.write(
-                            "jobs", found, Job::id, job -> BackgroundJobReplies.writeState(job, json), json));
+            List<Job> found = jobs.list(filter, page.cursor(), page.itemsToFetch());
+            decoder.memory()
+                    .useHeap(ID_HEAP_BYTES
+                            * found.stream()
+                                    .mapToLong(job ->
+                                            job.after().size() + job.blockedBy().size())
+                                    .sum());
+            BiConsumer<Job, JsonGenerator> view = Tenants.isOperator(request)
+                    ? BackgroundJobReplies::writeForOperator
+                    : BackgroundJobReplies::writeState;
+            Replies.json(response, json -> page.write("jobs", found, Job::id, job -> view.accept(job, json), json));
         }
     }
 
@@ -82,10 +108,18 @@ class BackgroundJobController {
             Encoding encoding =
                     query.take("encoding", OptionType.choice(Encoding.class)).orElse(Encoding.NUMBERS);
             query.requireNoOthers();
+            if (Tenants.isOperator(request)) {
+                sendToOperator(jobs.await(jobs.tenantOf(id), id, wait, decoder.memory()), response);
+                return;
+            }
             String tenant = Tenants.of(request);
             Job job = jobs.await(tenant, id, wait, decoder.memory());
             BackgroundJobReplies.send(job, smallOutputs(tenant, job, decoder.memory()), encoding, request, response);
         }
+    }
+
+    private static void sendToOperator(Job job, HttpServletResponse response) throws IOException {
+        Replies.json(response, json -> BackgroundJobReplies.writeForOperator(job, json));
     }
 
     /** Reads {@code wait}. One past the maximum is shortened, not refused, since the client can ask again. */
@@ -128,7 +162,8 @@ class BackgroundJobController {
             SequencedMap<String, TensorType> types = result.outputTypes();
             Format format = replyFormat.choose(types);
             var outputs = jobs.outputs(tenant, id, types.keySet(), decoder.memory());
-            JobReplies.result(result.toResult(id, outputs), result.stored(), format, replyFormat.encoding(), response);
+            JobReplies.result(
+                    result.toResult(id, outputs), null, result.stored(), format, replyFormat.encoding(), response);
         }
     }
 
@@ -171,6 +206,14 @@ class BackgroundJobController {
     @PostMapping("/v1/jobs/{id}/cancel")
     void cancel(@PathVariable String id, HttpServletRequest request, HttpServletResponse response) throws IOException {
         requireNoArguments(request);
+        if (Tenants.isOperator(request)) {
+            Job job = jobs.cancel(jobs.tenantOf(id), id);
+            new LogFields(job.tenant(), id, job.name(), null, Traces.currentId())
+                    .addTo(LOG.atInfo())
+                    .log("The operator cancelled a job");
+            sendToOperator(job, response);
+            return;
+        }
         BackgroundJobReplies.send(jobs.cancel(Tenants.of(request), id), Map.of(), Encoding.NUMBERS, request, response);
     }
 

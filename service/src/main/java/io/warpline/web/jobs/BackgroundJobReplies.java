@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -81,10 +82,19 @@ final class BackgroundJobReplies {
         return segments;
     }
 
+    /** Adds what the operator may see of a job to an open object. */
+    static void writeForOperator(Job job, JsonGenerator json) {
+        json.writeStringProperty("tenant", job.tenant());
+        writeState(job.withoutData(), json);
+    }
+
     /** Adds a job's state, as the list of jobs shows it, to an open object. */
     static void writeState(Job job, JsonGenerator json) {
         json.writeStringProperty("id", job.id());
+        JobReplies.writeName(job.name(), json);
         json.writeStringProperty("status", job.status().toString());
+        writeIds("after", job.after(), json);
+        writeIds("blockedBy", job.blockedBy(), json);
         if (job.device() != null) {
             json.writeStringProperty("device", job.device());
         }
@@ -105,6 +115,14 @@ final class BackgroundJobReplies {
         writeTime("expiresAt", job.expiresAt(), json);
         if (job.problem() != null) {
             ProblemDocument.of(job.problem()).write(json.writeName(job.status().isFinished() ? "error" : "waitingFor"));
+        }
+    }
+
+    private static void writeIds(String name, List<String> ids, JsonGenerator json) {
+        if (!ids.isEmpty()) {
+            json.writeArrayPropertyStart(name);
+            ids.forEach(json::writeString);
+            json.writeEndArray();
         }
     }
 

@@ -13,6 +13,7 @@ import io.warpline.problem.Code;
 import io.warpline.store.IdempotencyKeys;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.Storage;
+import io.warpline.web.http.JobNames;
 import io.warpline.web.http.ReplyFormat;
 import io.warpline.web.http.RequestDecoder;
 import io.warpline.web.http.RequestHeaders;
@@ -83,6 +84,7 @@ class JobController {
                 RequestDecoder decoder = decoders.open(request)) {
             Submission submission = read.apply(decoder);
             JobSpec spec = RequestHeaders.withConditions(submission.spec(), request);
+            JobNames.assign(request, spec);
             ReplyFormat replyFormat = submission.replyFormat();
             if (spec.options().dryRun()) {
                 try (SynchronousJobs.CheckedJob call =
@@ -100,7 +102,8 @@ class JobController {
                             replyFormat.choose(job.outputTypes());
                         });
                 Format format = replyFormat.choose(Format.typesOf(done.result().outputs()));
-                JobReplies.result(done.result(), done.stored(), format, replyFormat.encoding(), response);
+                JobReplies.result(
+                        done.result(), spec.tracking().name(), done.stored(), format, replyFormat.encoding(), response);
             }
         }
     }

@@ -18,8 +18,17 @@ public final class JobDocument {
     private static final String JOB_PART = "job";
 
     /** Beside a job's document, a part of plain text under one of these names is an option and not an input. */
-    private static final List<String> OPTION_PARTS =
-            List.of("format", "encoding", "device", "timeout", "defaultDtype", "onInvalid", "dryRun");
+    private static final List<String> OPTION_PARTS = List.of(
+            "format",
+            "encoding",
+            "device",
+            "timeout",
+            "defaultDtype",
+            "onInvalid",
+            "dryRun",
+            "name",
+            "after",
+            "webhook");
 
     private final NamedValues fields;
     private final Map<String, Value> inputs = new LinkedHashMap<>();
@@ -64,6 +73,8 @@ public final class JobDocument {
                     addInput(part.name(), value);
                     textInputs.add(part.name());
                 }
+                case Payload.Single(Value value)
+                when OPTION_PARTS.contains(part.name()) && holdsText(value) -> fields.add(part.name(), value);
                 case Payload.Single(Value value) -> addInput(part.name(), value);
                 case Payload.Archive archive -> {
                     archive.members().forEach(this::addInput);
@@ -73,6 +84,15 @@ public final class JobDocument {
             }
         }
         addFields(job.take(JOB_PART).orElseThrow(() -> notADocument("the multipart body has no part named job")));
+    }
+
+    /** Whether a part is a JSON string or a list of them, such as {@code after=["ID"]}, which no input can be. */
+    private static boolean holdsText(Value value) {
+        try {
+            return value.items().stream().anyMatch(Value::isText);
+        } catch (Problem notAList) {
+            return false;
+        }
     }
 
     private void addFields(Value job) {

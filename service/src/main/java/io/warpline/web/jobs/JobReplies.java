@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
 /** Writes the reply to a job: its headers, its outputs, and the JSON about its kernels and timings. */
@@ -47,6 +48,7 @@ public final class JobReplies {
 
     static void result(
             JobResult result,
+            @Nullable String name,
             List<Receipt> stored,
             Format format,
             JsonTensorWriter.Encoding encoding,
@@ -59,6 +61,7 @@ public final class JobReplies {
         }
         Replies.json(response, json -> {
             writeIdentity(result.id(), "succeeded", result.device(), json);
+            writeName(name, json);
             JsonTensorWriter.writeAll(result.outputs(), encoding, json.writeName("outputs"));
             TensorReplies.writeStored(stored, json);
             NoteReplies.write(result.notes(), json);
@@ -89,6 +92,12 @@ public final class JobReplies {
         json.writeStringProperty("id", id);
         json.writeStringProperty("status", status);
         json.writeStringProperty("device", device);
+    }
+
+    static void writeName(@Nullable String name, JsonGenerator json) {
+        if (name != null) {
+            json.writeStringProperty("name", name);
+        }
     }
 
     static void writeKernels(List<KernelRun> kernels, JsonGenerator json) {

@@ -198,7 +198,9 @@ class TenantsTest {
                         assertThat(reply.status()).isIn(200, 404);
                         assertThat(reply.text()).doesNotContain("0123456789abcdef");
                     } else if (route.isUnder("/v1/caller")) {
-                        assertThat(reply.text()).isEqualTo("{\"name\":\"monitor\",\"tenant\":false,\"hasKey\":true}");
+                        assertThat(reply.text())
+                                .isEqualTo(
+                                        "{\"name\":\"monitor\",\"tenant\":false,\"hasKey\":true,\"operator\":false}");
                     } else {
                         assertRefused(route, reply, 403, "forbidden", "monitor key");
                     }

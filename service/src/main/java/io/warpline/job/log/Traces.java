@@ -1,4 +1,4 @@
-package io.warpline.job;
+package io.warpline.job.log;
 
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
@@ -35,7 +35,7 @@ public final class Traces {
     }
 
     /** This thread's trace, if it has one. */
-    static @Nullable String currentTraceparent() {
+    public static @Nullable String currentTraceparent() {
         Map<String, String> headers = new HashMap<>();
         W3CTraceContextPropagator.getInstance()
                 .inject(
@@ -45,7 +45,7 @@ public final class Traces {
         return headers.get(HEADER);
     }
 
-    static @Nullable String idOf(@Nullable String traceparent) {
+    public static @Nullable String idOf(@Nullable String traceparent) {
         return traceparent == null ? null : idIn(parse(traceparent));
     }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench import report, results
 from bench.measure import Bench
-from bench.peers import NumpyPeer, TorchPeer
+from bench.peers import Peer, TorchPeer
 from bench.results import Result, Row
 from bench.suites import SUITES
 from harness.client import Client
@@ -19,7 +19,7 @@ from harness.service import Service
 
 def run(names: Sequence[str], device: str, log: Path, settings: Sequence[str]) -> Iterator[tuple[str, Result]]:
     with Service(device, log, settings) as service:
-        peer = NumpyPeer() if device == "cpu" else TorchPeer()
+        peer = Peer() if device == "cpu" else TorchPeer()
         service.await_ready(300)  # In a checkout, the jar may have to be built first.
         bench = Bench(Client(service.port, device=device), peer, device)
         card = bench.client.get(f"/actuator/devices/{device}")["name"]

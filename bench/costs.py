@@ -13,7 +13,7 @@ import numpy as np
 from warpline import WarplineError
 
 from bench.measure import Bench, Case
-from bench.peers import NumpyPeer, TorchPeer
+from bench.peers import Peer, TorchPeer
 from bench.results import Row
 from harness.client import Arrays, Client, Json
 from harness.service import Service
@@ -102,7 +102,7 @@ def main(scratch: Path) -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.costs", description=__doc__)
     parser.add_argument("--device", default="cuda:0", help="cpu rehearses at small sizes, and its terms mean nothing")
     device = parser.parse_args().device
-    on_gpu, peer = device != "cpu", NumpyPeer()
+    on_gpu, peer = device != "cpu", Peer()
     if on_gpu:
         peer.ballast_side = TorchPeer.ballast_side
     with Service(device, scratch / "service.log") as service:

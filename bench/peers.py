@@ -4,7 +4,7 @@ import importlib.metadata
 import time
 from collections.abc import Callable, Sequence
 from types import ModuleType
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,68 +22,87 @@ def wall_ms(call: Callable[[], object]) -> float:
     return round((time.perf_counter() - started) * 1e3, 4)
 
 
-class Peer(Protocol):
-    name: str
-    gemm_name: str
-    integer_name: str
-    graph_name: str
-    eager_name: str
-    xp: ModuleType
-    #: The side of the float32 product that keeps the device busy while a timed call is queued behind it.
-    ballast_side: int
-    #: Its ways to work out `weights @ x + bias` for a vector x, from (bias, weights, x).
-    layers: Sequence[Callable[[Array, Array, Array], Array]]
-    #: Its ways to find, from (x, ids, count), the sum of each id's rows, and their number as a column.
-    cluster_sums: Sequence[Callable[[Array, Array, int], tuple[Array, Array]]]
+class Peer:
+    """What the suites need of a peer. Here NumPy does it, so that they can be rehearsed with no GPU."""
 
-    def versions(self) -> dict[str, str]: ...
+    name = gemm_name = integer_name = graph_name = eager_name = "NumPy"
+    xp: ModuleType = np
+    #: The side of the float32 product that keeps the device busy while a timed call is queued behind it.
+    ballast_side = 8
+
+    def __init__(self) -> None:
+        self._random = np.random.default_rng(SEED)
+        #: Its ways to work out `weights @ x + bias` for a vector x, from (bias, weights, x).
+        self.layers: Sequence[Callable[[Array, Array, Array], Array]] = (lambda bias, weights, x: weights @ x + bias,)
+        #: Its ways to find, from (x, ids, count), the sum of each id's rows, and their number as a column.
+        self.cluster_sums: Sequence[Callable[[Array, Array, int], tuple[Array, Array]]] = (
+            lambda x, ids, count: (self.segment_sum(x, ids, count), np.bincount(ids, minlength=count)[:, None]),
+        )
+
+    def versions(self) -> dict[str, str]:
+        return {"NumPy": np.__version__}
 
     def floats(self, shape: Sequence[int], values: Values, dtype: str = "float32") -> Array:
         """Fresh values: standard normal, or uniform in [0, 1)."""
+        drawn = self._random.standard_normal(shape) if values == "normal" else self._random.random(shape)
+        return drawn.astype(dtype)
 
     def integers(self, shape: Sequence[int], low: int, high: int) -> Array:
         """Fresh int32 values, both ends included."""
+        return self._random.integers(low, high, shape, np.int32, endpoint=True)
 
-    def to_host(self, array: Array) -> NDArray[Any]: ...
+    def to_host(self, array: Array) -> NDArray[Any]:
+        return np.asarray(array)
 
-    def from_host(self, array: NDArray[Any]) -> Array: ...
+    def from_host(self, array: NDArray[Any]) -> Array:
+        return array
 
     def axpy(self, alpha: float, x: Array, y: Array) -> Array:
         """alpha * x + y, in one pass if the peer can."""
+        return alpha * x + y
 
     def add_product(self, x: Array, a: Array, b: Array, sign: int = 1) -> Array:
         """x + sign * a * b, in one pass if the peer can."""
+        return x + sign * a * b
 
     def add_matmul(self, c: Array, a: Array, b: Array, alpha: float) -> Array:
         """c + alpha * a @ b, in one call if the peer can."""
+        return c + alpha * a @ b
 
-    def sigmoid(self, x: Array) -> Array: ...
+    def sigmoid(self, x: Array) -> Array:
+        return 1 / (1 + np.exp(-x))
 
     def graph(self, call: Callable[[], Array]) -> Callable[[], Array]:
         """The call as a CUDA graph, if the peer has those. Each replay overwrites the last one's result."""
+        return call
 
     def synchronize(self) -> None:
         """Waits for the device."""
 
     def largest(self, x: Array, k: int) -> Array:
         """The k largest values along the last axis, in descending order."""
+        return np.sort(x)[..., : -k - 1 : -1]
 
     def segment_sum(self, x: Array, ids: Array, count: int) -> Array:
         """For each id, the sum of the rows that have it."""
+        return np.stack([x[ids == number].sum(0) for number in range(count)])
 
     def integer_product(self, a: Array, b: Array) -> Callable[[], object]:
         """A call that multiplies two int32 matrices. `from_call` takes its result."""
+        return lambda: a @ b
 
-    def from_call(self, result: object) -> Array: ...
+    def from_call(self, result: object) -> Array:
+        return np.asarray(result)
 
     def time(self, call: Callable[[], object], count: int) -> list[float]:
         """The milliseconds that each of `count` calls in a row takes on the device."""
+        return [wall_ms(call) for _ in range(count)]
 
     def release(self) -> None:
         """Gives cached memory back, so that Warpline can have it."""
 
 
-class TorchPeer:
+class TorchPeer(Peer):
     """PyTorch with its defaults, and CuPy for integer products. Both launch into the default stream."""
 
     name = "PyTorch"
@@ -101,15 +120,15 @@ class TorchPeer:
 
         torch.set_float32_matmul_precision("highest")  # SGEMM, not TF32
         torch.manual_seed(SEED)
-        self.xp: ModuleType = torch
+        self.xp = torch
         self._cupy = cupy
         self._halves = torch.full((self.ballast_side, self.ballast_side), 0.5, device="cuda")
-        self.layers: Sequence[Callable[[Array, Array, Array], Array]] = (
+        self.layers = (
             torch.addmv,
             lambda bias, weights, x: torch.nn.functional.linear(x[None], weights, bias)[0],
             lambda bias, weights, x: torch.mv(weights, x).add_(bias),
         )
-        self.cluster_sums: Sequence[Callable[[Array, Array, int], tuple[Array, Array]]] = (
+        self.cluster_sums = (
             lambda x, ids, count: (self.segment_sum(x, ids, count), torch.bincount(ids, minlength=count)[:, None]),
             lambda x, ids, count: (
                 self.segment_sum(x, ids, count),
@@ -196,70 +215,3 @@ class TorchPeer:
 
     def release(self) -> None:
         self.xp.cuda.empty_cache()
-
-
-class NumpyPeer:
-    """Stands in where there is no GPU, so that the harness itself can be tried."""
-
-    name = gemm_name = integer_name = graph_name = eager_name = "NumPy"
-    xp: ModuleType = np
-    ballast_side = 8
-
-    def __init__(self) -> None:
-        self._random = np.random.default_rng(SEED)
-        self.layers: Sequence[Callable[[Array, Array, Array], Array]] = (lambda bias, weights, x: weights @ x + bias,)
-        self.cluster_sums: Sequence[Callable[[Array, Array, int], tuple[Array, Array]]] = (
-            lambda x, ids, count: (self.segment_sum(x, ids, count), np.bincount(ids, minlength=count)[:, None]),
-        )
-
-    def versions(self) -> dict[str, str]:
-        return {"NumPy": np.__version__}
-
-    def floats(self, shape: Sequence[int], values: Values, dtype: str = "float32") -> Array:
-        drawn = self._random.standard_normal(shape) if values == "normal" else self._random.random(shape)
-        return drawn.astype(dtype)
-
-    def integers(self, shape: Sequence[int], low: int, high: int) -> Array:
-        return self._random.integers(low, high, shape, np.int32, endpoint=True)
-
-    def to_host(self, array: Array) -> NDArray[Any]:
-        return np.asarray(array)
-
-    def from_host(self, array: NDArray[Any]) -> Array:
-        return array
-
-    def axpy(self, alpha: float, x: Array, y: Array) -> Array:
-        return alpha * x + y
-
-    def add_product(self, x: Array, a: Array, b: Array, sign: int = 1) -> Array:
-        return x + sign * a * b
-
-    def add_matmul(self, c: Array, a: Array, b: Array, alpha: float) -> Array:
-        return c + alpha * a @ b
-
-    def sigmoid(self, x: Array) -> Array:
-        return 1 / (1 + np.exp(-x))
-
-    def graph(self, call: Callable[[], Array]) -> Callable[[], Array]:
-        return call
-
-    def synchronize(self) -> None:
-        pass
-
-    def largest(self, x: Array, k: int) -> Array:
-        return np.sort(x)[..., : -k - 1 : -1]
-
-    def segment_sum(self, x: Array, ids: Array, count: int) -> Array:
-        return np.stack([x[ids == number].sum(0) for number in range(count)])
-
-    def integer_product(self, a: Array, b: Array) -> Callable[[], object]:
-        return lambda: a @ b
-
-    def from_call(self, result: object) -> Array:
-        return np.asarray(result)
-
-    def time(self, call: Callable[[], object], count: int) -> list[float]:
-        return [wall_ms(call) for _ in range(count)]
-
-    def release(self) -> None:
-        pass

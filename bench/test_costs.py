@@ -7,7 +7,7 @@ import pytest
 
 from bench import costs
 from bench.measure import Bench
-from bench.peers import NumpyPeer
+from bench.peers import Peer
 from harness.client import Client
 from harness.service import ROOT
 
@@ -23,7 +23,7 @@ TERMS: dict[str, dict[str, float]] = {
 
 
 def counts_of(model: str) -> list[dict[str, float]]:
-    bench = Bench(Client(1), NumpyPeer(), "cpu")  # It gives sizes, and calls no service.
+    bench = Bench(Client(1), Peer(), "cpu")  # It gives sizes, and calls no service.
     return [each.counts for each in (*costs.products(bench, 132), *costs.factorizations(bench)) if each.model == model]
 
 

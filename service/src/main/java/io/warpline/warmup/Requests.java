@@ -93,6 +93,11 @@ final class Requests {
                         "{'a': 'small', 'b': {'dtype': 'float32', 'shape': [1], 'data': [0.5]}}"),
                 json("/v1/ops/search", "{'queries': 'small', 'corpus': 'small', 'k': 3, 'metric': 'cosine'}"),
                 json("/v1/ops/matmul", "{'a': 'small', 'b': 'small', 'store': {'name': 'kept', 'durable': false}}"),
+                // These meet a tensor that has changed since the device last saw it.
+                new Request("PUT", "/v1/tensors/kept?durable=false", raw(SIDE), zeros(SIDE)),
+                json("/v1/jobs?format=raw", """
+                        {'steps': [{'id': 'rows', 'op': 'slice', 'x': 'kept', 'start': -17},
+                                   {'id': 'y', 'op': 'divide', 'a': 'rows', 'b': 1000}]}"""),
                 new Request("POST", "/v1/ops/matmul?b=small&format=npy", form, npy),
                 new Request(
                         "POST",

@@ -14,6 +14,7 @@ import {programs} from "./views/programs/list.js";
 import {tensors} from "./views/tensors/list.js";
 import {takeDrops} from "./views/tensors/upload.js";
 import {threads} from "./views/threads.js";
+import {usage} from "./views/usage.js";
 import {button} from "./widgets/controls.js";
 import {askForKey, keyDialog, keyWasRefused} from "./widgets/key.js";
 import {busy} from "./widgets/layout.js";
@@ -26,7 +27,7 @@ import {themeButton} from "./widgets/theme.js";
  *
  * @type {Map<string, View>}
  */
-const VIEWS = new Map(Object.entries({devices, jobs, tensors, programs, playground, builder, lab, threads}));
+const VIEWS = new Map(Object.entries({devices, jobs, tensors, programs, usage, playground, builder, lab, threads}));
 const HOME = "devices";
 
 /**

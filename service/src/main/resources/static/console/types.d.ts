@@ -36,6 +36,7 @@ interface Caller {
   name: string;
   tenant: boolean;
   hasKey: boolean;
+  operator: boolean;
 }
 
 interface ProblemDocument {
@@ -92,6 +93,10 @@ interface Job {
   error?: ProblemDocument;
   waitingFor?: ProblemDocument;
   name?: string;
+  /** Only the operator is told it. */
+  tenant?: string;
+  /** The jobs that must still succeed before this one joins the queue. */
+  blockedBy?: string[];
   progress?: Progress;
   createdAt?: string;
   startedAt?: string;
@@ -200,6 +205,31 @@ interface StepDocument {
   op?: string;
   program?: string;
   steps?: StepDocument[];
+}
+
+interface UsageDay {
+  date: string;
+  jobs: number;
+  deviceSeconds: number;
+  bytesIn: number;
+  bytesOut: number;
+}
+
+interface TenantUsage {
+  tenant: string;
+  days: UsageDay[];
+  storedBytes: number;
+}
+
+/** For the operator it has no `tenant`, but sums, and each of the `tenants`. */
+interface Usage {
+  tenant?: string;
+  from: string;
+  to: string;
+  days: UsageDay[];
+  storedBytes: number;
+  quotaBytes?: number;
+  tenants?: TenantUsage[];
 }
 
 interface PlotHint {

@@ -61,6 +61,7 @@ export function jobResult(job) {
       isOpen(job) && job.progress && progressBar(job.progress),
     ),
     problem && problemBox(problem),
+    job.blockedBy?.map((id) => h("p", {class: "wrap"}, "It waits for ", h("a", {href: linkTo("jobs", id)}, id))),
     warnings.map(({step, detail}) => notice(`Warning${step ? ` in step ${step}` : ""}: ${detail}`)),
     Object.entries(job.outputs ?? {}).map(([name, tensor]) => output(name, tensor)),
     Object.keys(stored).map((name) => h("p", {}, "Stored as ", h("a", {href: linkTo("tensors", name)}, name))),

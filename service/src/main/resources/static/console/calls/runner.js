@@ -27,7 +27,7 @@ import {jobResult} from "./result.js";
  */
 
 const DEVICE = {name: "device", read: readText};
-const JOB_OPTIONS = [DEVICE];
+const NAME = {name: "name", label: "job name", read: readText, help: "To find it by, under Jobs."};
 
 export class Runner {
   /** @type {Task<{job: Job, at: number}>} */
@@ -58,8 +58,13 @@ export class Runner {
   /** @param {Call} call */
   optionControls(call) {
     const choices = Object.keys(catalogue().data?.ops[0].kernelsByDevice ?? {});
-    const fields = JOB_OPTIONS.map((option) => (option === DEVICE ? {...option, choices} : option));
+    const fields = this.#jobOptions().map((option) => (option === DEVICE ? {...option, choices} : option));
     return controlsFor(fields, this.options, {problem: this.problemWith(call)});
+  }
+
+  /** Only a background job leaves a record to be found by its name. */
+  #jobOptions() {
+    return this.background ? [NAME, DEVICE] : [DEVICE];
   }
 
   /** @param {boolean} [mustWait] whether the call can't be made yet */
@@ -108,7 +113,7 @@ export class Runner {
       JSON.stringify(
         replaced ? {name, ...(replaced.has(name) ? {ifMatch: replaced.get(name)} : {ifNoneMatch: "*"})} : name,
       );
-    const body = [...members, ...membersOf(JOB_OPTIONS, this.options)];
+    const body = [...members, ...membersOf(this.#jobOptions(), this.options)];
     if (stores[0]?.value) body.push(["store", objectOf(stores.map(({value = "", name}) => [value, clause(name)]))]);
     else if (stores[0]) body.push(["store", clause(stores[0].name)]);
     if (this.dryRun) body.push(["dryRun", "true"]);

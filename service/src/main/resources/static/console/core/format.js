@@ -21,7 +21,8 @@ export function bytes(count) {
 export function duration(ms) {
   if (ms < 1) return `${number(ms * 1000)} µs`;
   if (ms < 1000) return `${number(ms)} ms`;
-  return ms < 120_000 ? `${number(ms / 1000)} s` : `${number(ms / 60_000)} min`;
+  if (ms < 120_000) return `${number(ms / 1000)} s`;
+  return ms < 7_200_000 ? `${number(ms / 60_000)} min` : `${number(ms / 3_600_000)} h`;
 }
 
 /** @type {(instant: string | number) => string} */

@@ -7,16 +7,16 @@ import {dotted, duration, time} from "../core/format.js";
 import {choose, currentRoute, linkTo} from "../core/route.js";
 import {remembered} from "../core/session.js";
 import {Task} from "../core/task.js";
-import {field, guardedButton, select} from "../widgets/controls.js";
+import {field, guardedButton, input, select} from "../widgets/controls.js";
 import {curlCommand} from "../widgets/curl.js";
 import {badge, card, empty, minor, numeric, row, table} from "../widgets/layout.js";
 import {Listing} from "../widgets/listing.js";
-import {failureOf} from "../widgets/problems.js";
+import {failureOf, liveCaller} from "../widgets/problems.js";
 import {ask} from "../widgets/question.js";
 
 const STATUSES = ["queued", "running", "succeeded", "failed", "cancelled"];
 
-const state = remembered(() => ({listing: new Listing("jobs"), status: "", action: new Task()}));
+const state = remembered(() => ({listing: new Listing("jobs"), status: "", tenant: "", action: new Task()}));
 
 /** @type {View} */
 export const jobs = {
@@ -25,19 +25,29 @@ export const jobs = {
   tasks: () => [state().action],
   draw(chosen) {
     const {listing, status, action} = state();
-    const filters = h("div", {class: "fields"}, field("Status", select(state(), "status", ["", ...STATUSES], "all")));
-    const list = listing.page({status}, (shown) => (shown.length ? jobTable(shown, chosen) : noJobs()));
+    const filters = h(
+      "div",
+      {class: "fields"},
+      listing.searchField("Search by name"),
+      field("Status", select(state(), "status", ["", ...STATUSES], "all")),
+      isOperator() && field("Tenant", input(state(), "tenant", {type: "search", placeholder: "all"})),
+    );
+    const query = {name: listing.search.trim(), status, tenant: state().tenant.trim()};
+    const list = listing.page(query, (shown) => (shown.length ? jobTable(shown, chosen) : noJobs(query)));
     const detail = listing.detail("job", chosen, `v1/jobs/${chosen}`, jobDetail);
     return [failureOf(action), h("div", {class: "split"}, card(null, filters, list), detail)];
   },
 };
+
+/** The operator sees every tenant's jobs, and may cancel them but not forget them. */
+const isOperator = () => liveCaller().data?.operator;
 
 /** @type {(shown: BackgroundJob[], chosen: string) => VNode} */
 function jobTable(shown, chosen) {
   const rows = shown.map((job) => {
     const {queuedMs, ranMs} = timesOf(job);
     return [
-      state().listing.link(job.id, job.name ?? `…${job.id.slice(-8)}`, chosen),
+      [state().listing.link(job.id, job.name ?? `…${job.id.slice(-8)}`, chosen), job.tenant && h("small", {class: "wrap"}, job.tenant)],
       badge(job.status),
       job.error && job.status === "failed" ? h("code", {}, job.error.code) : progressBar(job.progress),
       time(job.createdAt),
@@ -54,7 +64,7 @@ function jobTable(shown, chosen) {
 /** @param {BackgroundJob} job */
 const jobDetail = (job) => [
   h("h2", {class: "wrap"}, job.name, h("code", {}, job.id)),
-  h("small", {}, dotted(`sent ${time(job.createdAt)}`, job.expiresAt && `kept until ${time(job.expiresAt)}`)),
+  h("small", {}, dotted(job.tenant, `sent ${time(job.createdAt)}`, job.expiresAt && `kept until ${time(job.expiresAt)}`)),
   jobResult(job),
   row(actionButton(job, " this job")),
 ];
@@ -62,9 +72,10 @@ const jobDetail = (job) => [
 /**
  * Cancel and Forget have keys of their own, so one never inherits the other's focus, or a press that began on it.
  *
- * @type {(job: BackgroundJob, object?: string) => VNode}
+ * @type {(job: BackgroundJob, object?: string) => Child}
  */
 function actionButton(job, object) {
+  if (!isOpen(job) && isOperator()) return null;
   const [verb, act] = isOpen(job) ? ["Cancel", cancel] : ["Forget", forget];
   const label = object ? null : `${verb} ${job.id}`;
   return guardedButton(verb + (object ?? ""), () => act(job), {
@@ -75,7 +86,7 @@ function actionButton(job, object) {
 }
 
 /** @type {(job: BackgroundJob) => string} */
-const titleOf = ({id, name}) => (name ? `${name} (${id})` : id);
+const titleOf = ({id, name, tenant}) => (name ? `${name} (${id})` : id) + (tenant ? ` of ${tenant}` : "");
 
 /** @param {BackgroundJob} job */
 const cancel = (job) =>
@@ -96,9 +107,11 @@ const forget = (job) =>
     if (currentRoute().choice === job.id) choose("jobs");
   });
 
-function noJobs() {
-  const {status} = state();
+/** @param {{name: string, status: string, tenant: string}} query */
+function noJobs({name, status, tenant}) {
+  if (name || tenant) return empty("No job matches", "Change the search to see the rest.");
   if (status) return empty(`No job is ${status}`, "Choose another status to see the rest.");
+  if (isOperator()) return empty("No background jobs");
   const playground = h("a", {href: linkTo("playground")}, "the playground");
   return empty(
     "No background jobs",

@@ -84,6 +84,17 @@ class CurrentStateIT extends ConsoleFixture {
     }
 
     @Test
+    void aJobThatIsQueuedAfterAnotherSaysWhichUntilThatEnds() {
+        String first = submitEndless();
+        open("jobs/" + submit("/v1/ops/abs?after=" + first, "{'x': [1]}"));
+        assertThat(tab.find(".detail")).containsText("It waits for " + first);
+
+        client.post("/v1/jobs/" + first + "/cancel", "").expect(200);
+        assertThat(tab.alert()).containsText("dependency_failed");
+        assertThat(tab.find(".detail")).not().containsText("It waits for");
+    }
+
+    @Test
     void devicesCountsTheJobsInTheBackgroundQueue() {
         open("devices");
         submitEndless();

@@ -28,6 +28,24 @@ class SearchIT extends ConsoleFixture {
     }
 
     @Test
+    void aJobIsNamedInItsFormAndFoundByAnyPartOfThatName() {
+        String name = "<b>Risk</b> & 50% nightly";
+        open("playground/abs");
+        tab.field("In the background").check();
+        tab.field("job name").fill(name);
+        tab.press("Run");
+        assertThat(tab.find(".outcome .badge")).hasText("succeeded");
+        IntStream.range(0, 20).forEach(number -> submit("/v1/ops/abs?name=other" + number, "{'x': [1]}"));
+        tab.visit("Jobs");
+        assertThat(tab.find(".item")).hasCount(20);
+
+        tab.field("Search by name").fill("& 50% NIGHT");
+        assertThat(tab.find(".item")).hasText(new String[] {name});
+        tab.field("Status").selectOption("failed");
+        assertThat(tab.find(".empty")).containsText("No job matches");
+    }
+
+    @Test
     void anOpIsFoundByWhatItDoes() {
         open("playground");
         Map.of(

@@ -152,6 +152,16 @@ class TablesViewIT extends ConsoleFixture {
         assertThat(tab.find(".detail")).containsText("Columns: id, bigint_col");
     }
 
+    @Test
+    void aLargeParquetFileIsSentToBeListedOnlyOnRequest() {
+        open("tensors");
+        assertThat(tab.find(".empty")).isVisible();
+        tab.page().evaluate("(%s)([{name: 'large.parquet', text: new Uint8Array(65 << 20)}])".formatted(DROP));
+
+        assertThat(tab.field("Table")).containsText("Listing them sends the file's 65 MiB once more");
+        assertThat(tab.writes()).isEmpty();
+    }
+
     private Locator column(String name) {
         return tab.role(AriaRole.CHECKBOX, name);
     }

@@ -47,7 +47,10 @@ function jobTable(shown, chosen) {
   const rows = shown.map((job) => {
     const {queuedMs, ranMs} = timesOf(job);
     return [
-      [state().listing.link(job.id, job.name ?? `…${job.id.slice(-8)}`, chosen), job.tenant && h("small", {class: "wrap"}, job.tenant)],
+      [
+        state().listing.link(job.id, job.name ?? `…${job.id.slice(-8)}`, chosen),
+        job.tenant && h("small", {class: "wrap"}, job.tenant),
+      ],
       badge(job.status),
       job.error && job.status === "failed" ? h("code", {}, job.error.code) : progressBar(job.progress),
       time(job.createdAt),
@@ -64,7 +67,11 @@ function jobTable(shown, chosen) {
 /** @param {BackgroundJob} job */
 const jobDetail = (job) => [
   h("h2", {class: "wrap"}, job.name, h("code", {}, job.id)),
-  h("small", {}, dotted(job.tenant, `sent ${time(job.createdAt)}`, job.expiresAt && `kept until ${time(job.expiresAt)}`)),
+  h(
+    "small",
+    {},
+    dotted(job.tenant, `sent ${time(job.createdAt)}`, job.expiresAt && `kept until ${time(job.expiresAt)}`),
+  ),
   jobResult(job),
   row(actionButton(job, " this job")),
 ];

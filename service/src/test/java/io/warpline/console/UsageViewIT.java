@@ -32,9 +32,11 @@ class UsageViewIT {
     static void work() {
         Client client = SERVICE.client();
         for (String key : new String[] {SEARCH, SEARCH, SEARCH, PRICING}) {
-            client.post("/v1/ops/sum", "{'x': [1]}", "Authorization", "Bearer " + key).expect(200);
+            client.post("/v1/ops/sum", "{'x': [1]}", "Authorization", "Bearer " + key)
+                    .expect(200);
         }
-        client.post("/v1/ops/eye?n=512&store=e", "", "Authorization", "Bearer " + PRICING).expect(200);
+        client.post("/v1/ops/eye?n=512&store=e", "", "Authorization", "Bearer " + PRICING)
+                .expect(200);
     }
 
     @Test
@@ -46,7 +48,8 @@ class UsageViewIT {
             assertThat(tab.find("main")).not().containsText("search");
             tab.field("Plot").selectOption("Jobs");
             assertThat(tab.field("Jobs by day").locator("i").last()).isVisible();
-            assertThat(tab.page().evaluate("document.documentElement.scrollWidth")).isEqualTo(360);
+            assertThat(tab.page().evaluate("document.documentElement.scrollWidth"))
+                    .isEqualTo(360);
             tab.show("phone-usage");
 
             tab.provokes(422);
@@ -72,7 +75,13 @@ class UsageViewIT {
             assertThat(tab.field("Jobs")).hasText("Jobs2");
 
             String job = SERVICE.client()
-                    .post("/v1/jobs?name=nightly", ENDLESS, "Prefer", "respond-async", "Authorization", "Bearer " + SEARCH)
+                    .post(
+                            "/v1/jobs?name=nightly",
+                            ENDLESS,
+                            "Prefer",
+                            "respond-async",
+                            "Authorization",
+                            "Bearer " + SEARCH)
                     .expect(202)
                     .header("Warpline-Job");
             tab.visit("Jobs");

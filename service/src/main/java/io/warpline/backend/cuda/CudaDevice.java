@@ -1,5 +1,10 @@
 package io.warpline.backend.cuda;
 
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO;
+
 import io.warpline.backend.Device;
 import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
@@ -7,7 +12,6 @@ import io.warpline.backend.LoadedKernel;
 import io.warpline.backend.Readings;
 import io.warpline.backend.cuda.compile.Compiler;
 import io.warpline.backend.cuda.compile.Modules;
-import io.warpline.backend.cuda.driver.Attribute;
 import io.warpline.backend.cuda.driver.Blas;
 import io.warpline.backend.cuda.driver.Context;
 import io.warpline.backend.cuda.driver.Cusolver;
@@ -45,7 +49,7 @@ final class CudaDevice implements Device {
         Gpu gpu = toolkit.driver().gpu(ordinal);
         Compiler compiler = Compiler.choose(
                 toolkit.nvrtcs(), gpu.computeCapability(), toolkit.driver().version());
-        if (!gpu.has(Attribute.MEMORY_POOLS_SUPPORTED)) {
+        if (!gpu.has(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)) {
             throw new Unavailable(gpu.name() + " has no stream-ordered memory pools");
         }
         Context context = gpu.openContext();
@@ -69,9 +73,9 @@ final class CudaDevice implements Device {
         cusolver = toolkit.cusolver();
         target = new Target(
                 gpu.computeCapability(),
-                gpu.get(Attribute.MULTIPROCESSOR_COUNT),
-                gpu.get(Attribute.MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
-                gpu.get(Attribute.SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
+                gpu.get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                gpu.get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+                gpu.get(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
                 blas.isPresent());
         modules = new Modules(gpu, context, compiler, toolkit.cubins());
         properties = DeviceQuery.describe(gpu, toolkit, compiler.nvrtc(), blasVersion);

@@ -1,13 +1,13 @@
 package io.warpline.backend.cuda;
 
-import io.warpline.backend.cuda.driver.Attribute;
+import static jcuda.driver.CUdevice_attribute.*;
+
 import io.warpline.backend.cuda.driver.Blas;
 import io.warpline.backend.cuda.driver.Driver;
 import io.warpline.backend.cuda.driver.Gpu;
 import io.warpline.backend.cuda.driver.Nvml;
 import io.warpline.backend.cuda.driver.Nvrtc;
 import io.warpline.backend.cuda.launch.Target;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,62 +42,80 @@ final class DeviceQuery {
     private void chip() {
         facts.put("uuid", gpu.uuid());
         facts.put("computeCapability", gpu.computeCapability().toString());
-        number("multiprocessors", Attribute.MULTIPROCESSOR_COUNT);
+        number("multiprocessors", CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
         int cores = Target.coresPerMultiprocessor(gpu.computeCapability());
         facts.put("coresPerMultiprocessor", cores);
-        facts.put("cudaCores", cores * gpu.get(Attribute.MULTIPROCESSOR_COUNT));
-        facts.put("maxClockMhz", gpu.get(Attribute.CLOCK_RATE) / 1000);
-        number("float32ToFloat64Ratio", Attribute.SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO);
+        facts.put("cudaCores", cores * gpu.get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+        facts.put("maxClockMhz", gpu.get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000);
+        number("float32ToFloat64Ratio", CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO);
     }
 
     private void memory() {
         facts.put("totalMemoryBytes", gpu.totalBytes());
-        facts.put("memoryClockMhz", gpu.get(Attribute.MEMORY_CLOCK_RATE) / 1000);
-        number("memoryBusWidthBits", Attribute.GLOBAL_MEMORY_BUS_WIDTH);
-        number("l2CacheBytes", Attribute.L2_CACHE_SIZE);
-        number("constantMemoryBytes", Attribute.TOTAL_CONSTANT_MEMORY);
-        number("sharedMemoryPerBlockBytes", Attribute.MAX_SHARED_MEMORY_PER_BLOCK);
-        number("sharedMemoryPerBlockOptInBytes", Attribute.MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-        number("sharedMemoryPerMultiprocessorBytes", Attribute.MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
-        number("registersPerBlock", Attribute.MAX_REGISTERS_PER_BLOCK);
-        number("registersPerMultiprocessor", Attribute.MAX_REGISTERS_PER_MULTIPROCESSOR);
+        facts.put("memoryClockMhz", gpu.get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) / 1000);
+        number("memoryBusWidthBits", CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
+        number("l2CacheBytes", CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+        number("constantMemoryBytes", CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY);
+        number("sharedMemoryPerBlockBytes", CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
+        number("sharedMemoryPerBlockOptInBytes", CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+        number("sharedMemoryPerMultiprocessorBytes", CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+        number("registersPerBlock", CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK);
+        number("registersPerMultiprocessor", CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR);
     }
 
     private void limits() {
-        number("warpSize", Attribute.WARP_SIZE);
-        number("maxThreadsPerMultiprocessor", Attribute.MAX_THREADS_PER_MULTIPROCESSOR);
-        number("maxThreadsPerBlock", Attribute.MAX_THREADS_PER_BLOCK);
-        numbers("maxBlockSize", Attribute.MAX_BLOCK_DIM_X, Attribute.MAX_BLOCK_DIM_Y, Attribute.MAX_BLOCK_DIM_Z);
-        numbers("maxGridSize", Attribute.MAX_GRID_DIM_X, Attribute.MAX_GRID_DIM_Y, Attribute.MAX_GRID_DIM_Z);
-        number("maxPitchBytes", Attribute.MAX_PITCH);
-        number("maxTexture1d", Attribute.TEXTURE1D_WIDTH);
-        numbers("maxTexture2d", Attribute.TEXTURE2D_WIDTH, Attribute.TEXTURE2D_HEIGHT);
-        numbers("maxTexture3d", Attribute.TEXTURE3D_WIDTH, Attribute.TEXTURE3D_HEIGHT, Attribute.TEXTURE3D_DEPTH);
-        numbers("maxLayeredTexture1d", Attribute.TEXTURE1D_LAYERED_WIDTH, Attribute.TEXTURE1D_LAYERED_LAYERS);
+        number("warpSize", CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+        number("maxThreadsPerMultiprocessor", CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+        number("maxThreadsPerBlock", CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+        numbers(
+                "maxBlockSize",
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z);
+        numbers(
+                "maxGridSize",
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z);
+        number("maxPitchBytes", CU_DEVICE_ATTRIBUTE_MAX_PITCH);
+        number("maxTexture1d", CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH);
+        numbers(
+                "maxTexture2d",
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH,
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT);
+        numbers(
+                "maxTexture3d",
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH,
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT,
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH);
+        numbers(
+                "maxLayeredTexture1d",
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH,
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS);
         numbers(
                 "maxLayeredTexture2d",
-                Attribute.TEXTURE2D_LAYERED_WIDTH,
-                Attribute.TEXTURE2D_LAYERED_HEIGHT,
-                Attribute.TEXTURE2D_LAYERED_LAYERS);
-        number("textureAlignmentBytes", Attribute.TEXTURE_ALIGNMENT);
-        number("surfaceAlignmentBytes", Attribute.SURFACE_ALIGNMENT);
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH,
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT,
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS);
+        number("textureAlignmentBytes", CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT);
+        number("surfaceAlignmentBytes", CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT);
     }
 
     private void features() {
-        number("copyEngines", Attribute.ASYNC_ENGINE_COUNT);
-        flag("concurrentCopyAndKernels", Attribute.ASYNC_ENGINE_COUNT);
-        flag("concurrentKernels", Attribute.CONCURRENT_KERNELS);
-        flag("kernelTimeLimit", Attribute.KERNEL_EXEC_TIMEOUT);
-        flag("integrated", Attribute.INTEGRATED);
-        flag("mapsHostMemory", Attribute.CAN_MAP_HOST_MEMORY);
-        flag("ecc", Attribute.ECC_ENABLED);
-        flag("unifiedAddressing", Attribute.UNIFIED_ADDRESSING);
-        flag("managedMemory", Attribute.MANAGED_MEMORY);
-        flag("computePreemption", Attribute.COMPUTE_PREEMPTION_SUPPORTED);
-        flag("cooperativeLaunch", Attribute.COOPERATIVE_LAUNCH);
-        flag("multiDeviceCooperativeLaunch", Attribute.COOPERATIVE_MULTI_DEVICE_LAUNCH);
-        flag("clusterLaunch", Attribute.CLUSTER_LAUNCH);
-        facts.put("computeMode", COMPUTE_MODES.get(gpu.get(Attribute.COMPUTE_MODE)));
+        number("copyEngines", CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT);
+        flag("concurrentCopyAndKernels", CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT);
+        flag("concurrentKernels", CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS);
+        flag("kernelTimeLimit", CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT);
+        flag("integrated", CU_DEVICE_ATTRIBUTE_INTEGRATED);
+        flag("mapsHostMemory", CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY);
+        flag("ecc", CU_DEVICE_ATTRIBUTE_ECC_ENABLED);
+        flag("unifiedAddressing", CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING);
+        flag("managedMemory", CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY);
+        flag("computePreemption", CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED);
+        flag("cooperativeLaunch", CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH);
+        flag("multiDeviceCooperativeLaunch", CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH);
+        flag("clusterLaunch", CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH);
+        facts.put("computeMode", COMPUTE_MODES.get(gpu.get(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)));
     }
 
     private void place(Driver driver) {
@@ -105,9 +123,9 @@ final class DeviceQuery {
                 "pciBusId",
                 "%08X:%02X:%02X.0"
                         .formatted(
-                                gpu.get(Attribute.PCI_DOMAIN_ID),
-                                gpu.get(Attribute.PCI_BUS_ID),
-                                gpu.get(Attribute.PCI_DEVICE_ID)));
+                                gpu.get(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+                                gpu.get(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                                gpu.get(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)));
         facts.put(
                 "peers",
                 IntStream.range(0, driver.gpuCount())
@@ -127,15 +145,15 @@ final class DeviceQuery {
         blas.ifPresent(it -> facts.put("cublasLibrary", it.location()));
     }
 
-    private void number(String name, Attribute attribute) {
+    private void number(String name, int attribute) {
         facts.put(name, gpu.get(attribute));
     }
 
-    private void numbers(String name, Attribute... attributes) {
-        facts.put(name, Arrays.stream(attributes).map(gpu::get).toList());
+    private void numbers(String name, int... attributes) {
+        facts.put(name, IntStream.of(attributes).mapToObj(gpu::get).toList());
     }
 
-    private void flag(String name, Attribute attribute) {
+    private void flag(String name, int attribute) {
         facts.put(name, gpu.has(attribute));
     }
 }

@@ -1,7 +1,8 @@
 package io.warpline.backend.cuda.compile;
 
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR;
+
 import io.warpline.backend.LoadedKernel;
-import io.warpline.backend.cuda.driver.Attribute;
 import io.warpline.backend.cuda.driver.Context;
 import io.warpline.backend.cuda.driver.Gpu;
 import io.warpline.backend.cuda.driver.GpuFunction;
@@ -43,7 +44,7 @@ public final class Modules {
         this.context = context;
         this.compiler = compiler;
         this.cubins = cubins;
-        this.warpsPerMultiprocessor = gpu.get(Attribute.MAX_THREADS_PER_MULTIPROCESSOR) / WARP;
+        this.warpsPerMultiprocessor = gpu.get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / WARP;
     }
 
     /** Loads those of the variants that are missing, and compiles them side by side. */

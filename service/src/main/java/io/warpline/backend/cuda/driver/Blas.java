@@ -6,6 +6,8 @@ import io.warpline.backend.DeviceMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.Supplier;
+import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasMath;
 import jcuda.jcublas.cublasStatus;
 
@@ -15,11 +17,13 @@ public final class Blas {
     private static final long WORKSPACE_BYTES = 32 << 20;
 
     private final Library library;
-    private final BlasBinding binding;
+    private final String bindingName;
+    private final Supplier<BlasBinding> handles;
 
-    private Blas(Library library, BlasBinding binding) {
+    private Blas(Library library, String bindingName, Supplier<BlasBinding> handles) {
         this.library = library;
-        this.binding = binding;
+        this.bindingName = bindingName;
+        this.handles = handles;
     }
 
     /**
@@ -29,7 +33,8 @@ public final class Blas {
      */
     public static Blas throughJCublas(Libraries libraries) {
         Library library = libraries.open(List.of("libcublas.so.12"), "libcublasLt");
-        return new Blas(library, new JCublasBinding());
+        JCudaNatives.load(JCublas2.class);
+        return new Blas(library, "jcublas", JCublasBinding::new);
     }
 
     /**
@@ -39,12 +44,12 @@ public final class Blas {
      */
     public static Blas throughForeign(Libraries libraries, CudaVersion driver) {
         Library library = libraries.open(Libraries.versionsOf("libcublas", driver.major()), "libcublasLt");
-        return new Blas(library, new ForeignBlasBinding(library));
+        return new Blas(library, "foreign", () -> new ForeignBlasBinding(library));
     }
 
     /** {@code jcublas} or {@code foreign}. */
     public String bindingName() {
-        return binding.name();
+        return bindingName;
     }
 
     public String location() {
@@ -57,7 +62,7 @@ public final class Blas {
      * @throws Unavailable if it does not start
      */
     public String probeVersion() {
-        BlasBinding.Handle handle = binding.newHandle();
+        BlasBinding handle = handles.get();
         int[] version = new int[1];
         int status = handle.create();
         if (status == cublasStatus.CUBLAS_STATUS_SUCCESS) {
@@ -71,17 +76,17 @@ public final class Blas {
     }
 
     public Session open(GpuStream stream) {
-        return new Session(binding.newHandle(), stream);
+        return new Session(handles.get(), stream);
     }
 
     /** A handle and a workspace for one stream. Sharing either would make results depend on other streams' timing. */
     public static final class Session implements AutoCloseable {
-        private final BlasBinding.Handle handle;
+        private final BlasBinding handle;
         private final GpuStream stream;
         private final DeviceMemory workspace;
         private final MemorySegment scalars = Arena.ofAuto().allocate(JAVA_LONG, 2);
 
-        private Session(BlasBinding.Handle handle, GpuStream stream) {
+        private Session(BlasBinding handle, GpuStream stream) {
             this.handle = handle;
             this.stream = stream;
             workspace = stream.allocate(WORKSPACE_BYTES);

@@ -26,7 +26,6 @@ public final class Driver {
     private final Library library;
     private final CudaVersion version;
     private final Library.Function launchKernelEx;
-    private final Library.Function encodeTiled;
     final GpuGraph.Calls graphCalls;
 
     private Driver(Library library, CudaVersion version) {
@@ -34,20 +33,6 @@ public final class Driver {
         this.version = version;
         this.graphCalls = GpuGraph.Calls.bind(library);
         this.launchKernelEx = library.bind("cuLaunchKernelEx", ADDRESS, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-        this.encodeTiled = library.bind(
-                "cuTensorMapEncodeTiled",
-                ADDRESS,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_LONG,
-                ADDRESS,
-                ADDRESS,
-                ADDRESS,
-                ADDRESS,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT);
     }
 
     /**
@@ -98,14 +83,9 @@ public final class Driver {
     void keepPooledMemory(int ordinal) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment pool = arena.allocate(JAVA_LONG);
-            check(
-                    library.bind("cuDeviceGetDefaultMemPool", ADDRESS, JAVA_INT).call(pool, ordinal),
-                    "cuDeviceGetDefaultMemPool");
+            call("cuDeviceGetDefaultMemPool", pool, ordinal);
             MemorySegment everything = arena.allocateFrom(JAVA_LONG, -1L);
-            check(
-                    library.bind("cuMemPoolSetAttribute", JAVA_LONG, JAVA_INT, ADDRESS)
-                            .call(pool.get(JAVA_LONG, 0), POOL_RELEASE_THRESHOLD, everything),
-                    "cuMemPoolSetAttribute");
+            call("cuMemPoolSetAttribute", pool.get(JAVA_LONG, 0), POOL_RELEASE_THRESHOLD, everything);
         }
     }
 
@@ -115,31 +95,33 @@ public final class Driver {
             MemorySegment strides = arena.allocateFrom(JAVA_LONG, map.strideBytes());
             MemorySegment box = arena.allocateFrom(JAVA_INT, TensorMap.BOX_BYTES, map.boxRows());
             MemorySegment steps = arena.allocateFrom(JAVA_INT, 1, 1);
-            check(
-                    encodeTiled.call(
-                            parameter,
-                            MAP_UINT8,
-                            2,
-                            map.address(),
-                            extents,
-                            strides,
-                            box,
-                            steps,
-                            MAP_NO_INTERLEAVE,
-                            MAP_SWIZZLE_128B,
-                            MAP_L2_PROMOTION_256B,
-                            MAP_ZERO_FILL),
-                    "cuTensorMapEncodeTiled");
+            call(
+                    "cuTensorMapEncodeTiled",
+                    parameter,
+                    MAP_UINT8,
+                    2,
+                    map.address(),
+                    extents,
+                    strides,
+                    box,
+                    steps,
+                    MAP_NO_INTERLEAVE,
+                    MAP_SWIZZLE_128B,
+                    MAP_L2_PROMOTION_256B,
+                    MAP_ZERO_FILL);
         }
     }
 
+    private void call(String function, Object... arguments) {
+        check(library.call(function, arguments), function);
+    }
+
     int register(MemorySegment memory) {
-        return library.bind("cuMemHostRegister_v2", ADDRESS, JAVA_LONG, JAVA_INT)
-                .call(memory, memory.byteSize(), 0);
+        return library.call("cuMemHostRegister_v2", memory, memory.byteSize(), 0);
     }
 
     int unregister(MemorySegment memory) {
-        return library.bind("cuMemHostUnregister", ADDRESS).call(memory);
+        return library.call("cuMemHostUnregister", memory);
     }
 
     void launchKernelEx(MemorySegment config, long function, long parameters) {

@@ -2,6 +2,8 @@ package io.warpline.backend.cuda.driver;
 
 import static io.warpline.backend.cuda.driver.Status.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
 
 import java.nio.ByteBuffer;
 import java.util.UUID;
@@ -41,18 +43,20 @@ public final class Gpu {
         return "GPU-" + new UUID(bytes.getLong(0), bytes.getLong(8));
     }
 
-    public int get(Attribute attribute) {
+    /** Reads one of the facts that {@code CUdevice_attribute} names. */
+    public int get(int attribute) {
         int[] value = new int[1];
-        check(JCudaDriver.cuDeviceGetAttribute(value, attribute.code, device), "cuDeviceGetAttribute " + attribute);
+        check(JCudaDriver.cuDeviceGetAttribute(value, attribute, device), "cuDeviceGetAttribute " + attribute);
         return value[0];
     }
 
-    public boolean has(Attribute attribute) {
+    public boolean has(int attribute) {
         return get(attribute) != 0;
     }
 
     public CudaVersion computeCapability() {
-        return new CudaVersion(get(Attribute.COMPUTE_CAPABILITY_MAJOR), get(Attribute.COMPUTE_CAPABILITY_MINOR));
+        return new CudaVersion(
+                get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
     }
 
     public long totalBytes() {

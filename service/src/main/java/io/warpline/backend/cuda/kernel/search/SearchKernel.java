@@ -131,16 +131,12 @@ public final class SearchKernel implements CudaKernel {
 
     @Override
     public Outline outline() {
-        if (screen.isEmpty()) {
-            return Outline.of(SCAN, new Grid(scan, pass.scanBlocks(pass.queries)))
-                    .withVariants(List.of(prepare, merge))
-                    .withWorkspace(pass.workspace);
-        }
-        ScreenShape shape = pass.screen.orElseThrow();
-        return Outline.of(
-                        SCREEN,
-                        new Grid(screen.get(), shape.blocks(shape.rounds().getLast(), pass.queries, target)))
-                .withVariants(List.of(prepare, copies, rescan, refine, scan, merge))
+        return pass.screen
+                .map(shape -> shape.blocks(shape.rounds().getLast(), pass.queries, target))
+                .map(blocks -> Outline.of(SCREEN, new Grid(screen.orElseThrow(), blocks))
+                        .withVariants(List.of(prepare, copies, rescan, refine, scan, merge)))
+                .orElseGet(() -> Outline.of(SCAN, new Grid(scan, pass.scanBlocks(pass.queries)))
+                        .withVariants(List.of(prepare, merge)))
                 .withWorkspace(pass.workspace);
     }
 

@@ -44,9 +44,6 @@ record HopperLoop(Parts parts, Matmul product, Target target) {
     /** Past this, auto prefers a kernel with no workspace: the job might fit the card only without one. */
     private static final long MAX_AUTO_PANEL_BYTES = 16L << 30;
 
-    private static final Defines SINGLE = new Defines(Map.of("CLUSTER", 1));
-    private static final Defines PAIRED = new Defines(Map.of("CLUSTER", 2));
-
     HopperLoop with(Parts other) {
         return new HopperLoop(other, product, target);
     }
@@ -97,11 +94,10 @@ record HopperLoop(Parts parts, Matmul product, Target target) {
 
     /** Blocks pair up for multicast, which gains 2% for float32 and up to 12% for integers, unless one would be idle. */
     Grid grid() {
-        boolean paired = tilesDown() % 2 == 0;
-        KernelVariant variant =
-                new KernelVariant("split", parts.kernel, paired ? PAIRED : SINGLE, THREADS, SHARED_BYTES);
-        return new Grid(
-                variant, Math.min(tiles(), paired ? target.multiprocessors() / 2 * 2 : target.multiprocessors()));
+        int cluster = tilesDown() % 2 == 0 ? 2 : 1;
+        Defines defines = new Defines(Map.of("CLUSTER", cluster));
+        KernelVariant variant = new KernelVariant("split", parts.kernel, defines, THREADS, SHARED_BYTES);
+        return new Grid(variant, Math.min(tiles(), target.multiprocessors() / cluster * cluster));
     }
 
     /** The arguments that give each product kernel its result and its extents, for a pass over {@code depth} of k. */

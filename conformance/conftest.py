@@ -8,9 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-pytest.register_assert_rewrite("conformance.service", "conformance.job", "conformance.expected", "conformance.stored")
+pytest.register_assert_rewrite(
+    "conformance.service", "conformance.job", "conformance.expected", "conformance.programs", "conformance.stored"
+)
 
 from conformance.job import Job  # noqa: E402
+from conformance.programs import Programs  # noqa: E402
 from conformance.service import Service  # noqa: E402
 from conformance.stored import Stored  # noqa: E402
 
@@ -76,6 +79,13 @@ def stored(service: Service) -> Iterator[Stored]:
     stored = Stored(service)
     yield stored
     stored.delete_all()
+
+
+@pytest.fixture
+def programs(service: Service) -> Iterator[Programs]:
+    programs = Programs(service)
+    yield programs
+    programs.delete_all()
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Saved programs give what their steps give, however they are called."""
 
 import json
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,43 +8,8 @@ import pytest
 
 from conformance.dtypes import ALL, sample
 from conformance.expected import exactly
+from conformance.programs import whole
 from conformance.service import to_json
-
-
-class Programs:
-    """A test's own programs, under names that no other test has."""
-
-    def __init__(self, service):
-        self.service = service
-        self.names = []
-
-    def put(self, document, name=None):
-        if name is None:
-            name = f"test-{uuid.uuid4().hex}"
-            self.names.append(name)
-        body = json.dumps({**document, "device": self.service.device}, default=to_json).encode()
-        reply = self.service.request("PUT", f"/v1/programs/{name}", body)
-        assert reply.status in (200, 201), reply.body
-        return name
-
-    def call(self, name, **fields):
-        return self.service.post_json(f"/v1/programs/{name}", fields, encoding="base64")
-
-    def delete(self, name):
-        return self.service.request("DELETE", f"/v1/programs/{name}")
-
-
-@pytest.fixture
-def programs(service):
-    programs = Programs(service)
-    yield programs
-    for name in reversed(programs.names):
-        assert programs.delete(name).status in (204, 404)
-
-
-def whole(rng, *shape):
-    """Small whole numbers as float32, whose products and sums are exact in any order."""
-    return rng.integers(-8, 9, shape).astype("float32")
 
 
 def layer(weights, width=33):
@@ -209,3 +173,21 @@ def test_a_wrong_argument_is_refused_with_what_it_is_and_what_is_wanted(programs
     assert wrong_type["code"] == "invalid_dtype" and "float64 [2]" in wrong_type["detail"]
     assert wrong_extent["code"] == "shape_mismatch" and "n is 2" in wrong_extent["detail"]
     exactly(np.float32([4, 6])).check(programs.call(name, a=[1, 2], b=[3, 4]).output("y"))
+
+
+def test_a_program_that_cannot_run_is_refused_and_saves_nothing(service, programs, rng):
+    inner = programs.put(layer(whole(rng, 33, 33)))
+    rows = layer(None)["parameters"]
+    outer = programs.put({"parameters": rows, "steps": [{"id": "e", "program": inner, "x": "x"}]})
+
+    def refusal(step, field):
+        document = {"parameters": rows, "steps": [{"id": "s", **step}], "device": service.device}
+        problem = service.request("PUT", f"/v1/programs/{inner}", json.dumps(document).encode()).problem(422, field)
+        assert problem["step"] == "s"
+        return problem
+
+    assert refusal({"op": "matmul", "a": "x", "b": [[1], [2]]}, "b")["code"] == "shape_mismatch"
+    assert refusal({"op": "add", "a": "x", "b": "nowhere"}, "b")["code"] == "unknown_name"
+    for callee in (inner, outer):
+        assert "recursion" in refusal({"program": callee, "x": "x"}, "program")["detail"]
+    assert service.request("GET", f"/v1/programs/{inner}").ok().document["versions"] == [1]

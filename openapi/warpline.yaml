@@ -191,6 +191,7 @@ components:
         Warpline-Kernels: {required: true, description: "The kernels' names, with commas between.", schema: {type: string}}
         Server-Timing: {required: true, description: Each phase's milliseconds., schema: {type: string}}
         Warpline-Program-Version: {description: The version of the program that was called., schema: {type: integer, format: int64}}
+        Warpline-Batch-Size: {description: "How many jobs shared the pass, if several did.", schema: {type: integer}}
         Warpline-Seeds: {description: "The first 16 seeds, as step=seed with commas between.", schema: {type: string}}
         Warpline-Warnings: {description: "The first warnings that fit 2 KiB, as a JSON list.", schema: {type: string}}
         Warpline-Dtype: {description: The type of a raw reply., schema: {$ref: "#/components/schemas/Dtype"}}

@@ -1,9 +1,9 @@
-"""Writes requests for `add` with their right answers, and has generator.c send them."""
+"""Writes requests with their right answers, and has generator.c send them."""
 
 import json
 import secrets
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,7 +79,8 @@ class Generator:
             (a + b).tofile(answer)
             for encoding, listed in zip(encodings, files, strict=True):
                 request = answer.with_suffix(f".{encoding.__name__}")
-                _write_request(request, *encoding(a, b))
+                content_type, body = encoding(a, b)
+                write_request(request, "/v1/ops/add?format=raw", {"Content-Type": content_type}, body)
                 listed += [request, answer]
         return files
 
@@ -91,8 +92,9 @@ class Generator:
         return Figures(**json.loads(ended.stdout))
 
 
-def _write_request(file: Path, content_type: str, body: Sequence[Piece]) -> None:
+def write_request(file: Path, path: str, headers: Mapping[str, str], body: Sequence[Piece]) -> None:
     length = sum(memoryview(piece).nbytes for piece in body)
-    headers = f"Host: localhost\r\nContent-Type: {content_type}\r\nContent-Length: {length}"
+    fields = {"Host": "localhost", **headers, "Content-Length": length}
+    head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
     with file.open("wb") as request:
-        request.writelines([f"POST /v1/ops/add?format=raw HTTP/1.1\r\n{headers}\r\n\r\n".encode(), *body])
+        request.writelines([f"POST {path} HTTP/1.1\r\n{head}\r\n".encode(), *body])

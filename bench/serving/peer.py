@@ -1,20 +1,23 @@
-"""The service that a user would otherwise write: aiohttp, uvloop and CuPy, on raw bodies. One process of several.
+"""The service that a user would otherwise write: aiohttp and uvloop, on raw bodies. One process of several.
 
-Usage: python peer.py PORT DEVICE. It prints its libraries' versions once it listens, and ends when its input closes.
+Usage: python peer.py PORT DEVICE [WEIGHTS.npz]. It adds two vectors with CuPy, or with weights runs a network in
+PyTorch. It prints its libraries' versions once it listens, and ends when its input closes.
 """
 
 import asyncio
 import json
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 
 import numpy as np
 import uvloop
 from aiohttp import web
 
+Work = Callable[[bytes], memoryview]
 
-async def serve(port: int, device: str) -> None:
-    versions = {name: version(name) for name in ("aiohttp", "uvloop")}
+
+def addition(device: str) -> Work:
     if device == "cpu":
         to_device = to_host = np.asarray
     else:
@@ -28,18 +31,55 @@ async def serve(port: int, device: str) -> None:
         half = operands.size // 2
         return to_host(operands[:half] + operands[half:]).data.cast("B")
 
-    async def handle(request: web.Request) -> web.Response:
-        return web.Response(body=add(await request.read()), content_type="application/octet-stream")
-
     add(bytes(8192))  # Opens the device and compiles the kernel.
+    return add
+
+
+def network(device: str, weights: str) -> Work:
+    """Two dense layers over one row. On a GPU they are a CUDA graph, with the copies to and from page-locked memory."""
+    w1, b1, w2, b2 = (np.load(weights)[name] for name in ("w1", "b1", "w2", "b2"))
+    if device == "cpu":
+        return lambda body: (np.maximum(np.frombuffer(body, np.float32) @ w1 + b1, 0) @ w2 + b2).data.cast("B")
+
+    import torch
+
+    w1, b1, w2, b2 = (torch.from_numpy(array).to(device) for array in (w1, b1, w2, b2))
+    sent, answer = (torch.zeros((1, len(w1)), pin_memory=True) for _ in range(2))
+    row, result = sent.numpy().data.cast("B"), answer.numpy().data.cast("B")
+
+    def forward() -> None:
+        hidden = torch.addmm(b1, sent.to(device, non_blocking=True), w1).relu_()
+        answer.copy_(torch.addmm(b2, hidden, w2), non_blocking=True)
+
+    forward()
+    torch.cuda.synchronize()
+    graph, stream = torch.cuda.CUDAGraph(), torch.cuda.current_stream()
+    with torch.cuda.graph(graph):
+        forward()
+
+    def run(body: bytes) -> memoryview:
+        row[:] = body
+        graph.replay()
+        stream.synchronize()
+        return memoryview(bytes(result))
+
+    return run
+
+
+async def serve(port: int, work: Work) -> None:
+    async def handle(request: web.Request) -> web.Response:
+        return web.Response(body=work(await request.read()), content_type="application/octet-stream")
+
     application = web.Application(client_max_size=1 << 30)
-    application.router.add_post("/v1/ops/add", handle)
+    for path in ("/v1/ops/add", "/v1/programs/network"):
+        application.router.add_post(path, handle)
     runner = web.AppRunner(application, access_log=None)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", port, reuse_port=True).start()
-    print(json.dumps(versions), flush=True)
+    print(json.dumps({name: version(name) for name in ("aiohttp", "uvloop")}), flush=True)
     await asyncio.to_thread(sys.stdin.read)
 
 
 if __name__ == "__main__":
-    uvloop.run(serve(int(sys.argv[1]), sys.argv[2]))
+    port, device, *weights = sys.argv[1:]
+    uvloop.run(serve(int(port), network(device, *weights) if weights else addition(device)))

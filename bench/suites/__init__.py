@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from bench.measure import Bench
 from bench.results import Row
-from bench.suites import examples, linear_algebra, matmul, order, replay, rows, search, serving, start, vector
+from bench.suites import batching, examples, linear_algebra, matmul, order, replay, rows, search, serving, start, vector
 
 SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "float32": matmul.float32,
@@ -22,5 +22,6 @@ SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "examples": examples.examples,
     "replay": replay.replay,
     "serving": serving.serving,
+    "batching": batching.batching,
     "start": start.start,
 }

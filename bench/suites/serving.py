@@ -1,78 +1,50 @@
 """Whole requests over loopback HTTP, against the service in serving/peer.py. See docs/performance/serving.md."""
 
 import contextlib
-import json
 import socket
 import statistics
-import subprocess
-import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from bench.measure import ROUNDS, Bench
+from bench.measure import Bench
 from bench.peers import SEED
 from bench.results import Row
 from bench.serving import load
-from bench.serving.load import Figures, Generator, LoadError
+from bench.serving.load import Generator, LoadError
+from bench.serving.timing import Target, Timer, filled, peer_service
 from harness.client import Json
-from harness.service import ROOT, free_port
 
 PEER = "aiohttp"
 PEER_PROCESSES = 4
 SMALL_BYTES = 8 << 10
 WARM_UP_SECONDS = 5
-ROUND_SECONDS = 0.4
 PRODUCT_CLIENTS = 2
 PRODUCTS_A_JOB = 24
 STALLED_CLIENTS = 500
 
 
-@dataclass(frozen=True)
-class _Target:
-    """A service, and the requests in the form that it takes."""
-
-    port: int
-    files: Sequence[Path]
-
-
-@dataclass(frozen=True)
-class _Timer:
-    generator: Generator
-    #: 1 on a GPU, and less in a rehearsal.
-    pace: float
-
-    def run(self, target: _Target, connections: int, seconds: float) -> Figures:
-        return self.generator.run(target.port, connections, seconds * self.pace, target.files)
-
-    def by_turns(self, connections: int, *targets: _Target) -> list[list[Figures]]:
-        """Each target's rounds."""
-        rounds = [[self.run(target, connections, ROUND_SECONDS) for target in targets] for _ in range(ROUNDS)]
-        return [list(figures) for figures in zip(*rounds, strict=True)]
-
-
 def serving(bench: Bench) -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder, _peer_service(bench) as await_peer:
-        timer = _Timer(Generator(Path(folder)), 0.1 if bench.device == "cpu" else 1)
+    with tempfile.TemporaryDirectory() as folder, peer_service(bench, PEER_PROCESSES) as await_peer:
+        timer = Timer(Generator(Path(folder)), 0.1 if bench.device == "cpu" else 1)
         archives, raws = timer.generator.requests(SMALL_BYTES, 67, [load.safetensors, load.raw])
-        ours = _Target(bench.client.port, archives)
+        ours = Target(bench.client.port, archives)
         large_bytes = bench.size(128) << 20
         with ThreadPoolExecutor() as pool:
             large = pool.submit(timer.generator.requests, large_bytes, 2, [load.safetensors, load.multipart, load.raw])
             side = bench.size(8192)
             factor = pool.submit(np.random.default_rng(SEED).standard_normal, (side, side), np.float32)
             timer.run(ours, 8, WARM_UP_SECONDS)
-        peer = _Target(await_peer(), raws)
+        peer = Target(await_peer(), raws)
 
         single, parts, raw = large.result()
         large_rows = _large(
-            timer, large_bytes, _Target(ours.port, single), _Target(ours.port, parts), _Target(peer.port, raw)
+            timer, large_bytes, Target(ours.port, single), Target(ours.port, parts), Target(peer.port, raw)
         )
         timer.run(ours, 16, WARM_UP_SECONDS)  # Large bodies take new branches, which the JVM compiles again.
         yield from _small(timer, ours, peer)
@@ -82,26 +54,26 @@ def serving(bench: Bench) -> Iterator[Row]:
         yield _beside_stalled_clients(bench)
 
 
-def _small(timer: _Timer, ours: _Target, peer: _Target) -> Iterator[Row]:
+def _small(timer: Timer, ours: Target, peer: Target) -> Iterator[Row]:
     many = timer.by_turns(64, ours, peer)
     work = "`add`, 8 KiB in"
-    yield _filled(Row(f"{work}, 64 connections", PEER, 5, amount=1e9, unit="thousand a second"), "ms_a_reply", *many)
-    yield _filled(Row(f"{work}, 64 connections: p99", PEER, 1), "p99_ms", *many)
-    yield _filled(Row(f"{work}, 1 connection: median", PEER, 1), "median_ms", *timer.by_turns(1, ours, peer))
+    yield filled(Row(f"{work}, 64 connections", PEER, 5, amount=1e9, unit="thousand a second"), "ms_a_reply", *many)
+    yield filled(Row(f"{work}, 64 connections: p99", PEER, 1), "p99_ms", *many)
+    yield filled(Row(f"{work}, 1 connection: median", PEER, 1), "median_ms", *timer.by_turns(1, ours, peer))
 
 
-def _large(timer: _Timer, size: int, single: _Target, parts: _Target, peer: _Target) -> list[Row]:
+def _large(timer: Timer, size: int, single: Target, parts: Target, peer: Target) -> list[Row]:
     rows = []
     for connections, label in ((1, "1 connection"), (6, "6 connections")):
         whole, split, peers = timer.by_turns(connections, single, parts, peer)
         work = f"`add`, {size >> 20} MiB in, {label}"
-        rows.append(_filled(Row(work, PEER, 3, amount=size * 1e3, unit="GB/s"), "ms_a_reply", whole, peers))
+        rows.append(filled(Row(work, PEER, 3, amount=size * 1e3, unit="GB/s"), "ms_a_reply", whole, peers))
         row = Row(f"{work}, as multipart", "the row above", 0.5, amount=size * 1e3, unit="GB/s")
-        rows.append(_filled(row, "ms_a_reply", split, whole))
+        rows.append(filled(row, "ms_a_reply", split, whole))
     return rows
 
 
-def _beside_products(bench: Bench, timer: _Timer, small: _Target, side: int) -> Row:
+def _beside_products(bench: Bench, timer: Timer, small: Target, side: int) -> Row:
     steps: list[Json] = []
     for index in range(PRODUCTS_A_JOB):
         steps += [
@@ -127,7 +99,7 @@ def _beside_products(bench: Bench, timer: _Timer, small: _Target, side: int) -> 
         client.result()
     row = Row(f"`add`, 8 KiB in, 4 connections, beside products of n = {side}: p99", "two such products", 1)
     row.peer_times_ms = [2 * statistics.median(run["ms"] for run in alone)]
-    return _filled(row, "p99_ms", rounds)
+    return filled(row, "p99_ms", rounds)
 
 
 def _beside_stalled_clients(bench: Bench) -> Row:
@@ -148,31 +120,3 @@ def _beside_stalled_clients(bench: Bench) -> Row:
         beside_stalled = probe()
     work = f"health and then a small job, as {STALLED_CLIENTS} clients stall and as they vanish: the slower"
     return Row(work, "a second", 1, times_ms=[max(beside_stalled, probe())], peer_times_ms=[1000])
-
-
-def _filled(row: Row, figure: str, ours: Sequence[Figures], peers: Sequence[Figures] = ()) -> Row:
-    row.times_ms += [getattr(figures, figure) for figures in ours]
-    row.peer_times_ms += [getattr(figures, figure) for figures in peers]
-    row.generator_load = max(figures.busiest_thread for figures in ours)
-    return row
-
-
-@contextlib.contextmanager
-def _peer_service(bench: Bench) -> Iterator[Callable[[], int]]:
-    """Starts the peer's processes, which share a port, and gives a way to wait for that."""
-    port = free_port()
-    command = [sys.executable, "-P", str(ROOT / "bench" / "serving" / "peer.py"), str(port), bench.device]
-    with contextlib.ExitStack() as stack:
-        processes = [
-            stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
-            for _ in range(PEER_PROCESSES)
-        ]
-
-        def await_port() -> int:
-            for process in processes:
-                if not (process.stdout and (versions := process.stdout.readline())):
-                    raise LoadError("the peer service did not start; it needs aiohttp, uvloop and, on a GPU, CuPy")
-                bench.versions.update(json.loads(versions))
-            return port
-
-        yield await_port

@@ -18,6 +18,7 @@ record Settings(
         @Nullable Boolean warmUp,
         @DefaultValue("8") int lanes,
         @DefaultValue("true") boolean replay,
+        @DefaultValue("true") boolean batching,
         @Nullable DataSize hostMemory,
         @Nullable DataSize deviceMemory,
         @DefaultValue Cpu cpu,

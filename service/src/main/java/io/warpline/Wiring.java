@@ -54,7 +54,7 @@ class Wiring {
 
     @Bean
     JobRunner jobRunner(ExecutorPool pool, List<JobListener> listeners, Settings settings) {
-        return new JobRunner(pool, JobListener.all(listeners), settings.limits().rank());
+        return new JobRunner(pool, JobListener.all(listeners), settings.limits().rank(), settings.batching());
     }
 
     private static long memoryBudget(Settings settings, Device device) {

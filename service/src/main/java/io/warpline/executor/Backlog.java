@@ -27,6 +27,11 @@ final class Backlog {
         return all.all();
     }
 
+    /** A copy of one tenant's jobs, oldest first. */
+    List<Task> of(String tenant) {
+        return all.of(tenant);
+    }
+
     /** The job whose turn it is. */
     @Nullable
     Task first() {

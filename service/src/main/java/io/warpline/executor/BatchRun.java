@@ -1,12 +1,14 @@
 package io.warpline.executor;
 
-import io.warpline.backend.Bindings;
-import io.warpline.backend.DeviceMemory;
-import io.warpline.backend.Kernel;
-import io.warpline.backend.Lane;
+import io.warpline.executor.DeviceQueue.Admitted;
+import io.warpline.executor.Grant.Hold;
+import io.warpline.executor.batch.Batchable;
+import io.warpline.executor.batch.StoredVersion;
+import io.warpline.plan.Invocation;
+import io.warpline.plan.Plan;
 import io.warpline.primitive.Buffer;
-import io.warpline.problem.Problem;
-import java.lang.foreign.Arena;
+import io.warpline.tensor.HostAllocator;
+import io.warpline.tensor.HostTensor;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -14,131 +16,112 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 
 /**
- * Runs a {@link Batch} of searches on a lane. The device sees only copies of the members' host memory, so a member
- * that is stopped leaves at the next checkpoint, and the pass goes on for the rest. Closing it frees what it allocated
- * and drains the lane.
+ * Turns a batch into one ordinary job for a lane, and that job's outcome into one for each member. The job's host memory
+ * counts as the first member's, and stays until this is closed even if that member leaves.
  */
-final class BatchRun implements Bindings, AutoCloseable {
-    private final Lane lane;
-    private final List<Task> tasks;
-    private final BatchedSearch shared;
-    private final Kernel kernel;
-    private final Arena arena = Arena.ofConfined();
-    private final List<Lane.Mark> marks = new ArrayList<>();
-    private DeviceMemory packed = DeviceMemory.NONE;
-    private DeviceMemory workspace = DeviceMemory.NONE;
+final class BatchRun implements AutoCloseable {
+    private final List<Admitted> jobs;
+    private final List<Task> members;
+    private final long startedAt = System.nanoTime();
+    private final HostAllocator owner;
+    private final Runnable letGo;
+    private final List<MemorySegment> segments = new ArrayList<>();
 
-    BatchRun(Lane lane, List<Task> tasks, BatchedSearch shared, Kernel kernel) {
-        this.lane = lane;
-        this.tasks = tasks;
-        this.shared = shared;
-        this.kernel = kernel;
+    private final HostAllocator memory = new HostAllocator() {
+        @Override
+        public MemorySegment allocate(long bytes) {
+            segments.add(owner.allocate(bytes));
+            return segments.getLast();
+        }
+
+        @Override
+        public void useHeap(long bytes) {
+            owner.useHeap(bytes);
+        }
+    };
+
+    BatchRun(List<Admitted> jobs) {
+        this.jobs = jobs;
+        members = jobs.stream().map(Admitted::task).toList();
+        owner = members.getFirst().memory;
+        letGo = owner.retain();
     }
 
-    /** The outcome of each member that has not been stopped. The others are done by the time this returns. */
-    Map<Task, Outcome> execute() {
-        long startedAt = System.nanoTime();
-        kernel.load(); // nobody could know this batch's shape before it formed
-        long compiledAt = System.nanoTime();
-        MemorySegment staged = arena.allocate(shared.packedBytes);
-        tasks.forEach(task -> stage(task, staged));
-        checkpoint();
+    Batchable.Merged merge() {
+        List<Batchable> parts =
+                members.stream().map(member -> member.batchable.orElseThrow()).toList();
+        return parts.getFirst().merge(parts, memory);
+    }
 
-        Lane.Mark beforeUpload = mark();
-        packed = lane.allocate(shared.packedBytes);
-        workspace = lane.allocate(kernel.workspaceBytes());
-        if (shared.uploadBytes > 0) {
-            lane.upload(staged.asSlice(0, shared.uploadBytes), packed.slice(0, shared.uploadBytes));
-        }
-        Lane.Mark start = mark();
-        Kernel ran = lane.run(kernel, this);
-        Lane.Mark end = mark();
-        end.await();
-        checkpoint();
+    /** The merged job, with the members' holds on the stored tensors and the memory that its plan needs. */
+    Admitted admit(Invocation invocation, Function<Invocation, Plan> planner) {
+        Plan plan = planner.apply(invocation);
+        plan.kernels().forEach(it -> it.kernel().load()); // Nobody could know the batch's size before it formed.
+        Map<String, HostTensor> results = new HashMap<>();
+        plan.graph().results().forEach((name, view) -> results.put(name, HostTensor.allocate(view.type(), memory)));
+        Task task =
+                new Task(plan, invocation, results, memory, new BatchControl(members), System.nanoTime() - startedAt);
 
-        long computedAt = System.nanoTime();
-        MemorySegment outputs = staged.asSlice(shared.uploadBytes);
-        lane.download(packed.slice(shared.uploadBytes, outputs.byteSize()), outputs);
-        Map<Phase, Long> common = Map.of(
-                Phase.UPLOAD, start.nanosSince(beforeUpload),
-                Phase.COMPUTE, end.nanosSince(start),
-                Phase.DOWNLOAD, System.nanoTime() - computedAt);
+        List<Hold> holds = new ArrayList<>();
+        invocation
+                .stored()
+                .forEach((buffer, source) -> holds.add(new Hold(buffer, source, copy(StoredVersion.of(source)), null)));
+        return new Admitted(task, new Grant(plan.workingBytes(), holds));
+    }
 
-        Map<Task, Outcome> outcomes = new HashMap<>();
-        for (Task task : tasks) {
-            if (!task.done.isDone()) {
-                Map<Phase, Long> nanos = new EnumMap<>(common);
-                nanos.put(Phase.QUEUE, startedAt - task.queuedAt);
-                nanos.put(Phase.COMPILE, task.compileNanos + compiledAt - startedAt);
-                outcomes.put(task, deliver(task, staged, ran, nanos));
+    private ResidentCopy copy(StoredVersion wanted) {
+        return jobs.stream()
+                .flatMap(job -> job.grant().holds().stream())
+                .filter(hold -> StoredVersion.of(hold.source()).equals(wanted))
+                .findFirst()
+                .orElseThrow()
+                .resident();
+    }
+
+    /** The device memory that the members were granted for their own plans. */
+    long grantedBytes() {
+        return jobs.stream().mapToLong(job -> job.grant().workingBytes()).sum();
+    }
+
+    /** Copies out the results of each member that has not left, and gives the actions that end them. */
+    List<Runnable> split(Batchable.Merged merged, Outcome shared) {
+        List<Runnable> endings = new ArrayList<>();
+        for (int index = 0; index < members.size(); index++) {
+            Task member = members.get(index);
+            if (!member.done.isDone()) {
+                merged.split(shared.results(), index, member.results);
+                List<KernelRun> kernels = merged.stepIds(index)
+                        .map(steps -> withSteps(shared.kernels(), steps))
+                        .orElse(shared.kernels());
+                Outcome own = outcome(member, kernels, shared);
+                member.control.reach(member.plan.graph().steps().size());
+                endings.add(() -> member.done.complete(own));
             }
         }
-        return outcomes;
+        return endings;
     }
 
-    private void stage(Task task, MemorySegment staged) {
-        task.control.start();
-        task.invocation
-                .uploads()
-                .forEach((buffer, tensor) ->
-                        staged.asSlice(shared.offset(task, buffer)).copyFrom(tensor.data()));
+    private static List<KernelRun> withSteps(List<KernelRun> kernels, List<String> steps) {
+        return kernels.stream()
+                .map(it -> new KernelRun(it.name(), steps, it.geometry(), it.nanos()))
+                .toList();
     }
 
-    private Outcome deliver(Task task, MemorySegment staged, Kernel ran, Map<Phase, Long> nanos) {
-        var program = task.plan.graph();
-        program.results().forEach((name, view) -> {
-            MemorySegment to = Objects.requireNonNull(task.results.get(name)).data();
-            to.copyFrom(staged.asSlice(shared.offset(task, view.buffer()) + view.byteOffset(), to.byteSize()));
-        });
-        task.control.reach(program.steps().size());
-        KernelRun run = KernelRun.of(
-                ran, program.instructions().getFirst().stepIds(), Objects.requireNonNull(nanos.get(Phase.COMPUTE)));
-        long uploaded = program.uploads().stream().mapToLong(Buffer::bytes).sum();
-        return new Outcome(task.results, List.of(run), nanos, uploaded, List.of());
-    }
-
-    private Lane.Mark mark() {
-        marks.add(lane.mark());
-        return marks.getLast();
-    }
-
-    @Override
-    public DeviceMemory memory(Buffer buffer) {
-        return shared.memory(buffer, packed);
-    }
-
-    @Override
-    public DeviceMemory workspace() {
-        return workspace;
-    }
-
-    /** Ends each member that has been stopped, and throws only if none is left. */
-    @Override
-    public void checkpoint() {
-        int left = tasks.size();
-        for (Task task : tasks) {
-            try {
-                task.control.checkpoint();
-            } catch (Problem stopped) {
-                task.done.completeExceptionally(stopped);
-                if (--left == 0) {
-                    throw stopped;
-                }
-            }
-        }
+    private Outcome outcome(Task member, List<KernelRun> kernels, Outcome shared) {
+        Map<Phase, Long> nanos = new EnumMap<>(shared.nanos());
+        nanos.put(Phase.QUEUE, startedAt - member.queuedAt);
+        nanos.put(Phase.COMPILE, member.compileNanos + Objects.requireNonNull(nanos.get(Phase.COMPILE)));
+        long uploaded =
+                member.plan.graph().uploads().stream().mapToLong(Buffer::bytes).sum();
+        return new Outcome(member.results, kernels, nanos, uploaded, List.of(), members.size());
     }
 
     @Override
     public void close() {
-        arena.close();
-        for (DeviceMemory memory : List.of(packed, workspace)) {
-            if (memory.bytes() > 0) {
-                lane.free(memory);
-            }
-        }
-        lane.drain();
-        marks.forEach(Lane.Mark::close);
+        segments.forEach(owner::release);
+        letGo.run();
     }
 }

@@ -4,6 +4,7 @@ import io.warpline.backend.Device;
 import io.warpline.backend.DeviceLostException;
 import io.warpline.backend.Lane;
 import io.warpline.executor.DeviceQueue.Role;
+import io.warpline.executor.batch.Batchable;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** One device, with its queue, its lanes and its memory budget. */
 public final class DeviceExecutor {
@@ -78,7 +80,7 @@ public final class DeviceExecutor {
     }
 
     private void startWorker(DeviceQueue.LaneSlot slot, Lane lane) {
-        LaneWorker worker = new LaneWorker(device, lane, queue, slot, this::lose);
+        LaneWorker worker = new LaneWorker(device, lane, queue, slot, this::plan, this::lose);
         workers.put(slot, worker);
         threads.add(Thread.ofPlatform()
                 .name(device.id() + (slot.role == Role.LOADER ? "-loader-" : "-lane-") + threads.size())
@@ -122,12 +124,19 @@ public final class DeviceExecutor {
      * @param memory where the results go; they are allocated before the job is queued
      */
     public Outcome run(Invocation invocation, HostAllocator memory, JobControl control) {
+        return run(invocation, memory, control, Optional::empty);
+    }
+
+    /** The same, for a job that shares a pass with others if it has to wait and {@code batchable} then allows it. */
+    public Outcome run(
+            Invocation invocation, HostAllocator memory, JobControl control, Supplier<Optional<Batchable>> batchable) {
         Plan plan = plan(invocation);
         Map<String, HostTensor> results = new LinkedHashMap<>();
         try {
             plan.graph().results().forEach((name, view) -> results.put(name, HostTensor.allocate(view.type(), memory)));
-            Task task = new Task(plan, invocation, results, control, compile(plan, control));
+            Task task = new Task(plan, invocation, results, memory, control, compile(plan, control));
             if (!runOnThisThread(task)) {
+                task.batchable = batchable.get();
                 queue.submit(task);
                 var _ = control.stopped().thenAccept(reason -> queue.withdraw(task, reason));
             }

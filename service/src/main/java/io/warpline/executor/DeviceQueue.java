@@ -1,6 +1,7 @@
 package io.warpline.executor;
 
 import io.warpline.backend.Lane;
+import io.warpline.executor.batch.Batchable;
 import io.warpline.executor.run.ReplayCaches;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *       memory they do so one at a time, and it has the first claim each time one of them ends.
  *   <li>A job whose stored tensors the device lacks goes to a loader first, and takes a lane only once they are there.
  *       A job that waits for a loader, or for memory while a large load holds some, is passed by those that need neither.
- *   <li>A search that gets a lane takes with it the waiting searches that can share its pass.
+ *   <li>A job that gets a lane takes with it those of its tenant's waiting jobs that can share its pass.
  *   <li>Between its rounds a loop pauses for a job that waits for a lane. It keeps its memory, and gets the lane back.
  * </ul>
  */
@@ -40,7 +41,7 @@ final class DeviceQueue {
         LOADER
     }
 
-    /** A lane's next work: memory to free first, then usually a job, or a {@link Batch} of them. */
+    /** A lane's next work: memory to free first, then usually a job, or a batch of them. */
     record Assignment(List<MemoryLedger.Discarded> discarded, List<Admitted> jobs) {}
 
     record Admitted(Task task, Grant grant) {}
@@ -527,27 +528,33 @@ final class DeviceQueue {
     private void admit(Admitted job, LaneSlot slot) {
         waiting.remove(job.task);
         List<Admitted> jobs = new ArrayList<>(List.of(job));
-        if (slot.role != Role.LOADER && job.task.batchCandidate.isPresent()) {
-            gather(new Batch(job.task.batchCandidate.get()), slot, jobs);
+        if (slot.role != Role.LOADER && job.task.batchable.isPresent()) {
+            gather(job.task.batchable.get(), slot, jobs);
         }
         running += jobs.size();
         slot.take(jobs);
         slot.called.signal();
     }
 
-    /** Adds the waiting searches that can share a pass, and have nothing to upload but their own data. */
-    private void gather(Batch batch, LaneSlot slot, List<Admitted> jobs) {
-        for (Task task : waiting.all()) {
-            if (task.batchCandidate.filter(batch::hasRoomFor).isEmpty()
+    /** Adds the waiting jobs that can share the first one's pass, and have nothing to upload but their own data. */
+    private void gather(Batchable first, LaneSlot slot, List<Admitted> jobs) {
+        Task leader = jobs.getFirst().task;
+        double room = 1 - first.share();
+        for (Task task : waiting.of(leader.tenant())) {
+            Batchable other = task.batchable.orElse(null);
+            if (other == null
+                    || other.share() > room
+                    || !other.key().equals(first.key())
                     || !ledger.isResident(task)
-                    || (slot.role == Role.KEPT_FOR_SMALL && jobs.getFirst().task.small && !task.small)) {
+                    || (slot.role == Role.KEPT_FOR_SMALL && leader.small && !task.small)) {
                 continue;
             }
-            ledger.grant(task, false).ifPresent(grant -> {
-                batch.add(task.batchCandidate.orElseThrow());
+            Optional<Grant> grant = ledger.grant(task, false);
+            if (grant.isPresent()) {
+                room -= other.share();
                 waiting.remove(task);
-                jobs.add(new Admitted(task, grant));
-            });
+                jobs.add(new Admitted(task, grant.get()));
+            }
         }
     }
 

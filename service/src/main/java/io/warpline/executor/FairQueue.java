@@ -50,6 +50,11 @@ final class FairQueue {
         return byTenant.values().stream().flatMap(SequencedSet::stream).toList();
     }
 
+    List<Task> of(String tenant) {
+        SequencedSet<Task> own = byTenant.get(tenant);
+        return own == null ? List.of() : List.copyOf(own);
+    }
+
     void add(Task task) {
         byTenant.computeIfAbsent(task.tenant(), _ -> new LinkedHashSet<>()).add(task);
         size++;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Carries a job's deadline, a request to stop it, and its progress between the job and its runner. It is thread-safe.
  */
-public final class JobControl {
+public sealed class JobControl permits BatchControl {
     /** How often a job's caller is looked for. A job that ends sooner pays nothing for that. */
     private static final Duration CALLER_POLL = Duration.ofMillis(500);
 

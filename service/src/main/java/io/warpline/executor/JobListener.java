@@ -13,6 +13,7 @@ public interface JobListener {
      * A job that succeeded.
      *
      * @param label its op, {@code job}, or {@link #PROGRAM_PREFIX} and its program
+     * @param batchSize how many jobs shared its pass
      */
     record Success(
             String tenant,
@@ -22,12 +23,14 @@ public interface JobListener {
             Map<Phase, Long> nanos,
             List<KernelRun> kernels,
             long uploadedBytes,
-            long downloadedBytes) {
-        /** The time that it spent on its device, in copies and kernels. */
+            long downloadedBytes,
+            int batchSize) {
+        /** The time that it spent on its device, in copies and kernels. The jobs of a batch have equal shares. */
         public long deviceNanos() {
-            return nanos.getOrDefault(Phase.UPLOAD, 0L)
-                    + nanos.getOrDefault(Phase.COMPUTE, 0L)
-                    + nanos.getOrDefault(Phase.DOWNLOAD, 0L);
+            return (nanos.getOrDefault(Phase.UPLOAD, 0L)
+                            + nanos.getOrDefault(Phase.COMPUTE, 0L)
+                            + nanos.getOrDefault(Phase.DOWNLOAD, 0L))
+                    / batchSize;
         }
     }
 

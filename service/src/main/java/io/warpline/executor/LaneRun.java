@@ -97,7 +97,7 @@ final class LaneRun implements AutoCloseable {
                 Phase.DOWNLOAD,
                 Math.clamp(endedAt - startedAt - times.upload() - times.compute(), 0, endedAt - computedAt));
         return new Outcome(
-                task.results, kernelRuns(launches, times), nanos, task.loadedBytes + uploadedBytes, warnings);
+                task.results, kernelRuns(launches, times), nanos, task.loadedBytes + uploadedBytes, warnings, 1);
     }
 
     /** A job that may be replayed works in the lane's own arena, and takes the recordings that were made there. */

@@ -2,25 +2,31 @@ package io.warpline.executor;
 
 import io.warpline.backend.Device;
 import io.warpline.backend.DeviceLostException;
-import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.executor.DeviceQueue.Admitted;
 import io.warpline.executor.DeviceQueue.Assignment;
+import io.warpline.executor.batch.Batchable;
+import io.warpline.plan.Invocation;
+import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The thread of one lane or loader. It takes jobs until its queue closes, and ends each of them whatever happens. */
 final class LaneWorker implements Runnable {
+    private static final Logger LOG = LoggerFactory.getLogger(LaneWorker.class);
+
     private final Device device;
     private final Lane lane;
     private final DeviceQueue queue;
     private final DeviceQueue.LaneSlot slot;
+    private final Function<Invocation, Plan> planner;
     private final Function<Throwable, Problem> onLoss;
 
     /** {@code onLoss} takes the device out of service, and says what to tell its jobs. */
@@ -29,11 +35,13 @@ final class LaneWorker implements Runnable {
             Lane lane,
             DeviceQueue queue,
             DeviceQueue.LaneSlot slot,
+            Function<Invocation, Plan> planner,
             Function<Throwable, Problem> onLoss) {
         this.device = device;
         this.lane = lane;
         this.queue = queue;
         this.slot = slot;
+        this.planner = planner;
         this.onLoss = onLoss;
     }
 
@@ -97,11 +105,17 @@ final class LaneWorker implements Runnable {
     }
 
     private Runnable runAlone(Admitted job) {
-        try (LaneRun run = new LaneRun(lane, queue, job.task(), job.grant(), this::offerLane)) {
-            Outcome outcome = run.execute();
+        try {
+            Outcome outcome = execute(job);
             return () -> job.task().done.complete(outcome);
         } catch (RuntimeException | Error failure) {
             return failing(List.of(job.task()), failure);
+        }
+    }
+
+    private Outcome execute(Admitted job) {
+        try (LaneRun run = new LaneRun(lane, queue, job.task(), job.grant(), this::offerLane)) {
+            return run.execute();
         }
     }
 
@@ -130,29 +144,36 @@ final class LaneWorker implements Runnable {
         return lent;
     }
 
-    /** Does nothing, and says so, if the shared pass needs more memory than its members have and the device can spare. */
+    /**
+     * Runs a batch as one job.
+     *
+     * @return false if its members must run one by one: there was no memory for the job, or it failed or had a warning,
+     *     and nobody knows on whose account
+     */
     private boolean runTogether(List<Admitted> jobs, List<Runnable> endings) {
-        List<Task> tasks = jobs.stream().map(Admitted::task).toList();
-        try {
-            BatchedSearch shared = new BatchedSearch(jobs);
-            Kernel kernel = device.select(
-                    shared.search,
-                    tasks.getFirst().batchCandidate.orElseThrow().key().hints());
-            long granted =
-                    jobs.stream().mapToLong(job -> job.grant().workingBytes()).sum();
-            long missing = shared.packedBytes + kernel.workspaceBytes() - granted;
+        try (BatchRun batch = new BatchRun(jobs)) {
+            Batchable.Merged merged = batch.merge();
+            Admitted job = batch.admit(merged.invocation(), planner);
+            long missing = job.grant().workingBytes() - batch.grantedBytes();
             if (missing > 0 && !queue.extend(slot, missing)) {
                 return false;
             }
-            Map<Task, Outcome> outcomes;
-            try (BatchRun run = new BatchRun(lane, tasks, shared, kernel)) {
-                outcomes = run.execute();
+            Outcome outcome = execute(job);
+            if (!outcome.warnings().isEmpty()) {
+                return false;
             }
-            endings.add(() -> outcomes.forEach((task, outcome) -> task.done.complete(outcome)));
+            endings.addAll(batch.split(merged, outcome));
+            return true;
         } catch (RuntimeException | Error failure) {
-            endings.add(failing(tasks, failure));
+            if (loss(failure).isPresent()) {
+                endings.add(failing(jobs.stream().map(Admitted::task).toList(), failure));
+                return true;
+            }
+            if (!(failure instanceof Problem)) {
+                LOG.error("A batch failed on {}, so its jobs run one by one.", device.id(), failure);
+            }
+            return false;
         }
-        return true;
     }
 
     private Runnable failing(List<Task> tasks, Throwable failure) {

@@ -11,10 +11,12 @@ import java.util.Map;
  * @param results by the names that the program has for them
  * @param nanos the phases from {@link Phase#QUEUE} to {@link Phase#DOWNLOAD}
  * @param warnings what the guards that only warn have found
+ * @param batchSize how many jobs shared the pass, whose kernels and times these are
  */
 public record Outcome(
         Map<String, HostTensor> results,
         List<KernelRun> kernels,
         Map<Phase, Long> nanos,
         long uploadedBytes,
-        List<Problem> warnings) {}
+        List<Problem> warnings,
+        int batchSize) {}

@@ -1,7 +1,9 @@
 package io.warpline.executor;
 
+import io.warpline.executor.batch.Batchable;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.Plan;
+import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +17,7 @@ final class Task {
     final Plan plan;
     final Invocation invocation;
     final Map<String, HostTensor> results;
+    final HostAllocator memory;
     final JobControl control;
     final boolean small;
     /** Whether some of its kernels may run again at the same addresses, in a loop or in a later job, and can be recorded. */
@@ -22,20 +25,29 @@ final class Task {
     /** Whether it is over so soon that the thread which waits for it may as well drive the lane. */
     final boolean brief;
 
-    final Optional<Batch.Candidate> batchCandidate;
     final long compileNanos;
     final long queuedAt = System.nanoTime();
     /** Completed only once no lane touches the task's host memory any more. */
     final CompletableFuture<Outcome> done = new CompletableFuture<>();
+
+    /** Worked out only for a job that is about to be queued, since no other can have company. */
+    Optional<Batchable> batchable = Optional.empty();
 
     /** What a loader did for it. The queue's lock hands these on to the lane. */
     long loadNanos;
 
     long loadedBytes;
 
-    Task(Plan plan, Invocation invocation, Map<String, HostTensor> results, JobControl control, long compileNanos) {
+    Task(
+            Plan plan,
+            Invocation invocation,
+            Map<String, HostTensor> results,
+            HostAllocator memory,
+            JobControl control,
+            long compileNanos) {
         this.plan = plan;
         this.results = results;
+        this.memory = memory;
         this.control = control;
         this.invocation = invocation;
         this.small = plan.isSmall();
@@ -48,7 +60,6 @@ final class Task {
                 || (cached
                         && plan.estimatedMicros() <= BRIEF_MICROS
                         && plan.kernels().stream().allMatch(it -> it.kernel().isRecordable()));
-        this.batchCandidate = Batch.Candidate.of(invocation);
         this.compileNanos = compileNanos;
     }
 

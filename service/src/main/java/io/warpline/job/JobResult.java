@@ -13,6 +13,7 @@ import java.util.SequencedMap;
  *
  * @param outputs by their names in the reply
  * @param toStore the values that the job's {@code store} names, by those names
+ * @param batchSize how many jobs shared its pass. It is not saved, so a result that is read back has 1.
  */
 public record JobResult(
         String id,
@@ -21,4 +22,5 @@ public record JobResult(
         SequencedMap<String, HostTensor> toStore,
         List<KernelRun> kernels,
         Map<Phase, Long> nanos,
-        Notes notes) {}
+        Notes notes,
+        int batchSize) {}

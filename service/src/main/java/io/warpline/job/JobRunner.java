@@ -3,6 +3,8 @@ package io.warpline.job;
 import com.github.f4b6a3.ulid.Ulid;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
+import io.warpline.executor.batch.Batchable;
+import io.warpline.executor.batch.Batcher;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Program;
@@ -12,6 +14,7 @@ import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Plans a job and places it on a device. Synchronous and background jobs both pass through here. */
 public final class JobRunner {
@@ -22,8 +25,10 @@ public final class JobRunner {
     private final JobListener listener;
     private final int maxRank;
     private final PlanCache plans;
+    private final Optional<Batcher> batcher;
 
-    public JobRunner(ExecutorPool pool, JobListener listener, int maxRank) {
+    /** With {@code batching}, jobs that wait together share a pass where they can. */
+    public JobRunner(ExecutorPool pool, JobListener listener, int maxRank, boolean batching) {
         this.pool = pool;
         this.listener = listener;
         this.maxRank = maxRank;
@@ -33,6 +38,7 @@ public final class JobRunner {
                         / CACHE_DIVISOR
                         / pool.serving().size(),
                 maxRank);
+        this.batcher = batching ? Optional.of(new Batcher(plans, maxRank)) : Optional.empty();
     }
 
     /**
@@ -50,8 +56,16 @@ public final class JobRunner {
             long receivedAt) {
         Invocation invocation = plans.invocation(tenant, spec, stored, memory);
         ExecutorPool.Placement placed = pool.place(spec.options().device(), invocation);
+        Supplier<Optional<Batchable>> batchable = () -> batcher.flatMap(it -> it.batchable(new Batcher.Job(
+                tenant,
+                spec,
+                stored,
+                memory,
+                invocation,
+                placed.plan(),
+                placed.executor().device())));
         return new PreparedJob(
-                Ulid.fast().toString(), spec, placed.executor(), invocation, memory, listener, receivedAt);
+                Ulid.fast().toString(), spec, placed.executor(), invocation, batchable, memory, listener, receivedAt);
     }
 
     /** Validates a program as {@link #prepare} does a job, its device and its kernels included. */

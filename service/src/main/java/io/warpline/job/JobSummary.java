@@ -84,7 +84,7 @@ public record JobSummary(
 
     /** The result that this sums up, given its outputs. */
     public JobResult toResult(String id, SequencedMap<String, HostTensor> elements) {
-        return new JobResult(id, device, elements, new LinkedHashMap<>(), kernelRuns(), phases(), notes());
+        return new JobResult(id, device, elements, new LinkedHashMap<>(), kernelRuns(), phases(), notes(), 1);
     }
 
     public Notes notes() {

@@ -6,6 +6,7 @@ import io.warpline.executor.JobListener;
 import io.warpline.executor.KernelRun;
 import io.warpline.executor.Outcome;
 import io.warpline.executor.Phase;
+import io.warpline.executor.batch.Batchable;
 import io.warpline.memory.Peer;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
@@ -26,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** A job that has been validated, planned and placed on a device. A dry run replies from this, and stops here. */
 public final class PreparedJob {
@@ -35,6 +37,7 @@ public final class PreparedJob {
     private final JobSpec spec;
     private final DeviceExecutor executor;
     private final Invocation invocation;
+    private final Supplier<Optional<Batchable>> batchable;
     private final Plan plan;
     private final HostAllocator memory;
     private final JobListener listener;
@@ -46,6 +49,7 @@ public final class PreparedJob {
             JobSpec spec,
             DeviceExecutor executor,
             Invocation invocation,
+            Supplier<Optional<Batchable>> batchable,
             HostAllocator memory,
             JobListener listener,
             long receivedAt) {
@@ -53,6 +57,7 @@ public final class PreparedJob {
         this.spec = spec;
         this.executor = executor;
         this.invocation = invocation;
+        this.batchable = batchable;
         this.plan = executor.plan(invocation);
         this.memory = memory;
         this.listener = listener;
@@ -121,7 +126,7 @@ public final class PreparedJob {
     JobResult run(String jobId, JobControl control) {
         Outcome outcome;
         try {
-            outcome = executor.run(invocation, memory, control);
+            outcome = executor.run(invocation, memory, control, batchable);
         } catch (RuntimeException failure) {
             listener.failed(new JobListener.Failure(
                     control.tenant(),
@@ -147,13 +152,21 @@ public final class PreparedJob {
                 nanos,
                 outcome.kernels(),
                 outcome.uploadedBytes(),
-                downloaded));
+                downloaded,
+                outcome.batchSize()));
 
         SequencedMap<String, HostTensor> toStore = new LinkedHashMap<>(outcome.results());
         toStore.keySet().retainAll(spec.store().keySet());
         Notes notes = invocation.notes().withWarnings(outcome.warnings());
         return new JobResult(
-                jobId, device(), outputs(outcome.results(), it -> it), toStore, outcome.kernels(), nanos, notes);
+                jobId,
+                device(),
+                outputs(outcome.results(), it -> it),
+                toStore,
+                outcome.kernels(),
+                nanos,
+                notes,
+                outcome.batchSize());
     }
 
     /** What the job counts as in metrics. */

@@ -98,11 +98,15 @@ public record Graph(
             List<Loop> inner) {}
 
     /** See {@link Invocation#of}. */
-    static Graph of(Set<Buffer> uploads, List<Instruction> instructions, SequencedMap<String, View> results) {
+    static Graph of(
+            Set<Buffer> uploads,
+            Set<Buffer> stored,
+            List<Instruction> instructions,
+            SequencedMap<String, View> results) {
         return new Graph(
                 List.of(),
                 new LinkedHashSet<>(uploads),
-                new LinkedHashSet<>(),
+                new LinkedHashSet<>(stored),
                 instructions,
                 List.of(),
                 List.of(),

@@ -19,8 +19,20 @@ public record Invocation(Plans plans, Map<Buffer, HostTensor> uploads, Map<Buffe
     /** Primitives that come from no job's steps, as the lab's do. */
     public static Invocation of(
             Map<Buffer, HostTensor> uploads, List<Graph.Instruction> instructions, SequencedMap<String, View> results) {
+        return of(uploads, Map.of(), instructions, results);
+    }
+
+    /** The same, for primitives that also read stored tensors. */
+    public static Invocation of(
+            Map<Buffer, HostTensor> uploads,
+            Map<Buffer, TensorSource> stored,
+            List<Graph.Instruction> instructions,
+            SequencedMap<String, View> results) {
         return new Invocation(
-                Plans.forOneJob(Graph.of(uploads.keySet(), instructions, results)), uploads, Map.of(), Notes.NONE);
+                Plans.forOneJob(Graph.of(uploads.keySet(), stored.keySet(), instructions, results)),
+                uploads,
+                stored,
+                Notes.NONE);
     }
 
     public Graph graph() {

@@ -52,7 +52,8 @@ public final class Plan {
     private final Optional<ArenaLayout> arena;
     private final long workingBytes;
     private final long peakBytes;
-    private final boolean small;
+    private final double work;
+    private final double estimatedMicros;
 
     private Plan(Graph graph, Device device, long arenaLimit) {
         this.graph = graph;
@@ -66,7 +67,8 @@ public final class Plan {
                 : Optional.of(new ArenaLayout(graph, kernels, lifetimes)).filter(it -> it.bytes() <= arenaLimit);
         workingBytes = arena.map(ArenaLayout::bytes).orElse(separately);
         peakBytes = workingBytes + Lifetimes.bytes(graph.stored());
-        small = cpuWork(device) <= SMALL_WORK;
+        work = cpuWork(device);
+        estimatedMicros = overAllRounds(PlannedKernel::micros);
     }
 
     /**
@@ -181,7 +183,12 @@ public final class Plan {
 
     /** Whether the job is over so soon that it may use the lane that is kept for such jobs. */
     public boolean isSmall() {
-        return small;
+        return work <= SMALL_WORK;
+    }
+
+    /** Roughly what the job costs, in the units of {@link Primitive#work()}, if every loop runs all its rounds. */
+    public double work() {
+        return work;
     }
 
     /** Whether the job is one elementwise pass over little data. One that names its kernel is measuring that, and is not. */
@@ -196,7 +203,7 @@ public final class Plan {
 
     /** Roughly how long a fast GPU takes for the job, if every loop runs all its rounds. */
     public double estimatedMicros() {
-        return overAllRounds(PlannedKernel::micros);
+        return estimatedMicros;
     }
 
     /** The same for one pass over the kernels from {@code first} up to {@code end}. */

@@ -5,6 +5,7 @@ import static io.warpline.executor.PoolFixture.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.backend.Bindings;
+import io.warpline.executor.batch.BatchableSearch;
 import io.warpline.memory.HostMemory;
 import io.warpline.plan.Graphs;
 import io.warpline.plan.Invocation;
@@ -171,7 +172,7 @@ class BatchedSearchTest {
     private List<Long> run(Invocation program, JobControl control) {
         DeviceExecutor executor = fixture.pool.executors().getFirst();
         try (HostMemory.Scope scope = fixture.host.openScope()) {
-            return executor.run(program, scope, control).results().values().stream()
+            return executor.run(program, scope, control, () -> BatchableSearch.of(program)).results().values().stream()
                     .flatMap(it -> LongStream.range(0, it.shape().size())
                             .mapToObj(i -> it.get(i).bits()))
                     .toList();
@@ -185,7 +186,7 @@ class BatchedSearchTest {
                 LABELS);
     }
 
-    private record Stored(Key key, long version, HostTensor tensor) implements TensorSource {
+    record Stored(Key key, long version, HostTensor tensor) implements TensorSource {
         static Stored random(String name, long version, DType dtype, long... shape) {
             TensorType type = new TensorType(dtype, Shape.of(shape));
             byte[] bytes = new byte[(int) type.bytes()];

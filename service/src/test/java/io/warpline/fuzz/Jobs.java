@@ -36,7 +36,8 @@ final class Jobs {
     private static final JobRunner RUNNER = new JobRunner(
             new ExecutorPool(CpuDevices.open(1), "", new ExecutorPool.Sizing(1, 8, _ -> 8 << 20), NOBODY),
             NOBODY,
-            RANK);
+            RANK,
+            true);
 
     private Jobs() {}
 

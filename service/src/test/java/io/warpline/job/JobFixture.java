@@ -73,7 +73,7 @@ final class JobFixture implements AutoCloseable {
         InstantSource clock = () -> Instant.now().plus(ahead);
         pool = new ExecutorPool(List.of(device), "", new ExecutorPool.Sizing(lanes, maxWaiting, _ -> 1 << 26), nobody);
         storage = location.open(clock, pool::forget, step -> observer.at(step));
-        JobRunner runner = new JobRunner(pool, nobody, 8);
+        JobRunner runner = new JobRunner(pool, nobody, 8, true);
         waiting = new SynchronousJobs(runner, storage);
         programs = new Programs(runner, storage);
         var sizing = new BackgroundJobs.Sizing(2, MAX_OPEN, () -> TENANTS, Duration.ofHours(24), Duration.ofMillis(50));

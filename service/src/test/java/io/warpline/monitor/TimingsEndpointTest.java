@@ -35,7 +35,7 @@ class TimingsEndpointTest {
 
     private void record(long ms) {
         endpoint.succeeded(new JobListener.Success(
-                "a", "id", "add", "cpu", Map.of(Phase.COMPUTE, ms * 1_000_000), List.of(), 0, 0));
+                "a", "id", "add", "cpu", Map.of(Phase.COMPUTE, ms * 1_000_000), List.of(), 0, 0, 1));
     }
 
     private TimingsEndpoint.Entry only() {

@@ -58,6 +58,9 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
         if (rows == null) {
             return no("no parameter has a free first extent.");
         }
+        if (!program.body().store().isEmpty()) {
+            return no("it stores values of its own.");
+        }
         for (var parameter : program.parameters().entrySet()) {
             if (parameter.getValue().shape().lastIndexOf(rows) > 0) {
                 return no("%s has %s along an axis other than its first.".formatted(parameter.getKey(), rows));

@@ -74,6 +74,9 @@ public final class JobReplies {
     public static void setHeaders(JobResult result, HttpServletResponse response) {
         setHeaders(result.id(), result.device(), result.kernels(), result.nanos(), response);
         NoteReplies.setHeaders(result.notes(), response);
+        if (result.batchSize() > 1) {
+            response.setIntHeader("Warpline-Batch-Size", result.batchSize());
+        }
     }
 
     private static void setHeaders(

@@ -2,11 +2,13 @@
 
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import pytest
 
+from conformance.programs import Programs
 from conformance.service import Reply, Service
 
 Json = dict[str, Any]
@@ -217,3 +219,51 @@ def test_a_background_loop_shows_its_rounds_and_can_be_cancelled(service: Servic
             seen.add(progress["iterations"])
         time.sleep(0.01)
     assert service.request("POST", f"{path}/cancel").ok().document["status"] == "cancelled"
+
+
+def test_a_job_gets_in_while_loops_hold_every_lane(service: Service) -> None:
+    """It reads 16 MiB, so it is no small job, and can't take a lane that is kept for those."""
+    large = [op("ones", "full", shape=[1 << 22], value=1, dtype="int32"), op("result", "cumsum", x="ones")]
+    large.append(op("last", "slice", x="result", start=-1))
+    run(service, *large).ok()
+    with ThreadPoolExecutor(8) as pool:
+        loops = [pool.submit(run, service, counting(ENDLESS), timeout=5) for _ in range(8)]
+        time.sleep(0.5)
+        reply = run(service, *large)
+    assert reply.output("last") == 1 << 22
+    assert reply.document["timings"]["queueMs"] < 3000
+    assert {it.result().problem(504)["code"] for it in loops} == {"timeout"}
+
+
+def test_a_program_has_a_loop_and_a_loop_calls_it(service: Service, programs: Programs) -> None:
+    doubling = loop("l", 3, {"v": "x"}, [op("twice", "add", a="v", b="v")], {"v": "twice"})
+    parameters = {"x": {"dtype": "int64", "shape": ["n"]}}
+    name = programs.put({"parameters": parameters, "steps": [doubling, op("y", "add", a="l.v", b=1)]})
+    caller = loop("l", 4, {"v": np.arange(3)}, [{"id": "e", "program": name, "x": "v"}], {"v": "e.y"})
+    for _ in range(4):
+        np.testing.assert_array_equal(run(service, caller).output("l.v"), 8**4 * np.arange(3) + 585, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        (op("w", "concat", arrays=["v", "v"]), "shape_mismatch"),
+        (op("w", "astype", x="v", dtype="int8"), "invalid_dtype"),
+    ],
+)
+def test_a_body_that_changes_a_carried_value_is_refused(service: Service, change: Json, code: str) -> None:
+    problem = run(service, loop("l", ENDLESS, {"v": [1, 2]}, [change], {"v": "w"})).problem(422, "next")
+    assert (problem["code"], problem["step"]) == (code, "l")
+    assert "float64 [2]" in problem["detail"]
+
+
+def test_loops_nest_up_to_the_stated_depth(service: Service) -> None:
+    def nested(depth: int) -> Json:
+        inner, result = op("more", "add", a="n", b=1), "more"
+        for level in range(depth):
+            inner, result = loop(f"l{level}", 1, {"n": "n"}, [inner], {"n": result}), f"l{level}.n"
+        return inner
+
+    assert run(service, nested(16), inputs={"n": 5}).output("l15.n") == 6
+    problem = run(service, nested(17), inputs={"n": 5}).problem(413, "steps")
+    assert "the limit is 16" in problem["detail"]

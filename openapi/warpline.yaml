@@ -237,34 +237,28 @@ components:
             A value, or nested lists of values; with shape, one flat list will do. Non-finite floats are the strings
             "NaN", "Infinity" and "-Infinity".
         base64: {type: string, format: byte, description: "The elements, little-endian, in C order."}
+    # Java's generators can't express a union of a string, a number and a list, so a value of several forms has no type here.
+    # Operand is the exception: they know the union of all six of JSON's types as Object, and other languages keep its forms.
     Operand:
       description: A name, bare values that take their type from the operands that they meet, or a typed tensor.
-      oneOf:
+      anyOf:
         - $ref: "#/components/schemas/Tensor"
         - {type: string, description: "An earlier step's output, an input or a stored tensor."}
+        - {type: integer, format: int64}
         - {type: number, format: double}
         - {type: boolean}
         - {type: array, items: {}}
     Values:
-      description: Bare values, or a typed tensor.
-      oneOf:
-        - $ref: "#/components/schemas/Tensor"
-        - {type: number, format: double}
-        - {type: boolean}
-        - {type: array, items: {}}
+      description: A number, a boolean, nested lists of those, or a Tensor.
     Name:
       type: string
       pattern: "^[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}$"
     Integers:
       description: A whole number, or a list of them.
-      oneOf:
-        - {type: integer, format: int64}
-        - {type: array, items: {type: integer, format: int64}}
     Real:
-      description: A number.
-      oneOf:
-        - {type: number, format: double}
-        - {type: string, enum: ["NaN", "Infinity", "-Infinity"]}
+      description: A number, or one of the strings "NaN", "Infinity" and "-Infinity".
+    Reals:
+      description: A number, or a list of them.
     File:
       type: string
       format: binary
@@ -304,10 +298,7 @@ components:
           properties:
             store: {$ref: "#/components/schemas/Store"}
     Store:
-      description: Where a value is kept.
-      oneOf:
-        - $ref: "#/components/schemas/Name"
-        - $ref: "#/components/schemas/StoreClause"
+      description: Where a value is kept, as a tensor's name or a StoreClause.
     StoreClause:
       type: object
       required: [name]
@@ -315,16 +306,8 @@ components:
         name: {$ref: "#/components/schemas/Name"}
         durable: {type: boolean, description: "If false, it is not synced, and is gone after a restart. A cluster refuses that."}
         ttl: {type: number, format: double, description: Seconds until it expires.}
-        ifMatch:
-          description: The version, or the ETag, that it must replace.
-          oneOf:
-            - {type: string}
-            - {type: integer, format: int64}
-        ifNoneMatch:
-          description: A version or an ETag that it must not replace, or * if the name must be free.
-          oneOf:
-            - {type: string}
-            - {type: integer, format: int64}
+        ifMatch: {description: "The version, or the ETag, that it must replace."}
+        ifNoneMatch: {description: "A version or an ETag that it must not replace, or * if the name must be free."}
     RowUpdate:
       type: object
       required: [indices, values]
@@ -2872,7 +2855,7 @@ paths:
                   properties:
                     x: {$ref: "#/components/schemas/Operand"}
                     axis: {description: "The axis to work along; the last by default.", format: int64, type: integer}
-                    q: {description: "A fraction from 0 to 1, or a list, which adds a first axis.", oneOf: [{type: number}, {items: {type: number}, type: array}]}
+                    q: {allOf: [{$ref: "#/components/schemas/Reals"}], description: "A fraction from 0 to 1, or a list, which adds a first axis."}
                     keepdims: {description: "Keep each folded axis, with extent 1.", type: boolean}
                     kernel: {type: string}
                     block: {type: integer}

@@ -35,11 +35,24 @@ late: 409 conflict
 gone: 404 not_found
 shapes: 422 shape_mismatch
 failed: 422 invalid_data
+loop: float64 [] [1.4142135]
+converged: [1] after [5]
+unconverged: 422 not_converged
+saved: 1 [batch, 2] true
+program: [[3.0, 7.0], [7.0, 15.0]]
+bare: float32 [1, 2] [2.0, 4.0]
+pinned: [1, 2] [[3.0, 7.0], [7.0, 15.0]]
+at once: [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]
+program in the background: float32 [2, 2] [2.0, 4.0, 6.0, 8.0]
+program in a loop: float32 [2, 2] [8.0, 16.0, 24.0, 32.0]
+wrong extent: 422 shape_mismatch
+deleted: 404 not_found
+timings: [decode, queue, compile, upload, compute, download, total] true
 """
 
 
 def test_the_client_knows_which_fields_of_the_catalogue_take_lists(clients, url, key):
-    source = (clients / "java/src/main/java/io/warpline/client/Job.java").read_text()
+    source = (clients / "java/src/main/java/io/warpline/client/StepList.java").read_text()
     known = set(re.findall(r'"(\w+)"', re.search(r"LIST_OPTIONS =(.*?);", source, re.DOTALL)[1]))
     with urllib.request.urlopen(
         urllib.request.Request(f"{url}/v1/ops", None, {"Authorization": f"Bearer {key}"})
@@ -54,12 +67,10 @@ def test_a_program_runs_on_the_jar_and_trades_files_with_numpy(run, clients, tmp
     built = clients / "java/target"
     if not (built / "warpline-client.jar").exists() or not shutil.which("javac"):
         pytest.skip("needs a JDK on the PATH, and the jar from `mvn -pl clients/java package`")
-    shutil.copytree(built / "lib", tmp_path / "lib")
-    shutil.copy(built / "warpline-client.jar", tmp_path / "lib")
+    shutil.copy(built / "warpline-client.jar", tmp_path)
     tour = "io/warpline/tour/Tour.java"
     (tmp_path / tour).parent.mkdir(parents=True)
     shutil.copy(clients / "java/src/test/java" / tour, tmp_path / tour)
-    assert not list(tmp_path.glob("lib/spring*"))
 
     cube = rng.integers(-100, 100, (2, 3, 4))
     arrays = [cube.astype(dtype) for dtype in ["?", "i1", "u1", ">i2", "u2", "i4", ">u4", "i8", "u8", "f4", ">f8"]]
@@ -70,7 +81,7 @@ def test_a_program_runs_on_the_jar_and_trades_files_with_numpy(run, clients, tmp
         with file.open("wb") as out:
             np.lib.format.write_array(out, array, version=(index % 3 + 1, 0))
 
-    assert run("java", "-XX:TieredStopAtLevel=1", "-cp", "lib/*", tour, *files) == TOUR
+    assert run("java", "-XX:TieredStopAtLevel=1", "-cp", "warpline-client.jar", tour, *files) == TOUR
     for file, array in zip(files, arrays, strict=True):
         assert_array_equal(np.load(f"{file}.back"), array.astype(array.dtype.name), strict=True)
         assert_array_equal(json.loads(file.with_suffix(".npy.doubles").read_text()), array.astype(float).ravel())

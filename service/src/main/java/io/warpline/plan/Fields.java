@@ -58,10 +58,13 @@ public final class Fields {
         });
     }
 
-    /** Refuses any field that was not taken. */
+    /** Refuses any field that was not taken. A null one counts as left out, since generated clients send every field. */
     public void requireNoOthers() {
         for (String name : left.keySet()) {
-            throw invalid(name, "there is no field " + Problem.quote(name) + "; use " + String.join(", ", known) + ".");
+            if (has(name)) {
+                throw invalid(
+                        name, "there is no field " + Problem.quote(name) + "; use " + String.join(", ", known) + ".");
+            }
         }
     }
 }

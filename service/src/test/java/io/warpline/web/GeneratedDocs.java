@@ -16,8 +16,15 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Writes the catalogue as OpenAPI paths, and as the manual's table. */
 final class GeneratedDocs {
-    private static final Map<OptionType<?>, String> NAMED_SCHEMAS =
-            Map.of(OptionType.DTYPE, "Dtype", OptionType.INTEGERS, "Integers", OptionType.NUMBER, "Real");
+    private static final Map<OptionType<?>, String> NAMED_SCHEMAS = Map.of(
+            OptionType.DTYPE,
+            "Dtype",
+            OptionType.INTEGERS,
+            "Integers",
+            OptionType.NUMBER,
+            "Real",
+            OptionType.NUMBERS,
+            "Reals");
     /** Text that YAML 1.1 and 1.2 both read as itself without quotes. */
     private static final Pattern PLAIN =
             Pattern.compile("(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z$][A-Za-z0-9_]*");

@@ -29,6 +29,10 @@ public enum DType {
         this.inSafetensors = inSafetensors;
     }
 
+    static DType of(String name) {
+        return valueOf(name.toUpperCase(Locale.ROOT));
+    }
+
     public int bytes() {
         return bytes;
     }

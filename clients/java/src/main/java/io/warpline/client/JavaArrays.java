@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Copies Java's nested arrays, and collections of them, into tensors of the arrays' own element type. */
+/** Copies Java's nested arrays, and collections of them, into tensors of the arrays' own element type, and back. */
 final class JavaArrays {
     private static final Map<Class<?>, DType> TYPES = Map.ofEntries(
             Map.entry(boolean.class, DType.BOOL),
@@ -61,6 +61,46 @@ final class JavaArrays {
         Object[] items = new Object[Array.getLength(value)];
         Arrays.setAll(items, i -> Array.get(value, i));
         return Arrays.asList(items);
+    }
+
+    static Object fromTensor(Tensor tensor, Class<?> type) {
+        int rank = type.getName().lastIndexOf('[') + 1;
+        if (rank != tensor.shape().size() || rank == 0) {
+            throw new IllegalArgumentException("the tensor is %s, which is no %s; reshape it, or read it flat"
+                    .formatted(tensor, type.getSimpleName()));
+        }
+        Object flat = switch (elementType(type).getName()) {
+            case "float" -> tensor.toFloats();
+            case "double" -> tensor.toDoubles();
+            case "int" -> tensor.toInts();
+            case "long" -> tensor.toLongs();
+            case "boolean" -> nonzero(tensor.toLongs());
+            default ->
+                throw new IllegalArgumentException(
+                        "ask for arrays of float, double, int, long or boolean, and not for " + type.getSimpleName());
+        };
+        return nest(flat, 0, tensor.shape(), type);
+    }
+
+    private static boolean[] nonzero(long[] values) {
+        boolean[] flags = new boolean[values.length];
+        for (int i = 0; i < flags.length; i++) {
+            flags[i] = values[i] != 0;
+        }
+        return flags;
+    }
+
+    /** One array of this shape, where {@code index} counts the arrays of that shape in the flat elements. */
+    private static Object nest(Object flat, int index, List<Long> shape, Class<?> type) {
+        int length = Math.toIntExact(shape.get(0));
+        Object array = Array.newInstance(type.getComponentType(), length);
+        if (shape.size() == 1) {
+            System.arraycopy(flat, index * length, array, 0, length);
+            return array;
+        }
+        List<Long> rowShape = shape.subList(1, shape.size());
+        Arrays.setAll((Object[]) array, row -> nest(flat, index * length + row, rowShape, type.getComponentType()));
+        return array;
     }
 
     static Tensor toTensor(Object values) {

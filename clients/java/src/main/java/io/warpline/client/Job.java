@@ -2,14 +2,13 @@ package io.warpline.client;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,9 +31,9 @@ public final class Job {
     }
 
     final Wire.Body body;
-    final Duration timeout;
+    final @Nullable Duration timeout;
 
-    private Job(Wire.Body body, Duration timeout) {
+    private Job(Wire.Body body, @Nullable Duration timeout) {
         this.body = body;
         this.timeout = timeout;
     }
@@ -44,40 +43,30 @@ public final class Job {
     }
 
     public static final class Builder {
-        private static final String DOCUMENT_PART = "job";
-        private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,127}");
-
-        /** The options that take a list of numbers. An array in any other field is an operand. */
-        private static final Set<String> LIST_OPTIONS =
-                Set.of("allow", "axes", "axis", "block", "cluster", "grid", "q", "shape");
-
-        /** The one field that takes a list of operands. */
-        private static final String OPERAND_LIST = "arrays";
-
-        private final Map<String, Object> inputs = new LinkedHashMap<>();
-        private final IdentityHashMap<Tensor, String> names = new IdentityHashMap<>();
-        private final List<Map<String, Object>> steps = new ArrayList<>();
+        private final Inputs inputs = new Inputs();
+        private final StepList steps = new StepList(inputs);
+        private final Map<String, Object> parameters = new LinkedHashMap<>();
         private final List<String> outputs = new ArrayList<>();
         private final Map<String, Object> stored = new LinkedHashMap<>();
-        /** For each {@link StoredTensor} that is an operand, the position of the last step that reads it. */
-        private final Map<String, Integer> lastReaders = new LinkedHashMap<>();
-
-        private @Nullable String device;
+        private final Map<String, Object> options = new LinkedHashMap<>();
         private @Nullable Duration timeout;
-        private @Nullable OnInvalid onInvalid;
 
         private Builder() {}
 
-        /** Sends a tensor that steps can read by name. */
+        /** Sends a tensor that steps can read by name. In a {@link Program} it is a constant. */
         public Builder input(String name, Tensor tensor) {
-            if (!NAME.matcher(name).matches() || name.equals(DOCUMENT_PART)) {
-                throw new IllegalArgumentException(
-                        "an input's name has up to 128 letters, digits and _.- and is not \"job\"; found " + name);
+            inputs.add(name, tensor);
+            return this;
+        }
+
+        /**
+         * Declares a parameter, for a job that will be {@link Program#put saved as a program}. Each extent is a number, or
+         * a word for one that each call chooses: {@code parameter("x", DType.FLOAT32, "batch", 64)}.
+         */
+        public Builder parameter(String name, DType dtype, Object... shape) {
+            if (parameters.putIfAbsent(name, Map.of("dtype", dtype.toString(), "shape", List.of(shape))) != null) {
+                throw new IllegalArgumentException("the parameter " + name + " is declared twice");
             }
-            if (inputs.putIfAbsent(name, tensor) != null) {
-                throw new IllegalArgumentException("the input " + name + " is given twice");
-            }
-            names.put(tensor, name);
             return this;
         }
 
@@ -92,41 +81,20 @@ public final class Job {
          * </ul>
          */
         public Builder step(String id, String op, Map<String, ?> fields) {
-            Map<String, Object> step = new LinkedHashMap<>();
-            fields.forEach((name, value) -> step.put(name, field(name, value)));
-            step.put("id", id);
-            step.put("op", op);
-            steps.add(step);
+            steps.addOp(id, op, fields);
             return this;
         }
 
-        private @Nullable Object field(String name, @Nullable Object value) {
-            if (LIST_OPTIONS.contains(name)) {
-                List<?> numbers = JavaArrays.items(value);
-                return numbers == null ? value : numbers;
-            }
-            List<?> operands = name.equals(OPERAND_LIST) ? JavaArrays.items(value) : null;
-            return operands == null
-                    ? plain(value)
-                    : operands.stream().map(this::plain).toList();
+        /** Adds a call of a saved program. Its outputs are {@code id.output}. */
+        public Builder call(String id, Program program, Map<String, ?> arguments) {
+            steps.addCall(id, program, arguments);
+            return this;
         }
 
-        /** A value as it stands in the job's document, where a tensor is the name of an input. */
-        private @Nullable Object plain(@Nullable Object value) {
-            if (value instanceof Tensor tensor) {
-                if (!names.containsKey(tensor)) {
-                    input("_input-" + inputs.size(), tensor);
-                }
-                return names.get(tensor);
-            }
-            if (value instanceof StoredTensor tensor) {
-                lastReaders.put(tensor.name(), steps.size());
-                return tensor.name();
-            }
-            if (value != null && JavaArrays.isTyped(value)) {
-                return plain(Tensor.ofArray(value));
-            }
-            return value instanceof DType ? value.toString() : value;
+        /** Adds a loop of at most this many rounds, which {@code writer} fills in. */
+        public Builder loop(String id, long maxIterations, Consumer<Loop> writer) {
+            steps.addLoop(id, maxIterations, writer);
+            return this;
         }
 
         /** Asks for values back, as {@code id} or {@code id.output}. By default they are the last step's, if not stored. */
@@ -144,8 +112,8 @@ public final class Job {
          * Keeps a value, with any of the options {@code durable}, {@code ttl} in seconds, {@code ifMatch} and
          * {@code ifNoneMatch}. With {@code Map.of("ifNoneMatch", "*")} the name must be free.
          */
-        public Builder store(String value, String name, Map<String, ?> options) {
-            Map<String, Object> clause = new LinkedHashMap<>(options);
+        public Builder store(String value, String name, Map<String, ?> storeOptions) {
+            Map<String, Object> clause = new LinkedHashMap<>(storeOptions);
             clause.put("name", name);
             if (stored.putIfAbsent(value, clause) != null) {
                 throw new IllegalArgumentException("the value " + value + " is stored twice");
@@ -155,49 +123,37 @@ public final class Job {
 
         /** {@code auto}, {@code cpu}, {@code cuda} or {@code cuda:N}. */
         public Builder device(String device) {
-            this.device = device;
+            options.put("device", device);
             return this;
         }
 
-        /** After this long, queueing included, the service stops the job. */
+        /** After this long, queueing included, the service stops the job. A call that waits gives up a second later. */
         public Builder timeout(Duration timeout) {
             this.timeout = timeout;
+            options.put("timeout", (double) timeout.toNanos() / 1e9);
             return this;
         }
 
         public Builder onInvalid(OnInvalid onInvalid) {
-            this.onInvalid = onInvalid;
+            options.put("onInvalid", onInvalid.name().toLowerCase(Locale.ROOT));
             return this;
         }
 
-        /** The service looks a name up among the steps and inputs first, so one of those would be read instead. */
-        private void requireNotHidden(String storedName, int reader) {
-            String stepId = storedName.split("\\.", 2)[0];
-            if (inputs.containsKey(storedName)
-                    || steps.subList(0, reader).stream().anyMatch(step -> stepId.equals(step.get("id")))) {
-                throw new IllegalArgumentException(
-                        "a step or an input hides the stored tensor " + storedName + "; rename it");
-            }
-        }
-
         public Job build() {
-            lastReaders.forEach(this::requireNotHidden);
-            Map<String, Object> document = new LinkedHashMap<>(Map.of("steps", steps, "store", stored));
+            Set<String> visible = new HashSet<>(inputs.byName().keySet());
+            visible.addAll(parameters.keySet());
+            Map<String, Object> document = new LinkedHashMap<>(options);
+            document.put("steps", steps.document(visible));
+            document.put("store", stored);
+            if (!parameters.isEmpty()) {
+                document.put("parameters", parameters);
+            }
             if (!outputs.isEmpty()) {
                 document.put("outputs", outputs);
             }
-            if (device != null) {
-                document.put("device", device);
-            }
-            if (onInvalid != null) {
-                document.put("onInvalid", onInvalid.name().toLowerCase(Locale.ROOT));
-            }
-            if (timeout != null) {
-                document.put("timeout", (double) timeout.toNanos() / 1e9);
-            }
-            Map<String, Object> parts = new LinkedHashMap<>(Map.of(DOCUMENT_PART, document));
-            parts.putAll(inputs);
-            return new Job(Wire.form(parts), Objects.requireNonNullElse(timeout, Transport.USUAL_TIMEOUT));
+            Map<String, Object> parts = new LinkedHashMap<>(Map.of(Inputs.DOCUMENT_PART, document));
+            parts.putAll(inputs.byName());
+            return new Job(Wire.form(parts), timeout);
         }
     }
 }

@@ -1,14 +1,14 @@
 package io.warpline.client;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -16,9 +16,18 @@ import tools.jackson.databind.JsonNode;
  *
  * @param seeds the seed of each draw that was given none, by its step's id
  * @param warnings what {@link Job.OnInvalid#WARN} let the job go on past
+ * @param timings the service's time in {@code decode}, {@code queue}, {@code compile}, {@code upload}, {@code compute}
+ *     and {@code download}, and in {@code total}
  */
 public record Result(
-        String id, String device, Map<String, Tensor> outputs, Map<String, Long> seeds, List<Warning> warnings) {
+        String id,
+        String device,
+        Map<String, Tensor> outputs,
+        Map<String, Long> seeds,
+        List<Warning> warnings,
+        Map<String, Duration> timings) {
+    private static final Pattern TIMING = Pattern.compile("(\\w+);dur=(\\d+(?:\\.\\d+)?(?:E-?\\d+)?)");
+
     /** A warning about an invalid value, described as a {@link WarplineException} would describe it. */
     public record Warning(String code, String detail, Optional<String> step, Optional<String> field) {
         static Warning of(JsonNode warning) {
@@ -30,16 +39,22 @@ public record Result(
         }
     }
 
-    static Result read(HttpResponse<InputStream> reply) throws IOException {
+    static Result read(Reply reply) throws IOException {
         Wire.Tensors tensors = Wire.readTensors(reply);
         Map<String, Long> seeds = new LinkedHashMap<>();
         tensors.notes().path("seeds").forEachEntry((step, seed) -> seeds.put(step, seed.asLong()));
+        Map<String, Duration> timings = new LinkedHashMap<>();
+        TIMING.matcher(String.join(",", reply.headers().allValues("Server-Timing")))
+                .results()
+                .forEach(phase -> timings.put(
+                        phase.group(1), Duration.ofNanos(Math.round(Double.parseDouble(phase.group(2)) * 1e6))));
         return new Result(
                 reply.headers().firstValue("Warpline-Job").orElseThrow(),
                 reply.headers().firstValue("Warpline-Device").orElseThrow(),
                 Collections.unmodifiableMap(tensors.byName()),
                 Collections.unmodifiableMap(seeds),
-                tensors.notes().path("warnings").valueStream().map(Warning::of).toList());
+                tensors.notes().path("warnings").valueStream().map(Warning::of).toList(),
+                Collections.unmodifiableMap(timings));
     }
 
     /** The only output. */
@@ -62,6 +77,6 @@ public record Result(
     Result withoutStepIds() {
         Map<String, Tensor> renamed = new LinkedHashMap<>();
         outputs.forEach((name, tensor) -> renamed.put(name.substring(name.indexOf('.') + 1), tensor));
-        return new Result(id, device, Collections.unmodifiableMap(renamed), seeds, warnings);
+        return new Result(id, device, Collections.unmodifiableMap(renamed), seeds, warnings, timings);
     }
 }

@@ -1,8 +1,6 @@
 package io.warpline.client;
 
-import java.net.http.HttpRequest;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import tools.jackson.databind.JsonNode;
@@ -13,7 +11,7 @@ public final class StoredTensor {
     public record Info(DType dtype, List<Long> shape, long version) {
         static Info of(JsonNode info) {
             return new Info(
-                    DType.valueOf(info.required("dtype").asString().toUpperCase(Locale.ROOT)),
+                    DType.of(info.required("dtype").asString()),
                     Wire.shape(info),
                     info.required("version").asLong());
         }
@@ -26,7 +24,7 @@ public final class StoredTensor {
     StoredTensor(Transport http, String name) {
         this.http = http;
         this.name = name;
-        this.path = Transport.route("tensors", name);
+        this.path = Request.route("tensors", name);
     }
 
     public String name() {
@@ -34,7 +32,7 @@ public final class StoredTensor {
     }
 
     public Info info() {
-        return Info.of(http.get(path + "/info", Wire::readJson));
+        return Info.of(http.send(Request.get(path + "/info"), Wire::readJson));
     }
 
     public Tensor get() {
@@ -47,7 +45,7 @@ public final class StoredTensor {
     }
 
     private Tensor download(String rows) {
-        return Objects.requireNonNull(http.get(path + "?format=safetensors" + rows, Wire::readTensors)
+        return Objects.requireNonNull(http.send(Request.get(path + "?format=safetensors" + rows), Wire::readTensors)
                 .byName()
                 .get(name));
     }
@@ -67,7 +65,7 @@ public final class StoredTensor {
         return put(request("PUT", "", Wire.encode(tensor)).header("If-Match", "\"" + version + "\""));
     }
 
-    private Info put(HttpRequest.Builder request) {
+    private Info put(Request request) {
         return Info.of(http.send(request, Wire::readJson));
     }
 
@@ -89,7 +87,7 @@ public final class StoredTensor {
         return http.send(request(method, "/rows", body), Wire::readJson);
     }
 
-    private HttpRequest.Builder request(String method, String suffix, Wire.Body body) {
-        return http.request(method, path + suffix, body, Transport.USUAL_TIMEOUT);
+    private Request request(String method, String suffix, Wire.Body body) {
+        return Request.write(method, path + suffix, body);
     }
 }

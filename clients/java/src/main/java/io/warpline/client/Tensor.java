@@ -10,7 +10,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An immutable array of under 2 GiB. Elements go in and out flat, in row-major order. Where a shape is left out, the
+ * An immutable array of under 2 GiB. Flat elements are in row-major order. Where a shape is left out, the
  * tensor is a vector.
  */
 public final class Tensor {
@@ -154,6 +154,27 @@ public final class Tensor {
         long[] values = new long[size()];
         Arrays.setAll(values, i -> dtype.integerAt(data, i));
         return values;
+    }
+
+    /** The elements of an integer or bool tensor. It is an {@link ArithmeticException} if an int can't hold one. */
+    public int[] toInts() {
+        int[] values = new int[size()];
+        Arrays.setAll(values, i -> {
+            long value = dtype.integerAt(data, i);
+            if (dtype == DType.UINT64 && value < 0) {
+                throw new ArithmeticException("integer overflow");
+            }
+            return Math.toIntExact(value);
+        });
+        return values;
+    }
+
+    /**
+     * The elements as nested arrays of the tensor's rank, such as {@code toArray(float[][].class)} for a matrix. They may
+     * be of {@code float}, {@code double}, {@code int}, {@code long} or {@code boolean}, and are converted as by the flat methods.
+     */
+    public <T> T toArray(Class<T> type) {
+        return type.cast(JavaArrays.fromTensor(this, type));
     }
 
     /** The elements, read-only and little-endian. */

@@ -3,19 +3,22 @@ package io.warpline.client;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.UUID;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The client of a Warpline service. Threads may share one.
  *
  * <p>Calls throw {@link WarplineException} for what the service refuses, and {@link java.io.UncheckedIOException} when
- * no answer comes; a write may then have taken effect or not.
+ * no answer comes; a write may then have taken effect or not. The futures of the {@code Async} methods fail
+ * with the same exceptions, and cancelling one closes its connection.
  */
 public final class Warpline {
     private final Transport http;
@@ -33,38 +36,69 @@ public final class Warpline {
         return new Builder(url);
     }
 
+    /** A view of this client in which calls have another {@link Builder#timeout deadline}. It shares the connections. */
+    public Warpline withTimeout(Duration timeout) {
+        return new Warpline(http.withTimeout(timeout));
+    }
+
     public Tensor matmul(Tensor a, Tensor b) {
         return call("matmul", Map.of("a", a, "b", b)).get();
     }
 
     /** Runs one op, with fields as in {@link Job.Builder#step}. The outputs have the op's own names for them. */
     public Result call(String op, Map<String, ?> fields) {
-        return run(Job.builder().step("result", op, fields).build()).withoutStepIds();
+        return Transport.await(callAsync(op, fields));
+    }
+
+    public CompletableFuture<Result> callAsync(String op, Map<String, ?> fields) {
+        Job job = Job.builder().step("result", op, fields).build();
+        return http.sendAsync(waitingFor(job), reply -> Result.read(reply).withoutStepIds());
     }
 
     /** Runs a job, and waits. What it stores is stored exactly once. */
     public Result run(Job job) {
-        return run(job, UUID.randomUUID().toString());
+        return Transport.await(runAsync(job));
     }
 
     /** With a key of your own, so that a program that is run again does not store again. */
     public Result run(Job job, String idempotencyKey) {
-        HttpRequest.Builder request = http.request("POST", "/v1/jobs?format=safetensors", job.body, job.timeout)
-                .setHeader(Transport.IDEMPOTENCY_KEY, idempotencyKey);
-        return http.send(request, Result::read);
+        return Transport.await(runAsync(job, idempotencyKey));
+    }
+
+    public CompletableFuture<Result> runAsync(Job job) {
+        return http.sendAsync(waitingFor(job), Result::read);
+    }
+
+    public CompletableFuture<Result> runAsync(Job job, String idempotencyKey) {
+        return http.sendAsync(waitingFor(job).header(Request.IDEMPOTENCY_KEY, idempotencyKey), Result::read);
+    }
+
+    private static Request waitingFor(Job job) {
+        return Request.write("POST", "/v1/jobs?format=safetensors", job.body).within(job.timeout);
     }
 
     /** Runs a job in the background, exactly once. It returns when the job is durable. */
     public BackgroundJob submit(Job job) {
-        return submit(job, UUID.randomUUID().toString());
+        return Transport.await(submitAsync(job));
     }
 
     /** With a key of your own, so that a program that is run again finds its first job. */
     public BackgroundJob submit(Job job, String idempotencyKey) {
-        HttpRequest.Builder request = http.request("POST", "/v1/jobs", job.body, Transport.USUAL_TIMEOUT)
-                .header("Prefer", "respond-async")
-                .setHeader(Transport.IDEMPOTENCY_KEY, idempotencyKey);
-        return job(http.send(request, Wire::readJson).required("id").asString());
+        return Transport.await(submitAsync(job, idempotencyKey));
+    }
+
+    public CompletableFuture<BackgroundJob> submitAsync(Job job) {
+        return BackgroundJob.submit(http, Request.write("POST", "/v1/jobs", job.body));
+    }
+
+    public CompletableFuture<BackgroundJob> submitAsync(Job job, String idempotencyKey) {
+        return BackgroundJob.submit(
+                http, Request.write("POST", "/v1/jobs", job.body).header(Request.IDEMPOTENCY_KEY, idempotencyKey));
+    }
+
+    /** The saved program of this name, in its newest version. Nothing is sent, so it need not exist yet. */
+    public Program program(String name) {
+        return new Program(http, name, OptionalLong.empty());
     }
 
     public BackgroundJob job(String id) {
@@ -85,7 +119,7 @@ public final class Warpline {
     public Map<String, StoredTensor.Info> putAll(String prefix, Map<String, Tensor> tensors) {
         String path = "/v1/tensors?prefix=" + URLEncoder.encode(prefix, StandardCharsets.UTF_8);
         Map<String, StoredTensor.Info> stored = new LinkedHashMap<>();
-        http.send(http.request("POST", path, Wire.form(tensors), Transport.USUAL_TIMEOUT), Wire::readJson)
+        http.send(Request.write("POST", path, Wire.form(tensors)), Wire::readJson)
                 .required("stored")
                 .forEachEntry((name, info) -> stored.put(name, StoredTensor.Info.of(info)));
         return stored;
@@ -95,6 +129,10 @@ public final class Warpline {
         private final String url;
         private @Nullable String key;
         private int retries = 10;
+        /** A minute more than the service's own limit for a waiting call. */
+        private Duration timeout = Duration.ofMinutes(6);
+
+        private Supplier<Map<String, String>> headers = Map::of;
         private @Nullable HttpClient client;
 
         private Builder(String url) {
@@ -120,6 +158,24 @@ public final class Warpline {
             return this;
         }
 
+        /**
+         * How long a call may take with all its retries, unless its job has a timeout of its own. The time starts again
+         * with each 256 KiB that moves, so a large transfer is not cut off. The default is six minutes.
+         */
+        public Builder timeout(Duration timeout) {
+            this.timeout = timeout;
+            return this;
+        }
+
+        /**
+         * Adds headers to each request, such as a {@code traceparent} or a gateway's token. The supplier is asked once for
+         * each request, on the caller's thread, except for the later polls of a background job.
+         */
+        public Builder headers(Supplier<Map<String, String>> headers) {
+            this.headers = headers;
+            return this;
+        }
+
         /** For a proxy, a private certificate authority or a client certificate. */
         public Builder httpClient(HttpClient client) {
             this.client = client;
@@ -133,7 +189,14 @@ public final class Warpline {
                             .version(HttpClient.Version.HTTP_1_1)
                             .connectTimeout(Duration.ofSeconds(10))
                             .build();
-            return new Warpline(new Transport(chosen, url, key, retries));
+            Map<String, String> authorization = key == null ? Map.of() : Map.of("Authorization", "Bearer " + key);
+            Supplier<Map<String, String>> added = headers;
+            Supplier<Map<String, String>> all = () -> {
+                Map<String, String> merged = new LinkedHashMap<>(authorization);
+                merged.putAll(added.get());
+                return merged;
+            };
+            return new Warpline(new Transport(chosen, url, all, retries, timeout, new AtomicBoolean()));
         }
     }
 }

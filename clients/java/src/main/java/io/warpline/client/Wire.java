@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -35,6 +35,9 @@ final class Wire {
 
     /** A tensor as raw bytes, and anything else as JSON. */
     static Body encode(Object value) {
+        if (value instanceof Body encoded) {
+            return encoded;
+        }
         if (value instanceof Tensor tensor) {
             return new Body(
                     Map.of(
@@ -44,6 +47,26 @@ final class Wire {
                     List.of(tensor.array()));
         }
         return new Body(Map.of("Content-Type", "application/json"), List.of(JSON.writeValueAsBytes(value)));
+    }
+
+    /** Tensors as a safetensors file. */
+    static Body archive(Map<String, Tensor> tensors) {
+        Map<String, Object> described = new LinkedHashMap<>();
+        List<byte[]> chunks = new ArrayList<>();
+        long end = 0;
+        for (Map.Entry<String, Tensor> entry : tensors.entrySet()) {
+            Tensor tensor = entry.getValue();
+            List<Long> offsets = List.of(end, end + tensor.array().length);
+            described.put(
+                    entry.getKey(),
+                    Map.of("dtype", tensor.dtype().inSafetensors, "shape", tensor.shape(), "data_offsets", offsets));
+            chunks.add(tensor.array());
+            end += tensor.array().length;
+        }
+        byte[] header = JSON.writeValueAsBytes(described);
+        ByteBuffer opening = ByteBuffer.allocate(Long.BYTES + header.length).order(ByteOrder.LITTLE_ENDIAN);
+        chunks.add(0, opening.putLong(header.length).put(header).array());
+        return new Body(Map.of("Content-Type", "application/octet-stream"), chunks);
     }
 
     static Body form(Map<String, ?> parts) {
@@ -66,11 +89,11 @@ final class Wire {
         return new Body(Map.of("Content-Type", "multipart/form-data; boundary=" + boundary), chunks);
     }
 
-    static JsonNode readJson(HttpResponse<InputStream> reply) throws IOException {
+    static JsonNode readJson(Reply reply) throws IOException {
         return JSON.readTree(reply.body().readAllBytes());
     }
 
-    static Tensors readTensors(HttpResponse<InputStream> reply) throws IOException {
+    static Tensors readTensors(Reply reply) throws IOException {
         DataInputStream in = new DataInputStream(reply.body());
         byte[] header = new byte[Math.toIntExact(Long.reverseBytes(in.readLong()))];
         in.readFully(header);

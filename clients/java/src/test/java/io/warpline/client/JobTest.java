@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -38,8 +39,16 @@ class JobTest {
         StoredTensor items = Warpline.at("http://localhost").tensor("items");
 
         assertThat(sent("x", items)).contains("\"x\":\"items\"");
-        assertThatThrownBy(
-                        Job.builder().step("items", "abs", Map.of("x", 1)).step("y", "abs", Map.of("x", items))::build)
-                .hasMessageContaining("hides the stored tensor items");
+        Map<String, Object> reading = Map.of("x", items);
+        List<UnaryOperator<Job.Builder>> hiding = List.of(
+                job -> job.step("items", "abs", Map.of("x", 1)).step("y", "abs", reading),
+                job -> job.step("y", "abs", reading).input("items", Tensor.of(new int[1])),
+                job -> job.parameter("items", DType.INT8).step("y", "abs", reading),
+                job -> job.loop("l", 1, loop -> loop.step("y", "abs", reading).carry("items", 0, "y")),
+                job -> job.step("items", "abs", Map.of("x", 1)).loop("l", 1, loop -> loop.step("y", "abs", reading)));
+        for (UnaryOperator<Job.Builder> job : hiding) {
+            assertThatThrownBy(() -> job.apply(Job.builder()).build())
+                    .hasMessageContaining("hides the stored tensor items");
+        }
     }
 }

@@ -59,4 +59,24 @@ class TensorTest {
                     .hasMessageContaining("cut.npy");
         }
     }
+
+    @Test
+    void comesOutAsNestedArraysOfItsOwnRank() {
+        int[][][] cube = {{{1, 2}, {3, 4}, {5, 6}}, {{7, 8}, {9, 10}, {11, 0}}};
+        Tensor tensor = Tensor.ofArray(cube);
+
+        assertThat(tensor.toArray(int[][][].class)).isEqualTo(cube);
+        assertThat(tensor.toArray(double[][][].class)[1][1]).containsExactly(9, 10);
+        assertThat(tensor.toArray(boolean[][][].class)[1][2]).containsExactly(true, false);
+        assertThat(Tensor.of(new float[2][0]).toArray(float[][].class)).hasDimensions(2, 0);
+        assertThatThrownBy(() -> tensor.toArray(int[][].class)).hasMessageContaining("int32 [2, 3, 2]");
+    }
+
+    @Test
+    void anIntegerThatAnIntCannotHoldIsNotCutShort() {
+        assertThat(Tensor.of(new long[] {-1, 7}).toInts()).containsExactly(-1, 7);
+        assertThatThrownBy(Tensor.of(new long[] {1L << 31})::toInts).isInstanceOf(ArithmeticException.class);
+        Tensor largest = Tensor.ofBytes(DType.UINT64, Tensor.of(new long[] {-1}).bytes());
+        assertThatThrownBy(largest::toInts).isInstanceOf(ArithmeticException.class);
+    }
 }

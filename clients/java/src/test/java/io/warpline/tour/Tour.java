@@ -3,6 +3,7 @@ package io.warpline.tour;
 import io.warpline.client.BackgroundJob;
 import io.warpline.client.DType;
 import io.warpline.client.Job;
+import io.warpline.client.Program;
 import io.warpline.client.Result;
 import io.warpline.client.StoredTensor;
 import io.warpline.client.Tensor;
@@ -15,6 +16,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /** A user's program. clients/tests/test_java.py runs it on the built jar, and checks what it prints and writes. */
 public final class Tour {
@@ -96,6 +99,12 @@ public final class Tour {
                 .step("picked", "take", Map.of("x", a, "indices", Tensor.of(new int[] {9}), "axis", 0))
                 .build();
         refused("failed", () -> warpline.submit(failing).await());
+        loops(warpline);
+        programs(warpline, a);
+        Map<String, Duration> timings =
+                warpline.callAsync("abs", Map.of("x", a)).join().timings();
+        System.out.println(
+                "timings: " + timings.keySet() + " " + (timings.get("total").toNanos() > 0));
 
         for (String name : arguments) {
             StoredTensor copy = warpline.tensor("java-copy");
@@ -104,6 +113,74 @@ public final class Tour {
             back.writeNpy(Path.of(name + ".back"));
             Files.writeString(Path.of(name + ".doubles"), Arrays.toString(back.toDoubles()));
         }
+    }
+
+    private static void loops(Warpline warpline) {
+        Result root = warpline.run(squareRootOfTwo(100));
+        show("loop", root.get("root.x"));
+        System.out.println(
+                "converged: " + Arrays.toString(root.get("root.converged").toInts()) + " after "
+                        + Arrays.toString(root.get("root.iterations").toInts()));
+        refused("unconverged", () -> warpline.run(squareRootOfTwo(2)));
+    }
+
+    private static Job squareRootOfTwo(int rounds) {
+        return Job.builder()
+                .loop(
+                        "root",
+                        rounds,
+                        loop -> loop.carry("x", 1.0, "mean")
+                                .step("other", "divide", Map.of("a", 2.0, "b", "x"))
+                                .step("sum", "add", Map.of("a", "x", "b", "other"))
+                                .step("mean", "multiply", Map.of("a", "sum", "b", 0.5))
+                                .step("change", "subtract", Map.of("a", "mean", "b", "x"))
+                                .step("size", "abs", Map.of("x", "change"))
+                                .step("done", "less", Map.of("a", "size", "b", 1e-9))
+                                .until("done"))
+                .build();
+    }
+
+    private static void programs(Warpline warpline, Tensor a) {
+        Program layer = warpline.program("java-layer");
+        Program.Info saved = layer.put(Job.builder()
+                .parameter("format", DType.FLOAT32, "batch", 2)
+                .parameter("shift", DType.FLOAT32)
+                .step("h", "matmul", Map.of("a", "format", "b", new float[][] {{0, 0}, {1, 2}}))
+                .step("twice", "add", Map.of("a", "h", "b", "h"))
+                .step("y", "add", Map.of("a", "twice", "b", "shift"))
+                .build());
+        System.out.println("saved: " + saved.version() + " "
+                + saved.parameters().get("format").shape() + " "
+                + saved.outputs().containsKey("y"));
+        Map<String, Object> first = Map.of("format", a, "shift", -1);
+        System.out.println(
+                "program: " + Arrays.deepToString(layer.call(first).get("y").toArray(float[][].class)));
+        show(
+                "bare",
+                layer.call(Map.of("format", List.of(List.of(5, 1)), "shift", 0)).get());
+
+        layer.put(Job.builder()
+                .parameter("x", DType.FLOAT32, "batch", 2)
+                .step("y", "multiply", Map.of("a", "x", "b", 2))
+                .build());
+        System.out.println("pinned: " + layer.info().versions() + " "
+                + Arrays.deepToString(layer.version(1).call(first).get().toArray(double[][].class)));
+        List<CompletableFuture<Result>> calls = IntStream.range(0, 8)
+                .mapToObj(i -> layer.callAsync(Map.of("x", new float[][] {{i / 2f, 0}})))
+                .toList();
+        System.out.println("at once: "
+                + calls.stream().map(call -> call.join().get().toFloats()[0]).toList());
+        show(
+                "program in the background",
+                layer.submit(Map.of("x", a)).awaitAsync().join().get());
+        Job thrice = Job.builder()
+                .loop("thrice", 3, loop -> loop.carry("v", a, "e.y").call("e", layer, Map.of("x", "v")))
+                .outputs("thrice.v")
+                .build();
+        show("program in a loop", warpline.run(thrice).get());
+        refused("wrong extent", () -> layer.call(Map.of("x", new float[1][3])));
+        layer.delete();
+        refused("deleted", layer::info);
     }
 
     private static void show(String label, Tensor tensor) {

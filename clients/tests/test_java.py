@@ -35,6 +35,8 @@ late: 409 conflict
 gone: 404 not_found
 shapes: 422 shape_mismatch
 failed: 422 invalid_data
+after a failure: 424 dependency_failed
+webhook: 422 invalid_argument
 loop: float64 [] [1.4142135]
 converged: [1] after [5]
 unconverged: 422 not_converged

@@ -1,5 +1,6 @@
 package io.warpline.client;
 
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -9,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,6 +138,24 @@ public final class Job {
 
         public Builder onInvalid(OnInvalid onInvalid) {
             options.put("onInvalid", onInvalid.name().toLowerCase(Locale.ROOT));
+            return this;
+        }
+
+        /** A label, which is logged, and by which the list of background jobs can be searched. */
+        public Builder name(String name) {
+            options.put("name", name);
+            return this;
+        }
+
+        /** Holds a background job back until these have succeeded. It fails if one of them does not. */
+        public Builder after(BackgroundJob... jobs) {
+            options.put("after", Stream.of(jobs).map(BackgroundJob::id).toList());
+            return this;
+        }
+
+        /** Has the service tell this URL of a background job's end. */
+        public Builder webhook(URI url) {
+            options.put("webhook", url.toString());
             return this;
         }
 

@@ -10,6 +10,7 @@ import io.warpline.client.Tensor;
 import io.warpline.client.Warpline;
 import io.warpline.client.WarplineException;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -99,6 +100,15 @@ public final class Tour {
                 .step("picked", "take", Map.of("x", a, "indices", Tensor.of(new int[] {9}), "axis", 0))
                 .build();
         refused("failed", () -> warpline.submit(failing).await());
+        Job.Builder second = Job.builder().step("y", "abs", Map.of("x", -1)).name("java tour");
+        refused(
+                "after a failure",
+                () -> warpline.submit(second.after(warpline.submit(failing)).build())
+                        .await());
+        refused(
+                "webhook",
+                () -> warpline.submit(
+                        second.webhook(URI.create("http://127.0.0.1/ended")).build()));
         loops(warpline);
         programs(warpline, a);
         Map<String, Duration> timings =

@@ -1,4 +1,4 @@
-"""Sends a CSV and a Parquet file of 100 MB and of ten times that, beside pandas and pyarrow reading the same bytes."""
+"""Sends CSV and Parquet files of 100 MB, and some of ten times that, beside pandas and pyarrow reading the same bytes."""
 
 import argparse
 import contextlib
@@ -19,49 +19,73 @@ from numpy.typing import NDArray
 from warpline import WarplineError
 
 from bench import report
-from bench.growth import ENVIRONMENT
-from bench.peers import wall_ms
 from harness.client import Connection
-from harness.command import run_main
-from harness.memory import peak_rise
-from harness.service import Service
+from harness.memory import JAVA_OPTS, peak_rise
+from harness.service import Service, StartError
 
-COLUMNS = 16
+Matrix = NDArray[np.floating]
+
+# The heap is resident from the start, so that a rise in memory is the request's own.
+ENVIRONMENT = {"JAVA_OPTS": JAVA_OPTS}
 # Longer than the service keeps freed blocks for their next use.
-REST_SECONDS = 6
+REST_SECONDS = 11
 
 
-def _table(values: NDArray[np.float64]) -> pa.Table:
+def _table(values: Matrix) -> pa.Table:
     return pa.table({f"x{number}": column for number, column in enumerate(values.T)})
 
 
-def _csv(values: NDArray[np.float64], copies: int) -> bytes:
+def _embeddings(values: Matrix) -> pa.Table:
+    return pa.table({"embedding": pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])})
+
+
+def _csv(values: Matrix, copies: int) -> bytes:
     file = io.BytesIO()
     pyarrow.csv.write_csv(_table(values), file)
     header, _, rows = file.getvalue().partition(b"\n")
     return b"".join([header, b"\n", *[rows] * copies])
 
 
-def _parquet(values: NDArray[np.float64], copies: int) -> bytes:
-    file = io.BytesIO()
-    pyarrow.parquet.write_table(pa.concat_tables([_table(values)] * copies), file)
-    return file.getvalue()
+def _parquet(arrange: Callable[[Matrix], pa.Table], compression: str) -> Callable[[Matrix, int], bytes]:
+    def write(values: Matrix, copies: int) -> bytes:
+        file = io.BytesIO()
+        pyarrow.parquet.write_table(pa.concat_tables([arrange(values)] * copies), file, compression=compression)
+        return file.getvalue()
+
+    return write
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    read: Callable[[bytes], object]
+    #: The least ratio of its time to ours.
+    target: float
+    rounds: int
+
+
+PANDAS = Peer("pandas", lambda file: pd.read_csv(io.BytesIO(file)), 1, 4)
+PYARROW = Peer("pyarrow", lambda file: pyarrow.parquet.read_table(pa.BufferReader(file)), 0.5, 8)
 
 
 @dataclass(frozen=True)
 class Kind:
     name: str
+    columns: int
     bytes_per_value: float
-    write: Callable[[NDArray[np.float64], int], bytes]
-    peer: str
-    read: Callable[[bytes], object]
-    target: float
-    rounds: int
+    #: Makes this kind's values of normally distributed ones.
+    values: Callable[[Matrix], Matrix]
+    write: Callable[[Matrix, int], bytes]
+    peer: Peer
+    copies: tuple[int, ...] = (1,)
 
 
 KINDS = [
-    Kind("CSV", 19.6, _csv, "pandas", lambda file: pd.read_csv(io.BytesIO(file)), 1, 5),
-    Kind("Parquet", 8.3, _parquet, "pyarrow", lambda file: pyarrow.parquet.read_table(pa.BufferReader(file)), 0.5, 15),
+    Kind("CSV, 17 digits", 16, 19.6, lambda x: x, _csv, PANDAS, (1, 10)),
+    Kind("CSV, prices", 16, 6.2, lambda x: (100 * x).round(2), _csv, PANDAS),
+    Kind("Parquet, float64, snappy", 16, 8.3, lambda x: x, _parquet(_table, "snappy"), PYARROW, (1, 10)),
+    Kind("Parquet, dictionaries", 16, 1.3, lambda x: x.round(2), _parquet(_table, "snappy"), PYARROW),
+    Kind("Parquet, embeddings, zstd", 384, 3.7, lambda x: x.astype(np.float32), _parquet(_embeddings, "zstd"), PYARROW),
 ]
 
 
@@ -70,29 +94,39 @@ def _call(service: Service, op: str, file: bytes) -> NDArray[np.float64]:
         return np.array(connection.call("POST", f"/v1/ops/{op}", file).accepted().json["outputs"]["result"]["data"])
 
 
-def _measure(service: Service, kind: Kind, values: NDArray[np.float64], copies: int, rehearse: bool) -> list[str]:
+def _ms(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return (time.perf_counter() - started) * 1e3
+
+
+def _measure(service: Service, kind: Kind, values: Matrix, copies: int, rehearse: bool) -> list[str]:
     file = kind.write(values, copies)
 
     def ours() -> None:
-        if not np.array_equal(_call(service, "slice?start=-1", file), values[-1:]):
+        if not np.array_equal(_call(service, "slice?start=-1", file).astype(values.dtype), values[-1:]):
             raise WarplineError(f"the last row of the {kind.name} file is wrong")
 
     # The two sides add in different orders.
-    if not np.allclose(_call(service, "sum?axis=0", file), copies * values.sum(axis=0), rtol=0, atol=1e-6):
+    sums = copies * values.sum(axis=0, dtype=np.float64)
+    tolerance = 8 * np.finfo(values.dtype).eps * copies * np.abs(values[:, 0]).sum()
+    if not np.allclose(_call(service, "sum?axis=0", file), sums, rtol=0, atol=tolerance):
         raise WarplineError(f"the sums of the {kind.name} file are wrong")
-    rounds = 1 if rehearse else max(2, kind.rounds // copies)
-    ms, peer_ms = np.min([[wall_ms(ours), wall_ms(lambda: kind.read(file))] for _ in range(rounds)], axis=0)
-    time.sleep(0 if rehearse else REST_SECONDS)
-    mebibytes = peak_rise(service.jvm(), ours)
+    rounds = 1 if rehearse else max(2, kind.peer.rounds // copies)
+    ms, peer_ms = np.min([[_ms(ours), _ms(lambda: kind.peer.read(file))] for _ in range(rounds)], axis=0)
+    memory = ""
+    if len(kind.copies) > 1:
+        time.sleep(0 if rehearse else REST_SECONDS)
+        memory = f"{peak_rise(service.jvm(), ours):,.0f} MiB"
     return [
-        f"{kind.name}, {len(file) / 1e6:,.0f} MB",
+        f"{kind.name}: {len(file) / 1e6:,.0f} MB",
         f"{ms:,.0f} ms",
-        f"{mebibytes:,.0f} MiB",
-        kind.peer,
+        memory,
+        kind.peer.name,
         f"{peer_ms:,.0f} ms",
         f"{peer_ms / ms:.2f}×",
-        f"{kind.target:g}×",
-        "yes" if peer_ms / ms >= kind.target else "**no**",
+        f"{kind.peer.target:g}×",
+        "yes" if peer_ms / ms >= kind.peer.target else "**no**",
     ]
 
 
@@ -105,8 +139,9 @@ def main(folder: Path) -> int:
     with Service("cpu", folder / "service.log", environment=ENVIRONMENT) as service:
         service.await_ready(300)
         for kind in KINDS:
-            values = np.random.default_rng(0).standard_normal((int(size / kind.bytes_per_value / COLUMNS), COLUMNS))
-            lines += [_measure(service, kind, values, copies, rehearse) for copies in (1, 10)]
+            shape = (int(size / kind.bytes_per_value / kind.columns), kind.columns)
+            values = kind.values(np.random.default_rng(0).standard_normal(shape))
+            lines += [_measure(service, kind, values, copies, rehearse) for copies in kind.copies]
     table = report.table(["File", "Warpline", "Its memory", "Peer", "Peer's time", "Ratio", "Target", "Met"], lines)
     versions = f"pandas {pd.__version__} and pyarrow {pa.__version__}"
     block = f"{table}\n\nMeasured on {datetime.date.today()} on {os.cpu_count()} cores, with {versions}."

@@ -39,6 +39,12 @@ final class Sniffer {
     private static final Pattern SPOILT_JSON =
             Pattern.compile("\\s*+(?:(?://|#)[^\\r\\n]*+\\s*+|/\\*.*?\\*/\\s*+){0,50}+'?[\\[{]", Pattern.DOTALL);
 
+    /** This may begin a list of JSON or a table's heading, so more of the text must decide. */
+    private static final Pattern BRACKETED_WORD = Pattern.compile("(?:\\xEF\\xBB\\xBF)?\\[(?!true|false|null|NaN|Inf)[A-Za-z%]");
+
+    /** An instrument's section, such as {@code [Data]}, or a unit that heads a column, with more text after it. */
+    private static final Pattern BRACKETED_HEADING = Pattern.compile("\\[[A-Za-z%][^\\[\\],\"\\r\\n]*+]\\s*+\\S");
+
     /** One string, or one number or word. */
     private static final Pattern ONE_VALUE = Pattern.compile("\\s*+(?:\"(?:[^\"\\\\]++|\\\\.)*+\"?|[^\\s,;|]*+)\\s*+");
 
@@ -47,8 +53,8 @@ final class Sniffer {
     /** Whether a text that does not open as JSON does is a table. If not, it is one value, or JSON with a fault. */
     static boolean isTable(byte[] start) {
         String text = new CsvText(MemorySegment.ofArray(start), UTF_8).start();
-        return !SPOILT_JSON.matcher(text).lookingAt()
-                && !ONE_VALUE.matcher(text).matches();
+        return BRACKETED_HEADING.matcher(text).lookingAt()
+                || !(SPOILT_JSON.matcher(text).lookingAt() || ONE_VALUE.matcher(text).matches());
     }
 
     /** The format to read: the one that was declared, else the one that the bytes show, else null for plain text. */
@@ -98,6 +104,9 @@ final class Sniffer {
         }
         if (ARROW.matcher(text).lookingAt()) {
             return Format.ARROW;
+        }
+        if (BRACKETED_WORD.matcher(text).lookingAt()) {
+            return null;
         }
         for (byte next : start) {
             if (next == '{' || next == '[') {

@@ -15,7 +15,6 @@ import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.Charset;
 import java.util.List;
-import java.util.function.Supplier;
 
 /**
  * A table whose bytes have arrived and have not been parsed. That waits for its options, which may be in a later part of
@@ -42,12 +41,12 @@ public record TableFile(Format format, MemorySegment bytes, Charset charset, Bod
 
     /** The table's columns, which a text table shows in its first lines. */
     public List<Column> columns(TableOptions options) {
-        return withLibraries(() -> open(options).columns());
+        return open(options).columns();
     }
 
     /** Reads the table, and gives back the memory of its bytes. Call it once. */
     public TableValue read(TableOptions options) {
-        TableValue table = withLibraries(() -> open(options).read());
+        TableValue table = open(options).read();
         budget.allocator().release(bytes);
         return table;
     }
@@ -59,17 +58,5 @@ public record TableFile(Format format, MemorySegment bytes, Charset charset, Bod
         return format == Format.PARQUET
                 ? ParquetFile.open(bytes, options, budget)
                 : ArrowFile.open(bytes, options, budget);
-    }
-
-    /** The libraries are loaded when the first such file comes, and a test bundle may have been packed without them. */
-    private <T> T withLibraries(Supplier<T> reader) {
-        try {
-            return reader.get();
-        } catch (NoClassDefFoundError missing) {
-            throw new Problem(
-                    Code.UNSUPPORTED_FORMAT,
-                    "this installation lacks the library that has %s, so it can't read this %s file; send CSV or .npy."
-                            .formatted(missing.getMessage(), format));
-        }
     }
 }

@@ -20,6 +20,7 @@ public final class BodyBudget {
     private final Limits limits;
     private final HostAllocator allocator;
     private long contentBytes;
+    private long inflatedBytes;
     private long jsonBytes;
     private int entries;
     private int characters;
@@ -41,6 +42,13 @@ public final class BodyBudget {
     public void spendContent(long bytes) {
         contentBytes += bytes;
         limits.requireBodySize(contentBytes);
+    }
+
+    /** Counts what a table's columns inflate to, on the way to the matrix that is counted as content. */
+    public void spendInflation(long bytes) {
+        limits.requireBodySize(bytes);
+        inflatedBytes += bytes;
+        limits.requireBodySize(inflatedBytes);
     }
 
     public void spendJson(long bytes) {

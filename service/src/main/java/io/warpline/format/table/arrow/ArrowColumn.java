@@ -13,7 +13,6 @@ import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.flatbuf.BodyCompression;
 import org.apache.arrow.flatbuf.Buffer;
 import org.apache.arrow.flatbuf.CompressionType;
@@ -28,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param list the column's field if it holds lists
  * @param element the field of its numbers
- * @param inflatedBytes what the file's picked columns inflate to, so far
  */
 record ArrowColumn(
         String name,
@@ -37,7 +35,6 @@ record ArrowColumn(
         Field element,
         ArrowSchema.Place place,
         List<ArrowFile.Batch> batches,
-        AtomicLong inflatedBytes,
         BodyBudget budget)
         implements TypedTable.Numeric {
 
@@ -71,8 +68,7 @@ record ArrowColumn(
             for (int index = 0; index < buffers && batch.header().compression() != null; index++) {
                 MemorySegment bytes = stored(batch, index);
                 long size = bytes.byteSize() == 0 ? 0 : Math.max(0, bytes.get(JAVA_LONG_UNALIGNED, 0));
-                budget.limits().requireBodySize(size);
-                budget.limits().requireBodySize(inflatedBytes.addAndGet(size));
+                budget.spendInflation(size);
             }
         }
     }

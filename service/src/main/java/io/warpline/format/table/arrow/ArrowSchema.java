@@ -11,7 +11,6 @@ import io.warpline.tensor.DType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.flatbuf.Field;
 import org.apache.arrow.flatbuf.FloatingPoint;
 import org.apache.arrow.flatbuf.Int;
@@ -33,7 +32,6 @@ final class ArrowSchema {
 
     private final List<ArrowFile.Batch> batches;
     private final BodyBudget budget;
-    private final AtomicLong inflatedBytes = new AtomicLong();
     private Place next = new Place(0, 0, 0);
 
     ArrowSchema(List<ArrowFile.Batch> batches, BodyBudget budget) {
@@ -68,7 +66,7 @@ final class ArrowSchema {
         DType dtype = element.dictionary() == null ? dtype(element) : null;
         return dtype == null
                 ? new Other(name, (list ? "lists of " : "") + holds(element))
-                : new ArrowColumn(name, dtype, list ? field : null, element, next, batches, inflatedBytes, budget);
+                : new ArrowColumn(name, dtype, list ? field : null, element, next, batches, budget);
     }
 
     /** The library would allocate a name's stated length unchecked. A view of its bytes is checked. */

@@ -14,14 +14,10 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
 /** Writes a tensor of rank 2 or less as CSV that a spreadsheet opens, and that {@link CsvTable} reads back unchanged. */
 public final class CsvWriter {
-    /** A spreadsheet would run such a name as a formula, unless it follows an apostrophe. */
-    private static final Pattern FORMULA = Pattern.compile("'*\\s*[=+\\-@]|'*[\\t\\r]");
-
     /** Excel reads UTF-8 only after this. */
     private static final char BYTE_ORDER_MARK = '\uFEFF';
 
@@ -56,14 +52,9 @@ public final class CsvWriter {
                 .lineDelimiter(LineDelimiter.LF)
                 .build(text)
                 .writeRecord(names.stream()
-                        .map(name -> FORMULA.matcher(name).lookingAt() ? "'" + name : name)
+                        .map(NameEscapes::escaped)
                         .toList())
                 .flush();
-    }
-
-    /** The name that a header's cell stands for. */
-    static String unescaped(String cell) {
-        return cell.startsWith("'") && FORMULA.matcher(cell).lookingAt() ? cell.substring(1) : cell;
     }
 
     /**

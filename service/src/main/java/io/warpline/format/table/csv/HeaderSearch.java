@@ -1,6 +1,7 @@
 package io.warpline.format.table.csv;
 
 import io.warpline.format.table.TableOptions;
+import io.warpline.format.table.TableOptions.Separator;
 import io.warpline.format.table.csv.CellScanner.Kind;
 import io.warpline.format.table.csv.Row.Cell;
 import io.warpline.problem.Code;
@@ -35,7 +36,7 @@ final class HeaderSearch {
         requireOneTable(first);
         Row above = first == 0 ? null : rows.get(first - 1);
         Found none = new Found(null, first, above == null ? 0 : above.line());
-        Row words = above == null || isTitle(above) ? null : above;
+        Row words = above == null || (isTitle(above) && !namesOneColumn(above, first)) ? null : above;
         if (Boolean.FALSE.equals(options.header())) {
             // A row of text that is as wide as the data is then data too, and no title.
             return words != null && words.size() == sample.width()
@@ -91,13 +92,35 @@ final class HeaderSearch {
         return row.usedSize() == 1 && rows.stream().anyMatch(other -> other.hasValue() && other.usedSize() > 1);
     }
 
+    /** R's write.table puts a vector's name above two columns: the numbers of the rows, and the values. */
+    private boolean namesOneColumn(Row row, int first) {
+        if (row.size() != 1 || sample.width() != 2 || Boolean.FALSE.equals(options.header())) {
+            return false;
+        }
+        if (sample.hasQuotedRowNumbers(first)) {
+            return true;
+        }
+        List<Cell> numbers = sample.column(0, first);
+        boolean counts = sample.separator() == Separator.SPACE && numbers.size() > 1 && countFrom(1, numbers);
+        if (counts && options.header() == null) {
+            throw options.ambiguous(
+                    TableOptions.HEADER,
+                    "line %d could be a title above two columns, or the name of one beside R's row numbers; give %s or %s."
+                            .formatted(
+                                    row.line(),
+                                    options.spelled(TableOptions.HEADER, "false"),
+                                    options.spelled(TableOptions.HEADER, "true")));
+        }
+        return counts;
+    }
+
     /** Whether the top row, which has numbers, is nonetheless a header. */
     private boolean isHeaderOfNumbers(int top) {
         Row row = rows.get(top);
-        if (top + 1 == rows.size() || !row.hasValue()) {
+        if (top + 1 == rows.size() || row.usedSize() == 0) {
             return false;
         }
-        return holdsThePickedNames(row) || isQuotedAsText(row, rows.get(top + 1)) || isFromPandas(top);
+        return isQuotedAsText(row, rows.get(top + 1)) || (row.hasValue() && (holdsThePickedNames(row) || isFromPandas(top)));
     }
 
     private boolean holdsThePickedNames(Row row) {

@@ -31,7 +31,7 @@ record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumn
         int used = data.stream().mapToInt(Row::usedSize).max().orElse(0);
         int width = Math.max(1, Math.min(sample.width(), Math.max(used, header == null ? 0 : header.usedSize())));
         if (header == null) {
-            return new Layout(sample, found.lastHeadingLine(), firstRow, 0, width, List.of());
+            return new Layout(sample, found.lastHeadingLine(), firstRow, sample.hasQuotedRowNumbers(firstRow) ? 1 : 0, width, List.of());
         }
 
         int shift = header.size() == width - 1 && hasRowNames(sample.column(0, firstRow)) ? 1 : 0;
@@ -41,7 +41,11 @@ record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumn
         List<String> names = IntStream.range(0, width)
                 .mapToObj(column -> column < shift ? "" : name(header.cell(column - shift)))
                 .toList();
-        int index = (int) names.stream().takeWhile(UNNAMED.asMatchPredicate()).count();
+        int index = shift
+                + (int) header.cells().stream()
+                        .limit(width - shift)
+                        .takeWhile(cell -> UNNAMED.matcher(cell.text()).matches())
+                        .count();
         index = index == width ? 0 : index;
         if (options.columns() == null) {
             IntStream.range(0, index).forEach(column -> requireIndex(sample, column, firstRow, options));
@@ -77,7 +81,7 @@ record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumn
         String text = cell.text();
         // After a separator and a space, as in "a", "b", the parser takes quotes for text.
         boolean inQuotes = !cell.quoted() && text.length() > 1 && text.startsWith("\"") && text.endsWith("\"");
-        return CsvWriter.unescaped(inQuotes ? text.substring(1, text.length() - 1) : text);
+        return NameEscapes.unescaped(inQuotes ? text.substring(1, text.length() - 1) : text);
     }
 
     /** The columns after the index. */

@@ -6,6 +6,7 @@ import io.warpline.format.table.csv.Row.Cell;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ final class Sample {
     private final Row.Splitter splitter;
     private final List<Row> rows = new ArrayList<>();
     private final NavigableMap<Long, String> comments = new TreeMap<>();
+    private final Map<Integer, List<List<Cell>>> columnsFromRow = new HashMap<>();
     private final int width;
     private final BitSet numbers = new BitSet();
     private final BitSet texts = new BitSet();
@@ -126,8 +128,30 @@ final class Sample {
         return rows.stream().filter(row -> row.size() == width).count();
     }
 
-    /** The cells of one column, from a row on. */
+    /** Whether the first column counts from 1 in quotes, beside numbers that have none. So R writes its rows' names. */
+    boolean hasQuotedRowNumbers(int firstRow) {
+        List<Cell> first = column(0, firstRow);
+        return first.stream().allMatch(Cell::quoted)
+                && HeaderSearch.countFrom(1, first)
+                && column(1, firstRow).stream().anyMatch(cell -> cell.isValue() && !cell.quoted());
+    }
+
+    /** The cells of one column, from a row on. A row that ends before that column adds none. */
     List<Cell> column(int column, int firstRow) {
-        return rows.stream().skip(firstRow).map(row -> row.cell(column)).toList();
+        List<List<Cell>> columns = columnsFromRow.computeIfAbsent(firstRow, this::transposed);
+        return column < columns.size() ? columns.get(column) : List.of();
+    }
+
+    private List<List<Cell>> transposed(int firstRow) {
+        List<List<Cell>> columns = new ArrayList<>();
+        for (Row row : rows.subList(firstRow, rows.size())) {
+            for (int column = 0; column < row.size(); column++) {
+                if (column == columns.size()) {
+                    columns.add(new ArrayList<>(1));
+                }
+                columns.get(column).add(row.cell(column));
+            }
+        }
+        return columns;
     }
 }

@@ -44,7 +44,6 @@ public final class ParquetFile {
     private final BodyBudget budget;
     private final Set<Codec> codecs = EnumSet.noneOf(Codec.class);
     private final PageValues.DeltaHeap deltaHeap;
-    private long inflatedBytes;
 
     private ParquetFile(MemorySegment file, List<RowGroup> groups, BodyBudget budget) {
         this.file = file;
@@ -140,8 +139,7 @@ public final class ParquetFile {
             for (int group = 0; group < groups.size(); group++) {
                 ColumnMetaData chunk = chunk(group);
                 TypedTable.require(chunk.getTotal_uncompressed_size() >= 0, "a length is negative");
-                inflatedBytes = Math.addExact(inflatedBytes, chunk.getTotal_uncompressed_size());
-                budget.limits().requireBodySize(inflatedBytes);
+                budget.spendInflation(chunk.getTotal_uncompressed_size());
                 Codec codec = codec(chunk);
                 if (codec != null && codecs.add(codec)) {
                     budget.allocator().useHeap(Inflation.heapBytes(codec));

@@ -91,7 +91,7 @@
       <version>2.22.0</version>
     </dependency>
 
-    <!-- Tables. These parts of Parquet and Arrow need no Hadoop, and the codecs are used in their Java form. -->
+    <!-- Tables. These parts of Parquet and Arrow need no Hadoop. -->
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>

@@ -66,6 +66,18 @@ public final class Spool {
         }
     }
 
+    /** Appends all of another spool. */
+    public void writeAll(Spool other) {
+        for (long done = 0; done < other.size(); ) {
+            if (used == page.length) {
+                makeRoom();
+            }
+            int count = other.read(done, ByteBuffer.wrap(page, used, page.length - used));
+            used += count;
+            done += count;
+        }
+    }
+
     /** Copies bytes out. Those past the end of the spool are zero. */
     public byte[] read(long position, int count) {
         ByteBuffer into = ByteBuffer.allocate(count);
@@ -98,6 +110,7 @@ public final class Spool {
     /** Returns the off-heap memory before the request ends. The spool can't be used afterwards. */
     public void release() {
         segments.forEach(allocator::release);
+        segments.clear();
     }
 
     private void makeRoom() {

@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.airlift.compress.v3.lz4.Lz4JavaDecompressor;
 import io.airlift.compress.v3.snappy.SnappyJavaDecompressor;
-import io.airlift.compress.v3.zstd.ZstdJavaDecompressor;
+import io.airlift.compress.v3.zstd.ZstdDecompressor;
 import io.warpline.format.io.BinaryInput;
 import io.warpline.format.io.BodyBudget;
 import io.warpline.format.io.SegmentStream;
@@ -20,8 +20,8 @@ import org.brotli.dec.BrotliInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A buffer that a column's pages are decompressed into, one after another. The codecs are those written in Java, so none
- * unpacks native code.
+ * A buffer that a column's pages are decompressed into, one after another. Only zstd is native code, since its Java
+ * decoder is much slower. Arrow links the blocks of an LZ4 frame, which only Commons Compress reads.
  */
 public final class Inflation implements AutoCloseable {
     public enum Codec {
@@ -75,7 +75,7 @@ public final class Inflation implements AutoCloseable {
     private static long decompress(Codec codec, MemorySegment from, MemorySegment into) throws IOException {
         return switch (codec) {
             case SNAPPY -> new SnappyJavaDecompressor().decompress(from, into);
-            case ZSTD -> new ZstdJavaDecompressor().decompress(from, into);
+            case ZSTD -> ZstdDecompressor.create().decompress(from, into);
             case LZ4_BLOCK -> new Lz4JavaDecompressor().decompress(from, into);
             case LZ4_FRAME -> drain(new FramedLZ4CompressorInputStream(new SegmentStream(from), true), into);
             case LZ4_PREFIXED -> prefixedBlocks(from, into);

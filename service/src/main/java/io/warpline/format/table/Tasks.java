@@ -6,9 +6,9 @@ import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
 /** Runs numbered tasks on the calling thread and on the idle threads of the common pool. */
-final class Tasks {
+public final class Tasks {
     /** More would gain little, since decoding is bound by memory, and each holds buffers. */
-    static final int THREADS = Math.min(8, Runtime.getRuntime().availableProcessors());
+    public static final int THREADS = Math.min(8, Runtime.getRuntime().availableProcessors());
 
     private Tasks() {}
 
@@ -16,7 +16,7 @@ final class Tasks {
      * Throws the failure of the first task that fails. Unlike a parallel stream, it does so only when all threads have
      * stopped, so the caller may then free the memory that they used.
      */
-    static void runAll(long count, LongConsumer task) {
+    public static void runAll(long count, LongConsumer task) {
         AtomicLong next = new AtomicLong();
         ConcurrentSkipListMap<Long, Throwable> failures = new ConcurrentSkipListMap<>();
         IntStream.range(0, (int) Math.min(count, THREADS)).parallel().forEach(_ -> {

@@ -37,6 +37,13 @@ public final class BareList implements BareValues {
             isSpelledAsIntegers &= numeral.isSpelledAsInteger();
             hasLongDigits |= numeral.isLongDigits();
         }
+
+        void addAll(Traits other) {
+            isBool &= other.isBool;
+            isWhole &= other.isWhole;
+            isSpelledAsIntegers &= other.isSpelledAsIntegers;
+            hasLongDigits |= other.hasLongDigits;
+        }
     }
 
     private record Range(DType type, Saturation saturation) {}

@@ -17,6 +17,13 @@ public final class BareListBuilder {
         tape.add(numeral);
     }
 
+    /** Moves another builder's values to the end of these. */
+    public void takeAll(BareListBuilder other) {
+        traits.addAll(other.traits);
+        tape.addNumbers(other.tape);
+        other.discard();
+    }
+
     /** The values in this shape, which has as many elements as were added. */
     public BareList build(Shape shape) {
         return new BareList(tape, 0, shape, traits, null);

@@ -9,7 +9,6 @@ import io.warpline.tensor.Scalar;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.stream.DoubleStream;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.io.NumberInput;
 
 /**
@@ -95,19 +94,16 @@ public record Numeral(int flags, long bits) {
         return exactly(new BigDecimal(text, offset, length), nearest, spelling);
     }
 
-    /**
-     * A shortcut for a number that was written with a point, and has up to 15 digits and no exponent. Both parts of the
-     * quotient are then exact, so it is the nearest double. It is null where only {@link #parse} will do.
-     */
-    public static @Nullable Numeral ofShortDecimal(long digits, int length, int afterPoint) {
-        if (length > DISTINCT_DIGITS || digits == 0) {
-            return null;
-        }
+    /** Whether {@link #ofShortDecimal} can read a number of {@code length} digits, which has a point and no exponent. */
+    public static boolean isShortDecimal(long digits, int length, int afterPoint) {
+        return length <= DISTINCT_DIGITS && digits != 0 && !isTie(digits / POWERS_OF_TEN[afterPoint]);
+    }
+
+    /** A shortcut for {@link #parse}. Both parts of the quotient are exact, so it is the nearest double. */
+    public static Numeral ofShortDecimal(long digits, int afterPoint) {
         double nearest = digits / POWERS_OF_TEN[afterPoint];
-        if (nearest == Math.rint(nearest)) {
-            return new Numeral(WHOLE, (long) nearest);
-        }
-        return isTie(nearest) ? null : ofDouble(0, nearest);
+        boolean whole = nearest == Math.rint(nearest);
+        return new Numeral(whole ? WHOLE : DOUBLE_BITS, whole ? (long) nearest : Double.doubleToRawLongBits(nearest));
     }
 
     private static Numeral exactly(BigDecimal exact, double nearest, int spelling) {

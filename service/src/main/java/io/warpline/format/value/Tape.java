@@ -101,6 +101,11 @@ public final class Tape {
         outOfLine.set(number, new OutOfLine(value, size()));
     }
 
+    /** Appends a tape that holds only numbers. */
+    void addNumbers(Tape other) {
+        spool.writeAll(other.spool);
+    }
+
     void release() {
         spool.release();
     }

@@ -62,6 +62,7 @@ class CsvReadingTest {
             R write.csv2            :: "";"a";"b"⏎"1";1234,5;-2⏎"2";0,25;4⏎
             R write.table           :: "a" "b"⏎"1" 1234.5 -2⏎"2" 0.25 4⏎
             R, with no quotes       :: a→b⏎1→1234.5→-2⏎2→0.25→4⏎
+            an instrument's section :: [Data]⏎a,b⏎1234.5,-2⏎0.25,4⏎
             np.savetxt              :: `# a b⏎1.2345e+03 -2.0e+00⏎2.5e-01 4.0e+00⏎`
             aligned                 :: `   a      b⏎ 1234.5  -2  ⏎   0.25   4⏎`
             comments                :: `# it's "odd, this⏎a,b⏎#1,2⏎1234.5,-2⏎⏎# more⏎0.25,4⏎`
@@ -114,6 +115,11 @@ class CsvReadingTest {
             a,a,"b, c"⏎1,2,3                 :: columns=["b, c", 1] :: [b, c, a] 3 2
             id,x⏎bob,⏎#7,2⏎"a⏎b",3           :: columns=x       :: [x] NaN / 2 / 3
             id,x⏎A7,1⏎8,2⏎9,3                :: columns=x       :: [x] 1 / 2 / 3
+            "x"⏎"1" 1.5⏎"2" 2                ::                 :: [x] 1.5 / 2
+            "1" 1.5 3⏎"2" 2 4                ::                 :: 1.5 3 / 2 4
+            x⏎1 1.5⏎2 2                      :: header=true     :: [x] 1.5 / 2
+            x⏎1 1.5⏎2 2                      :: header=false    :: 1 1.5 / 2 2
+            [mm];[kg]⏎1,5;2                  ::                 :: [[mm], [kg]] 1.5 2
             `#,x⏎1,5⏎2,6.5`                  ::                 :: [#, x] 1 5 / 2 6.5
             `a,b⏎`                           ::                 :: `[a, b] `
             """)
@@ -134,6 +140,7 @@ class CsvReadingTest {
             a;b⏎1,5;2⏎2.5;3            :: line 3, column 1  :: decimal mark
             0⏎1⏎1                      :: line 1            :: header=false
             0,1,2⏎3,4,5                :: line 1            :: header=true
+            x⏎1 1.5⏎2 2                :: line 1            :: header=true
             id,2020⏎1,2⏎3,4            :: line 1, column 1  :: header=true
             ,b⏎1.5,2                   :: column 1          :: columns=
             1,2,3⏎4,5⏎6,7,8            :: line 2            :: column 2
@@ -172,6 +179,34 @@ class CsvReadingTest {
         assertThat(brief(read(start + "3→4.5", ""))).startsWith("[a, b] 1 2 /").endsWith("/ 3 4.5");
         assertRefused(Code.INVALID_ARGUMENT, "line 20002, column 2", () -> read(start + "3→four", ""));
         assertRefused(Code.SHAPE_MISMATCH, "line 20002", () -> read(start + "3", ""));
+    }
+
+    /** A table of a few megabytes is read in parts. In the second kind, most line ends lie within a cell. */
+    @ParameterizedTest
+    @ValueSource(strings = {"a note of some length", "\"⏎7,8,⏎7,8,⏎7,8,⏎7,8,x\""})
+    void aLargeTableKeepsItsOrderAndItsLines(String note) {
+        int rows = 100_000;
+        String text = "Title⏎n,half,note⏎"
+                + LongStream.range(0, rows).mapToObj(n -> n + "," + n / 2.0 + "," + note + "⏎").collect(joining());
+
+        HostTensor matrix = TableFixture.tensor(read(text + ",1,x", "columns=half,n"), DType.FLOAT64);
+        assertThat(matrix.shape().toArray()).containsExactly(rows + 1, 2);
+        assertThat(LongStream.range(0, rows)
+                        .filter(n -> matrix.get(2 * n).asDouble() != n / 2.0 || matrix.get(2 * n + 1).asDouble() != n))
+                .isEmpty();
+        assertThat(matrix.get(2L * rows + 1).asDouble()).isNaN();
+
+        String place = "line %d, column 2".formatted(text.chars().filter(c -> c == '⏎').count() + 1);
+        assertRefused(Code.INVALID_ARGUMENT, place, () -> read(text + "1,oops,x", "columns=half,n"));
+    }
+
+    @Test
+    void theLastPartOfALargeTableCanDecideItsTypeAndItsDecimalMark() {
+        String start = "a→b→note⏎" + "1→2→a note of some length⏎".repeat(60_000);
+        assertThat(((BareValues) read(start, "columns=a,b").operand()).isSpelledAsIntegers()).isTrue();
+        assertThat(((BareValues) read(start + "3→4.5→x", "columns=a,b").operand()).isWhole()).isFalse();
+        assertThat(brief(read(start + "3→4,5→x", "columns=b"))).endsWith("/ 2 / 4.5");
+        assertRefused(Code.INVALID_ARGUMENT, "line 60002, column 2", () -> read(start + "3→4,500→x", "columns=b"));
     }
 
     @ParameterizedTest

@@ -67,6 +67,32 @@ class CsvWritingTest {
     }
 
     @Test
+    void noPartOfANameIsAFormulaWhereASpreadsheetSplitsAtOtherPlaces() throws IOException {
+        assertThat(write(typed("int8", "[[5, 6]]"), "a;=1", "b\n @c\t-d")).startsWith("\"a;'=1\",\"b\n' @c\t'-d\"\n");
+    }
+
+    @Test
+    void awkwardNamesReadBack() throws IOException {
+        List<String> names = List.of(
+                "", "'", "Unnamed: 0", "NA", "inf", "TRUE", "7", "1,5", "1.5", "$5", "#id", "a;=b", "a b", "x;y;z", "[m]");
+        for (String first : names) {
+            assertReadsBack("[[5], [6]]", first);
+            for (String second : names) {
+                assertReadsBack("[[5, 6], [7, 8]]", first, second);
+            }
+        }
+    }
+
+    private static void assertReadsBack(String values, String... names) throws IOException {
+        HostTensor tensor = typed("int8", values);
+        String text = write(tensor, names);
+        assertThat(read(text).columnNames())
+                .as(text)
+                .containsExactly(names);
+        assertThat(bits(TableFixture.tensor(read(text), DType.INT8))).as(text).isEqualTo(bits(tensor));
+    }
+
+    @Test
     void aVectorIsAColumnAndAScalarOneCell() throws IOException {
         assertThat(write(typed("float32", "[0.1, \"NaN\", \"-Infinity\", -0.0]")))
                 .isEqualTo("0.1\nNaN\n-Inf\n-0.0\n");

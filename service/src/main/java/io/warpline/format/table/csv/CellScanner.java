@@ -54,7 +54,8 @@ final class CellScanner {
 
     private final char[] plain = new char[MAX_NUMBER_LENGTH];
 
-    private Numeral numeral = NAN;
+    private int flags;
+    private long bits;
     private Marks marks = Marks.NONE;
 
     /** @param separator null in a table of one column */
@@ -64,9 +65,24 @@ final class CellScanner {
         this.spacesGroup = separator != null && separator != Separator.COMMA && separator != Separator.SPACE;
     }
 
-    /** The last cell's value, unless that was text. */
-    Numeral numeral() {
-        return numeral;
+    /** The flags of the last cell's {@link Numeral}, unless that cell was text. */
+    int flags() {
+        return flags;
+    }
+
+    /** The bits of that numeral. */
+    long bits() {
+        return bits;
+    }
+
+    /** Makes the last cell's true or false a 1 or a 0. */
+    void turnBoolIntoNumber() {
+        keep(Numeral.of(bits));
+    }
+
+    private void keep(Numeral numeral) {
+        flags = numeral.flags();
+        bits = numeral.bits();
     }
 
     /** The marks of the last cell, if that was a number. */
@@ -89,7 +105,7 @@ final class CellScanner {
         }
         marks = Marks.NONE;
         if (start == end) {
-            numeral = NAN;
+            keep(NAN);
             return Kind.EMPTY;
         }
         return end - start <= MAX_NUMBER_LENGTH && number(text, start, end) ? Kind.NUMBER : word(text, start, end);
@@ -145,16 +161,15 @@ final class CellScanner {
             marks = couldBeGroup && fraction == 3 && !grouped && !exponent ? Marks.LIKELY_FRACTION : Marks.CONCLUSIVE;
         }
 
-        Numeral quick = null;
-        if (!grouped && !exponent) {
-            long signed = negative ? -digits : digits;
-            if (fraction >= 0) {
-                quick = Numeral.ofShortDecimal(signed, whole + fraction, fraction);
-            } else if (whole <= LONG_DIGITS && !(negative && digits == 0)) {
-                quick = Numeral.of(signed);
-            }
+        long signed = negative ? -digits : digits;
+        boolean digitsOnly = !grouped && !exponent;
+        if (digitsOnly && fraction < 0 && whole <= LONG_DIGITS && !(negative && digits == 0)) {
+            keep(Numeral.of(signed));
+        } else if (digitsOnly && fraction >= 0 && Numeral.isShortDecimal(signed, whole + fraction, fraction)) {
+            keep(Numeral.ofShortDecimal(signed, fraction));
+        } else {
+            keep(parse(text, first, end, negative, fraction < 0 && !exponent));
         }
-        numeral = quick == null ? parse(text, first, end, negative, fraction < 0 && !exponent) : quick;
         return true;
     }
 
@@ -220,15 +235,15 @@ final class CellScanner {
                 end - start > MAX_WORD_LENGTH ? "" : new String(text, start, end - start).toLowerCase(Locale.ROOT);
         marks = Marks.NONE;
         if (MISSING.contains(word)) {
-            numeral = NAN;
+            keep(NAN);
             return Kind.MISSING;
         }
         if (TRUE.contains(word) || FALSE.contains(word)) {
-            numeral = TRUE.contains(word) ? Numeral.TRUE : Numeral.FALSE;
+            keep(TRUE.contains(word) ? Numeral.TRUE : Numeral.FALSE);
             return Kind.BOOL;
         }
         if (INFINITE.contains(word) || NEGATIVE_INFINITE.contains(word)) {
-            numeral = Numeral.nonFinite(INFINITE.contains(word) ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY);
+            keep(Numeral.nonFinite(INFINITE.contains(word) ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY));
             return Kind.NUMBER;
         }
         return Kind.TEXT;

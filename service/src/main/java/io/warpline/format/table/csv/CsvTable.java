@@ -16,6 +16,7 @@ import io.warpline.tensor.DType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -28,6 +29,7 @@ public final class CsvTable implements Table {
     private static final int SAMPLE_GROWTH = 48;
 
     private final CsvText text;
+    private final int sampleLength;
     private final Layout layout;
     private final TableOptions options;
     private final BodyBudget budget;
@@ -37,6 +39,7 @@ public final class CsvTable implements Table {
         this.options = options;
         this.budget = budget;
         String start = text.start();
+        this.sampleLength = start.length();
         budget.allocator()
                 .useHeap((long) SAMPLE_GROWTH * start.length()
                         + 2 * Math.min(Records.MAX_CELL, text.bytes().byteSize()));
@@ -86,7 +89,11 @@ public final class CsvTable implements Table {
     }
 
     private RowReader read(int[] picked, DecimalMark mark, boolean markIsKnown, boolean keepBools) {
-        RowReader rows = new RowReader(layout, picked, mark, markIsKnown, keepBools, options, budget);
+        Supplier<RowReader> readers = () -> new RowReader(layout, picked, mark, markIsKnown, keepBools, options, budget);
+        return ParallelRows.read(text, sampleLength, layout, readers, budget).orElseGet(() -> readInOrder(readers.get()));
+    }
+
+    private RowReader readInOrder(RowReader rows) {
         try {
             Records.read(text.open(), layout.sample().separator(), true, rows);
             return rows;

@@ -1,5 +1,10 @@
 package io.warpline.format.table.csv;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.List;
 import io.warpline.format.io.SegmentStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -35,6 +40,30 @@ public record CsvText(MemorySegment bytes, Charset charset) {
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
+    }
+
+    /**
+     * Cuts the text after line feeds into parts of at least so many bytes. Only UTF-8 is cut, since there that byte is never
+     * part of another character. No later part begins with what could be a byte-order mark.
+     */
+    List<CsvText> parts(long partBytes) {
+        List<CsvText> parts = new ArrayList<>();
+        long start = 0;
+        for (long at = partBytes; at < bytes.byteSize() && isUtf8(); at++) {
+            if (bytes.get(JAVA_BYTE, at - 1) == '\n' && bytes.get(JAVA_BYTE, at) > 0) {
+                parts.add(new CsvText(bytes.asSlice(start, at - start), charset));
+                start = at;
+                at += partBytes;
+            }
+        }
+        parts.add(new CsvText(bytes.asSlice(start), charset));
+        return parts;
+    }
+
+    /** The byte-order marks of UTF-16 and UTF-32 begin with the bytes 0xFE, 0xFF or 0. */
+    private boolean isUtf8() {
+        int first = bytes.get(JAVA_BYTE, 0) & 0xFF;
+        return first != 0 && first < 0xFE && charset.equals(UTF_8);
     }
 
     /** The first whole lines: enough of them to show the table's layout, or all. */

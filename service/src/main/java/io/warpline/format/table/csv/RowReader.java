@@ -40,8 +40,12 @@ final class RowReader implements Records.Listener {
     private final int[] places;
 
     private final boolean[] holdsBools;
-    private final Numeral[] row;
 
+    // The current row's numerals, in parts, so that none need be an object.
+    private final int[] rowFlags;
+    private final long[] rowBits;
+
+    private long firstLine;
     private boolean markIsKnown;
     private @Nullable Place doubtful;
     private long rows;
@@ -71,13 +75,15 @@ final class RowReader implements Records.Listener {
             BodyBudget budget) {
         this.layout = layout;
         this.separator = layout.sample().separator();
+        this.firstLine = layout.lastHeadingLine() + 1;
         this.options = options;
         this.mark = mark;
         this.markIsKnown = markIsKnown;
         this.scanner = new CellScanner(mark, separator);
         this.keepBools = keepBools;
         this.values = new BareListBuilder(budget);
-        this.row = new Numeral[picked.length];
+        this.rowFlags = new int[picked.length];
+        this.rowBits = new long[picked.length];
         this.places = new int[layout.width()];
         this.holdsBools = new boolean[layout.width()];
         Arrays.fill(places, NOT_PICKED);
@@ -90,7 +96,29 @@ final class RowReader implements Records.Listener {
 
     @Override
     public long firstLine() {
-        return layout.lastHeadingLine() + 1;
+        return firstLine;
+    }
+
+    /** Makes this the reader of a later part of the table, which has no heading. Its lines count from that part's start. */
+    RowReader withoutHeading() {
+        firstLine = 1;
+        return this;
+    }
+
+    /** Adds the rows that another reader found in the next part of the table. */
+    void takeAll(RowReader next) {
+        values.takeAll(next.values);
+        rows += next.rows;
+        bools += next.bools;
+        skippedComments += next.skippedComments;
+        sawMissing |= next.sawMissing;
+        markIsKnown |= next.markIsKnown;
+        doubtful = doubtful == null ? next.doubtful : doubtful;
+    }
+
+    /** Whether some number could be read in two ways, and no other has shown which is right. */
+    boolean isInDoubt() {
+        return doubtful != null && !markIsKnown;
     }
 
     @Override
@@ -100,7 +128,6 @@ final class RowReader implements Records.Listener {
             return;
         }
         Kind kind = scanner.scan(text, offset, length);
-        Numeral numeral = scanner.numeral();
         if (kind == Kind.NUMBER) {
             if (!markIsKnown && (scanner.marks() == Marks.CONCLUSIVE || scanner.marks() == Marks.LIKELY_THOUSANDS)) {
                 weighMarks(new Place(line, column, new String(text, offset, length)));
@@ -110,12 +137,15 @@ final class RowReader implements Records.Listener {
             quotedEmpty = quoted;
         } else if (kind == Kind.BOOL && holdsBools[column]) {
             boolCells++;
-            numeral = keepBools ? numeral : Numeral.of(numeral.bits());
+            if (!keepBools) {
+ scanner.turnBoolIntoNumber();
+}
         } else if (notANumber == null) {
             notANumber = new Place(line, column, new String(text, offset, length));
         }
         usedCells = kind == Kind.EMPTY ? usedCells : column + 1;
-        row[places[column]] = numeral;
+        rowFlags[places[column]] = scanner.flags();
+        rowBits[places[column]] = scanner.bits();
     }
 
     private void weighMarks(Place number) {
@@ -132,8 +162,8 @@ final class RowReader implements Records.Listener {
         boolean oneColumn = layout.width() == 1;
         if (usedCells > 0 || (oneColumn && cells == 1 && quotedEmpty)) {
             requireSound(line, cells);
-            for (Numeral numeral : row) {
-                values.add(numeral);
+            for (int place = 0; place < rowBits.length; place++) {
+                values.add(new Numeral(rowFlags[place], rowBits[place]));
             }
             rows++;
             bools += boolCells;
@@ -231,7 +261,7 @@ final class RowReader implements Records.Listener {
     }
 
     boolean sawOnlyBools() {
-        return rows > 0 && bools == rows * row.length;
+        return rows > 0 && bools == rows * rowBits.length;
     }
 
     boolean sawMissing() {
@@ -263,6 +293,6 @@ final class RowReader implements Records.Listener {
                     "the text is not JSON, and as a table it has no row of numbers%s; send one or the other."
                             .formatted(skippedComments > 0 ? ", since a line that begins with # is a comment" : ""));
         }
-        return values.build(Shape.of(rows, row.length));
+        return values.build(Shape.of(rows, rowBits.length));
     }
 }

@@ -88,7 +88,8 @@ final class Sample {
         return comments;
     }
 
-    Row split(String text, long line) {
+    /** The parts of a table share this, from their threads. */
+    synchronized Row split(String text, long line) {
         return splitter.split(text, line);
     }
 
@@ -137,7 +138,7 @@ final class Sample {
     }
 
     /** The cells of one column, from a row on. A row that ends before that column adds none. */
-    List<Cell> column(int column, int firstRow) {
+    synchronized List<Cell> column(int column, int firstRow) {
         List<List<Cell>> columns = columnsFromRow.computeIfAbsent(firstRow, this::transposed);
         return column < columns.size() ? columns.get(column) : List.of();
     }

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -62,10 +63,12 @@ class Peer:
     #: The least ratio of its time to ours.
     target: float
     rounds: int
+    #: Whether a dry run builds the matrix. Bare numbers become one only when an op runs.
+    typed: bool
 
 
-PANDAS = Peer("pandas", lambda file: pd.read_csv(io.BytesIO(file)), 1, 4)
-PYARROW = Peer("pyarrow", lambda file: pyarrow.parquet.read_table(pa.BufferReader(file)), 0.5, 8)
+PANDAS = Peer("pandas", lambda file: pd.read_csv(io.BytesIO(file)), 1, 4, typed=False)
+PYARROW = Peer("pyarrow", lambda file: pyarrow.parquet.read_table(pa.BufferReader(file)), 0.5, 8, typed=True)
 
 
 @dataclass(frozen=True)
@@ -89,9 +92,9 @@ KINDS = [
 ]
 
 
-def _call(service: Service, op: str, file: bytes) -> NDArray[np.float64]:
+def _call(service: Service, op: str, file: bytes) -> Any:
     with contextlib.closing(Connection(service.port)) as connection:
-        return np.array(connection.call("POST", f"/v1/ops/{op}", file).accepted().json["outputs"]["result"]["data"])
+        return connection.call("POST", f"/v1/ops/{op}", file).accepted().json["outputs"]["result"]
 
 
 def _ms(work: Callable[[], object]) -> float:
@@ -104,13 +107,15 @@ def _measure(service: Service, kind: Kind, values: Matrix, copies: int, rehearse
     file = kind.write(values, copies)
 
     def ours() -> None:
-        if not np.array_equal(_call(service, "slice?start=-1", file).astype(values.dtype), values[-1:]):
-            raise WarplineError(f"the last row of the {kind.name} file is wrong")
+        _call(service, "slice?start=-1&dryRun" if kind.peer.typed else "slice?start=-1", file)
+
+    if not np.array_equal(np.array(_call(service, "slice?start=-1", file)["data"], values.dtype), values[-1:]):
+        raise WarplineError(f"the last row of the {kind.name} file is wrong")
 
     # The two sides add in different orders.
     sums = copies * values.sum(axis=0, dtype=np.float64)
     tolerance = 8 * np.finfo(values.dtype).eps * copies * np.abs(values[:, 0]).sum()
-    if not np.allclose(_call(service, "sum?axis=0", file), sums, rtol=0, atol=tolerance):
+    if not np.allclose(_call(service, "sum?axis=0", file)["data"], sums, rtol=0, atol=tolerance):
         raise WarplineError(f"the sums of the {kind.name} file are wrong")
     rounds = 1 if rehearse else max(2, kind.peer.rounds // copies)
     ms, peer_ms = np.min([[_ms(ours), _ms(lambda: kind.peer.read(file))] for _ in range(rounds)], axis=0)

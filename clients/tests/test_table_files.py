@@ -1,9 +1,14 @@
-"""Tables as pandas, NumPy, pyarrow and Polars write them, sent as files."""
+"""Tables as pandas, NumPy, pyarrow, Polars, R and a spreadsheet write them, sent as files."""
 
 import contextlib
 import datetime
 import decimal
+import gzip
 import io
+import os
+import re
+import shutil
+import subprocess
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -11,7 +16,6 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.csv
-import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_array_equal
@@ -60,14 +64,19 @@ def stream(table, file, **options):
         writer.write_table(table, max_chunksize=700)
 
 
+def feather(table, file, compression="lz4", rows=None):
+    with pa.ipc.new_file(file, table.schema, options=pa.ipc.IpcWriteOptions(compression=compression)) as writer:
+        writer.write_table(table, max_chunksize=rows)
+
+
 TYPED = {
     "parquet": lambda table: saved(pq.write_table, table),
     "parquet, small pages": lambda table: saved(
         pq.write_table, table, row_group_size=1300, data_page_size=500, write_batch_size=70, write_page_checksum=True
     ),
     "parquet, plain v2": lambda table: saved(pq.write_table, table, use_dictionary=False, data_page_version="2.0"),
-    "feather": lambda table: saved(pyarrow.feather.write_feather, table),
-    "feather, zstd": lambda table: saved(pyarrow.feather.write_feather, table, compression="zstd", chunksize=1100),
+    "feather": lambda table: saved(feather, table),
+    "feather, zstd": lambda table: saved(feather, table, compression="zstd", rows=1100),
     "stream": lambda table: saved(stream, table),
     "polars parquet": lambda table: saved(pl.from_arrow(table).write_parquet),
     "polars ipc": lambda table: saved(pl.from_arrow(table).write_ipc, compression="lz4"),
@@ -122,6 +131,41 @@ def test_pandas_own_header_and_index_are_not_data(check, rng, options, columns):
 )
 def test_numpy_savetxt(check, frame, options, names):
     check(saved(lambda file: np.savetxt(file, frame, **options)), frame.to_numpy(), names)
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not on the PATH")
+
+
+@needs("Rscript")
+@pytest.mark.parametrize("columns", ["a", "ab"])
+def test_r(check, tmp_path, columns):
+    named = ["write.csv(d, f)", "write.csv2(d, f)", "write.table(d, f)", "write.table(d, f, sep='\\t', col.names=NA)"]
+    named.append("write.csv2(d, f, row.names=FALSE)")
+    unnamed = ["write.table(d, f, col.names=FALSE)", "write(t(d), f, ncolumns=ncol(d))"]
+    script = [f"d <- data.frame(a=c(1234.5, 0.25, NA), b=c(-2, 1e5, 1e-7))[1:{len(columns)}]"]
+    script += [f"f <- '{number}'; {write}" for number, write in enumerate(named + unnamed)]
+    subprocess.run(["Rscript", "-"], input="\n".join(script), text=True, cwd=tmp_path, check=True)
+
+    expected = np.array([[1234.5, -2], [0.25, 1e5], [np.nan, 1e-7]])[:, : len(columns)]
+    for number in range(len(named + unnamed)):
+        check((tmp_path / str(number)).read_bytes(), expected, list(columns) if number < len(named) else None)
+
+
+@needs("ssconvert")
+def test_a_spreadsheet_opens_a_csv_with_its_names_as_text_and_saves_it_again(call, check, tmp_path):
+    table = pd.DataFrame([[1234.5, -0.25, 3], [1e-7, 2, 4]], columns=["=1+1", "größe", "a, b"])
+    call("PUT", "/v1/tensors/table", saved(table.to_parquet)).accepted()
+    (tmp_path / "out.csv").write_bytes(call("GET", "/v1/tensors/table?format=csv").content)
+    for target in ("sheet.gnumeric", "saved.csv"):
+        subprocess.run(
+            ["ssconvert", "out.csv", target], cwd=tmp_path, env=os.environ | {"LC_ALL": "C.UTF-8"}, check=True
+        )
+
+    # Gnumeric's type 60 is text, and 40 a number. A formula has no type.
+    sheet = gzip.decompress((tmp_path / "sheet.gnumeric").read_bytes()).decode()
+    assert re.findall(r'<gnm:Cell [^>]*ValueType="(\d+)"', sheet) == ["60"] * 3 + ["40"] * 6
+    check((tmp_path / "saved.csv").read_bytes(), table.to_numpy(), list(table))
 
 
 def test_polars_and_pyarrow_csv(check, frame):
@@ -243,7 +287,7 @@ def test_the_unnamed_index_of_pandas_is_no_column(check, frame):
 @pytest.mark.parametrize("compression", ["lz4", "zstd"])
 def test_an_arrow_buffer_of_many_blocks(check, compression):
     values = np.arange(200_000) % 5000
-    file = saved(pyarrow.feather.write_feather, pa.table({"x": values}), compression=compression, chunksize=10**6)
+    file = saved(feather, pa.table({"x": values}), compression=compression)
     check(file, values[:, None], ["x"])
 
 

@@ -40,7 +40,8 @@ final class Sniffer {
             Pattern.compile("\\s*+(?:(?://|#)[^\\r\\n]*+\\s*+|/\\*.*?\\*/\\s*+){0,50}+'?[\\[{]", Pattern.DOTALL);
 
     /** This may begin a list of JSON or a table's heading, so more of the text must decide. */
-    private static final Pattern BRACKETED_WORD = Pattern.compile("(?:\\xEF\\xBB\\xBF)?\\[(?!true|false|null|NaN|Inf)[A-Za-z%]");
+    private static final Pattern BRACKETED_WORD =
+            Pattern.compile("(?:\\xEF\\xBB\\xBF)?\\[(?!true|false|null|NaN|Inf)[A-Za-z%]");
 
     /** An instrument's section, such as {@code [Data]}, or a unit that heads a column, with more text after it. */
     private static final Pattern BRACKETED_HEADING = Pattern.compile("\\[[A-Za-z%][^\\[\\],\"\\r\\n]*+]\\s*+\\S");
@@ -54,7 +55,8 @@ final class Sniffer {
     static boolean isTable(byte[] start) {
         String text = new CsvText(MemorySegment.ofArray(start), UTF_8).start();
         return BRACKETED_HEADING.matcher(text).lookingAt()
-                || !(SPOILT_JSON.matcher(text).lookingAt() || ONE_VALUE.matcher(text).matches());
+                || !(SPOILT_JSON.matcher(text).lookingAt()
+                        || ONE_VALUE.matcher(text).matches());
     }
 
     /** The format to read: the one that was declared, else the one that the bytes show, else null for plain text. */

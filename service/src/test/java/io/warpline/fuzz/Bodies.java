@@ -4,7 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.warpline.format.Decoder;
 import io.warpline.format.Payload;
+import io.warpline.format.TableFile;
 import io.warpline.format.io.Limits;
+import io.warpline.format.table.TableOptions;
 import io.warpline.format.value.Value;
 import io.warpline.memory.HostMemory;
 import io.warpline.problem.Problem;
@@ -57,6 +59,10 @@ final class Bodies {
     private static Object describe(Payload payload, HostAllocator memory) {
         return switch (payload) {
             case Payload.Empty _ -> "empty";
+            case Payload.Single(TableFile table) ->
+                List.of(
+                        attempt(() -> table.columns(TableOptions.NONE)),
+                        attempt(() -> describe(table.read(TableOptions.NONE), memory)));
             case Payload.Single(Value value) -> describe(value, memory);
             case Payload.Text(Value value) -> describe(value, memory);
             case Payload.Archive archive ->

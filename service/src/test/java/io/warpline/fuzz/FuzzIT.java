@@ -21,7 +21,7 @@ class FuzzIT {
             "io.warpline.format.**:io.warpline.tensor.**:io.warpline.op.**:io.warpline.plan.**:io.warpline.oip.**";
 
     @ParameterizedTest
-    @CsvSource({"NPY NPZ SAFETENSORS JSON MULTIPART INFERENCE, 10000", "PLANNER, 1500"})
+    @CsvSource({"NPY NPZ SAFETENSORS JSON MULTIPART INFERENCE, 10000", "CSV PARQUET ARROW, 6000", "PLANNER, 1500"})
     void everyInputIsServedOrRefused(String targets, int runs, @TempDir Path corpus) throws Exception {
         List<String> names = List.of(targets.split(" "));
         for (String name : names) {

@@ -10,9 +10,12 @@ import io.warpline.problem.Problem;
 import io.warpline.web.Client;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -23,6 +26,9 @@ public enum Target {
     NPZ,
     SAFETENSORS,
     JSON,
+    CSV,
+    PARQUET,
+    ARROW,
     MULTIPART,
     INFERENCE,
     PLANNER;
@@ -81,6 +87,17 @@ public enum Target {
                         Client.json("{'dtype': 'int16', 'shape': [2], 'base64': 'AQACAA=='}"),
                         Client.json("[null, 'name', {'\\u00e9': [[]]}]"),
                         "[1.5]".getBytes(UTF_16));
+            case CSV ->
+                Stream.of(
+                                "Title,\n,a,\"b\"\n# note\n0,\"1,234.5\",NA\n\n1,-2e3,TRUE\n",
+                                "\uFEFFsep=;\r\na;b\r\n1.234,5;#N/A\r\n",
+                                "\"x\"\n\"1\" 1.5\n\"2\" inf\n",
+                                "0\t1\t2\n1 234,5\t\t3\n",
+                                "1,234\n\"\"\n5\n")
+                        .map(text -> text.getBytes(UTF_8))
+                        .toList();
+            case PARQUET -> tables("*.parquet");
+            case ARROW -> tables("*.arrow");
             case MULTIPART ->
                 Stream.of(npy, deflated(npy), Client.json(TENSORS), "0,-2.5e+1,True".getBytes(UTF_8))
                         .map(content -> ("--b\r\nContent-Disposition: form-data; name=\"a\"\r\n\r\n"
@@ -104,6 +121,16 @@ public enum Target {
                         .toList();
             }
         };
+    }
+
+    private static List<byte[]> tables(String glob) throws IOException {
+        var files = new TreeMap<Path, byte[]>();
+        try (var found = Files.newDirectoryStream(Path.of("src/test/resources/tables"), glob)) {
+            for (Path file : found) {
+                files.put(file, Files.readAllBytes(file));
+            }
+        }
+        return List.copyOf(files.values());
     }
 
     private static byte[] deflated(byte[] npy) throws IOException {

@@ -187,24 +187,30 @@ class CsvReadingTest {
     void aLargeTableKeepsItsOrderAndItsLines(String note) {
         int rows = 100_000;
         String text = "Title⏎n,half,note⏎"
-                + LongStream.range(0, rows).mapToObj(n -> n + "," + n / 2.0 + "," + note + "⏎").collect(joining());
+                + LongStream.range(0, rows)
+                        .mapToObj(n -> n + "," + n / 2.0 + "," + note + "⏎")
+                        .collect(joining());
 
         HostTensor matrix = TableFixture.tensor(read(text + ",1,x", "columns=half,n"), DType.FLOAT64);
         assertThat(matrix.shape().toArray()).containsExactly(rows + 1, 2);
         assertThat(LongStream.range(0, rows)
-                        .filter(n -> matrix.get(2 * n).asDouble() != n / 2.0 || matrix.get(2 * n + 1).asDouble() != n))
+                        .filter(n -> matrix.get(2 * n).asDouble() != n / 2.0
+                                || matrix.get(2 * n + 1).asDouble() != n))
                 .isEmpty();
         assertThat(matrix.get(2L * rows + 1).asDouble()).isNaN();
 
-        String place = "line %d, column 2".formatted(text.chars().filter(c -> c == '⏎').count() + 1);
+        String place =
+                "line %d, column 2".formatted(text.chars().filter(c -> c == '⏎').count() + 1);
         assertRefused(Code.INVALID_ARGUMENT, place, () -> read(text + "1,oops,x", "columns=half,n"));
     }
 
     @Test
     void theLastPartOfALargeTableCanDecideItsTypeAndItsDecimalMark() {
         String start = "a→b→note⏎" + "1→2→a note of some length⏎".repeat(60_000);
-        assertThat(((BareValues) read(start, "columns=a,b").operand()).isSpelledAsIntegers()).isTrue();
-        assertThat(((BareValues) read(start + "3→4.5→x", "columns=a,b").operand()).isWhole()).isFalse();
+        assertThat(((BareValues) read(start, "columns=a,b").operand()).isSpelledAsIntegers())
+                .isTrue();
+        assertThat(((BareValues) read(start + "3→4.5→x", "columns=a,b").operand()).isWhole())
+                .isFalse();
         assertThat(brief(read(start + "3→4,5→x", "columns=b"))).endsWith("/ 2 / 4.5");
         assertRefused(Code.INVALID_ARGUMENT, "line 60002, column 2", () -> read(start + "3→4,500→x", "columns=b"));
     }

@@ -74,7 +74,21 @@ class CsvWritingTest {
     @Test
     void awkwardNamesReadBack() throws IOException {
         List<String> names = List.of(
-                "", "'", "Unnamed: 0", "NA", "inf", "TRUE", "7", "1,5", "1.5", "$5", "#id", "a;=b", "a b", "x;y;z", "[m]");
+                "",
+                "'",
+                "Unnamed: 0",
+                "NA",
+                "inf",
+                "TRUE",
+                "7",
+                "1,5",
+                "1.5",
+                "$5",
+                "#id",
+                "a;=b",
+                "a b",
+                "x;y;z",
+                "[m]");
         for (String first : names) {
             assertReadsBack("[[5], [6]]", first);
             for (String second : names) {
@@ -86,9 +100,7 @@ class CsvWritingTest {
     private static void assertReadsBack(String values, String... names) throws IOException {
         HostTensor tensor = typed("int8", values);
         String text = write(tensor, names);
-        assertThat(read(text).columnNames())
-                .as(text)
-                .containsExactly(names);
+        assertThat(read(text).columnNames()).as(text).containsExactly(names);
         assertThat(bits(TableFixture.tensor(read(text), DType.INT8))).as(text).isEqualTo(bits(tensor));
     }
 

@@ -340,6 +340,22 @@ class ClusterStoreIT extends TensorStoreTest {
     }
 
     @Test
+    void columnNamesGoIntoABackupAndThroughAnImport() throws IOException, SQLException {
+        putTable("x", Retention.LASTING, "price", "größe");
+        Path copy = folder.resolve("copy");
+        ClusterLocation next = new ClusterLocation();
+
+        Backup.take(location.cluster(), copy);
+        try (StoreFixture alone = new StoreFixture(copy)) {
+            assertThat(alone.tensors.describe(key("x")).columns()).containsExactly("price", "größe");
+        }
+        Import.run(copy, next.cluster());
+        try (StoreFixture imported = new StoreFixture(next)) {
+            assertThat(imported.tensors.describe(key("x")).columns()).containsExactly("price", "größe");
+        }
+    }
+
+    @Test
     void aBackupLeavesOutTheVersionsThatAreKeptForReaders() throws IOException, SQLException {
         useGrace();
         IntStream.range(0, 5).forEach(value -> store.put("x", matrix(1, value)));

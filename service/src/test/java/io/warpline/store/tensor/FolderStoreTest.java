@@ -1,5 +1,6 @@
 package io.warpline.store.tensor;
 
+import static io.warpline.store.StoreFixture.key;
 import static io.warpline.store.StoreFixture.matrix;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -56,6 +57,19 @@ class FolderStoreTest extends TensorStoreTest {
         Files.delete(data.resolve("warpline.db"));
         assertThatThrownBy(() -> new StoreFixture(data)).hasMessageContaining("has blobs but no warpline.db");
         assertThat(store.files()).hasSize(1);
+    }
+
+    @Test
+    void aBackupHasTheColumnNamesOfAllButScratch() throws IOException {
+        putTable("x", Retention.LASTING, "a", "b");
+        putTable("scratch", new Retention(false, null), "c", "d");
+        Backup.take(data, folder.resolve("copy"));
+
+        try (StoreFixture restored = new StoreFixture(folder.resolve("copy"))) {
+            assertThat(restored.tensors.describe(key("x")).columns()).containsExactly("a", "b");
+            restored.delete("x");
+            assertNoColumnNames(restored);
+        }
     }
 
     @Test

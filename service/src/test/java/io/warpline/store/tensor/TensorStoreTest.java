@@ -76,6 +76,36 @@ public abstract class TensorStoreTest {
                         Problem.class, problem -> assertThat(problem.code()).isEqualTo(code));
     }
 
+    void putTable(String name, Retention retention, String first, String second) {
+        Content table = Content.of(matrix(2, 1, 2)).withColumnNames(List.of(first, second));
+        StoreFixture.commit(store.storage, store.tensors.stagePut(key(name), table, retention, Precondition.NONE));
+    }
+
+    /** Neither the names nor their share of the quota may outlast their tensor. */
+    static void assertNoColumnNames(StoreFixture store) {
+        long left = store.storage
+                .database()
+                .read(tx -> tx.sql(
+                                "select (select count(*) from column_names) + (select sum(record_bytes) from tenants)")
+                        .query(Long.class)
+                        .single());
+        assertThat(left).isZero();
+    }
+
+    @Test
+    void columnNamesLastThroughAppendsAndRestartsUntilTheTensorExpires() {
+        putTable("x", Retention.LASTING, "old", "names");
+        putTable("x", new Retention(true, Duration.ofHours(1)), "price", "nul\0");
+        IntStream.range(0, 20).forEach(row -> store.append("x", matrix(2, row, row)));
+        store.storage.sweep();
+        restart();
+        assertThat(store.tensors.describe(key("x")).columns()).containsExactly("price", "nul\0");
+
+        store.pass(Duration.ofHours(2));
+        store.storage.sweep();
+        assertNoColumnNames(store);
+    }
+
     @Test
     void aBlobIsASafetensorsFile() throws IOException {
         store.put("x", matrix(2, 1, 2, 3, 4));

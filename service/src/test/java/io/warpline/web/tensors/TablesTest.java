@@ -88,6 +88,27 @@ class TablesTest {
     }
 
     @Test
+    void aTableIsAProgramsParameterOrItsConstant() {
+        String program = "/v1/programs/priced";
+        Part job = new Part("job", """
+                {'parameters': {'x': {'dtype': 'float32', 'shape': ['rows', 2]}},
+                 'steps': [{'id': 'y', 'op': 'matmul', 'a': 'x', 'b': 'w'}]}""");
+        client.sendParts("PUT", program, job, new Part("w", "weight\n2\n1\n")).expect(201);
+
+        String expected = "float32 [[13.0],[25.0]]";
+        assertThat(send("POST", program + "?columns=price,volume", TRADES).output("y"))
+                .isEqualTo(expected);
+        assertThat(client.postParts(program, new Part("x", TRADES), new Part("x.columns", "price,volume"))
+                        .output("y"))
+                .isEqualTo(expected);
+        assertThat(send("POST", program + "?columns=price,volume&format=csv", TRADES)
+                        .text())
+                .isEqualTo("13.0\n25.0\n");
+        send("POST", program + "?columns=price", TRADES).problem(422, "shape_mismatch", "x");
+        send("DELETE", program, "").expect(204);
+    }
+
+    @Test
     void aBackgroundJobReadsATableAsAWaitingCallDoes() {
         String call = "/v1/ops/negative?defaultDtype=float32";
         String table = "a;b\n0,1;\n7;3\n";

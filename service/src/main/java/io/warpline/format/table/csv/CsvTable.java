@@ -89,8 +89,10 @@ public final class CsvTable implements Table {
     }
 
     private RowReader read(int[] picked, DecimalMark mark, boolean markIsKnown, boolean keepBools) {
-        Supplier<RowReader> readers = () -> new RowReader(layout, picked, mark, markIsKnown, keepBools, options, budget);
-        return ParallelRows.read(text, sampleLength, layout, readers, budget).orElseGet(() -> readInOrder(readers.get()));
+        Supplier<RowReader> readers =
+                () -> new RowReader(layout, picked, mark, markIsKnown, keepBools, options, budget);
+        return ParallelRows.read(text, sampleLength, layout, readers, budget)
+                .orElseGet(() -> readInOrder(readers.get()));
     }
 
     private RowReader readInOrder(RowReader rows) {

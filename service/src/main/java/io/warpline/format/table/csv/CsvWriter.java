@@ -51,9 +51,7 @@ public final class CsvWriter {
                 .quoteStrategy(QuoteStrategies.ALWAYS)
                 .lineDelimiter(LineDelimiter.LF)
                 .build(text)
-                .writeRecord(names.stream()
-                        .map(NameEscapes::escaped)
-                        .toList())
+                .writeRecord(names.stream().map(NameEscapes::escaped).toList())
                 .flush();
     }
 

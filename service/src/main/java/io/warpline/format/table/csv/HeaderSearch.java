@@ -120,7 +120,8 @@ final class HeaderSearch {
         if (top + 1 == rows.size() || row.usedSize() == 0) {
             return false;
         }
-        return isQuotedAsText(row, rows.get(top + 1)) || (row.hasValue() && (holdsThePickedNames(row) || isFromPandas(top)));
+        return isQuotedAsText(row, rows.get(top + 1))
+                || (row.hasValue() && (holdsThePickedNames(row) || isFromPandas(top)));
     }
 
     private boolean holdsThePickedNames(Row row) {

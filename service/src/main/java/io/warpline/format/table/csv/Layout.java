@@ -31,7 +31,13 @@ record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumn
         int used = data.stream().mapToInt(Row::usedSize).max().orElse(0);
         int width = Math.max(1, Math.min(sample.width(), Math.max(used, header == null ? 0 : header.usedSize())));
         if (header == null) {
-            return new Layout(sample, found.lastHeadingLine(), firstRow, sample.hasQuotedRowNumbers(firstRow) ? 1 : 0, width, List.of());
+            return new Layout(
+                    sample,
+                    found.lastHeadingLine(),
+                    firstRow,
+                    sample.hasQuotedRowNumbers(firstRow) ? 1 : 0,
+                    width,
+                    List.of());
         }
 
         int shift = header.size() == width - 1 && hasRowNames(sample.column(0, firstRow)) ? 1 : 0;

@@ -66,7 +66,8 @@ final class ParallelRows {
         try {
             Tasks.runAll(
                     rows.length,
-                    part -> Records.read(parts.get((int) part).open(), layout.sample().separator(), true, rows[(int) part]));
+                    part -> Records.read(
+                            parts.get((int) part).open(), layout.sample().separator(), true, rows[(int) part]));
             List.of(rows).forEach(whole::takeAll);
             return true;
         } catch (Problem | RowReader.OtherMark _) {

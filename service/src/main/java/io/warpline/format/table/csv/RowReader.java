@@ -138,8 +138,8 @@ final class RowReader implements Records.Listener {
         } else if (kind == Kind.BOOL && holdsBools[column]) {
             boolCells++;
             if (!keepBools) {
- scanner.turnBoolIntoNumber();
-}
+                scanner.turnBoolIntoNumber();
+            }
         } else if (notANumber == null) {
             notANumber = new Place(line, column, new String(text, offset, length));
         }

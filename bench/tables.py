@@ -1,4 +1,4 @@
-"""Sends CSV and Parquet files of 100 MB, and some of ten times that, beside pandas and pyarrow reading the same bytes."""
+"""Sends CSV and Parquet files of 100 MB, some ten times over, beside pandas and pyarrow reading the same bytes."""
 
 import argparse
 import contextlib

@@ -120,6 +120,8 @@ class CsvReadingTest {
             x⏎1 1.5⏎2 2                      :: header=true     :: [x] 1.5 / 2
             x⏎1 1.5⏎2 2                      :: header=false    :: 1 1.5 / 2 2
             [mm];[kg]⏎1,5;2                  ::                 :: [[mm], [kg]] 1.5 2
+            Sales⏎Year 2024⏎1⏎2              :: header=true     :: [Year 2024] 1 / 2
+            ,a⏎Shell,1⏎Total,2⏎Eni,3         ::                 :: [a] 1 / 2 / 3
             `#,x⏎1,5⏎2,6.5`                  ::                 :: [#, x] 1 5 / 2 6.5
             `a,b⏎`                           ::                 :: `[a, b] `
             """)
@@ -141,6 +143,9 @@ class CsvReadingTest {
             0⏎1⏎1                      :: line 1            :: header=false
             0,1,2⏎3,4,5                :: line 1            :: header=true
             x⏎1 1.5⏎2 2                :: line 1            :: header=true
+            x⏎#DIV/0!⏎2⏎3              :: line 2, column 1  :: #DIV/0!
+            x⏎about 1.5⏎2⏎3            :: line 2, column 1  :: header=true
+            ,a⏎x,1⏎y,2⏎Total,3⏎,⏎      :: line 4            :: total
             id,2020⏎1,2⏎3,4            :: line 1, column 1  :: header=true
             ,b⏎1.5,2                   :: column 1          :: columns=
             1,2,3⏎4,5⏎6,7,8            :: line 2            :: column 2

@@ -44,6 +44,7 @@ final class HeaderSearch {
                     : none;
         }
         if (words != null) {
+            requireNoSpoiltValue(words, first);
             return new Found(words, first, words.line());
         }
         if (first > 1 && !isTitle(rows.get(first - 2)) && rows.get(first - 2).size() == sample.width()) {
@@ -90,6 +91,23 @@ final class HeaderSearch {
     /** A spreadsheet pads a title with empty cells to the table's width. */
     private boolean isTitle(Row row) {
         return row.usedSize() == 1 && rows.stream().anyMatch(other -> other.hasValue() && other.usedSize() > 1);
+    }
+
+    /** In a lone column, {@code about 1.5} just below a line of text could be a name under a title, or a value under a name. */
+    private void requireNoSpoiltValue(Row header, int first) {
+        if (sample.width() == 1
+                && options.header() == null
+                && first > 1
+                && rows.get(first - 2).line() + 1 == header.line()
+                && header.cell(0).hasNumberAsWord()) {
+            throw options.ambiguous(
+                    TableOptions.HEADER,
+                    "line %d, column 1 holds %s, which is not a number; correct it, or give %s if it is the header."
+                            .formatted(
+                                    header.line(),
+                                    Problem.quote(header.cell(0).text()),
+                                    options.spelled(TableOptions.HEADER, "true")));
+        }
     }
 
     /** R's write.table puts a vector's name above two columns: the numbers of the rows, and the values. */

@@ -18,6 +18,7 @@ record Row(long line, List<Cell> cells) {
         static final Cell ABSENT = new Cell("", false, Kind.EMPTY);
 
         private static final Pattern INTEGER = Pattern.compile("[+-]?\\d+");
+        private static final Pattern NUMBER_AS_WORD = Pattern.compile("(?<!\\S)[+-]?\\d[\\d.,]*+(?!\\S)");
         private static final Pattern DATE = Pattern.compile("\\d{1,4}([-/.])\\d{1,2}(\\1\\d{1,4}|(?<!\\.\\d{1,2})).*");
 
         boolean isEmpty() {
@@ -36,9 +37,15 @@ record Row(long line, List<Cell> cells) {
             return INTEGER.matcher(text).matches();
         }
 
+        /** Whether one of its words is a number, as in {@code about 1.5}. */
+        boolean hasNumberAsWord() {
+            return NUMBER_AS_WORD.matcher(text).find();
+        }
+
         /** Text such as {@code $5} or {@code 1,2,3} is more likely a spoilt number than a column's name. */
         boolean couldBeName() {
             return isText()
+                    && !beginsWithErrorValue(text)
                     && (quoted
                             || text.chars().anyMatch(Character::isLetter)
                             || text.chars().noneMatch(Character::isDigit)

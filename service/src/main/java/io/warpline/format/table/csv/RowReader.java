@@ -12,7 +12,9 @@ import io.warpline.format.value.Numeral;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Shape;
+import java.nio.CharBuffer;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over all the rows of a text table, which collects the numbers of the picked columns. */
@@ -28,6 +30,10 @@ final class RowReader implements Records.Listener {
     private record Place(long line, int column, String text) {}
 
     private static final int NOT_PICKED = -1;
+
+    /** What spreadsheets call the row of sums that they put under a table. */
+    private static final Pattern TOTAL =
+            Pattern.compile("(?i)(?:(?:grand )?totals?|total général|sum|summe|gesamt(?:ergebnis)?):? *");
 
     private final Layout layout;
     private final @Nullable Separator separator;
@@ -52,6 +58,8 @@ final class RowReader implements Records.Listener {
     private long bools;
     private boolean sawMissing;
     private long emptyLine;
+    private long totalLine;
+    private boolean endsWithTotal;
     private long skippedComments;
 
     // What the current row has shown so far.
@@ -109,6 +117,7 @@ final class RowReader implements Records.Listener {
     void takeAll(RowReader next) {
         values.takeAll(next.values);
         rows += next.rows;
+        endsWithTotal = next.rows > 0 ? next.endsWithTotal : endsWithTotal;
         bools += next.bools;
         skippedComments += next.skippedComments;
         sawMissing |= next.sawMissing;
@@ -116,14 +125,17 @@ final class RowReader implements Records.Listener {
         doubtful = doubtful == null ? next.doubtful : doubtful;
     }
 
-    /** Whether some number could be read in two ways, and no other has shown which is right. */
+    /** Whether the decimal mark is still unproven where it matters, or the last row may be one of totals. */
     boolean isInDoubt() {
-        return doubtful != null && !markIsKnown;
+        return (doubtful != null && !markIsKnown) || endsWithTotal;
     }
 
     @Override
     public void cell(long line, int column, char[] text, int offset, int length, boolean quoted) {
         if (column >= places.length || places[column] == NOT_PICKED) {
+            if (column == 0 && isTotalLabel(text, offset, length)) {
+                totalLine = line;
+            }
             usedCells = CellScanner.isBlank(text, offset, length) ? usedCells : column + 1;
             return;
         }
@@ -148,6 +160,12 @@ final class RowReader implements Records.Listener {
         rowBits[places[column]] = scanner.bits();
     }
 
+    private static boolean isTotalLabel(char[] text, int offset, int length) {
+        return length > 0
+                && "TSGtsg".indexOf(text[offset]) >= 0
+                && TOTAL.matcher(CharBuffer.wrap(text, offset, length)).matches();
+    }
+
     private void weighMarks(Place number) {
         markIsKnown = scanner.marks() == Marks.CONCLUSIVE;
         // Between commas, a spreadsheet quotes 1,234 because it groups thousands.
@@ -166,6 +184,7 @@ final class RowReader implements Records.Listener {
                 values.add(new Numeral(rowFlags[place], rowBits[place]));
             }
             rows++;
+            endsWithTotal = totalLine == line;
             bools += boolCells;
             sawMissing |= missingCells > 0;
         } else if (oneColumn && rows > 0 && emptyLine == 0) {
@@ -282,6 +301,12 @@ final class RowReader implements Records.Listener {
                                     describe(doubtful),
                                     options.spelled(TableOptions.DECIMAL, "point"),
                                     options.spelled(TableOptions.DECIMAL, "comma")));
+        }
+        if (endsWithTotal && rows > 2) {
+            throw new Problem(
+                    Code.INVALID_ARGUMENT,
+                    "line %d is labelled as the total of the rows above it; delete it, or give it another label if it is data."
+                            .formatted(totalLine));
         }
         // A header alone is an empty table, but a line of prose is not.
         boolean headed = layout.width() > 1

@@ -20,9 +20,11 @@ from numpy.typing import NDArray
 from warpline import WarplineError
 
 from bench import report
+from bench.peers import wall_ms
 from harness.client import Connection
+from harness.command import run_main
 from harness.memory import JAVA_OPTS, peak_rise
-from harness.service import Service, StartError
+from harness.service import Service
 
 Matrix = NDArray[np.floating]
 
@@ -97,12 +99,6 @@ def _call(service: Service, op: str, file: bytes) -> Any:
         return connection.call("POST", f"/v1/ops/{op}", file).accepted().json["outputs"]["result"]
 
 
-def _ms(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return (time.perf_counter() - started) * 1e3
-
-
 def _measure(service: Service, kind: Kind, values: Matrix, copies: int, rehearse: bool) -> list[str]:
     file = kind.write(values, copies)
 
@@ -118,7 +114,7 @@ def _measure(service: Service, kind: Kind, values: Matrix, copies: int, rehearse
     if not np.allclose(_call(service, "sum?axis=0", file)["data"], sums, rtol=0, atol=tolerance):
         raise WarplineError(f"the sums of the {kind.name} file are wrong")
     rounds = 1 if rehearse else max(2, kind.peer.rounds // copies)
-    ms, peer_ms = np.min([[_ms(ours), _ms(lambda: kind.peer.read(file))] for _ in range(rounds)], axis=0)
+    ms, peer_ms = np.min([[wall_ms(ours), wall_ms(lambda: kind.peer.read(file))] for _ in range(rounds)], axis=0)
     memory = ""
     if len(kind.copies) > 1:
         time.sleep(0 if rehearse else REST_SECONDS)

@@ -10,6 +10,8 @@ image:
 # A Secret of yours. Each entry is named for the setting that it holds, and changed keys need no restart:
 #   warpline.auth.keys.TENANT             one for each tenant, and at least one
 #   warpline.auth.monitor-key             a single key with no line end, if monitoring is enabled
+#   warpline.auth.operator-key            to see every tenant's usage and jobs
+#   warpline.webhooks.secrets.TENANT      for a tenant whose jobs have webhooks; this one needs a restart
 #   warpline.cluster.database.password    in a cluster
 #   warpline.cluster.bucket.access-key    in a cluster, with .secret-key, unless the service account has a role
 secretName: warpline

@@ -2,6 +2,7 @@ package io.warpline.web.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.job.webhook.Receiver;
 import io.warpline.web.Client;
 import io.warpline.web.Contract;
 import io.warpline.web.LongJob;
@@ -32,8 +33,12 @@ class OperatorTest {
     static void start() {
         Stream<String> keys = Stream.of("metered", "operator", "risk")
                 .map(tenant -> "--warpline.auth.keys." + tenant + "=" + key(tenant));
-        Stream<String> others =
-                Stream.of("--warpline.auth.operator-key=" + OPERATOR, "--warpline.limits.storage-quota=1MB");
+        Stream<String> others = Stream.of(
+                "--warpline.auth.operator-key=" + OPERATOR,
+                "--warpline.limits.storage-quota=1MB",
+                "--warpline.webhooks.secrets.risk=" + Receiver.SECRET,
+                "--management.endpoints.web.exposure.include=env,health,prometheus,devices",
+                "--management.endpoint.env.show-values=always");
         service = Service.start(Stream.concat(keys, others).toArray(String[]::new));
         contract = new Contract(service.client());
     }
@@ -146,6 +151,13 @@ class OperatorTest {
         assertThat(get(OPERATOR, "/v1/jobs?name=seen&tenant=risk").findValuesAsString("id"))
                 .containsExactly(succeeded);
         call(key("operator"), "GET", "/v1/jobs/" + succeeded, "").problem(404, "not_found");
+    }
+
+    @Test
+    void theActuatorShowsNeitherTheOperatorsKeyNorAWebhooksSecret() {
+        assertThat(call(OPERATOR, "GET", "/actuator/env", "").expect(200).text())
+                .contains("warpline.webhooks.secrets.risk", "1MB")
+                .doesNotContain(OPERATOR, Receiver.SECRET);
     }
 
     @Test

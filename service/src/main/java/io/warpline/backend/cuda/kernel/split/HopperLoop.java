@@ -97,7 +97,8 @@ record HopperLoop(Parts parts, Matmul product, Target target) {
         int cluster = tilesDown() % 2 == 0 ? 2 : 1;
         Defines defines = new Defines(Map.of("CLUSTER", cluster));
         KernelVariant variant = new KernelVariant("split", parts.kernel, defines, THREADS, SHARED_BYTES);
-        return new Grid(variant, Math.min(tiles(), target.multiprocessors() / cluster * cluster));
+        int resident = target.multiprocessors() / cluster * cluster;
+        return new Grid(variant, Math.min(tiles(), resident));
     }
 
     /** The arguments that give each product kernel its result and its extents, for a pass over {@code depth} of k. */

@@ -18,14 +18,17 @@ from bench.results import Row
 from harness.client import Connection, Json
 
 #: Each side is called for this long, untimed, and then for about this long in each of its timed rounds.
-WARM_UP_SECONDS, ROUND_SECONDS = 1.0, 0.15
+WARM_UP_SECONDS, ROUND_SECONDS = 5.0, 0.15
 MOST_ITERATIONS = 2000
 Form = Callable[[], Array]
 
 
 def replay(bench: Bench) -> Iterator[Row]:
+    # The JVM compiles a request's path only after thousands of calls, so two tiny rows go first, unreported.
+    _conjugate_gradients(bench, 16, 4)
+    _dense_layers(bench, 16, 3)
     yield _conjugate_gradients(bench, bench.size(2048), 100 if bench.device != "cpu" else 10)
-    yield _dense_layers(bench, bench.size(256))
+    yield _dense_layers(bench, bench.size(256), 100)
     yield _residual_blocks(bench, bench.size(512))
     for rows, columns, clusters in ((20_000, 32, 16), (500_000, 64, 64)):
         yield _k_means(bench, bench.size(rows), columns, max(bench.size(clusters), 4))
@@ -198,9 +201,7 @@ def _layer_steps(index: int, x: str) -> list[Json]:
     ]
 
 
-def _dense_layers(bench: Bench, width: int) -> Row:
-    layers = 100
-
+def _dense_layers(bench: Bench, width: int, layers: int) -> Row:
     def forward(x: Array, weights: Mapping[str, Array], layer: Callable[..., Array]) -> Array:
         for i in range(layers):
             x = bench.peer.xp.tanh(layer(weights[f"b{i}"], weights[f"w{i}"], x))

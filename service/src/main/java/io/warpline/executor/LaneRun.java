@@ -102,7 +102,7 @@ final class LaneRun implements AutoCloseable {
 
     /** A job that may be replayed works in the lane's own arena, and takes the recordings that were made there. */
     private JobMemory placeBuffers() {
-        Map<Buffer, DeviceMemory> stored = new HashMap<>();
+        Map<Buffer, DeviceMemory> stored = HashMap.newHashMap(grant.holds().size());
         for (Hold hold : grant.holds()) {
             stored.put(
                     hold.buffer(), hold.resident().memory.slice(0, hold.buffer().bytes()));

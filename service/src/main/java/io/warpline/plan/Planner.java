@@ -70,7 +70,12 @@ public final class Planner {
     /** The names that {@link #plan} will look for among the stored tensors. */
     public static Set<String> storedNames(JobSpec job) {
         Set<String> names = job.outsideNames();
-        job.callees().forEach(callee -> names.addAll(callee.storedNames()));
+        Set<Program> callees = job.callees();
+        if (names.isEmpty()
+                && callees.size() == 1) { // A plain call of a program may read hundreds, so they are not copied.
+            return callees.iterator().next().storedNames();
+        }
+        callees.forEach(callee -> names.addAll(callee.storedNames()));
         return names;
     }
 

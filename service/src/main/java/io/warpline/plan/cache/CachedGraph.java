@@ -15,6 +15,7 @@ import io.warpline.tensor.Operand;
 import io.warpline.tensor.TensorSource;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -52,8 +53,11 @@ final class CachedGraph {
 
     private record Named(String name) implements Stored {}
 
-    /** A program's constant, which never changes. */
-    private record Fixed(TensorSource source) implements Stored {}
+    /**
+     * A program's constant, which never changes. The program keeps it alive. A strong reference would keep the program's
+     * parsed document in memory, uncounted, after the program has gone.
+     */
+    private record Fixed(WeakReference<TensorSource> source) implements Stored {}
 
     private final Plans plans;
     private final long loweringBytes;
@@ -100,7 +104,9 @@ final class CachedGraph {
             storedTypes.put(name, found.map(TensorSource::type));
             found.ifPresent(source -> named.put(source, new Named(name)));
         });
-        first.stored().forEach((buffer, source) -> stored.put(buffer, named.getOrDefault(source, new Fixed(source))));
+        first.stored()
+                .forEach((buffer, source) ->
+                        stored.put(buffer, named.getOrDefault(source, new Fixed(new WeakReference<>(source)))));
     }
 
     /** About how much heap it takes, with one plan. */
@@ -139,13 +145,24 @@ final class CachedGraph {
             JobSpec.Origin origin,
             Function<String, Optional<TensorSource>> storedTensors,
             HostAllocator memory) {
-        Map<String, TensorSource> found = new HashMap<>();
+        Map<String, TensorSource> found = HashMap.newHashMap(storedTypes.size());
         for (var wanted : storedTypes.entrySet()) {
             Optional<TensorSource> source = storedTensors.apply(wanted.getKey());
             if (!source.map(TensorSource::type).equals(wanted.getValue())) {
                 return Optional.empty();
             }
             source.ifPresent(it -> found.put(wanted.getKey(), it));
+        }
+        Map<Buffer, TensorSource> sources = LinkedHashMap.newLinkedHashMap(stored.size());
+        for (var slot : stored.entrySet()) {
+            TensorSource source = switch (slot.getValue()) {
+                case Named(String name) -> found.get(name);
+                case Fixed(WeakReference<TensorSource> constant) -> constant.get();
+            };
+            if (source == null) {
+                return Optional.empty();
+            }
+            sources.put(slot.getKey(), source);
         }
         Optional<Map<Converted, HostTensor>> converted = convertLists(data, memory);
         if (converted.isEmpty()) {
@@ -162,13 +179,6 @@ final class CachedGraph {
                         Objects.requireNonNull(converted.get().get(list));
                     case Seed(int draw, TensorType type) -> scalar(type, origin.firstSeed() + draw);
                     case Constant(HostTensor tensor) -> tensor;
-                }));
-        Map<Buffer, TensorSource> sources = new LinkedHashMap<>();
-        stored.forEach((buffer, slot) -> sources.put(
-                buffer,
-                switch (slot) {
-                    case Named(String name) -> Objects.requireNonNull(found.get(name));
-                    case Fixed(TensorSource source) -> source;
                 }));
         return Optional.of(new Invocation(plans, tensors, sources, notes(origin)));
     }

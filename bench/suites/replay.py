@@ -30,9 +30,10 @@ def replay(bench: Bench) -> Iterator[Row]:
     yield _conjugate_gradients(bench, bench.size(2048), 100 if bench.device != "cpu" else 10)
     yield _dense_layers(bench, bench.size(256), 100)
     yield _residual_blocks(bench, bench.size(512))
-    for rows, columns, clusters in ((20_000, 32, 16), (500_000, 64, 64)):
+    sizes = 1 if bench.device == "cpu" else 2  # A rehearsal leaves out the large fits.
+    for rows, columns, clusters in ((20_000, 32, 16), (500_000, 64, 64))[:sizes]:
         yield _k_means(bench, bench.size(rows), columns, max(bench.size(clusters), 4))
-    for rows, columns in ((20_000, 64), (200_000, 128)):
+    for rows, columns in ((20_000, 64), (200_000, 128))[:sizes]:
         yield _logistic_regression(bench, bench.size(rows), columns)
 
 

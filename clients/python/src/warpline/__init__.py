@@ -20,12 +20,14 @@ from ._lazy import Lazy, Loop, Next
 from ._programs import Program, ProgramInfo, TensorType
 from ._progress import Progress
 from ._tensors import TensorInfo
+from ._usage import DailyUsage, Usage
 
 __all__ = [
     "AccessError",
     "BusyError",
     "Client",
     "ConflictError",
+    "DailyUsage",
     "Expr",
     "InvalidRequestError",
     "Job",
@@ -47,5 +49,6 @@ __all__ = [
     "TensorType",
     "TooLargeError",
     "UnreachableError",
+    "Usage",
     "WarplineError",
 ]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import datetime
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from ssl import SSLContext
 from typing import Any, Literal
 
@@ -19,6 +20,7 @@ from ._programs import Parameters, Program, ProgramInfo, traced_program
 from ._progress import Listener
 from ._tensors import TensorInfo, matching
 from ._transport import Transport, route
+from ._usage import Usage
 
 OnInvalid = Literal["error", "warn"]
 
@@ -71,29 +73,57 @@ class Client(Ops[Array]):
         timeout: float | None = None,
         default_dtype: Any = None,
         on_invalid: OnInvalid | None = None,
+        name: str | None = None,
         key: str | None = None,
     ) -> Result:
         """Computes expressions as one job, and waits. `store` keeps others under names, all or none, exactly once.
 
         `key` is an idempotency key of your own, so that a program that is run again does not store again. With
         `on_invalid="warn"`, a value with no answer, such as NaN as an integer, gives a `RuntimeWarning` and no error.
-        `timeout` is in seconds, and also ends the wait for a service that does not answer.
+        `timeout` is in seconds, and also ends the wait for a service that does not answer. `name` labels the job in
+        the log, and in the list of background jobs.
         """
         graph = graph_of(outputs, store)
         return self._runner.run(
-            graph, key, device=device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid
+            graph, key, device=device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid, name=name
         )
 
-    def submit(self, *outputs: Expr, store: Store | None = None, key: str | None = None, **options: Any) -> Job:
-        """As `run`, with the same options, but in the background. It returns once the job is durable."""
-        return self._runner.submit(graph_of(outputs, store), key, **options)
+    def submit(
+        self,
+        *outputs: Expr,
+        store: Store | None = None,
+        after: Job | str | Iterable[Job | str] | None = None,
+        webhook: str | None = None,
+        key: str | None = None,
+        **options: Any,
+    ) -> Job:
+        """As `run`, with the same options, but in the background. It returns once the job is durable.
+
+        `after` has the jobs, or their ids, that must succeed before this one runs. `webhook` is a URL that is told of
+        its end.
+        """
+        earlier = [after] if isinstance(after, Job | str) else after or ()
+        ids = [job.id if isinstance(job, Job) else job for job in earlier]
+        return self._runner.submit(graph_of(outputs, store), key, after=ids or None, webhook=webhook, **options)
 
     def job(self, id: str) -> Job:
         return Job(self._http, id)
 
-    def jobs(self, status: Status | None = None) -> Iterator[JobInfo]:
-        """Background jobs, newest first."""
-        return map(JobInfo._of, self._http.pages("jobs", status=status))
+    def jobs(
+        self, status: Status | None = None, *, name: str | None = None, tenant: str | None = None
+    ) -> Iterator[JobInfo]:
+        """Background jobs, newest first. `name` is any part of theirs, in any case. `tenant` is for the operator."""
+        return map(JobInfo._of, self._http.pages("jobs", status=status, name=name, tenant=tenant))
+
+    def usage(
+        self,
+        first: datetime.date | str | None = None,
+        last: datetime.date | str | None = None,
+        *,
+        tenant: str | None = None,
+    ) -> Usage:
+        """The use from the day `first` to the day `last`, in UTC: by default the 30 days up to today."""
+        return Usage._of(self._http.json("GET", route("usage", **{"from": first, "to": last}, tenant=tenant)))
 
     def put(
         self,

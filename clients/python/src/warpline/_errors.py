@@ -31,11 +31,11 @@ class AccessError(WarplineError):
 
 
 class NotFoundError(WarplineError, LookupError):
-    """There is no such tensor or job."""
+    """There is no such tensor, program or job."""
 
 
 class ConflictError(WarplineError):
-    """A tensor's version or a job's state does not allow it, or the job was cancelled."""
+    """A version or a job's state forbids it; or the job was cancelled, or one in its `after` did not succeed."""
 
 
 class OutputsNotKeptError(WarplineError):
@@ -62,7 +62,7 @@ _BY_STATUS: dict[int, type[WarplineError]] = {
     **dict.fromkeys((400, 406, 415, 422), InvalidRequestError),
     **dict.fromkeys((401, 403), AccessError),
     404: NotFoundError,
-    **dict.fromkeys((409, 412), ConflictError),
+    **dict.fromkeys((409, 412, 424), ConflictError),
     410: OutputsNotKeptError,
     **dict.fromkeys((413, 507), TooLargeError),
     **dict.fromkeys((429, 503), BusyError),

@@ -20,7 +20,7 @@ from ._transport import Transport, route
 from ._wire import Body, Reply, form, read_tensors
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-JOB_OPTIONS = ("device", "timeout", "default_dtype", "on_invalid")
+JOB_OPTIONS = ("device", "timeout", "default_dtype", "on_invalid", "name")
 
 
 @dataclass(frozen=True)
@@ -94,13 +94,20 @@ def _warn_caller(message: str) -> None:
 
 @dataclass(frozen=True)
 class JobInfo:
-    """A background job at one moment. `done` and `total` count steps."""
+    """A background job at one moment. `done` and `total` count steps.
+
+    `blocked_by` has the ids in `after` that have yet to succeed. `tenant` is given only with the operator's key.
+    """
 
     id: str
     status: Status
     done: int
     total: int
     error: _errors.WarplineError | None
+    name: str | None = None
+    after: tuple[str, ...] = ()
+    blocked_by: tuple[str, ...] = ()
+    tenant: str | None = None
 
     @property
     def ended(self) -> bool:
@@ -109,7 +116,17 @@ class JobInfo:
     @classmethod
     def _of(cls, job: Mapping[str, Any]) -> JobInfo:
         error = _errors.from_problem(job["error"]) if "error" in job else None
-        return cls(job["id"], job["status"], job["progress"]["done"], job["progress"]["total"], error)
+        return cls(
+            job["id"],
+            job["status"],
+            job["progress"]["done"],
+            job["progress"]["total"],
+            error,
+            job.get("name"),
+            tuple(job.get("after", ())),
+            tuple(job.get("blockedBy", ())),
+            job.get("tenant"),
+        )
 
 
 class Job:

@@ -1,4 +1,4 @@
-"""What each named kernel has undertaken to serve. One that is not named here must serve everything."""
+"""The matmul and search calls, and the block sizes, that a kernel may refuse. A test must ask here to allow one."""
 
 from conformance.dtypes import is_float
 

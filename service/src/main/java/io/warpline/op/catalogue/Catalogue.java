@@ -38,11 +38,11 @@ public final class Catalogue {
         return OPS;
     }
 
-    /** The op of this name, or a problem with the code {@code ifUnknown}. */
     public static Optional<Op> find(String name) {
         return Optional.ofNullable(BY_NAME.get(name));
     }
 
+    /** The op of this name, or a problem with the code {@code ifUnknown}. */
     public static Op named(String name, Code ifUnknown) {
         Op op = BY_NAME.get(name);
         if (op == null) {

@@ -1,4 +1,7 @@
-/** Chooses a kernel for each primitive, as a pure function. Each sub-package launches the same folder of kernels/. */
+/**
+ * Chooses a kernel for each primitive, as a pure function. Start at {@code Kernels}. A sub-package launches the CUDA
+ * sources in the folder of its name: {@code scan} those in kernels/scan/.
+ */
 @NullMarked
 package io.warpline.backend.cuda.kernel;
 

@@ -44,7 +44,7 @@ public final class ScanKernel {
     private final Struct lines;
     private final Optional<Split> split;
 
-    /** This kernel, or the chained one where that suits the lines. */
+    /** This kernel, or {@link ChainedScan} where that suits the lines. Clients know both as {@link #NAME}. */
     public static CudaKernel select(Scan scan, Hints hints, Target target) {
         if (ChainedScan.suits(scan, target)) {
             return ChainedScan.of(scan, hints);

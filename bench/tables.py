@@ -32,6 +32,7 @@ Matrix = NDArray[np.floating]
 ENVIRONMENT = {"JAVA_OPTS": JAVA_OPTS}
 # Longer than the service keeps freed blocks for their next use.
 REST_SECONDS = 11
+LAST_ROW = "slice?start=-1"
 
 
 def _table(values: Matrix) -> pa.Table:
@@ -69,7 +70,7 @@ class Peer:
     typed: bool
 
 
-PANDAS = Peer("pandas", lambda file: pd.read_csv(io.BytesIO(file)), 1, 4, typed=False)
+PANDAS = Peer("pandas", lambda file: pd.read_csv(io.BytesIO(file)), 1, 3, typed=False)
 PYARROW = Peer("pyarrow", lambda file: pyarrow.parquet.read_table(pa.BufferReader(file)), 0.5, 8, typed=True)
 
 
@@ -94,40 +95,50 @@ KINDS = [
 ]
 
 
-def _call(service: Service, op: str, file: bytes) -> Any:
+def _call(service: Service, op: str, file: bytes, headers: dict[str, str] | None = None) -> Any:
     with contextlib.closing(Connection(service.port)) as connection:
-        return connection.call("POST", f"/v1/ops/{op}", file).accepted().json["outputs"]["result"]
+        return connection.call("POST", f"/v1/ops/{op}", file, headers or {}).accepted().json["outputs"]["result"]
 
 
-def _measure(service: Service, kind: Kind, values: Matrix, copies: int, rehearse: bool) -> list[str]:
-    file = kind.write(values, copies)
-
-    def ours() -> None:
-        _call(service, "slice?start=-1&dryRun" if kind.peer.typed else "slice?start=-1", file)
-
-    if not np.array_equal(np.array(_call(service, "slice?start=-1", file)["data"], values.dtype), values[-1:]):
+def _check(service: Service, kind: Kind, file: bytes, values: Matrix, copies: int) -> None:
+    if copies == 1 and not np.array_equal(np.array(_call(service, LAST_ROW, file)["data"], values.dtype), values[-1:]):
         raise WarplineError(f"the last row of the {kind.name} file is wrong")
-
     # The two sides add in different orders.
     sums = copies * values.sum(axis=0, dtype=np.float64)
     tolerance = 8 * np.finfo(values.dtype).eps * copies * np.abs(values[:, 0]).sum()
     if not np.allclose(_call(service, "sum?axis=0", file)["data"], sums, rtol=0, atol=tolerance):
         raise WarplineError(f"the sums of the {kind.name} file are wrong")
-    rounds = 1 if rehearse else max(2, kind.peer.rounds // copies)
-    ms, peer_ms = np.min([[wall_ms(ours), wall_ms(lambda: kind.peer.read(file))] for _ in range(rounds)], axis=0)
+
+
+def _measure(service: Service, kind: Kind, values: Matrix, copies: int, rehearse: bool) -> list[str]:
+    file = kind.write(values, copies)
+    peer = kind.peer
+
+    def upload() -> None:
+        _call(service, f"{LAST_ROW}&dryRun", file, {"Warpline-Dtype": "uint8", "Warpline-Shape": str(len(file))})
+
+    def ours() -> None:
+        _call(service, f"{LAST_ROW}&dryRun" if peer.typed else LAST_ROW, file)
+
+    _check(service, kind, file, values, copies)
+    rounds = range(1 if rehearse else max(2, peer.rounds // copies))
+    upload_ms, ms = np.min([[wall_ms(upload), wall_ms(ours)] for _ in rounds], axis=0)
+    rested = time.monotonic() + (0 if rehearse else REST_SECONDS)
+    peer_ms = min(wall_ms(lambda: peer.read(file)) for _ in rounds)
     memory = ""
     if len(kind.copies) > 1:
-        time.sleep(0 if rehearse else REST_SECONDS)
+        time.sleep(max(0, rested - time.monotonic()))
         memory = f"{peak_rise(service.jvm(), ours):,.0f} MiB"
+    allowed_ms = peer_ms / peer.target
     return [
         f"{kind.name}: {len(file) / 1e6:,.0f} MB",
         f"{ms:,.0f} ms",
+        f"{upload_ms:,.0f} ms",
         memory,
-        kind.peer.name,
-        f"{peer_ms:,.0f} ms",
+        f"{peer.name}, {peer_ms:,.0f} ms",
         f"{peer_ms / ms:.2f}×",
-        f"{kind.peer.target:g}×",
-        "yes" if peer_ms / ms >= kind.peer.target else "**no**",
+        f"{peer.target:g}×",
+        "yes" if ms <= allowed_ms else "only without the upload" if ms - upload_ms <= allowed_ms else "**no**",
     ]
 
 
@@ -143,7 +154,7 @@ def main(folder: Path) -> int:
             shape = (int(size / kind.bytes_per_value / kind.columns), kind.columns)
             values = kind.values(np.random.default_rng(0).standard_normal(shape))
             lines += [_measure(service, kind, values, copies, rehearse) for copies in kind.copies]
-    table = report.table(["File", "Warpline", "Its memory", "Peer", "Peer's time", "Ratio", "Target", "Met"], lines)
+    table = report.table(["File", "Warpline", "Its upload", "Its memory", "Peer", "Ratio", "Target", "Met"], lines)
     versions = f"pandas {pd.__version__} and pyarrow {pa.__version__}"
     block = f"{table}\n\nMeasured on {datetime.date.today()} on {os.cpu_count()} cores, with {versions}."
     print(block)

@@ -41,7 +41,7 @@ final class Attempt {
             Storage storage,
             JobRecords records,
             JobBlobs blobs,
-            LoopWorkers loopWorkers,
+            LoopWorkerLimit loopWorkers,
             InstantSource clock) {
         /** Whether a job that this instance cannot run now may be left to another. */
         boolean hasOtherInstances() {

@@ -77,7 +77,8 @@ public final class BackgroundJobs {
         this.clock = clock;
         this.records = new JobRecords(storage.tensors(), clock, sizing.retention, this::ended);
         this.blobs = new JobBlobs(storage);
-        var context = new Attempt.Context(runner, hostMemory, storage, records, blobs, new LoopWorkers(sizing), clock);
+        var context =
+                new Attempt.Context(runner, hostMemory, storage, records, blobs, new LoopWorkerLimit(sizing), clock);
         this.workers = new Workers(context, sizing.workers, sizing.grace);
         this.blocked = new BlockedJobs(storage, records, clock, workers::wake);
         this.webhooks = new Webhooks(database, policy, clock);

@@ -34,6 +34,14 @@ public final class Contract {
         return document.get("paths").required(path).required(method.toLowerCase(Locale.ROOT));
     }
 
+    /** Whether it has an operation for a route, whatever it calls the path's variables. */
+    boolean describes(Route route) {
+        return document.get("paths").properties().stream()
+                .filter(path -> path.getValue().has(route.method().toLowerCase(Locale.ROOT)))
+                .anyMatch(path ->
+                        new Route(route.method(), path.getKey()).path("x").equals(route.path("x")));
+    }
+
     /** What is wrong with a JSON body for an operation. */
     public List<String> faultsOfRequest(String method, String path, String json) {
         JsonNode schema =

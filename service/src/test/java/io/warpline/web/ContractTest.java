@@ -158,6 +158,14 @@ class ContractTest {
     }
 
     @Test
+    void everyRouteIsDescribed() {
+        assertThat(Route.allOf(Service.shared().beans()))
+                .filteredOn(route -> route.isUnder("/v1/"))
+                .isNotEmpty()
+                .allMatch(CONTRACT::describes);
+    }
+
+    @Test
     void theCallerIsDescribed() {
         assertThat(call(200, "GET", "/v1/caller", "", "").text())
                 .isEqualTo("{\"name\":\"default\",\"tenant\":true,\"hasKey\":false,\"operator\":false}");

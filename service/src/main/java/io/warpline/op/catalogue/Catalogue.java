@@ -18,7 +18,7 @@ public final class Catalogue {
                     LogicOps.ALL,
                     FunctionOps.ALL,
                     ReductionOps.ALL,
-                    SumOps.ALL,
+                    PartialSumOps.ALL,
                     AxisOps.ALL,
                     OrderOps.ALL,
                     SearchOp.ALL,

@@ -21,7 +21,7 @@ import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.function.Function;
 
-/** Reductions over axes, such as max and norm. The op {@code sum} is here, not in {@link SumOps}. */
+/** Reductions over axes, such as max and norm. */
 final class ReductionOps {
     static final Op.Family REDUCTION = new Op.Family("reduction", Reduce.class);
 

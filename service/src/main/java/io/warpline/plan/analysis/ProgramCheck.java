@@ -59,10 +59,10 @@ public final class ProgramCheck {
 
     private final Program program;
     private final Function<String, Optional<TensorSource>> storedTensors;
-    private final Trial trial;
+    private final TrialPlanner trial;
     private final List<String> names;
 
-    private ProgramCheck(Trial trial, Function<String, Optional<TensorSource>> storedTensors) {
+    private ProgramCheck(TrialPlanner trial, Function<String, Optional<TensorSource>> storedTensors) {
         this.program = trial.program();
         this.storedTensors = storedTensors;
         this.trial = trial;
@@ -79,7 +79,7 @@ public final class ProgramCheck {
             HostAllocator memory,
             int maxRank) {
         program.parameters().forEach((name, pattern) -> requireRank(name, pattern, maxRank));
-        try (Trial trial = new Trial(program, storedTensors, memory, maxRank)) {
+        try (TrialPlanner trial = new TrialPlanner(program, storedTensors, memory, maxRank)) {
             return new ProgramCheck(trial, storedTensors).check();
         }
     }
@@ -189,7 +189,7 @@ public final class ProgramCheck {
         return new Sample(
                 extents,
                 program.outputs().stream()
-                        .map(it -> Trial.output(graph, it).type())
+                        .map(it -> TrialPlanner.output(graph, it).type())
                         .toList());
     }
 

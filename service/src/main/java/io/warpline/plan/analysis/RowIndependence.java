@@ -47,12 +47,12 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
             Function<String, Optional<TensorSource>> storedTensors,
             HostAllocator memory,
             int maxRank) {
-        try (Trial trial = new Trial(program, storedTensors, memory, maxRank)) {
+        try (TrialPlanner trial = new TrialPlanner(program, storedTensors, memory, maxRank)) {
             return of(trial, extents);
         }
     }
 
-    static RowIndependence of(Trial trial, Map<String, Long> extents) {
+    static RowIndependence of(TrialPlanner trial, Map<String, Long> extents) {
         Program program = trial.program();
         Free rows = rowExtent(program).orElse(null);
         if (rows == null) {
@@ -83,18 +83,19 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
                     .formatted(graph.seeds().firstEntry().getKey()));
         }
         Map<Buffer, Long> rowLengths = new HashMap<>();
-        Map<String, Buffer> buffers = Trial.parameters(invocation);
+        Map<String, Buffer> buffers = TrialPlanner.parameters(invocation);
         program.parameters().forEach((name, pattern) -> {
             if (pattern.shape().contains(rows) && buffers.containsKey(name)) {
                 rowLengths.put(
-                        buffers.get(name), Trial.type(pattern, extents).shape().size() / PROBE_ROWS);
+                        buffers.get(name),
+                        TrialPlanner.type(pattern, extents).shape().size() / PROBE_ROWS);
             }
         });
         RowTracer tracer = new RowTracer(graph, PROBE_ROWS, rowLengths);
         Map<String, TensorType> outputs = new HashMap<>();
         Set<String> rowOutputs = new HashSet<>();
         for (String output : program.outputs()) {
-            View view = Trial.output(graph, output);
+            View view = TrialPlanner.output(graph, output);
             Optional<String> mixing = tracer.whyMixed(view);
             if (mixing.isPresent()) {
                 return no(mixing.get());

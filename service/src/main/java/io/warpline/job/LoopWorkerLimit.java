@@ -11,11 +11,11 @@ import java.util.function.Supplier;
  * Keeps one tenant's loops from taking every background worker. A job keeps its worker until it ends, and a loop may run
  * for a day.
  */
-final class LoopWorkers {
+final class LoopWorkerLimit {
     private final BackgroundJobs.Sizing sizing;
     private final Map<String, AtomicInteger> running = new ConcurrentHashMap<>();
 
-    LoopWorkers(BackgroundJobs.Sizing sizing) {
+    LoopWorkerLimit(BackgroundJobs.Sizing sizing) {
         this.sizing = sizing;
     }
 

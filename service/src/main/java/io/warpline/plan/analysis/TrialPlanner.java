@@ -30,7 +30,7 @@ import java.util.function.Function;
  * Plans a program for chosen sizes of its free extents, with no arguments to hand. The graphs can be looked at, but not
  * run. Each one reuses the memory of the one before.
  */
-final class Trial implements AutoCloseable {
+final class TrialPlanner implements AutoCloseable {
     /** A parameter's stand-in. The key's name is the parameter's. */
     private record Placeholder(Key key, TensorType type) implements TensorSource {
         @Override
@@ -81,7 +81,11 @@ final class Trial implements AutoCloseable {
     private final List<MemorySegment> segments = new ArrayList<>();
     private long countedHeap;
 
-    Trial(Program program, Function<String, Optional<TensorSource>> storedTensors, HostAllocator memory, int maxRank) {
+    TrialPlanner(
+            Program program,
+            Function<String, Optional<TensorSource>> storedTensors,
+            HostAllocator memory,
+            int maxRank) {
         this.program = program;
         this.storedTensors = storedTensors;
         this.memory = memory;

@@ -25,7 +25,7 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /** The ops {@code cumsum} and {@code segment_sum}. Their result types are those of {@code sum}. */
-final class SumOps {
+final class PartialSumOps {
     private static final OperandField IDS = OperandField.required("ids");
     private static final Option<Long> COUNT =
             Option.required("count", OptionType.INTEGER, "The number of segments; ids run from 0 to count - 1.");
@@ -37,16 +37,16 @@ final class SumOps {
                     .options(COUNT)
                     .runsOn(SegmentSum.class)
                     .example("{'x': [[1, 2], [3, 4], [5, 6]], 'ids': [2, 0, 2], 'count': 3}")
-                    .lowersTo(List.of("sums", "counts"), SumOps::segmentSum),
+                    .lowersTo(List.of("sums", "counts"), PartialSumOps::segmentSum),
             AxisOps.ALONG_AN_AXIS
                     .op("cumsum", "The running sum along the axis; integers and bools add up in 64 bits")
                     .operands(X)
                     .options(AxisOps.AXIS)
                     .runsOn(Scan.class)
                     .example("{'x': [[1, 2, 3], [4, 5, 6]]}")
-                    .lowersTo(SumOps::cumsum));
+                    .lowersTo(PartialSumOps::cumsum));
 
-    private SumOps() {}
+    private PartialSumOps() {}
 
     private static Term cumsum(OpCall call) {
         Term x = call.term(X);

@@ -11,6 +11,7 @@ import io.warpline.executor.JobListener;
 import io.warpline.executor.Phase;
 import io.warpline.op.Op;
 import io.warpline.op.catalogue.Catalogue;
+import io.warpline.plan.Step.LoopStep;
 import io.warpline.problem.Code;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -33,6 +34,7 @@ class JobMetrics implements JobListener, SmartInitializingSingleton {
     /** The problems that a job can meet once it has a plan. */
     private static final List<Code> FAILURES = List.of(
             Code.INVALID_DATA,
+            Code.NOT_CONVERGED,
             Code.TOO_LARGE,
             Code.KERNEL_REFUSED,
             Code.LIBRARY_MISSING,
@@ -72,7 +74,7 @@ class JobMetrics implements JobListener, SmartInitializingSingleton {
     @Override
     public void afterSingletonsInstantiated() {
         List<String> labels = Stream.concat(
-                        Catalogue.ops().stream().map(Op::name), Stream.of("job", ProgramLabels.OTHERS))
+                        Catalogue.ops().stream().map(Op::name), Stream.of("job", LoopStep.OP, ProgramLabels.OTHERS))
                 .toList();
         for (DeviceExecutor executor : pool.getObject().executors()) {
             String device = executor.device().id();

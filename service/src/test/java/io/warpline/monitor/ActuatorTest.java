@@ -147,6 +147,7 @@ class ActuatorTest {
                 .contains(
                         "warpline_jobs_total{device=\"cuda:0\",op=\"sum\",outcome=\"timeout\"} 0.0",
                         "warpline_jobs_total{device=\"cuda:0\",op=\"matmul\",outcome=\"succeeded\"} 0.0",
+                        "warpline_jobs_total{device=\"cpu\",op=\"loop\",outcome=\"not_converged\"} 0.0",
                         "warpline_jobs_total{device=\"cpu\",op=\"job\",outcome=\"internal\"} 0.0");
     }
 

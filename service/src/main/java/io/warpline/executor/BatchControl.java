@@ -40,6 +40,11 @@ final class BatchControl extends JobControl {
     }
 
     @Override
+    void setLaneShare(double fraction) {
+        members.forEach(member -> member.control.setLaneShare(fraction / members.size()));
+    }
+
+    @Override
     void reach(int steps) {
         members.forEach(member -> member.control.reach(steps));
     }

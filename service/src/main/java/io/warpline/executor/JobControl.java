@@ -27,9 +27,9 @@ public sealed class JobControl permits BatchControl {
     private final CompletableFuture<Problem> stopped = new CompletableFuture<>();
     private final Runnable onStart;
     private final Peer caller;
+    private final DeviceClock clock = new DeviceClock();
     private long callerSeenAt = System.nanoTime();
     private volatile boolean started;
-    private volatile long startedAt;
     private volatile boolean stoppedAlone;
     private volatile int stepsDone;
     private volatile @Nullable LoopProgress loop;
@@ -76,9 +76,9 @@ public sealed class JobControl permits BatchControl {
         return started;
     }
 
-    /** The time since the job left the queue, or 0 if it has not. */
-    public long nanosSinceStart() {
-        return started ? System.nanoTime() - startedAt : 0;
+    /** Its time on a lane or a loader so far. That leaves out a loop's pauses, and the other members' shares of a batch. */
+    public long deviceNanos() {
+        return clock.nanos();
     }
 
     /** Whether it was the only job on a device when that was lost or closed. */
@@ -162,10 +162,14 @@ public sealed class JobControl permits BatchControl {
 
     void start() {
         if (!started) {
-            startedAt = System.nanoTime();
             started = true;
             onStart.run();
         }
+    }
+
+    /** See {@link DeviceClock#setShare}. */
+    void setLaneShare(double fraction) {
+        clock.setShare(fraction);
     }
 
     /** Stops a running job because its device takes no more. */

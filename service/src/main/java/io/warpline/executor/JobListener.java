@@ -37,7 +37,7 @@ public interface JobListener {
     /**
      * A job that was planned, and then refused, stopped or failed.
      *
-     * @param deviceNanos the part of {@code totalNanos} after it left the queue
+     * @param deviceNanos see {@link JobControl#deviceNanos}
      */
     record Failure(
             String tenant, String id, String label, String device, Code code, long totalNanos, long deviceNanos) {}

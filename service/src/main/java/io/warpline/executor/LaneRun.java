@@ -62,6 +62,7 @@ final class LaneRun implements AutoCloseable {
         long startedAt = System.nanoTime();
         task.control.checkpoint();
         task.control.start();
+        task.control.setLaneShare(1);
         timeline.beforeUpload();
         memory = placeBuffers();
         Transfers transfers = new Transfers(lane, memory);
@@ -147,7 +148,9 @@ final class LaneRun implements AutoCloseable {
     }
 
     private void lendLane() {
+        task.control.setLaneShare(0);
         timeline.exclude(offerLane.getAsLong());
+        task.control.setLaneShare(1);
     }
 
     /** Throws the first problem that fails the job, or else gives those that are only warnings. */
@@ -190,6 +193,7 @@ final class LaneRun implements AutoCloseable {
             derived.release(launchedAll);
             timeline.close();
         } finally {
+            task.control.setLaneShare(0);
             keepReplayCache();
         }
     }

@@ -27,6 +27,7 @@ final class LoadRun implements AutoCloseable {
         long startedAt = System.nanoTime();
         task.control.checkpoint();
         task.control.start();
+        task.control.setLaneShare(1);
         for (Hold hold : grant.holds()) {
             if (hold.fill() != null) {
                 fill(hold, hold.fill());
@@ -64,6 +65,7 @@ final class LoadRun implements AutoCloseable {
 
     @Override
     public void close() {
+        task.control.setLaneShare(0);
         lane.drain();
     }
 }

@@ -135,7 +135,7 @@ public final class PreparedJob {
                     device(),
                     failure instanceof Problem problem ? problem.code() : Code.INTERNAL,
                     System.nanoTime() - receivedAt,
-                    control.nanosSinceStart()));
+                    control.deviceNanos()));
             throw failure;
         }
         Map<Phase, Long> nanos = new EnumMap<>(outcome.nanos());

@@ -234,6 +234,24 @@ class BatchedCallTest {
         assertThat(stopped.answer.join().content).contains(Code.SHUTTING_DOWN);
     }
 
+    @Test
+    void callsThatFailTogetherCountNoMoreDeviceTimeThanTheLaneSpent() {
+        var _ = alone(call(lookup, "'ids': [0]")); // Calls batch only once the device has the table.
+        CountDownLatch release = stall();
+        List<Member> members = Stream.generate(() -> enqueue(call(lookup, "'ids': [10]"), LONG))
+                .limit(8)
+                .toList();
+        fixture.device.cue = _ -> LockSupport.parkNanos(5_000_000);
+        long began = System.nanoTime();
+        release.countDown();
+        members.forEach(member -> assertThat(member.answer.join().content).contains(Code.INVALID_DATA));
+        long elapsed = System.nanoTime() - began;
+
+        assertThat(members).allMatch(member -> member.control.deviceNanos() > 0);
+        assertThat(members.stream().mapToLong(it -> it.control.deviceNanos()).sum())
+                .isLessThanOrEqualTo(elapsed);
+    }
+
     /** Queues the calls together, and checks that each gets what it gets alone. A call that fails has the size 0. */
     private List<Integer> batchSizes(Call... calls) {
         return together(Stream.of(calls).map(this::alone).toArray(Answer[]::new), calls);

@@ -68,7 +68,7 @@ class LoopTurnsTest {
     }
 
     @Test
-    void aPausedLoopIsCancelledAtOnce() {
+    void aPausedLoopCountsNoDeviceTimeAndIsCancelledAtOnce() {
         Job loop = running("ann");
         CountDownLatch entered = new CountDownLatch(1);
         CountDownLatch release = new CountDownLatch(1);
@@ -82,8 +82,10 @@ class LoopTurnsTest {
         };
         Job guest = start(holding(4 * MIB), "bob");
         until(() -> entered.getCount() == 0);
+        long ownNanos = loop.control().deviceNanos();
         loop.control().cancel();
         assertThat(loop.failure()).isEqualTo(Code.CANCELLED);
+        assertThat(loop.control().deviceNanos()).isPositive().isEqualTo(ownNanos);
         release.countDown();
         assertThat(guest.value()).isEqualTo(1);
     }

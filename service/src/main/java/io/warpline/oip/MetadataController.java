@@ -11,8 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.health.actuate.endpoint.HealthDescriptor;
-import org.springframework.boot.health.actuate.endpoint.HealthEndpoint;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.availability.ApplicationAvailability;
+import org.springframework.boot.availability.LivenessState;
+import org.springframework.boot.availability.ReadinessState;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.info.BuildProperties;
 import org.springframework.http.MediaType;
@@ -39,12 +43,19 @@ class MetadataController {
             List<ModelSignature.Tensor> inputs,
             List<ModelSignature.Tensor> outputs) {}
 
-    private final HealthEndpoint health;
+    private final ApplicationAvailability availability;
+    private final HealthIndicator devices;
     private final Models models;
     private final String release;
 
-    MetadataController(HealthEndpoint health, Models models, Optional<BuildProperties> build) {
-        this.health = health;
+    /** It reads what the actuator's probes read, since their endpoint exists only while the operator exposes it. */
+    MetadataController(
+            ApplicationAvailability availability,
+            @Qualifier("devices") HealthIndicator devices,
+            Models models,
+            Optional<BuildProperties> build) {
+        this.availability = availability;
+        this.devices = devices;
         this.models = models;
         this.release = build.map(BuildProperties::getVersion).orElse("unknown");
     }
@@ -56,23 +67,30 @@ class MetadataController {
 
     @GetMapping("/health/live")
     Map<String, Boolean> live() {
-        requireUp("liveness");
+        requireLive();
         return Map.of("live", true);
     }
 
     @GetMapping("/health/ready")
     Map<String, Boolean> ready() {
-        requireUp("readiness");
+        requireReady();
         return Map.of("ready", true);
     }
 
-    private void requireUp(String probe) {
-        HealthDescriptor state = health.healthForPath(probe);
-        Status status = state == null ? Status.UNKNOWN : state.getStatus();
-        if (!status.equals(Status.UP)) {
-            throw new Problem(
-                    status.equals(Status.DOWN) ? Code.DEVICE_LOST : Code.SHUTTING_DOWN,
-                    "the service's %s is %s; /actuator/health says why.".formatted(probe, status));
+    private void requireLive() {
+        Health health = devices.health(false);
+        if (health == null || !health.getStatus().equals(Status.UP)) {
+            throw new Problem(Code.DEVICE_LOST, "the service has lost a device; its log says why.");
+        }
+        if (availability.getLivenessState() != LivenessState.CORRECT) {
+            throw new Problem(Code.SHUTTING_DOWN, "the service is starting or stopping.");
+        }
+    }
+
+    private void requireReady() {
+        requireLive();
+        if (availability.getReadinessState() != ReadinessState.ACCEPTING_TRAFFIC) {
+            throw new Problem(Code.SHUTTING_DOWN, "the service is starting or stopping.");
         }
     }
 
@@ -99,7 +117,7 @@ class MetadataController {
     Map<String, Object> modelReady(
             @PathVariable String name, @PathVariable @Nullable String version, HttpServletRequest request) {
         models.requireExists(Tenants.of(request), name, version);
-        requireUp("readiness");
+        requireReady();
         return Map.of("name", name, "ready", true);
     }
 

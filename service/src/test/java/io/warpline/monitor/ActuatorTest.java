@@ -162,6 +162,9 @@ class ActuatorTest {
                 assertThat(doomed.json(probe).at("/components/devices/details/lost"))
                         .isEqualTo(expected("['cuda:0']"));
             }
+            for (String probe : List.of("/v2/health/live", "/v2/health/ready")) {
+                assertThat(doomed.get(probe).statusCode()).isEqualTo(503);
+            }
             assertThat(scrape(doomed))
                     .contains(
                             "warpline_device_up{device=\"cuda:0\"} 0.0",

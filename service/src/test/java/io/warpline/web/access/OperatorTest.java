@@ -37,7 +37,7 @@ class OperatorTest {
                 "--warpline.auth.operator-key=" + OPERATOR,
                 "--warpline.limits.storage-quota=1MB",
                 "--warpline.webhooks.secrets.risk=" + Receiver.SECRET,
-                "--management.endpoints.web.exposure.include=env,health,prometheus,devices",
+                "--management.endpoints.web.exposure.include=env,prometheus,devices",
                 "--management.endpoint.env.show-values=always");
         service = Service.start(Stream.concat(keys, others).toArray(String[]::new));
         contract = new Contract(service.client());
@@ -158,6 +158,13 @@ class OperatorTest {
         assertThat(call(OPERATOR, "GET", "/actuator/env", "").expect(200).text())
                 .contains("warpline.webhooks.secrets.risk", "1MB")
                 .doesNotContain(OPERATOR, Receiver.SECRET);
+    }
+
+    @Test
+    void theProtocolsProbesAnswerThoughTheActuatorsAreNotExposed() {
+        call(OPERATOR, "GET", "/actuator/health", "").expect(404);
+        service.client().get("/v2/health/live").expect(200);
+        service.client().get("/v2/health/ready").expect(200);
     }
 
     @Test

@@ -124,6 +124,11 @@ public final class ExecutorPool implements AutoCloseable {
         throw Objects.requireNonNull(refusal);
     }
 
+    /** Refuses a job's {@code device} field if it names no device here. */
+    public void requireDevice(String wanted) {
+        candidates(wanted);
+    }
+
     private List<DeviceExecutor> candidates(String wanted) {
         List<DeviceExecutor> candidates = switch (wanted) {
             case "auto" -> serving();

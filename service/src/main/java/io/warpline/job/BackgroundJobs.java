@@ -112,6 +112,15 @@ public final class BackgroundJobs {
         return intake.submit(tenant, spec, memory, claim);
     }
 
+    /**
+     * Checks a job's {@code after} and {@code webhook} as {@link #submit} does.
+     *
+     * @return the job for a dry run to plan. With an {@code after} it has no conditions, which wait for its end.
+     */
+    public JobSpec checkForDryRun(String tenant, JobSpec spec) {
+        return intake.checkForDryRun(tenant, spec);
+    }
+
     /** The job, once it has ended or {@code wait} has passed. */
     public Job await(String tenant, String id, Duration wait, HostAllocator memory) {
         try (LongPolls.Poll poll = longPolls.open(id)) {

@@ -47,6 +47,7 @@ final class JobIntake {
         }
     }
 
+    private final JobRunner runner;
     private final SynchronousJobs synchronous;
     private final HostMemory hostMemory;
     private final Storage storage;
@@ -59,6 +60,7 @@ final class JobIntake {
     private final Webhooks webhooks;
 
     JobIntake(Attempt.Context context, BackgroundJobs.Sizing sizing, BlockedJobs blocked, Webhooks webhooks) {
+        this.runner = context.runner();
         this.synchronous = new SynchronousJobs(context.runner(), context.storage());
         this.hostMemory = context.hostMemory();
         this.storage = context.storage();
@@ -79,12 +81,26 @@ final class JobIntake {
                 .job(tenant, spec);
     }
 
-    private Acceptance accept(
-            String tenant, JobSpec spec, SequencedMap<String, HostTensor> request, HostAllocator memory, Claim claim) {
+    JobSpec checkForDryRun(String tenant, JobSpec spec) {
         Tracking tracking = spec.tracking();
+        requireWebhook(tenant, tracking);
+        if (tracking.after().isEmpty()) {
+            return spec;
+        }
+        database.read(tx -> blocked.require(tx, tenant, tracking.after()));
+        return StoreClauses.withoutConditions(spec);
+    }
+
+    private void requireWebhook(String tenant, Tracking tracking) {
         if (tracking.webhook() != null) {
             webhooks.require(tenant, tracking.webhook());
         }
+    }
+
+    private Acceptance accept(
+            String tenant, JobSpec spec, SequencedMap<String, HostTensor> request, HostAllocator memory, Claim claim) {
+        Tracking tracking = spec.tracking();
+        requireWebhook(tenant, tracking);
         Set<String> unpinned = tracking.after().isEmpty() ? Set.of() : Planner.storedNames(spec);
         try (StoredInputs stored = check(tenant, spec, unpinned, request.values(), memory)) {
             database.read(tx -> requireAdmissible(tx, tenant, tracking));
@@ -122,6 +138,7 @@ final class JobIntake {
             String tenant, JobSpec spec, Set<String> unpinned, Collection<HostTensor> request, HostAllocator memory) {
         if (!unpinned.isEmpty()) {
             unpinned.forEach(Names::require);
+            runner.requireDevice(spec);
             StoreClauses.require(storage.tensors(), tenant, StoreClauses.withoutConditions(spec));
             requireHostMemory(request, 0);
             return StoredInputs.open(storage, tenant, Set.of(), spec.callees());

@@ -75,6 +75,11 @@ public final class JobRunner {
         return checked;
     }
 
+    /** Checks the device of a job that can't be planned yet. */
+    void requireDevice(JobSpec spec) {
+        pool.requireDevice(spec.options().device());
+    }
+
     /** Whether a new job would have to wait, whichever device took it. */
     boolean isBacklogged() {
         return pool.serving().stream().allMatch(executor -> executor.status().waitingJobs() > 0);

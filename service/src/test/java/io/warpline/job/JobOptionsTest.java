@@ -177,6 +177,7 @@ abstract class JobOptionsTest {
 
         assertRefused(Code.INVALID_ARGUMENT, () -> fixture.submit(after(DOUBLE_X, own, "nothing")));
         assertRefused(Code.INVALID_ARGUMENT, () -> fixture.submit(after(DOUBLE_X, others)));
+        assertRefused(Code.UNKNOWN_DEVICE, () -> fixture.submit(after(with(DOUBLE_X, "'device': 'gpu'"), own)));
         assertRefused(
                 Code.SHAPE_MISMATCH,
                 () -> fixture.submit(after("{'steps': [{'id': 'y', 'op': 'add', 'a': [1, 2], 'b': [1, 2, 3]}]}", own)));

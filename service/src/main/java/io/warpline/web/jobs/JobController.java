@@ -87,8 +87,9 @@ class JobController {
             JobNames.assign(request, spec);
             ReplyFormat replyFormat = submission.replyFormat();
             if (spec.options().dryRun()) {
+                JobSpec planned = background.checkForDryRun(tenant, spec);
                 try (SynchronousJobs.CheckedJob call =
-                        synchronous.prepare(tenant, spec, decoder.memory(), receivedAt)) {
+                        synchronous.prepare(tenant, planned, decoder.memory(), receivedAt)) {
                     JobReplies.setPlannedHeaders(call.job(), receivedAt, response);
                     answerDryRun(call.job(), replyFormat, response);
                 }

@@ -84,8 +84,20 @@ class TrackingOptionsTest {
             'after': [1]                           | ids of background jobs
             'webhook': 'https://hooks.example/end' | warpline.webhooks.hosts
             """)
-    void aBadOptionIsRefused(String option, String phrase) {
-        CLIENT.post("/v1/ops/abs", "{'x': 1, " + option + "}", LATER).problem(422, "invalid_argument", phrase);
+    void aBadOptionIsRefusedInADryRunToo(String option, String phrase) {
+        String call = "{'x': 1, " + option + "}";
+        CLIENT.post("/v1/ops/abs", call, LATER).problem(422, "invalid_argument", phrase);
+        CLIENT.post("/v1/ops/abs?dryRun", call, LATER).problem(422, "invalid_argument", phrase);
+        CLIENT.post("/v1/ops/abs?dryRun", call).problem(422, "invalid_argument", phrase);
+    }
+
+    @Test
+    void aDryRunWithAfterLeavesConditionsUnchecked() {
+        String first = CLIENT.post("/v1/jobs", JOB, LATER).header("Warpline-Job");
+        String call = "{'x': 1, 'store': {'name': 'yet-to-be-made', 'ifMatch': '*'}}";
+
+        CLIENT.post("/v1/ops/abs?dryRun&after=" + first, call, LATER).expect(200);
+        CLIENT.post("/v1/ops/abs?dryRun", call, LATER).expect(412);
     }
 
     @Test

@@ -56,7 +56,12 @@ public final class BackgroundJob {
 
     /** Waits for the job's end, and gives its outputs or throws its {@link WarplineException}. */
     public Result await() {
-        return Transport.await(awaitAsync());
+        // This does not wait on awaitAsync, so that the hook for headers always runs on the caller's thread.
+        boolean succeeded = false;
+        while (!succeeded) {
+            succeeded = Transport.await(longPoll());
+        }
+        return http.send(outputs(), Result::read);
     }
 
     /** As {@link #await()}, without waiting. Cancelling the future stops the polling, and the job goes on. */
@@ -66,10 +71,14 @@ public final class BackgroundJob {
         return outcome;
     }
 
-    private void pollInto(CompletableFuture<Result> outcome) {
+    private CompletableFuture<Boolean> longPoll() {
         // The client's deadline is for an answer that is due, and the service holds a poll back on purpose.
         Transport patient = http.withTimeout(http.timeout().plus(LONGEST_POLL));
-        continueAfter(patient.sendAsync(poll(LONGEST_POLL), this::readSuccess), outcome, succeeded -> {
+        return patient.sendAsync(poll(LONGEST_POLL), this::readSuccess);
+    }
+
+    private void pollInto(CompletableFuture<Result> outcome) {
+        continueAfter(longPoll(), outcome, succeeded -> {
             if (succeeded) {
                 continueAfter(http.sendAsync(outputs(), Result::read), outcome, outcome::complete);
             } else {
@@ -85,18 +94,21 @@ public final class BackgroundJob {
         outcome.whenComplete((result, failure) -> call.cancel(true));
         call.thenAccept(next).whenComplete((nothing, failure) -> {
             if (failure != null) {
-                outcome.completeExceptionally(failure);
+                outcome.completeExceptionally(Exchange.unwrapped(failure));
             }
         });
     }
 
-    /** As {@link #await()}, but empty if the job has not been seen to end in time. It goes on. */
+    /**
+     * As {@link #await()}, but empty if the job has not been seen to end in time. It goes on. The download of a job's
+     * outputs has the client's own deadline, so even a timeout of zero gets large ones.
+     */
     public Optional<Result> await(Duration timeout) {
         Duration limit = timeout.isNegative() ? Duration.ZERO : timeout;
         Deadline deadline = new Deadline(limit);
         for (Duration left = limit; !left.isNegative(); left = deadline.left()) {
             if (pollOnce(left)) {
-                return Optional.of(http.send(outputs().within(limit), Result::read));
+                return Optional.of(http.send(outputs(), Result::read));
             }
         }
         return Optional.empty();

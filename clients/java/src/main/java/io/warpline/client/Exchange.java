@@ -21,6 +21,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
+import javax.net.ssl.SSLException;
 import tools.jackson.core.JacksonException;
 
 /**
@@ -85,9 +86,7 @@ final class Exchange<T> {
                 (reply, failure) -> {
                     try {
                         if (failure != null) {
-                            throw failure instanceof CompletionException && failure.getCause() != null
-                                    ? failure.getCause()
-                                    : failure;
+                            throw unwrapped(failure);
                         }
                         receive(reply, number);
                     } catch (IOException lost) {
@@ -97,6 +96,11 @@ final class Exchange<T> {
                     }
                 },
                 THREADS);
+    }
+
+    /** What a stage failed with, less the wrapper that the later stages see it in. */
+    static Throwable unwrapped(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 
     private void receive(HttpResponse<InputStream> reply, int attempt) throws IOException {
@@ -150,7 +154,9 @@ final class Exchange<T> {
     }
 
     private boolean isPassing(IOException failure) {
-        if (failure instanceof ConnectException || failure instanceof HttpConnectTimeoutException) {
+        if (failure instanceof ConnectException
+                || failure instanceof HttpConnectTimeoutException
+                || failure instanceof SSLException) {
             // An address that has never answered is more likely wrong than restarting.
             return transport.hasAnswered().get();
         }

@@ -49,6 +49,7 @@ public final class Job {
         private final StepList steps = new StepList(inputs);
         private final Map<String, Object> parameters = new LinkedHashMap<>();
         private final List<String> outputs = new ArrayList<>();
+        private final List<String> after = new ArrayList<>();
         private final Map<String, Object> stored = new LinkedHashMap<>();
         private final Map<String, Object> options = new LinkedHashMap<>();
         private @Nullable Duration timeout;
@@ -147,9 +148,9 @@ public final class Job {
             return this;
         }
 
-        /** Holds a background job back until these have succeeded. It fails if one of them does not. */
+        /** Holds a background job back until these, and any given before, have succeeded. It fails if one of them does not. */
         public Builder after(BackgroundJob... jobs) {
-            options.put("after", Stream.of(jobs).map(BackgroundJob::id).toList());
+            Stream.of(jobs).map(BackgroundJob::id).forEach(after::add);
             return this;
         }
 
@@ -167,6 +168,9 @@ public final class Job {
             document.put("store", stored);
             if (!parameters.isEmpty()) {
                 document.put("parameters", parameters);
+            }
+            if (!after.isEmpty()) {
+                document.put("after", after);
             }
             if (!outputs.isEmpty()) {
                 document.put("outputs", outputs);

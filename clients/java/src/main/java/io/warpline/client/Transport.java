@@ -3,6 +3,7 @@ package io.warpline.client;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -10,6 +11,8 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -45,9 +48,7 @@ record Transport(
     <T> CompletableFuture<T> sendAsync(Request request, Reply.Reader<T> reader) {
         Deadline deadline = new Deadline(
                 request.timeout() == null ? timeout : request.timeout().plus(GRACE));
-        BodyPublisher content = BodyPublishers.concat(request.body().chunks().stream()
-                .map(chunk -> publisher(chunk, deadline))
-                .toArray(BodyPublisher[]::new));
+        BodyPublisher content = publisher(request.body().chunks(), deadline);
         HttpRequest.Builder built =
                 HttpRequest.newBuilder(URI.create(url + request.path())).method(request.method(), content);
         headers.get().forEach(built::setHeader);
@@ -55,12 +56,14 @@ record Transport(
         return new Exchange<>(this, request, built.build(), deadline, reader).start();
     }
 
-    /** {@code ofByteArray} would copy the chunk whole. */
-    private static BodyPublisher publisher(byte[] chunk, Deadline deadline) {
-        Supplier<InputStream> bytes = () -> deadline.renewedBy(new ByteArrayInputStream(chunk));
-        return chunk.length == 0
+    /** Sends the chunks as one stream, so that small ones together renew the deadline. {@code ofByteArrays} would copy each whole. */
+    private static BodyPublisher publisher(List<byte[]> chunks, Deadline deadline) {
+        long length = chunks.stream().mapToLong(chunk -> chunk.length).sum();
+        Supplier<InputStream> bytes = () -> deadline.renewedBy(new SequenceInputStream(Collections.enumeration(
+                chunks.stream().map(ByteArrayInputStream::new).toList())));
+        return length == 0
                 ? BodyPublishers.noBody()
-                : BodyPublishers.fromPublisher(BodyPublishers.ofInputStream(bytes), chunk.length);
+                : BodyPublishers.fromPublisher(BodyPublishers.ofInputStream(bytes), length);
     }
 
     /** Waits for a call, and throws what it failed with. An interrupt cancels the call. */

@@ -169,7 +169,8 @@ public final class Warpline {
 
         /**
          * Adds headers to each request, such as a {@code traceparent} or a gateway's token. The supplier is asked once for
-         * each request, on the caller's thread, except for the later polls of a background job.
+         * each request, on the caller's thread, except that {@link BackgroundJob#awaitAsync} makes its later requests
+         * on the client's threads.
          */
         public Builder headers(Supplier<Map<String, String>> headers) {
             this.headers = headers;

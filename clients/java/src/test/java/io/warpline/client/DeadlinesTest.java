@@ -1,19 +1,24 @@
 package io.warpline.client;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -77,12 +82,82 @@ class DeadlinesTest {
     }
 
     @Test
+    void anUploadOfSmallTensorsThatMovesOutlastsTheDeadline() throws Exception {
+        Map<String, Tensor> tensors = new HashMap<>();
+        Tensor small = Tensor.of(new float[50_000]);
+        while (tensors.size() < 400) {
+            tensors.put("t" + tensors.size(), small);
+        }
+        Warpline warpline = client.timeout(Duration.ofSeconds(2)).retries(0).build();
+        var stored = CompletableFuture.supplyAsync(() -> warpline.putAll("v1.", tensors));
+        try (Socket socket = server.accept()) {
+            for (int i = 0; i < 12; i++) {
+                socket.getInputStream().skipNBytes(5_000_000);
+                Thread.sleep(200);
+            }
+
+            assertThat(stored).isNotDone();
+        }
+    }
+
+    @Test
+    void outputsThatAreSlowToComeAreNotHeldToTheWaitsTimeout() throws Exception {
+        var result = CompletableFuture.supplyAsync(() -> client.build().job("j").await(Duration.ofSeconds(1)));
+        answerSucceeded(Duration.ofMillis(2200));
+
+        assertThat(result.join()).isPresent();
+    }
+
+    @Test
+    void awaitAsksTheHookOnlyOnTheCallersThread() throws Exception {
+        ThreadLocal<String> token = new ThreadLocal<>();
+        Warpline warpline = client.headers(() -> Map.of("X-Token", token.get())).build();
+        var result = CompletableFuture.supplyAsync(() -> {
+            token.set("the caller's");
+            return warpline.job("j").await();
+        });
+        server.setSoTimeout(10_000);
+        answerSucceeded(Duration.ZERO);
+
+        assertThat(result.join().id()).isEqualTo("j");
+    }
+
+    @Test
+    void aFailedHandshakeWithAnAddressThatNeverAnsweredIsNotRetried() throws IOException {
+        var call = Warpline.at("https://127.0.0.1:" + server.getLocalPort()).callAsync("abs", Map.of("x", 1));
+        try (Socket socket = server.accept()) {
+            send(socket, "HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\n\r\n");
+
+            assertThatThrownBy(() -> call.get(8, SECONDS)).hasRootCauseInstanceOf(SSLException.class);
+        }
+    }
+
+    /** Answers a poll with success, and after a delay, the request for the job's outputs with none. */
+    private void answerSucceeded(Duration delay) throws Exception {
+        answerGet(Duration.ZERO, "{\"status\": \"succeeded\"}");
+        answerGet(delay, "\2\0\0\0\0\0\0\0{}");
+    }
+
+    private void answerGet(Duration delay, String body) throws Exception {
+        try (Socket socket = server.accept()) {
+            var request = new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1));
+            assertThat(request.lines().takeWhile(line -> !line.isEmpty()).toList())
+                    .isNotEmpty();
+            Thread.sleep(delay.toMillis());
+            send(
+                    socket,
+                    "HTTP/1.1 200 OK\r\nConnection: close\r\nWarpline-Job: j\r\nWarpline-Device: cpu\r\nContent-Length: "
+                            + body.length() + "\r\n\r\n" + body);
+        }
+    }
+
+    @Test
     void aPauseThatWouldPassTheDeadlineIsNotWaitedOut() throws IOException {
         var call = client.timeout(Duration.ofSeconds(15)).build().job("j").awaitAsync();
         try (Socket socket = server.accept()) {
             send(socket, "HTTP/1.1 429 Busy\r\nRetry-After: 50\r\nContent-Length: 0\r\n\r\n");
 
-            assertThatThrownBy(call::join).hasCauseInstanceOf(WarplineException.class);
+            assertThat(call.handle((result, failure) -> failure).join()).isInstanceOf(WarplineException.class);
         }
     }
 

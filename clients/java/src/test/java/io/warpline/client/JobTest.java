@@ -13,7 +13,11 @@ import org.junit.jupiter.api.Test;
 /** What a job sends for Java's own values. */
 class JobTest {
     private static String sent(String field, Object value) {
-        return Job.builder().step("y", "op", Map.of(field, value)).build().body.chunks().stream()
+        return sent(Job.builder().step("y", "op", Map.of(field, value)));
+    }
+
+    private static String sent(Job.Builder job) {
+        return job.build().body.chunks().stream()
                 .map(chunk -> new String(chunk, ISO_8859_1))
                 .collect(Collectors.joining());
     }
@@ -32,6 +36,14 @@ class JobTest {
         assertThat(sent("b", 2.0)).contains("\"b\":2.0,");
         assertThat(sent("b", List.of(2f, 2))).contains("\"b\":[2.0,2]");
         assertThat(sent("axis", new int[] {0, 2})).contains("\"axis\":[0,2]").doesNotContain("Dtype");
+    }
+
+    @Test
+    void aSecondAfterAddsToTheFirst() {
+        Warpline warpline = Warpline.at("http://localhost");
+
+        assertThat(sent(Job.builder().after(warpline.job("a")).after(warpline.job("b"))))
+                .contains("\"after\":[\"a\",\"b\"]");
     }
 
     @Test

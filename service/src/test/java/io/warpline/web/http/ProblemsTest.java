@@ -45,7 +45,7 @@ class ProblemsTest {
             /v1/ops/abs?broken+pipe=1 | [2] | 422 | invalid_argument | no field "broken pipe"
             /v1/ops/abs | [[1], [2, 3]] | 422 | shape_mismatch | item [1]
             /v1/ops/topk?k=1&store=best | [1] | 422 | invalid_argument | gives values, indices; use POST /v1/jobs
-            /v1/ops/abs?format=csv | [1] | 422 | invalid_argument | json, npy, npz
+            /v1/ops/abs?format=xml | [1] | 422 | invalid_argument | json, npy, npz
             /v1/ops/abs?encoding=hex | [1] | 422 | invalid_argument | base64
             /v1/ops/abs?device=tpu | [1] | 422 | unknown_device | tpu
             /v1/ops/eye?n=1&dtype=bfloat16&format=npy | `` | 406 | not_acceptable | no bfloat16
@@ -67,14 +67,14 @@ class ProblemsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            Content-Type | text/csv | 415 | unsupported_format
+            Content-Type | image/png | 415 | unsupported_format
             Content-Type | /;; | 415 | unsupported_format
             Content-Type | multipart/form-data | 400 | malformed_body
             Content-Type | multipart/form-data; boundary=b | 400 | malformed_body
             Content-Encoding | br | 415 | unsupported_format
             Content-Encoding | gzip | 400 | malformed_body
             Content-Encoding | deflate | 400 | malformed_body
-            Accept | text/csv | 406 | not_acceptable
+            Accept | image/png | 406 | not_acceptable
             Accept | */*, application/json;q=0 | 406 | not_acceptable
             Accept | nonsense | 400 | malformed_parameter
             Warpline-Shape | 3 | 400 | malformed_parameter

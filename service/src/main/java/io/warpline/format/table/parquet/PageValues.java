@@ -114,8 +114,13 @@ final class PageValues {
         }
     }
 
+    /** Whether a value's plain bytes are those of its type, so that it needs no conversion. */
+    private boolean isAsStored() {
+        return leaf.scale() == null && leaf.dtype().bytes() == leaf.length();
+    }
+
     private Reader plain(MemorySegment bytes) {
-        boolean asStored = leaf.scale() == null && leaf.dtype().bytes() == leaf.length();
+        boolean asStored = isAsStored();
         return new Positioned() {
             @Override
             void read(long first, long[] into, int count) {
@@ -157,10 +162,13 @@ final class PageValues {
 
     private Reader indexed(MemorySegment bytes, MemorySegment dictionary) {
         RunLengthDecoder runs = new RunLengthDecoder(bytes.asSlice(1).asByteBuffer(), bytes.get(JAVA_BYTE, 0));
+        boolean plainLongs = isAsStored() && leaf.length() == Long.BYTES;
         return (into, count) -> {
             runs.read(indices, count);
             for (int i = 0; i < count; i++) {
-                into[i] = value(dictionary, indices[i]);
+                into[i] = plainLongs
+                        ? dictionary.getAtIndex(JAVA_LONG_UNALIGNED, indices[i])
+                        : value(dictionary, indices[i]);
             }
         };
     }

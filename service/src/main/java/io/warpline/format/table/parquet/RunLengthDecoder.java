@@ -2,9 +2,8 @@ package io.warpline.format.table.parquet;
 
 import io.warpline.format.table.TypedTable;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
-import org.apache.parquet.column.values.bitpacking.BytePacker;
-import org.apache.parquet.column.values.bitpacking.Packer;
 
 /**
  * Decodes Parquet's hybrid of repeated and bit-packed runs, which holds levels, dictionary indices and bools. The
@@ -15,19 +14,17 @@ final class RunLengthDecoder {
 
     private final ByteBuffer in;
     private final int bitWidth;
-    private final BytePacker packer;
-    private final byte[] packed = new byte[Integer.SIZE];
-    private final int[] group = new int[GROUP];
 
     private long leftInRun;
     private boolean repeating;
     private int repeated;
+    /** Where the next value of a bit-packed run begins, in bits from the start of the buffer. */
+    private long nextBit;
 
     RunLengthDecoder(ByteBuffer in, int bitWidth) {
         TypedTable.require(bitWidth >= 0 && bitWidth <= Integer.SIZE, "a bit width is out of range");
-        this.in = in;
+        this.in = in.order(ByteOrder.LITTLE_ENDIAN);
         this.bitWidth = bitWidth;
-        this.packer = Packer.LITTLE_ENDIAN.newBytePacker(bitWidth);
     }
 
     static long readVarInt(ByteBuffer in) {
@@ -57,12 +54,7 @@ final class RunLengthDecoder {
             if (repeating) {
                 Arrays.fill(into, done, done + step, repeated);
             } else {
-                int taken = (int) (-leftInRun & (GROUP - 1));
-                if (taken == 0) {
-                    unpackGroup();
-                }
-                step = Math.min(step, GROUP - taken);
-                System.arraycopy(group, taken, into, done, step);
+                unpack(into, done, step);
             }
             leftInRun -= step;
             done += step;
@@ -74,22 +66,38 @@ final class RunLengthDecoder {
             long header = readVarInt(in);
             repeating = (header & 1) == 0;
             leftInRun = (header >>> 1) * (repeating ? 1 : GROUP);
-            repeated = 0;
-            for (int shift = 0; repeating && shift < bitWidth; shift += Byte.SIZE) {
-                repeated |= (in.get() & 0xFF) << shift;
+            if (repeating) {
+                repeated = 0;
+                for (int shift = 0; shift < bitWidth; shift += Byte.SIZE) {
+                    repeated |= (in.get() & 0xFF) << shift;
+                }
+            } else {
+                nextBit = (long) in.position() * Byte.SIZE;
+                // Some writers leave out the padding of a page's last group.
+                in.position((int) Math.min(in.position() + leftInRun / GROUP * bitWidth, in.limit()));
             }
         }
     }
 
-    /** Some writers leave out the padding of a page's last group. */
-    private void unpackGroup() {
-        if (in.remaining() >= bitWidth) {
-            packer.unpack8Values(in, in.position(), group, 0);
-            in.position(in.position() + bitWidth);
-        } else {
-            TypedTable.require(in.hasRemaining(), "a page has fewer values than it says");
-            in.get(packed, 0, in.remaining());
-            packer.unpack8Values(ByteBuffer.wrap(packed), 0, group, 0);
+    private void unpack(int[] into, int first, int count) {
+        long bit = nextBit;
+        nextBit += (long) count * bitWidth;
+        TypedTable.require(nextBit <= (long) in.limit() * Byte.SIZE, "a page has fewer values than it says");
+        long mask = (1L << bitWidth) - 1;
+        for (int i = first; i < first + count; i++, bit += bitWidth) {
+            into[i] = (int) ((wordAt((int) (bit >>> 3)) >>> (bit & 7)) & mask);
         }
+    }
+
+    /** The eight bytes from this one on, with zeros for any that lie past the end. */
+    private long wordAt(int index) {
+        if (index <= in.limit() - Long.BYTES) {
+            return in.getLong(index);
+        }
+        long word = 0;
+        for (int at = in.limit() - 1; at >= index; at--) {
+            word = (word << Byte.SIZE) | (in.get(at) & 0xFF);
+        }
+        return word;
     }
 }

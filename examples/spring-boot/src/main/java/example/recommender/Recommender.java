@@ -53,7 +53,7 @@ class Recommender {
         float[] similarities = best.get("best.scores").toFloats();
         return IntStream.range(0, items.length)
                 .filter(rank -> !liked.contains(items[rank]))
-                .limit(count)
+                .limit(Math.max(count, 0))
                 .mapToObj(rank -> new Recommendation(items[rank], similarities[rank]))
                 .toList();
     }

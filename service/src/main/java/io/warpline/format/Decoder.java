@@ -218,7 +218,7 @@ public final class Decoder {
         boolean lines = text.length > MAX_TEXT
                 || decoded.strip().lines().skip(1).findAny().isPresent();
         boolean named = fileName != null && TABLE_FILE_NAME.matcher(fileName).find();
-        if (lines || named) {
+        if (lines || (named && Sniffer.isTable(text))) {
             in.unread(text, 0, text.length);
             return read(
                     named || Sniffer.isTable(in.peek(Sniffer.TEXT_LENGTH)) ? Format.CSV : Format.JSON, in, -1, headers);

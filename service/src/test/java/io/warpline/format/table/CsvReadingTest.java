@@ -122,6 +122,25 @@ class CsvReadingTest {
             [mm];[kg]⏎1,5;2                  ::                 :: [[mm], [kg]] 1.5 2
             Sales⏎Year 2024⏎1⏎2              :: header=true     :: [Year 2024] 1 / 2
             ,a⏎Shell,1⏎Total,2⏎Eni,3         ::                 :: [a] 1 / 2 / 3
+            sep=;⏎1,5⏎2,5                    ::                 :: 1.5 / 2.5
+            x⏎−1.5e−3⏎1\u2009234             ::                 :: [x] -0.0015 / 1234
+            1 234,5⏎2 345,25                 :: separator=semicolon :: 1234.5 / 2345.25
+            "b"⏎"3" 5⏎"1" -2                 ::                 :: [b] 5 / -2
+            "b"⏎"bob" 5⏎"al" -2              ::                 :: [b] 5 / -2
+            "3" 5 6⏎"1" -2 7                 ::                 :: 5 6 / -2 7
+            ` a b⏎0 1.5 4⏎1 2.5 5`           :: header=true     :: [a, b] 1.5 4 / 2.5 5
+            ,2020,2021⏎7,1,2⏎3,3,4           :: header=true     :: [2020, 2021] 1 2 / 3 4
+            ,2,3⏎4,5,6⏎7,8,9                 ::                 :: NaN 2 3 / 4 5 6 / 7 8 9
+            ,x,x⏎,min,max⏎k,,⏎7,1,2          ::                 :: [k, min, max] 7 1 2
+            ,x,y⏎,min,max⏎k,,⏎a,1,2⏎b,3,4    :: columns=min,max :: [min, max] 1 2 / 3 4
+            ,,x,y⏎,,min,max⏎i,j,,⏎7,8,1,2    ::                 :: [i, j, min, max] 7 8 1 2
+            ,x,x⏎year,2020,2021⏎k,,⏎a,1,2    :: columns=2021    :: [2021] 2
+            ,x,x⏎,2020,2021⏎0,1,2⏎1,3,4      ::                 :: [2020, 2021] 1 2 / 3 4
+            ,a,b⏎x,1,2⏎y,,⏎z,3,4             ::                 :: [a, b] 1 2 / NaN NaN / 3 4
+            ,a,b⏎x,NA,NA⏎y,,⏎z,3,4           ::                 :: [a, b] NaN NaN / NaN NaN / 3 4
+            t,v⏎-,-⏎1,2                      :: header=true     :: [-, -] 1 2
+            `########⏎### 1, or 2⏎1,2⏎3,4`   ::                 :: 1 2 / 3 4
+            n→id→x⏎#N/A→bob→1⏎2→al→3         :: columns=n,x     :: [n, x] NaN 1 / 2 3
             `#,x⏎1,5⏎2,6.5`                  ::                 :: [#, x] 1 5 / 2 6.5
             `a,b⏎`                           ::                 :: `[a, b] `
             """)
@@ -169,6 +188,24 @@ class CsvReadingTest {
             a,b⏎1,2⏎3,"4⏎5,6           :: line 3            :: quote
             a,b⏎9007199254740993,⏎1,2  :: 9007199254740993  :: round
             id,x⏎#1,2⏎#2,3             :: no row of numbers :: comment
+            a;b⏎#N/B;1⏎2;2⏎3;3         :: line 2, column 1  :: #N/B
+            a;b⏎1;1⏎#Н/Д;1⏎2;2         :: line 3, column 1  :: not a number
+            a;b⏎1;1⏎#DĚLENÍ_NULOU!;1   :: line 3, column 1  :: not a number
+            a,b⏎1,1⏎#####,1⏎3,3        :: line 3, column 1  :: #####
+            p⏎"$1,200"⏎300⏎400         :: line 2, column 1  :: currency sign
+            p,q⏎"(1,200)",(5)⏎3,4⏎5,6  :: line 2, column 1  :: parentheses
+            p⏎5,50 €⏎6,25 €            :: line 2, column 1  :: currency sign
+            p⏎1,5%⏎2,5%                :: line 2, column 1  :: percent sign
+            x⏎-⏎2⏎3                    :: line 2, column 1  :: header=true
+            x⏎1.5x⏎2⏎3                 :: line 2, column 1  :: header=true
+            a,b⏎NA,<LOD⏎1,2            :: line 2, column 2  :: header=true
+            t,v⏎s,⏎0,1.5               :: line 2, column 1  :: rest of that line is empty
+            t,v⏎,V⏎0,1.5⏎1,2           :: column 1          :: index or data
+            ,2020,2021⏎7,1,2⏎3,3,4     :: line 1            :: header=true
+            ,5,10⏎1,0.5,1.5⏎2,3.5,4.5  :: line 1            :: header=true
+            a b⏎3 1.5 4⏎1 2.5 5        :: line 1            :: header=true
+            My data⏎⏎1 1.5 4⏎2 2.5 5   :: line 1            :: header=false
+            1 234,5⏎2 345,25           :: line 1            :: separator=semicolon
             hello there                :: not JSON          :: no row of numbers
             """)
     void aTableIsRefusedWithThePlaceAndTheRemedy(String text, String place, String remedy) {

@@ -137,6 +137,18 @@ class TablesTest {
     }
 
     @Test
+    void oneNumberStaysAScalarWhateverItsFileIsCalled() {
+        assertThat(absOfFile("-2.5\n")).isEqualTo("float64 2.5");
+        assertThat(absOfFile("-2.5,1\n")).isEqualTo("float64 [[2.5,1.0]]");
+    }
+
+    private String absOfFile(String text) {
+        String body = "--b\r\nContent-Disposition: form-data; name=x; filename=x.csv\r\n\r\n" + text + "\r\n--b--\r\n";
+        return send("POST", "/v1/ops/abs", body, "Content-Type", "multipart/form-data; boundary=b")
+                .result();
+    }
+
+    @Test
     void whatCsvCannotCarryIsRefused() {
         client.post("/v1/ops/abs?format=csv", "[[[1]]]").problem(406, "not_acceptable", "2 axes");
         client.post("/v1/ops/topk?k=1&format=csv", "[1]").problem(406, "not_acceptable", "one tensor");

@@ -124,6 +124,10 @@ final class CellScanner {
         return c == ' ' || c == '\t' || c == '\u00A0';
     }
 
+    private static boolean isSign(char c) {
+        return c == '-' || c == '+' || c == MINUS_SIGN;
+    }
+
     private static boolean isDigit(char c) {
         return c >= '0' && c <= '9';
     }
@@ -177,6 +181,7 @@ final class CellScanner {
         return c == thousands
                 || c == '\u00A0'
                 || c == '\u202F'
+                || c == '\u2009'
                 || c == '\''
                 || c == '\u2019'
                 || (spacesGroup && c == ' ');
@@ -207,7 +212,7 @@ final class CellScanner {
         if (text[start] != 'e' && text[start] != 'E') {
             return false;
         }
-        int first = start + 1 < end && (text[start + 1] == '-' || text[start + 1] == '+') ? start + 2 : start + 1;
+        int first = start + 1 < end && isSign(text[start + 1]) ? start + 2 : start + 1;
         int at = first;
         while (at < end && isDigit(text[at])) {
             at++;
@@ -224,7 +229,7 @@ final class CellScanner {
         for (int at = first; at < end; at++) {
             char c = text[at];
             if (isDigit(c) || !isGroupMark(c)) {
-                plain[length++] = c == decimal ? '.' : c;
+                plain[length++] = c == decimal ? '.' : c == MINUS_SIGN ? '-' : c;
             }
         }
         return Numeral.parse(plain, 0, length, integer);

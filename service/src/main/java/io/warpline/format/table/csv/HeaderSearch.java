@@ -32,6 +32,10 @@ final class HeaderSearch {
     }
 
     Found run() {
+        Found stacked = Boolean.FALSE.equals(options.header()) ? null : StackedHeader.find(sample);
+        if (stacked != null) {
+            return stacked;
+        }
         int first = firstRowOfData();
         requireOneTable(first);
         Row above = first == 0 ? null : rows.get(first - 1);
@@ -48,12 +52,24 @@ final class HeaderSearch {
             return new Found(words, first, words.line());
         }
         if (first > 1 && !isTitle(rows.get(first - 2)) && rows.get(first - 2).size() == sample.width()) {
-            throw Layout.unlikeTheRows(rows.get(first - 1), sample.width(), options);
+            throw loneCellUnderHeader(rows.get(first - 1));
         }
         if (first < rows.size() && (Boolean.TRUE.equals(options.header()) || isHeaderOfNumbers(first))) {
             return new Found(rows.get(first), first + 1, rows.get(first).line());
         }
         return new Found(commentedHeader(first), first, none.lastHeadingLine);
+    }
+
+    private Problem loneCellUnderHeader(Row row) {
+        return row.size() != sample.width()
+                ? Layout.unlikeTheRows(row, sample.width(), options)
+                : options.ambiguous(
+                        TableOptions.HEADER,
+                        "line %d, column 1 holds %s, and the rest of that line is empty; correct or delete it, or give %s if all the text above the numbers is a title."
+                                .formatted(
+                                        row.line(),
+                                        Problem.quote(row.cell(0).text()),
+                                        options.spelled(TableOptions.HEADER, "false")));
     }
 
     /** The row after the last of words that lies above the numbers. A row with a stray word among numbers is data. */
@@ -90,22 +106,27 @@ final class HeaderSearch {
 
     /** A spreadsheet pads a title with empty cells to the table's width. */
     private boolean isTitle(Row row) {
-        return row.usedSize() == 1 && rows.stream().anyMatch(other -> other.hasValue() && other.usedSize() > 1);
+        return row.declaresSeparator()
+                || (row.usedSize() == 1 && rows.stream().anyMatch(other -> other.hasValue() && other.usedSize() > 1));
     }
 
-    /** In a lone column, {@code about 1.5} just below a line of text could be a name under a title, or a value under a name. */
+    /** Just below a row of text, {@code -,-} or a lone {@code about 1.5} could be names under a title, or values under names. */
     private void requireNoSpoiltValue(Row header, int first) {
-        if (sample.width() == 1
-                && options.header() == null
-                && first > 1
-                && rows.get(first - 2).line() + 1 == header.line()
-                && header.cell(0).hasNumberAsWord()) {
+        if (options.header() != null || first < 2) {
+            return;
+        }
+        Row above = rows.get(first - 2);
+        boolean spoilt = !header.has(cell -> cell.isText() && !cell.couldBeSpoiltValue())
+                || (sample.width() == 1 && header.cell(0).hasNumberAsWord());
+        if (spoilt && above.line() + 1 == header.line() && above.size() == header.size() && !isTitle(above)) {
+            Cell word = header.cells().stream().filter(Cell::isText).findFirst().orElseThrow();
             throw options.ambiguous(
                     TableOptions.HEADER,
-                    "line %d, column 1 holds %s, which is not a number; correct it, or give %s if it is the header."
+                    "line %d, column %d holds %s, which is not a number; correct it, or give %s if that line is the header."
                             .formatted(
                                     header.line(),
-                                    Problem.quote(header.cell(0).text()),
+                                    header.cells().indexOf(word) + 1,
+                                    Problem.quote(word.text()),
                                     options.spelled(TableOptions.HEADER, "true")));
         }
     }
@@ -115,7 +136,7 @@ final class HeaderSearch {
         if (row.size() != 1 || sample.width() != 2 || Boolean.FALSE.equals(options.header())) {
             return false;
         }
-        if (sample.hasQuotedRowNumbers(first)) {
+        if (sample.hasQuotedRowNumbers(first) || (row.cell(0).quoted() && sample.hasQuotedLabels(first))) {
             return true;
         }
         List<Cell> numbers = sample.column(0, first);
@@ -164,7 +185,13 @@ final class HeaderSearch {
         boolean counts = countFrom(0, numbers);
         if (row.cell(0).isEmpty()) {
             boolean whole = row.count(cell -> cell.isEmpty() || cell.kind() == Kind.MISSING) == 1;
-            return counts || (whole && (sample.isText(0) || (index.size() > 1 && countFrom(0, index))));
+            if (counts || (whole && (sample.isText(0) || (index.size() > 1 && countFrom(0, index))))) {
+                return true;
+            }
+            if (whole && index.stream().allMatch(Cell::isInteger) && looksLikeLabels(numbers, rows.get(top + 1))) {
+                throw dataOrHeader(row, "has integers after an empty cell");
+            }
+            return false;
         }
         if (!counts || row.has(cell -> cell.isEmpty() || cell.kind() == Kind.MISSING)) {
             return false;
@@ -187,11 +214,23 @@ final class HeaderSearch {
         if (numbers.size() == 2 && columns.stream().flatMap(List::stream).anyMatch(cell -> !cell.isInteger())) {
             return true;
         }
-        throw options.ambiguous(
+        throw dataOrHeader(row, "counts from 0");
+    }
+
+    /** Years, or integers above a row that has only fractions after its index. */
+    private static boolean looksLikeLabels(List<Cell> numbers, Row next) {
+        return numbers.stream().allMatch(cell -> cell.text().matches("(?:19|20)\\d\\d"))
+                || (numbers.stream().allMatch(Cell::isInteger)
+                        && next.cells().stream().skip(1).allMatch(cell -> cell.isValue() && !cell.isInteger()));
+    }
+
+    private Problem dataOrHeader(Row row, String sign) {
+        return options.ambiguous(
                 TableOptions.HEADER,
-                "line %d counts from 0, so it could be data or the header that pandas writes; give %s or %s."
+                "line %d %s, so it could be data or the header that pandas writes; give %s or %s."
                         .formatted(
                                 row.line(),
+                                sign,
                                 options.spelled(TableOptions.HEADER, "false"),
                                 options.spelled(TableOptions.HEADER, "true")));
     }

@@ -40,7 +40,7 @@ record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumn
                     List.of());
         }
 
-        int shift = header.size() == width - 1 && hasRowNames(sample.column(0, firstRow)) ? 1 : 0;
+        int shift = header.size() == width - 1 && hasRowNames(sample, header, firstRow, options) ? 1 : 0;
         if (header.size() + shift < width || header.usedSize() > width) {
             throw unlikeTheRows(header, sample.width(), options);
         }
@@ -54,32 +54,53 @@ record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumn
                         .count();
         index = index == width ? 0 : index;
         if (options.columns() == null) {
-            IntStream.range(0, index).forEach(column -> requireIndex(sample, column, firstRow, options));
+            IntStream.range(0, index).forEach(column -> requireIndex(sample, header, column, firstRow, options));
         }
         return new Layout(sample, found.lastHeadingLine(), firstRow, index, width, names.subList(index, width));
     }
 
-    /** R's write.table gives the column of row names no cell in the header. */
-    private static boolean hasRowNames(List<Cell> first) {
+    /** R's write.table gives the column of row names no cell in the header, nor does pandas between spaces. */
+    private static boolean hasRowNames(Sample sample, Row header, int firstRow, TableOptions options) {
+        List<Cell> first = sample.column(0, firstRow);
         return !first.isEmpty()
                 && (first.stream().allMatch(cell -> cell.quoted() || cell.isText())
-                        || (first.size() > 1 && HeaderSearch.countFrom(1, first)));
+                        || (Boolean.TRUE.equals(options.header())
+                                && first.stream().allMatch(Cell::isInteger))
+                        || (first.size() > 1
+                                && header.line() + 1
+                                        == sample.rows().get(firstRow).line()
+                                && HeaderSearch.countFrom(1, first)));
     }
 
     static Problem unlikeTheRows(Row header, int width, TableOptions options) {
         return new Problem(
                 Code.SHAPE_MISMATCH,
-                "the table is ragged: its header, line %d, ends at column %d and its rows at column %d; mend it, or give %s if that line is a title."
-                        .formatted(header.line(), header.size(), width, options.spelled(TableOptions.HEADER, "false")));
+                "the table is ragged: its header, line %d, ends at column %d and its rows at column %d; mend it, or give %s if that line is a title%s."
+                        .formatted(
+                                header.line(),
+                                header.size(),
+                                width,
+                                options.spelled(TableOptions.HEADER, "false"),
+                                header.size() == width - 1 && header.size() > 1 && options.header() == null
+                                        ? ", or %s if the first column numbers the rows"
+                                                .formatted(options.spelled(TableOptions.HEADER, "true"))
+                                        : ""));
     }
 
-    /** An index holds integers, dates or words. Fractions under no name are more likely data whose name was forgotten. */
-    private static void requireIndex(Sample sample, int column, int firstRow, TableOptions options) {
-        if (sample.column(column, firstRow).stream().anyMatch(cell -> cell.isValue() && !cell.isInteger())) {
+    /** An index holds integers, dates or words. Fractions under no name are more likely data whose name was forgotten.
+     * So are integers that have a name one line higher, above a row of units. */
+    private static void requireIndex(Sample sample, Row header, int column, int firstRow, TableOptions options) {
+        boolean namedAbove = sample.rows().subList(0, firstRow).stream()
+                .anyMatch(row -> row.line() + 1 == header.line()
+                        && row.isWords()
+                        && row.usedSize() == sample.width()
+                        && row.cell(column).isText());
+        if (sample.column(column, firstRow).stream()
+                .anyMatch(cell -> cell.isValue() && (namedAbove || !cell.isInteger()))) {
             throw options.ambiguous(
                     TableOptions.COLUMNS,
-                    "column %d has no name, so it could be an index or data; name it in the header, or pick the others with %s."
-                            .formatted(column + 1, options.spelled(TableOptions.COLUMNS, "...")));
+                    "column %d has no name in the header, line %d, so it could be an index or data; name it there, or pick the others with %s."
+                            .formatted(column + 1, header.line(), options.spelled(TableOptions.COLUMNS, "...")));
         }
     }
 

@@ -10,7 +10,7 @@ final class NameEscapes {
     private static final String FORMULA = "[' \"]*+[=+\\-@＝＋－＠]";
 
     /** Names that a reader would take for an index, or for a number that is in quotes because of its comma. */
-    private static final String NO_NAME = "'*+(?:\\s*+|Unnamed: 0.*|[\\d.]*+,[\\d.,]*+)\\z";
+    private static final String NO_NAME = "'*+(?:\\s*+|Unnamed: 0.*|[\\d.]*+,[\\d.,]*+|(?=.*,)" + Row.AMOUNT + ")\\z";
 
     private static final Pattern TO_ESCAPE = Pattern.compile(CELL_START + "(?=" + FORMULA + ")|^(?=" + NO_NAME + ")");
     private static final Pattern ESCAPE = Pattern.compile(CELL_START + "'(?=" + FORMULA + ")|^'(?=" + NO_NAME + ")");

@@ -21,6 +21,10 @@ record Row(long line, List<Cell> cells) {
         private static final Pattern NUMBER_AS_WORD = Pattern.compile("(?<!\\S)[+-]?\\d[\\d.,]*+(?!\\S)");
         private static final Pattern DATE = Pattern.compile("\\d{1,4}([-/.])\\d{1,2}(\\1\\d{1,4}|(?<!\\.\\d{1,2})).*");
 
+        private static final Pattern BEGINS_AS_NUMBER = Pattern.compile("[~≈]?[-+−]?[.,]?\\d(?!/).*");
+        private static final Pattern PLACEHOLDER =
+                Pattern.compile("(?i)[-–—]{1,2}|[.?*]+|n\\.[ad]\\.?|nat|missing|[<>][^<>]+");
+
         boolean isEmpty() {
             return kind == Kind.EMPTY;
         }
@@ -42,20 +46,44 @@ record Row(long line, List<Cell> cells) {
             return NUMBER_AS_WORD.matcher(text).find();
         }
 
+        /** Whether it is text that may stand for a value, as {@code 1.5x}, {@code -} and {@code <LOD} do. */
+        boolean couldBeSpoiltValue() {
+            return PLACEHOLDER.matcher(text).matches()
+                    || (BEGINS_AS_NUMBER.matcher(text).matches()
+                            && !DATE.matcher(text).matches());
+        }
+
         /** Text such as {@code $5} or {@code 1,2,3} is more likely a spoilt number than a column's name. */
         boolean couldBeName() {
             return isText()
                     && !beginsWithErrorValue(text)
-                    && (quoted
+                    && ((quoted && !(text.contains(",") && isAmount(text)))
                             || text.chars().anyMatch(Character::isLetter)
                             || text.chars().noneMatch(Character::isDigit)
                             || DATE.matcher(text).matches());
         }
     }
 
-    /** A spreadsheet's error in place of a value, such as {@code #N/A} or {@code #DIV/0!}. It begins no comment. */
+    /** The errors that end in ! or ?, the many translations of N/A that have a slash, and those that have neither. */
+    private static final String ERROR_NAME = "[\\p{Lu}/0_¡¿\uFFFD]{2,20}[!?]|[\\p{Lu}\uFFFD]/[\\p{Lu}\uFFFD]"
+            + "|NA|NV|YOK|HI.NYZIK|NEN._K_DISPOZICI|NEDOSTUPN.|GETTING_DATA";
+
+    /**
+     * A row that begins with a spreadsheet's error, such as {@code #N/A}, or with the {@code ####} of a value that it could not
+     * show. Neither begins a comment.
+     */
     private static final Pattern ERROR_VALUE =
-            Pattern.compile("#(?:N/?A|NV|N/D|[\\p{Lu}/0¡¿\uFFFD]{2,12}[!?])[ \\t]*+(?:[,;|].*|[\\d+.#-].*)?");
+            Pattern.compile("#(?:" + ERROR_NAME + ") *+(?:[,;|\\t\\d+.#−-].*)?|#{4,}+[,;|\\t]\\D*+\\d.*");
+
+    /** A number as a spreadsheet formats money or a share, for a pattern to include. */
+    static final String AMOUNT = "[-+−(\\p{Sc}\\h]*+\\d[\\d.,\\h\uFFFD]*+[%)\\p{Sc}\\h]*+";
+
+    private static final Pattern AMOUNT_WITH_SIGN = Pattern.compile("(?=.*[%(\\p{Sc}])" + AMOUNT);
+
+    /** Whether a text is a number with a currency sign, a percent sign or parentheses. */
+    static boolean isAmount(String text) {
+        return AMOUNT_WITH_SIGN.matcher(text).matches();
+    }
 
     static boolean beginsWithErrorValue(String comment) {
         return ERROR_VALUE.matcher(comment).matches();
@@ -88,6 +116,11 @@ record Row(long line, List<Cell> cells) {
 
     boolean hasValue() {
         return has(Cell::isValue);
+    }
+
+    /** Whether it is the first line with which some exports tell Excel their separator. */
+    boolean declaresSeparator() {
+        return line == 1 && usedSize() == 1 && cell(0).text().matches("sep=.?");
     }
 
     /** Whether it has words and no numbers, as a header or a title does. */

@@ -255,20 +255,30 @@ final class RowReader implements Records.Listener {
         }
         boolean top = rows == 0 && layout.names().isEmpty() && options.header() == null;
         boolean wholeColumn = layout.sample().isText(cell.column);
-        String without = options.remedyWithout(cell.column - layout.indexColumns(), layout.columns());
         return new Problem(
                 wholeColumn ? Code.INVALID_DTYPE : Code.INVALID_ARGUMENT,
                 "%s, which is not a number; %s.%s%s"
                         .formatted(
                                 describe(cell),
-                                wholeColumn
-                                        ? "that column is text, so " + without
-                                        : "correct it, write NaN if it is missing, or for that column, " + without,
+                                remedy(cell, wholeColumn),
                                 top
                                         ? " If that line is the header, give %s."
                                                 .formatted(options.spelled(TableOptions.HEADER, "true"))
                                         : "",
                                 TableOptions.encodingAdvice(cell.text)));
+    }
+
+    private String remedy(Place cell, boolean wholeColumn) {
+        boolean alone = layout.columns().size() == 1;
+        String without = options.remedyWithout(cell.column - layout.indexColumns(), layout.columns());
+        String otherwise = alone ? "" : ", or for that column, " + without;
+        if (Row.isAmount(cell.text)) {
+            return "save plain numbers, with no currency sign, percent sign or parentheses" + otherwise;
+        }
+        if (wholeColumn) {
+            return alone ? "the table's one column is text, so send numbers" : "that column is text, so " + without;
+        }
+        return "correct it, write NaN if it is missing" + otherwise;
     }
 
     private String describe(Place cell) {

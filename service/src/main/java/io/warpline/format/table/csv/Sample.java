@@ -129,11 +129,19 @@ final class Sample {
         return rows.stream().filter(row -> row.size() == width).count();
     }
 
-    /** Whether the first column counts from 1 in quotes, beside numbers that have none. So R writes its rows' names. */
+    /** Whether the first column holds integers in quotes, beside numbers that have none. So R writes its rows' names.
+     * They count from 1, unless rows were picked or sorted, which only R's own separator makes likely. */
     boolean hasQuotedRowNumbers(int firstRow) {
         List<Cell> first = column(0, firstRow);
-        return first.stream().allMatch(Cell::quoted)
-                && HeaderSearch.countFrom(1, first)
+        return hasQuotedLabels(firstRow)
+                && (HeaderSearch.countFrom(1, first)
+                        || (separator == Separator.SPACE && first.stream().allMatch(Cell::isInteger)));
+    }
+
+    /** Whether the first column is in quotes that no comma calls for, beside numbers that have none. */
+    boolean hasQuotedLabels(int firstRow) {
+        return column(0, firstRow).stream()
+                        .allMatch(cell -> cell.quoted() && !cell.text().contains(","))
                 && column(1, firstRow).stream().anyMatch(cell -> cell.isValue() && !cell.quoted());
     }
 

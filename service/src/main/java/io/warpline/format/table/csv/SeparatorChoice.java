@@ -26,6 +26,8 @@ final class SeparatorChoice {
     /** Nobody writes two integers as {@code 1,05} or {@code -0,5}, or only one of them with its thousands grouped. */
     private static final Pattern NOT_TWO_NUMBERS = Pattern.compile(".*,0\\d.*|-0,.*|.*\\d[\u00A0\u202F]\\d.*");
 
+    private static final Pattern SPACED_THOUSANDS = Pattern.compile("[+-]?\\d{1,3}(?: \\d{3}){1,6},\\d+");
+
     /** Spaces lie within text too, so they are the last resort unless they leave nothing but numbers. */
     private static final Comparator<Sample> BEST_FIRST = Comparator.comparing((Sample it) -> !it.hasNumbers())
             .thenComparing(Sample::hasText)
@@ -52,10 +54,42 @@ final class SeparatorChoice {
                 .filter(sample -> sample.width() > 1 && (sample.hasNumbers() || !lone.hasNumbers()))
                 .min(BEST_FIRST)
                 .orElse(lone);
+        if (best.separator() == Separator.SPACE) {
+            requireNoSpacedThousands(lone, options);
+        }
+        if (isColumnOfAmounts(lone)) {
+            return lone;
+        }
         boolean inDoubt = (best == lone || best.separator() == Separator.COMMA) && start.indexOf(',') >= 0;
         return inDoubt
                 ? commasOrOneColumn(best == lone ? new Sample(start, Separator.COMMA) : best, best, lone, options)
                 : best;
+    }
+
+    /** Under one name, {@code 5,50 €} is one cell, and its 5 is no column. */
+    private static boolean isColumnOfAmounts(Sample lone) {
+        List<String> lines = lone.rows().stream().map(row -> row.cell(0).text()).toList();
+        return lines.size() > 1
+                && lone.rows().getFirst().isWords()
+                && !lines.getFirst().contains(",")
+                && lines.stream().skip(1).allMatch(line -> Row.isAmount(line) && line.matches("[^,]*+,[^,]*+"));
+    }
+
+    private static void requireNoSpacedThousands(Sample lone, TableOptions options) {
+        List<Row> rows = lone.rows().stream().dropWhile(Row::isWords).toList();
+        if (!rows.isEmpty()
+                && rows.stream()
+                        .allMatch(row ->
+                                SPACED_THOUSANDS.matcher(row.cell(0).text()).matches())) {
+            throw options.ambiguous(
+                    TableOptions.SEPARATOR,
+                    "line %d, %s, could be one number or several; give %s if its spaces group thousands, or %s."
+                            .formatted(
+                                    rows.getFirst().line(),
+                                    Problem.quote(rows.getFirst().cell(0).text()),
+                                    options.spelled(TableOptions.SEPARATOR, "semicolon"),
+                                    options.spelled(TableOptions.SEPARATOR, "space")));
+        }
     }
 
     private static Optional<Separator> declared(String start) {

@@ -300,6 +300,7 @@ class CsvReadingTest {
         assertRefused(Code.INVALID_ARGUMENT, "picked twice", () -> read("a,b⏎1,2", "columns=a,0"));
         assertRefused(Code.INVALID_ARGUMENT, "several columns", () -> read("a,a⏎1,2", "columns=a"));
         assertRefused(Code.INVALID_ARGUMENT, "no column \"0\"", () -> read("\"1\",\"2\"⏎1,2", "columns=0"));
+        assertRefused(Code.SHAPE_MISMATCH, "ragged", () -> read("a,b⏎5,2,3⏎4,5,6", "header=true"));
         assertRefused(Code.INVALID_ARGUMENT, "[true, false]", () -> read("a,b⏎1,2", "header=1"));
         assertRefused(Code.INVALID_ARGUMENT, "line 1, column 1", () -> read("a,b⏎1,2", "header=false"));
     }

@@ -62,7 +62,7 @@ final class HeaderSearch {
 
     private Problem loneCellUnderHeader(Row row) {
         return row.size() != sample.width()
-                ? Layout.unlikeTheRows(row, sample.width(), options)
+                ? Layout.unlikeTheRows(row, sample, options)
                 : options.ambiguous(
                         TableOptions.HEADER,
                         "line %d, column 1 holds %s, and the rest of that line is empty; correct or delete it, or give %s if all the text above the numbers is a title."

@@ -2,6 +2,7 @@ package io.warpline.format.table.csv;
 
 import io.warpline.format.table.Column;
 import io.warpline.format.table.TableOptions;
+import io.warpline.format.table.TableOptions.Separator;
 import io.warpline.format.table.csv.Row.Cell;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -42,7 +43,7 @@ record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumn
 
         int shift = header.size() == width - 1 && hasRowNames(sample, header, firstRow, options) ? 1 : 0;
         if (header.size() + shift < width || header.usedSize() > width) {
-            throw unlikeTheRows(header, sample.width(), options);
+            throw unlikeTheRows(header, sample, options);
         }
         List<String> names = IntStream.range(0, width)
                 .mapToObj(column -> column < shift ? "" : name(header.cell(column - shift)))
@@ -65,6 +66,7 @@ record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumn
         return !first.isEmpty()
                 && (first.stream().allMatch(cell -> cell.quoted() || cell.isText())
                         || (Boolean.TRUE.equals(options.header())
+                                && isBetweenBlanks(sample)
                                 && first.stream().allMatch(Cell::isInteger))
                         || (first.size() > 1
                                 && header.line() + 1
@@ -72,7 +74,13 @@ record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumn
                                 && HeaderSearch.countFrom(1, first)));
     }
 
-    static Problem unlikeTheRows(Row header, int width, TableOptions options) {
+    /** Between other separators, a header that lacks a cell has more likely lost a name. */
+    private static boolean isBetweenBlanks(Sample sample) {
+        return sample.separator() == Separator.SPACE || sample.separator() == Separator.TAB;
+    }
+
+    static Problem unlikeTheRows(Row header, Sample sample, TableOptions options) {
+        int width = sample.width();
         return new Problem(
                 Code.SHAPE_MISMATCH,
                 "the table is ragged: its header, line %d, ends at column %d and its rows at column %d; mend it, or give %s if that line is a title%s."
@@ -81,7 +89,10 @@ record Layout(Sample sample, long lastHeadingLine, int firstRow, int indexColumn
                                 header.size(),
                                 width,
                                 options.spelled(TableOptions.HEADER, "false"),
-                                header.size() == width - 1 && header.size() > 1 && options.header() == null
+                                header.size() == width - 1
+                                                && header.size() > 1
+                                                && options.header() == null
+                                                && isBetweenBlanks(sample)
                                         ? ", or %s if the first column numbers the rows"
                                                 .formatted(options.spelled(TableOptions.HEADER, "true"))
                                         : ""));

@@ -278,7 +278,7 @@ final class RowReader implements Records.Listener {
         if (wholeColumn) {
             return alone ? "the table's one column is text, so send numbers" : "that column is text, so " + without;
         }
-        return "correct it, write NaN if it is missing" + otherwise;
+        return (alone ? "correct it, or write" : "correct it, write") + " NaN if it is missing" + otherwise;
     }
 
     private String describe(Place cell) {

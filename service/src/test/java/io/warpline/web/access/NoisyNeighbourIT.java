@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One tenant's clients stall or leave, and another's must not notice. No pause is long enough to time out. */
-class NoisyNeighbourTest {
+class NoisyNeighbourIT {
     private static final int BUDGET = 64 << 20;
     private static final int THREADS = 40;
     private static final String NOISY = "noisy-0123456789abcdef";

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Appends, updates, merges and sweeps in any order, against an array. */
-class RowsModelTest {
+class RowsModelIT {
     private static final Retention SCRATCH = new Retention(false, null);
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
@@ -67,7 +67,7 @@ class RowsModelTest {
             }
             store.delete("x");
             store.storage.sweep();
-            held.forEach(RowsModelTest::check);
+            held.forEach(RowsModelIT::check);
             store.storage.sweep();
             assertThat(store.files()).isEmpty();
         }

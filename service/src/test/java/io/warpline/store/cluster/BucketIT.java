@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.util.DigestUtils;
 
 /** What the bucket's client sends, and what it makes of refusals, with a stand-in for S3. */
-class BucketTest {
+class BucketIT {
     private static final int PART_BYTES = 8 << 20;
 
     @AutoClose

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** A service with room for four jobs, two running and two waiting, and far more clients than that. */
-class OverloadTest {
+class OverloadIT {
     private static final int CAPACITY = 4;
     private static final int[] LENGTHS = {1, 1000, 30_000, 600_000};
 

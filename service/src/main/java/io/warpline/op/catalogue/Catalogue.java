@@ -1,6 +1,11 @@
 package io.warpline.op.catalogue;
 
 import io.warpline.op.Op;
+import io.warpline.op.catalogue.elementwise.ElementwiseCatalogue;
+import io.warpline.op.catalogue.linalg.LinalgCatalogue;
+import io.warpline.op.catalogue.linalg.MatmulOp;
+import io.warpline.op.catalogue.reduce.ReduceCatalogue;
+import io.warpline.op.catalogue.shape.ShapeCatalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.List;
@@ -14,17 +19,11 @@ import java.util.stream.Stream;
 public final class Catalogue {
     private static final List<Op> OPS = Stream.of(
                     MatmulOp.ALL,
-                    ArithmeticOps.ALL,
-                    LogicOps.ALL,
-                    FunctionOps.ALL,
-                    ReductionOps.ALL,
-                    PartialSumOps.ALL,
-                    AxisOps.ALL,
-                    OrderOps.ALL,
+                    ElementwiseCatalogue.ALL,
+                    ReduceCatalogue.ALL,
                     SearchOp.ALL,
-                    ShapeOps.ALL,
-                    CreationOps.ALL,
-                    LinearAlgebraOps.ALL,
+                    ShapeCatalogue.ALL,
+                    LinalgCatalogue.ALL,
                     RandomOps.ALL,
                     ThreadMapOp.ALL)
             .flatMap(List::stream)

@@ -6,6 +6,7 @@ import io.warpline.op.OpCall;
 import io.warpline.op.Option;
 import io.warpline.op.OptionType;
 import io.warpline.op.Term;
+import io.warpline.op.catalogue.shape.CreationOps;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Layout;
@@ -29,7 +30,7 @@ import java.util.function.Predicate;
  * Random tensors. Each element is a formula of one Philox block, whose key is the seed and whose counter is the element's
  * index, so it is the same on every device, in any shape, and fuses with whatever uses it.
  */
-final class RandomOps {
+public final class RandomOps {
     private static final Op.Family RANDOM = new Op.Family("random", Elementwise.class);
 
     private static final Option<List<Long>> SHAPE = Option.required("shape", OptionType.INTEGERS, "The shape.");
@@ -97,7 +98,7 @@ final class RandomOps {
     private RandomOps() {}
 
     /** The values of {@code random_uniform} in float64. */
-    static Term fractions(Emitter graph, Shape shape, long seed) {
+    public static Term fractions(Emitter graph, Shape shape, long seed) {
         Term key = Term.full(graph, new Scalar(DType.UINT64, seed), shape);
         return Bits.of(graph, shape, key, Stream.UNIFORM).fraction(DType.FLOAT64);
     }

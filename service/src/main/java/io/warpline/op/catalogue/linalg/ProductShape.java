@@ -1,4 +1,4 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.linalg;
 
 import io.warpline.op.Shapes;
 import io.warpline.primitive.Layout;

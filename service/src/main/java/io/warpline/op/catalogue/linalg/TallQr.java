@@ -1,9 +1,10 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.linalg;
 
-import static io.warpline.op.catalogue.Factorizations.transposed;
+import static io.warpline.op.catalogue.linalg.Factorizations.transposed;
 
 import io.warpline.op.AxisReduction;
 import io.warpline.op.Term;
+import io.warpline.op.catalogue.RandomOps;
 import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce.Fold;
 import io.warpline.primitive.View;

@@ -1,8 +1,8 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.reduce;
 
 import static io.warpline.op.OperandField.X;
-import static io.warpline.op.catalogue.AxisOps.ALONG_AN_AXIS;
-import static io.warpline.op.catalogue.AxisOps.AXIS;
+import static io.warpline.op.catalogue.reduce.AxisOps.ALONG_AN_AXIS;
+import static io.warpline.op.catalogue.reduce.AxisOps.AXIS;
 
 import io.warpline.op.AxisSort;
 import io.warpline.op.Op;

@@ -1,15 +1,15 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.linalg;
 
 import static io.warpline.op.OperandField.A;
 import static io.warpline.op.OperandField.B;
-import static io.warpline.op.catalogue.Factorizations.transposed;
+import static io.warpline.op.catalogue.linalg.Factorizations.transposed;
 
 import io.warpline.op.Op;
 import io.warpline.op.OpCall;
 import io.warpline.op.Shapes;
 import io.warpline.op.Term;
-import io.warpline.op.catalogue.Factorizations.Scaled;
-import io.warpline.op.catalogue.Factorizations.Svd;
+import io.warpline.op.catalogue.linalg.Factorizations.Scaled;
+import io.warpline.op.catalogue.linalg.Factorizations.Svd;
 import io.warpline.primitive.Factor;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Promotion;

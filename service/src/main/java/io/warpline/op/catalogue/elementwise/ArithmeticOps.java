@@ -1,4 +1,4 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.elementwise;
 
 import static io.warpline.op.OperandField.A;
 import static io.warpline.op.OperandField.B;
@@ -24,7 +24,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
 /** Arithmetic on the matching elements of several operands. */
-final class ArithmeticOps {
+public final class ArithmeticOps {
     static final Op.Family VECTOR = new Op.Family("vector", Elementwise.class);
 
     private static final OperandField Y = OperandField.required("y");
@@ -103,7 +103,7 @@ final class ArithmeticOps {
         return a.apply(a.dtype() == DType.BOOL ? Operator.OR : Operator.ADD, b);
     }
 
-    static Term multiply(Term a, Term b) {
+    public static Term multiply(Term a, Term b) {
         return a.apply(a.dtype() == DType.BOOL ? Operator.AND : Operator.MULTIPLY, b);
     }
 

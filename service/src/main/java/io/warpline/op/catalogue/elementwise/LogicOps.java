@@ -1,10 +1,10 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.elementwise;
 
 import static io.warpline.op.OperandField.A;
 import static io.warpline.op.OperandField.B;
 import static io.warpline.op.OperandField.X;
-import static io.warpline.op.catalogue.ArithmeticOps.VECTOR;
-import static io.warpline.op.catalogue.ArithmeticOps.binary;
+import static io.warpline.op.catalogue.elementwise.ArithmeticOps.VECTOR;
+import static io.warpline.op.catalogue.elementwise.ArithmeticOps.binary;
 
 import io.warpline.op.Op;
 import io.warpline.op.OpCall;

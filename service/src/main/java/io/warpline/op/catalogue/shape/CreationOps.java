@@ -1,6 +1,6 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.shape;
 
-import static io.warpline.op.catalogue.ShapeOps.SHAPE;
+import static io.warpline.op.catalogue.shape.ShapeOps.SHAPE;
 
 import io.warpline.op.Conversions;
 import io.warpline.op.Op;
@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Ops that create a tensor of a given size: full, arange and eye. */
-final class CreationOps {
+public final class CreationOps {
     /** Float64 holds every integer up to here. */
     private static final BigDecimal EXACT_LIMIT = BigDecimal.valueOf(1L << Double.PRECISION);
 
@@ -157,7 +157,7 @@ final class CreationOps {
         return new Problem(Code.INVALID_DATA, detail).inField(DTYPE.name());
     }
 
-    static Optional<BigDecimal> exact(OpCall call, Option<BareValues> option) {
+    public static Optional<BigDecimal> exact(OpCall call, Option<BareValues> option) {
         return call.find(option).map(number -> {
             if (number.fits(DType.INT64)) {
                 return BigDecimal.valueOf(number.get(0, DType.INT64).bits());

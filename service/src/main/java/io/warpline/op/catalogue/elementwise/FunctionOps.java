@@ -1,7 +1,7 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.elementwise;
 
 import static io.warpline.op.OperandField.X;
-import static io.warpline.op.catalogue.ArithmeticOps.VECTOR;
+import static io.warpline.op.catalogue.elementwise.ArithmeticOps.VECTOR;
 
 import io.warpline.op.Conversions;
 import io.warpline.op.Op;

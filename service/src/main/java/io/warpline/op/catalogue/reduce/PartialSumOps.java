@@ -1,4 +1,4 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.reduce;
 
 import static io.warpline.op.OperandField.X;
 

@@ -1,4 +1,4 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.reduce;
 
 import static io.warpline.op.OperandField.A;
 import static io.warpline.op.OperandField.B;
@@ -11,6 +11,7 @@ import io.warpline.op.Option;
 import io.warpline.op.OptionType;
 import io.warpline.op.Shapes;
 import io.warpline.op.Term;
+import io.warpline.op.catalogue.elementwise.ArithmeticOps;
 import io.warpline.primitive.Reduce;
 import io.warpline.primitive.Reduce.Fold;
 import io.warpline.problem.Problem;

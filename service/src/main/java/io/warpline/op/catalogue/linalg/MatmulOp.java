@@ -1,4 +1,4 @@
-package io.warpline.op.catalogue;
+package io.warpline.op.catalogue.linalg;
 
 import static io.warpline.op.OperandField.A;
 import static io.warpline.op.OperandField.B;
@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The matrix product: settles its types, and brings its operands to the form that BLAS and our kernels take. */
-final class MatmulOp {
+public final class MatmulOp {
     private static final OperandField C = OperandField.optional("c");
     private static final Option<BareValues> ALPHA =
             Option.optional("alpha", OptionType.NUMBER, "Scales the product; 1 by default.");
@@ -46,7 +46,7 @@ final class MatmulOp {
 
     private static final Set<DType> NARROW_INTEGERS = Set.of(DType.INT8, DType.UINT8, DType.INT16);
 
-    static final List<Op> ALL = List.of(new Op.Family("matrix product", Matmul.class)
+    public static final List<Op> ALL = List.of(new Op.Family("matrix product", Matmul.class)
             .op("matmul", "alpha * a @ b + beta * c, of vectors, matrices or broadcast batches of them")
             .operands(A, B, C)
             .options(ALPHA, BETA, TRANSPOSE_A, TRANSPOSE_B, OUTPUT_DTYPE, PRECISION)

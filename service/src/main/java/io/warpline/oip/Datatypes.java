@@ -3,14 +3,13 @@ package io.warpline.oip;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
-import java.util.Arrays;
 import java.util.List;
 
 /** Converts between dtypes and the protocol's names for them, such as {@code FP32}. */
 final class Datatypes {
-    private static final List<DType> TYPES = List.of(DType.values());
+    private static final List<DType> TYPES = DType.REAL;
     private static final List<String> NAMES =
-            Arrays.stream(DType.values()).map(Datatypes::nameOf).toList();
+            TYPES.stream().map(Datatypes::nameOf).toList();
 
     private Datatypes() {}
 

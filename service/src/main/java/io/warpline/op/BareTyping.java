@@ -46,7 +46,7 @@ public record BareTyping(Emitter graph, DType defaultDtype) {
                 .toList());
         boolean integers = arguments.stream()
                 .allMatch(it -> !(it instanceof Argument.Bare(var bare)) || bare.isSpelledAsIntegers());
-        return met == DType.BOOL ? Optional.empty() : Optional.of(met.isFloat() || integers ? met : DType.FLOAT64);
+        return met == DType.BOOL ? Optional.empty() : Optional.of(met.isInexact() || integers ? met : DType.FLOAT64);
     }
 
     private static void requireDigitsKept(BareValues bare, DType defaultDtype) {
@@ -83,6 +83,9 @@ public record BareTyping(Emitter graph, DType defaultDtype) {
     }
 
     private Term as(BareValues bare, DType type, Saturation allowed, String field) {
+        if (type.isComplex()) {
+            return as(bare, type.partType(), allowed, field).cast(type);
+        }
         Saturation saturation = reportOverflow(bare, type, allowed, field);
         return bare.shape().size() == 1
                 ? Term.full(graph, bare.get(0, type, saturation), bare.shape())

@@ -18,6 +18,21 @@ public final class Conversions {
      * @param field the field to blame
      */
     public static Term checked(OpCall call, Term term, DType type, String field) {
+        if (type.isComplex()) {
+            DType part = type.partType();
+            return Term.complex(
+                    checked(call, term.real(), part, field),
+                    term.dtype().isComplex()
+                            ? checked(call, term.imag(), part, field)
+                            : term.imag().cast(part));
+        }
+        if (term.dtype().isComplex() && type != DType.BOOL) {
+            throw new Problem(
+                            Code.INVALID_DTYPE,
+                            "%s has no room for the imaginary parts of %s; take real, imag or abs first."
+                                    .formatted(type, term.dtype()))
+                    .inField(field);
+        }
         String message;
         if (type.isInteger() && term.dtype().isFloat()) {
             message = "a value is NaN, infinite or outside the range of %s; replace it first, with clip or where."
@@ -40,7 +55,7 @@ public final class Conversions {
     /** The largest finite magnitude of a float type, or a bound on those of any other. */
     private static double largest(DType type) {
         return switch (type.kind()) {
-            case FLOAT -> Floats.largest(type);
+            case FLOAT, COMPLEX -> Floats.largest(type.partType());
             case BOOL, SIGNED, UNSIGNED -> Math.scalb(1.0, type.magnitudeBits());
         };
     }

@@ -10,6 +10,7 @@ import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Saturation;
 import io.warpline.tensor.Shape;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -30,8 +31,8 @@ public interface Emitter {
     /** An int64 vector that holds these values when the graph starts. */
     View upload(long[] values);
 
-    /** Returns the view in which this step has already computed a formula, or else calls {@code compute}. */
-    View once(Expr formula, Shape shape, Supplier<View> compute);
+    /** Returns the view in which this step has already computed the formulas of a term's parts, or else calls {@code compute}. */
+    View once(List<Expr> parts, Shape shape, Supplier<View> compute);
 
     /** Adds a primitive that does the work of {@code steps}. */
     void emit(Primitive primitive, Set<String> steps);

@@ -4,6 +4,7 @@ import io.warpline.primitive.Primitive;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * One entry of the catalogue. The routes, the OpenAPI paths and the checks of a job all follow from it.
@@ -28,6 +29,31 @@ public record Op(
     /** What an op with one output calls it. */
     public static final String RESULT = "result";
 
+    public boolean takesComplex() {
+        return dtypes.contains(DType.COMPLEX128);
+    }
+
+    /** The same op, with another lowering for the calls that have a complex operand or ask for a complex type. */
+    public Op withComplex(Function<OpCall, List<Term>> complex) {
+        return new Op(
+                name,
+                family,
+                summary,
+                operands,
+                options,
+                outputs,
+                andComplex(dtypes),
+                primitive,
+                example,
+                call -> (call.isComplex() ? complex : lowering).apply(call));
+    }
+
+    private static List<DType> andComplex(List<DType> types) {
+        return Stream.concat(types.stream(), Stream.of(DType.COMPLEX64, DType.COMPLEX128))
+                .distinct()
+                .toList();
+    }
+
     /** Ops that are listed together, and mostly run on one kind of primitive. */
     public record Family(String name, Class<? extends Primitive> primitive) {
         public Builder op(String op, String summary) {
@@ -41,7 +67,7 @@ public record Op(
         private final String summary;
         private List<OperandField> operands = List.of();
         private List<Option<?>> options = List.of();
-        private List<DType> dtypes = List.of(DType.values());
+        private List<DType> dtypes = DType.REAL;
         private Class<? extends Primitive> primitive;
         private String example = "{}";
 
@@ -64,6 +90,12 @@ public record Op(
 
         public Builder withoutBool() {
             dtypes = dtypes.stream().filter(type -> type != DType.BOOL).toList();
+            return this;
+        }
+
+        /** Lets complex operands and types reach the lowering. Without this they are refused. */
+        public Builder withComplex() {
+            dtypes = andComplex(dtypes);
             return this;
         }
 

@@ -48,6 +48,36 @@ public final class OpCall {
                         field,
                         Problem.blaming(
                                 field, () -> operands.stream().map(resolver).toList())));
+        if (!op.takesComplex()) {
+            complexField().ifPresent(field -> {
+                throw new Problem(
+                                Code.INVALID_DTYPE,
+                                "%s is complex, and %s takes only real types; use real, imag or abs to get one."
+                                        .formatted(field, op.name()))
+                        .inField(field);
+            });
+        }
+    }
+
+    /** Whether an operand is complex, or an option names a complex type. */
+    public boolean isComplex() {
+        return complexField().isPresent();
+    }
+
+    private Optional<String> complexField() {
+        for (OperandField field : op.operands()) {
+            for (Argument argument : given(field)) {
+                if (argument instanceof Term term && term.dtype().isComplex()) {
+                    return Optional.of(field.name());
+                }
+            }
+        }
+        for (Map.Entry<String, Object> option : arguments.options().entrySet()) {
+            if (option.getValue() instanceof DType type && type.isComplex()) {
+                return Optional.of(option.getKey());
+            }
+        }
+        return Optional.empty();
     }
 
     public Emitter graph() {
@@ -92,7 +122,7 @@ public final class OpCall {
             return convert(field, argument, Optional.empty(), Saturation.NONE);
         }
         boolean whole = bare(field).map(BareValues::isWhole).orElse(true);
-        return convert(field, argument, Optional.of(type.isFloat() || whole ? type : DType.FLOAT64), Saturation.NONE);
+        return convert(field, argument, Optional.of(type.isInexact() || whole ? type : DType.FLOAT64), Saturation.NONE);
     }
 
     /** The operands that were given for these fields, in order, in their common type. */
@@ -123,7 +153,7 @@ public final class OpCall {
 
     /** As {@link #typed}, but integers that don't fit the integer type that they meet take a wider type. */
     public List<Term> widened(OperandField... fields) {
-        return typed((bare, met) -> met.isFloat() ? met : roomFor(bare, met), Map.of(), fields);
+        return typed((bare, met) -> met.isInexact() ? met : roomFor(bare, met), Map.of(), fields);
     }
 
     /** As {@link #widened}, and numbers that overflow the float type that they meet are widened too. */
@@ -132,8 +162,8 @@ public final class OpCall {
     }
 
     private DType comparable(BareValues bare, DType met) {
-        if (met.isFloat()) {
-            return bare.overflow(met, Saturation.NONE).isPresent() ? DType.FLOAT64 : met;
+        if (met.isInexact()) {
+            return bare.overflow(met.partType(), Saturation.NONE).isPresent() ? DType.FLOAT64 : met;
         }
         DType type = roomFor(bare, met);
         bare.digitsRoundedBy(type)
@@ -193,8 +223,8 @@ public final class OpCall {
             String remedy = bare(field).isPresent() ? "use whole numbers" : "convert it to int64 with astype";
             // As integers, a mask would pick the positions 0 and 1. Bools that are ids or labels do mean 0 and 1.
             if (term.dtype() == DType.BOOL && field.name().equals("indices")) {
-                remedy =
-                        "a mask is not a list of positions: send the positions where it is true, or keep the shape with where";
+                remedy = "a mask is not a list of positions: send the positions where it is true, or keep the shape"
+                        + " with where";
             }
             throw new Problem(Code.INVALID_DTYPE, "%s is %s; %s.".formatted(field.name(), term.dtype(), remedy))
                     .inField(field.name());

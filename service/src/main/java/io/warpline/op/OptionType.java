@@ -51,10 +51,14 @@ public record OptionType<T>(String expected, Map<String, Object> schema, Functio
             new OptionType<>("a string", Map.of("type", "string"), value -> Optional.of(value.text()));
 
     public static final OptionType<DType> DTYPE = choice(DType.class);
+    public static final OptionType<DType> REAL_DTYPE = choice(DType.REAL);
 
     /** One of an enum's constants, by its name in lower case. */
     public static <E extends Enum<E>> OptionType<E> choice(Class<E> type) {
-        List<E> constants = Arrays.asList(type.getEnumConstants());
+        return choice(Arrays.asList(type.getEnumConstants()));
+    }
+
+    private static <E extends Enum<E>> OptionType<E> choice(List<E> constants) {
         List<String> names =
                 constants.stream().map(it -> it.name().toLowerCase(Locale.ROOT)).toList();
         return new OptionType<>(

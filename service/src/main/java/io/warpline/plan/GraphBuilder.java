@@ -1,5 +1,6 @@
 package io.warpline.plan;
 
+import io.warpline.op.ComplexTerms;
 import io.warpline.op.Emitter;
 import io.warpline.op.Term;
 import io.warpline.plan.Graph.Guard;
@@ -45,7 +46,7 @@ import java.util.function.Supplier;
 final class GraphBuilder implements Emitter {
     private record Conversion(BareValues values, DType type, Saturation saturation) {}
 
-    private record Formula(Expr formula, Shape shape) {}
+    private record Formula(List<Expr> parts, Shape shape) {}
 
     /** A loop whose body is being lowered. */
     private record OpenLoop(Term iteration, int first, int firstGuard, Set<Buffer> variables, List<Loop> inner) {}
@@ -168,12 +169,14 @@ final class GraphBuilder implements Emitter {
     }
 
     @Override
-    public View once(Expr formula, Shape shape, Supplier<View> compute) {
-        return computedInStep.computeIfAbsent(new Formula(formula, shape), _ -> compute.get());
+    public View once(List<Expr> parts, Shape shape, Supplier<View> compute) {
+        return computedInStep.computeIfAbsent(new Formula(parts, shape), _ -> compute.get());
     }
 
     @Override
     public void emit(Primitive primitive, Set<String> stepIds) {
+        primitive.inputs().forEach(ComplexTerms::requireReal);
+        primitive.outputs().forEach(ComplexTerms::requireReal);
         memory.useHeap(PART_BYTES);
         int index = position();
         Source step = steps.get(index);

@@ -246,7 +246,7 @@ public final class JobReader {
         return new JobSpec.Options(
                 fields.take("device", OptionType.TEXT).orElse(defaults.device()),
                 fields.takeSeconds("timeout").orElse(defaults.timeout()),
-                fields.take("defaultDtype", OptionType.DTYPE).orElse(defaults.defaultDtype()),
+                fields.take("defaultDtype", OptionType.REAL_DTYPE).orElse(defaults.defaultDtype()),
                 fields.take("onInvalid", ON_INVALID).orElse(defaults.onInvalid()),
                 fields.take("dryRun", OptionType.FLAG).orElse(false),
                 tracking);

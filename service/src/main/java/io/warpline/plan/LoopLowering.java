@@ -26,13 +26,20 @@ import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Lowers one loop. Each carried value, the round's number and the stopping condition is a variable: a buffer that is
  * written before the loop, and again at the end of each round. All of that is ordinary work on the device.
  */
 final class LoopLowering {
-    private record Assignment(View variable, Term value) {}
+    private record Assignment(View variable, Term value) {
+        Stream<Buffer> buffersRead() {
+            return value.parts().stream()
+                    .flatMap(part -> part.formula().views().stream())
+                    .map(View::buffer);
+        }
+    }
 
     private final GraphBuilder graph;
     private final LoopStep loop;
@@ -84,8 +91,9 @@ final class LoopLowering {
     private void capture() {
         for (String name : loop.capturedNames()) {
             outer.find(name).ifPresent(value -> {
-                Argument ready =
-                        value instanceof Term term && term.formula() instanceof Expr.Apply ? term.computed() : value;
+                Argument ready = value instanceof Term term
+                        ? term.mapParts(part -> part.formula() instanceof Expr.Apply ? part.computed() : part)
+                        : value;
                 body.define(List.of(name), ready, outer.padding.isIn(new Operand.Named(name)));
             });
         }
@@ -163,17 +171,15 @@ final class LoopLowering {
         Set<Buffer> buffers = variableBuffers();
         Map<Buffer, Integer> otherReaders = new HashMap<>();
         for (Assignment assignment : assignments) {
-            assignment.value.formula().views().stream()
-                    .map(View::buffer)
+            assignment
+                    .buffersRead()
                     .filter(buffer -> !buffer.equals(assignment.variable.buffer()))
                     .forEach(buffer -> otherReaders.merge(buffer, 1, Integer::sum));
         }
-        assignments.removeIf(it -> it.value.formula().equals(new Expr.Load(it.variable)));
+        assignments.removeIf(it -> it.value.inMemory().equals(Optional.of(it.variable)));
         assignments.sort(Comparator.comparing(it -> otherReaders.getOrDefault(it.variable.buffer(), 0)));
         assignments.replaceAll(
-                it -> it.value.formula().views().stream().anyMatch(view -> buffers.contains(view.buffer()))
-                        ? new Assignment(it.variable, it.value.copy())
-                        : it);
+                it -> it.buffersRead().anyMatch(buffers::contains) ? new Assignment(it.variable, it.value.copy()) : it);
         assignments.forEach(it -> it.value.writeTo(it.variable));
     }
 

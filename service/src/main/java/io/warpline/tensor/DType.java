@@ -9,9 +9,13 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 
-/** An element type. Elements are little-endian, and a bool is one byte that holds 0 or 1. */
+/**
+ * An element type. Elements are little-endian, a bool is one byte that holds 0 or 1, and a complex number is its real
+ * part followed by its imaginary part.
+ */
 public enum DType {
     BOOL(Kind.BOOL, 1),
     INT8(Kind.SIGNED, 1),
@@ -25,15 +29,22 @@ public enum DType {
     FLOAT16(Kind.FLOAT, 2),
     BFLOAT16(Kind.FLOAT, 2),
     FLOAT32(Kind.FLOAT, 4),
-    FLOAT64(Kind.FLOAT, 8);
+    FLOAT64(Kind.FLOAT, 8),
+    COMPLEX64(Kind.COMPLEX, 8),
+    COMPLEX128(Kind.COMPLEX, 16);
 
     /** Code that treats kinds differently switches on this, so that the compiler finds it when a kind is added. */
     public enum Kind {
         BOOL,
         SIGNED,
         UNSIGNED,
-        FLOAT
+        FLOAT,
+        COMPLEX
     }
+
+    /** Every type but the complex ones. Devices compute in these alone. */
+    public static final List<DType> REAL =
+            Arrays.stream(values()).filter(type -> !type.isComplex()).toList();
 
     private final Kind kind;
     private final int bytes;
@@ -67,6 +78,25 @@ public enum DType {
         return kind == Kind.FLOAT;
     }
 
+    public boolean isComplex() {
+        return kind == Kind.COMPLEX;
+    }
+
+    /** Whether this is a float or a complex type. */
+    public boolean isInexact() {
+        return isFloat() || isComplex();
+    }
+
+    /** The type of each part of a complex number. A real type is its own. */
+    public DType partType() {
+        return this == COMPLEX64 ? FLOAT32 : this == COMPLEX128 ? FLOAT64 : this;
+    }
+
+    /** The error for a complex type in code that lowering gives only real ones, such as a device's. */
+    public static IllegalStateException unexpectedComplex() {
+        return new IllegalStateException("a complex value was not split into its parts");
+    }
+
     public boolean isHalf() {
         return isFloat() && bytes == 2;
     }
@@ -86,7 +116,7 @@ public enum DType {
             case BOOL -> 1;
             case SIGNED -> Byte.SIZE * bytes - 1;
             case UNSIGNED -> Byte.SIZE * bytes;
-            case FLOAT -> throw new IllegalStateException(this + " is not an integer type");
+            case FLOAT, COMPLEX -> throw new IllegalStateException(this + " is not an integer type");
         };
     }
 
@@ -97,7 +127,8 @@ public enum DType {
                     case 1 -> data.get(JAVA_BYTE, index);
                     case 2 -> data.getAtIndex(JAVA_SHORT_UNALIGNED, index);
                     case 4 -> data.getAtIndex(JAVA_INT_UNALIGNED, index);
-                    default -> data.getAtIndex(JAVA_LONG_UNALIGNED, index);
+                    case 8 -> data.getAtIndex(JAVA_LONG_UNALIGNED, index);
+                    default -> throw unexpectedComplex();
                 });
     }
 
@@ -106,7 +137,8 @@ public enum DType {
             case 1 -> data.set(JAVA_BYTE, index, (byte) bits);
             case 2 -> data.setAtIndex(JAVA_SHORT_UNALIGNED, index, (short) bits);
             case 4 -> data.setAtIndex(JAVA_INT_UNALIGNED, index, (int) bits);
-            default -> data.setAtIndex(JAVA_LONG_UNALIGNED, index, bits);
+            case 8 -> data.setAtIndex(JAVA_LONG_UNALIGNED, index, bits);
+            default -> throw unexpectedComplex();
         }
     }
 

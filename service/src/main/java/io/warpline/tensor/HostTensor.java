@@ -27,7 +27,13 @@ public record HostTensor(TensorType type, MemorySegment data) implements Operand
         return type.shape();
     }
 
-    /** The element at a flat index. */
+    /** The same memory as a vector of real numbers, in which a complex element takes two places. */
+    public HostTensor flatParts() {
+        DType part = dtype().partType();
+        return new HostTensor(new TensorType(part, Shape.of(data.byteSize() / part.bytes())), data);
+    }
+
+    /** The element of a real tensor at a flat index. */
     public Scalar get(long index) {
         return new Scalar(dtype(), dtype().load(data, index));
     }

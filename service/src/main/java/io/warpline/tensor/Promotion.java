@@ -18,7 +18,7 @@ public final class Promotion {
     /** The common type; bool for none. Floats go first: float16 holds an int8 and a uint8, but not their int16. */
     public static DType of(List<DType> types) {
         return types.stream()
-                .sorted(Comparator.comparing(type -> !type.isFloat()))
+                .sorted(Comparator.comparing(type -> !type.isInexact()))
                 .reduce(BOOL, Promotion::of);
     }
 
@@ -31,6 +31,7 @@ public final class Promotion {
         }
         // The kind of b is now that of a, or one that comes before it.
         return switch (a.kind()) {
+            case COMPLEX -> complexThatHolds(of(a.partType(), b.partType()));
             case FLOAT -> b.isFloat() && a.bytes() == b.bytes() ? FLOAT32 : wider(a, floatThatHolds(b));
             case UNSIGNED -> b.isSignedInteger() ? wider(signedThatHolds(a), b) : wider(a, b);
             case BOOL, SIGNED -> wider(a, b);
@@ -43,14 +44,19 @@ public final class Promotion {
             case BOOL, INT8, UINT8 -> FLOAT16;
             case INT16, UINT16 -> FLOAT32;
             case INT32, UINT32, INT64, UINT64 -> FLOAT64;
-            case FLOAT16, BFLOAT16, FLOAT32, FLOAT64 -> type;
+            case FLOAT16, BFLOAT16, FLOAT32, FLOAT64, COMPLEX64, COMPLEX128 -> type;
         };
+    }
+
+    /** The narrowest complex type that holds a type's values. */
+    public static DType complexThatHolds(DType type) {
+        return floatThatHolds(type).partType() == FLOAT64 ? DType.COMPLEX128 : DType.COMPLEX64;
     }
 
     /** The type of a quotient or a mean. */
     public static DType fractional(DType type) {
         return switch (type.kind()) {
-            case FLOAT -> type;
+            case FLOAT, COMPLEX -> type;
             case BOOL, SIGNED, UNSIGNED -> FLOAT64;
         };
     }
@@ -58,7 +64,7 @@ public final class Promotion {
     /** The type of a sum. */
     public static DType sum(DType type) {
         return switch (type.kind()) {
-            case FLOAT -> type;
+            case FLOAT, COMPLEX -> type;
             case BOOL, SIGNED -> INT64;
             case UNSIGNED -> DType.UINT64;
         };

@@ -1,8 +1,11 @@
 package io.warpline.tensor;
 
-/** One typed value, as the bits that {@link DType#load} would give. */
+/** One typed real value, as the bits that {@link DType#load} would give. */
 public record Scalar(DType dtype, long bits) {
     public Scalar {
+        if (dtype.isComplex()) {
+            throw DType.unexpectedComplex();
+        }
         bits = dtype.wrap(bits);
     }
 
@@ -11,6 +14,7 @@ public record Scalar(DType dtype, long bits) {
         return switch (dtype.kind()) {
             case FLOAT -> new Scalar(dtype, Floats.encode(dtype, value));
             case BOOL, SIGNED, UNSIGNED -> new Scalar(dtype, (long) value);
+            case COMPLEX -> throw DType.unexpectedComplex();
         };
     }
 
@@ -19,6 +23,7 @@ public record Scalar(DType dtype, long bits) {
             case FLOAT -> Floats.decode(dtype, bits);
             case UNSIGNED -> bits < 0 ? 2.0 * (double) (bits >>> 1 | (bits & 1)) : (double) bits;
             case BOOL, SIGNED -> (double) bits;
+            case COMPLEX -> throw DType.unexpectedComplex();
         };
     }
 

@@ -51,7 +51,7 @@ class RoundTripTest {
     @Provide
     Arbitrary<HostTensor> tensors() {
         var shapes = Arbitraries.longs().between(0, 5).list().ofMaxSize(4).map(Shape::of);
-        return Combinators.combine(Arbitraries.of(DType.class), shapes, Arbitraries.longs())
+        return Combinators.combine(Arbitraries.of(DType.REAL), shapes, Arbitraries.longs())
                 .as(RoundTripTest::random);
     }
 

@@ -142,7 +142,7 @@ final class JobMaker {
     }
 
     private DType dtype() {
-        return pick(List.of(DType.values()));
+        return pick(DType.REAL);
     }
 
     private <T> T pick(List<T> items) {

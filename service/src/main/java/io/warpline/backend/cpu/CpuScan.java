@@ -6,6 +6,7 @@ import io.warpline.backend.cpu.common.Cores;
 import io.warpline.backend.cpu.common.CpuKernel;
 import io.warpline.backend.cpu.common.Elements;
 import io.warpline.primitive.Scan;
+import io.warpline.tensor.DType;
 import java.util.function.LongConsumer;
 
 /** The CPU's cumulative sum. A task walks down a band of columns, carrying each sum in float64 or 64-bit integers. */
@@ -41,6 +42,7 @@ record CpuScan(Scan work) implements CpuKernel {
                 switch (in.dtype().kind()) {
                     case FLOAT -> accumulate(chunk.floats, count, carried.floats, width, row > 0);
                     case BOOL, SIGNED, UNSIGNED -> accumulate(chunk.integers, count, carried.integers, width, row > 0);
+                    case COMPLEX -> throw DType.unexpectedComplex();
                 }
                 out.write(first, 1, chunk, 0, count);
             }

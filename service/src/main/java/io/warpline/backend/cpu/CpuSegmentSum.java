@@ -60,6 +60,7 @@ record CpuSegmentSum(SegmentSum work) implements CpuKernel {
             case BOOL, SIGNED, UNSIGNED -> {
                 for (int i = 0; i < count; i++) sums.integers[i] += row.integers[i];
             }
+            case COMPLEX -> throw DType.unexpectedComplex();
         }
     }
 

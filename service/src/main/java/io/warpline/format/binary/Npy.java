@@ -65,7 +65,7 @@ public final class Npy {
         HostTensor tensor = in.tensor(type, budget);
         in.requireEnd("the .npy array");
         if (bigEndian) {
-            FileElements.swapBytes(tensor);
+            FileElements.swapBytes(tensor.flatParts());
         }
         return new TensorValue(fortran ? FileElements.fromFortranOrder(tensor, budget.allocator()) : tensor);
     }
@@ -98,7 +98,7 @@ public final class Npy {
     private static String kind(String code) {
         return switch (code.charAt(0)) {
             case 'O' -> "object, stored as a pickle";
-            case 'c' -> code.equals("c8") ? "complex64" : code.equals("c16") ? "complex128" : "complex";
+            case 'c' -> "complex long double";
             case 'U' -> "Unicode string";
             case 'S', 'a' -> "byte string";
             case 'M' -> "datetime64";
@@ -147,6 +147,7 @@ public final class Npy {
             case INT8, INT16, INT32, INT64 -> "i" + type.bytes();
             case UINT8, UINT16, UINT32, UINT64 -> "u" + type.bytes();
             case FLOAT16, BFLOAT16, FLOAT32, FLOAT64 -> "f" + type.bytes();
+            case COMPLEX64, COMPLEX128 -> "c" + type.bytes();
         };
     }
 }

@@ -144,6 +144,7 @@ public final class Safetensors {
     static String code(DType type) {
         return switch (type) {
             case BOOL -> "BOOL";
+            case COMPLEX64, COMPLEX128 -> "C" + Byte.SIZE * type.bytes();
             case BFLOAT16 -> "BF16";
             case FLOAT16, FLOAT32, FLOAT64 -> "F" + Byte.SIZE * type.bytes();
             case INT8, INT16, INT32, INT64 -> "I" + Byte.SIZE * type.bytes();

@@ -20,7 +20,7 @@ import tools.jackson.core.JsonGenerator;
 /** Writes tensors as the typed JSON objects that the service also reads. */
 public final class JsonTensorWriter {
     public enum Encoding {
-        /** Nested lists under {@code data}. */
+        /** Nested lists under {@code data}, or for a complex tensor under {@code real} and {@code imag}. */
         NUMBERS,
         BASE64
     }
@@ -33,7 +33,7 @@ public final class JsonTensorWriter {
     public static Optional<Problem> refusal(Collection<TensorType> types, Limits limits) {
         long elements = 0;
         for (TensorType type : types) {
-            elements += innermostItems(type.shape());
+            elements += innermostItems(type.shape()) * (type.dtype().isComplex() ? 2 : 1);
         }
         if (elements <= limits.jsonReplyElements()) {
             return Optional.empty();
@@ -72,10 +72,13 @@ public final class JsonTensorWriter {
                 .writeArray(type.shape().toArray(), 0, type.shape().rank());
     }
 
-    /** Adds {@code data} or {@code base64} to an open object. */
+    /** Adds the elements to an open object. */
     public static void writeElements(HostTensor tensor, Encoding encoding, JsonGenerator json) {
         if (encoding == Encoding.BASE64) {
             writeBase64(tensor.data(), json.writeName("base64"));
+        } else if (tensor.dtype().isComplex()) {
+            writeAxis(tensor, 0, 0, json.writeName("real"));
+            writeAxis(tensor, 0, 1, json.writeName("imag"));
         } else {
             writeAxis(tensor, 0, 0, json.writeName("data"));
         }
@@ -91,11 +94,12 @@ public final class JsonTensorWriter {
         json.writeRaw('"');
     }
 
-    /** Writes the part of the tensor that starts at the flat index {@code first}, and gives the index after it. */
+    /** Writes the part of the tensor that starts at {@code first}, an index of its flat parts, and gives the next such index. */
     private static long writeAxis(HostTensor tensor, int axis, long first, JsonGenerator json) {
         if (axis == tensor.shape().rank()) {
-            writeNumber(tensor.dtype(), tensor.dtype().load(tensor.data(), first), json);
-            return first + 1;
+            DType part = tensor.dtype().partType();
+            writeNumber(part, part.load(tensor.data(), first), json);
+            return first + (tensor.dtype().isComplex() ? 2 : 1);
         }
         long next = first;
         json.writeStartArray();
@@ -109,6 +113,7 @@ public final class JsonTensorWriter {
     /** Jackson writes the shortest digits that give the same bits, and non-finite values as strings. */
     private static JsonGenerator writeNumber(DType dtype, long bits, JsonGenerator json) {
         return switch (dtype) {
+            case COMPLEX64, COMPLEX128 -> throw DType.unexpectedComplex();
             case BOOL -> json.writeBoolean(bits != 0);
             case INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32 -> json.writeNumber(bits);
             case UINT64 -> bits < 0 ? json.writeNumber(Long.toUnsignedString(bits)) : json.writeNumber(bits);

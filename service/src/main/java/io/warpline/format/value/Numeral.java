@@ -63,6 +63,7 @@ public record Numeral(int flags, long bits) {
     /** One element of a tensor. */
     static Numeral of(Scalar scalar) {
         return switch (scalar.dtype()) {
+            case COMPLEX64, COMPLEX128 -> throw DType.unexpectedComplex();
             case BOOL -> scalar.isZero() ? FALSE : TRUE;
             case INT8, INT16, INT32, INT64 -> of(scalar.bits());
             case UINT8, UINT16, UINT32, UINT64 ->
@@ -208,6 +209,7 @@ public record Numeral(int flags, long bits) {
     /** The bits of this as an element: rounded once to a float type, or exact in any other, unless it saturates. */
     long bitsAs(DType type, Saturation saturation) {
         return switch (type) {
+            case COMPLEX64, COMPLEX128 -> throw DType.unexpectedComplex();
             case BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64 -> integerBits(type, saturation);
             case FLOAT16, BFLOAT16, FLOAT32, FLOAT64 -> {
                 if (overflows(type, saturation)) {

@@ -77,6 +77,7 @@ final class CopyElision {
     private void elide(Loop loop, int copy, View next, View variable) {
         int producer = uses(next).getFirst();
         if (lasting.contains(next.buffer())
+                || variable.type().bytes() != variable.buffer().bytes()
                 || producer < loop.first()
                 || next.buffer().bytes() != variable.buffer().bytes()
                 || !next.layout().walksLike(variable.layout())

@@ -73,7 +73,7 @@ class JsonDocumentsTest {
         assertThat(List.of(kept.shape(), kept.isBool(), kept.isWhole(), kept.isSpelledAsIntegers()))
                 .as(json)
                 .isEqualTo(List.of(sent.shape(), sent.isBool(), sent.isWhole(), sent.isSpelledAsIntegers()));
-        for (DType type : DType.values()) {
+        for (DType type : DType.REAL) {
             assertThat(kept.digitsRoundedBy(type)).as(json).isEqualTo(sent.digitsRoundedBy(type));
             if (!type.isFloat()) {
                 assertThat(kept.fits(type)).as(json).isEqualTo(sent.fits(type));

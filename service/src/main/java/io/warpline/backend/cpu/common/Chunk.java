@@ -21,6 +21,7 @@ public final class Chunk {
         int floatCapacity = switch (dtype.kind()) {
             case FLOAT -> capacity;
             case BOOL, SIGNED, UNSIGNED -> 0;
+            case COMPLEX -> throw DType.unexpectedComplex();
         };
         this.floats = new double[floatCapacity];
         this.integers = new long[capacity - floatCapacity];
@@ -35,6 +36,7 @@ public final class Chunk {
         switch (dtype.kind()) {
             case FLOAT -> Arrays.fill(floats, at, at + count, Floats.decode(dtype, bits));
             case BOOL, SIGNED, UNSIGNED -> Arrays.fill(integers, at, at + count, bits);
+            case COMPLEX -> throw DType.unexpectedComplex();
         }
     }
 

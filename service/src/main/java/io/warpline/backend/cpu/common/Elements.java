@@ -57,6 +57,7 @@ public record Elements(MemorySegment memory, DType dtype) {
                 case BOOL, SIGNED, UNSIGNED -> {
                     for (int i = 0; i < count; i++) to.integers[at + i] = dtype.load(memory, first + i * stride);
                 }
+                case COMPLEX -> throw DType.unexpectedComplex();
             }
         }
     }
@@ -75,6 +76,7 @@ public record Elements(MemorySegment memory, DType dtype) {
             long bits = switch (dtype.kind()) {
                 case FLOAT -> Floats.encode(dtype, from.floats[at + i]);
                 case BOOL, SIGNED, UNSIGNED -> from.integers[at + i];
+                case COMPLEX -> throw DType.unexpectedComplex();
             };
             dtype.store(memory, first + i * stride, bits);
         }
@@ -86,6 +88,7 @@ public record Elements(MemorySegment memory, DType dtype) {
         MemorySegment run = memory.asSlice(first * dtype.bytes());
         long mask = dtype.wrap(-1);
         switch (dtype) {
+            case COMPLEX64, COMPLEX128 -> throw DType.unexpectedComplex();
             case BOOL, INT8, UINT8 -> readBytes(run, mask, to.integers, at, count);
             case INT16, UINT16 -> readShorts(run, mask, to.integers, at, count);
             case INT32, UINT32 -> readInts(run, mask, to.integers, at, count);
@@ -119,6 +122,7 @@ public record Elements(MemorySegment memory, DType dtype) {
     private void writeAdjacent(long first, Chunk from, int at, int count) {
         MemorySegment run = memory.asSlice(first * dtype.bytes());
         switch (dtype) {
+            case COMPLEX64, COMPLEX128 -> throw DType.unexpectedComplex();
             case BOOL, INT8, UINT8 -> writeBytes(run, from.integers, at, count);
             case INT16, UINT16 -> writeShorts(run, from.integers, at, count);
             case INT32, UINT32 -> writeInts(run, from.integers, at, count);

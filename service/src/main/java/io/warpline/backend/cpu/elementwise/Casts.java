@@ -17,6 +17,7 @@ public final class Casts {
         switch (from.dtype.kind()) {
             case FLOAT -> fromFloats(from.floats, to, count);
             case BOOL, SIGNED, UNSIGNED -> fromIntegers(from.integers, from.dtype, to, count);
+            case COMPLEX -> throw DType.unexpectedComplex();
         }
         if (to.dtype.isHalf()) {
             // Narrowing would pass through float32, and so round twice.
@@ -39,6 +40,7 @@ public final class Casts {
                             : (long) from[i];
                 }
             }
+            case COMPLEX -> throw DType.unexpectedComplex();
         }
     }
 
@@ -49,6 +51,7 @@ public final class Casts {
             }
             case SIGNED, UNSIGNED -> System.arraycopy(from, 0, to.integers, 0, count);
             case FLOAT -> integersToFloats(from, dtype, to, count);
+            case COMPLEX -> throw DType.unexpectedComplex();
         }
     }
 

@@ -2,6 +2,7 @@ package io.warpline.backend.cpu.elementwise;
 
 import io.warpline.backend.cpu.common.Chunk;
 import io.warpline.primitive.Operator;
+import io.warpline.tensor.DType;
 
 /** Finds the elements of a chunk for which a checked operator has no answer, such as a division by zero. */
 final class CheckedLoops {
@@ -29,6 +30,7 @@ final class CheckedLoops {
                 switch (result.dtype.kind()) {
                     case FLOAT -> overflows(last, result, count) ? 1 : 0;
                     case BOOL, SIGNED, UNSIGNED -> leavesRange(last, result, count) ? 1 : 0;
+                    case COMPLEX -> throw DType.unexpectedComplex();
                 };
             case CHECKED_FLOOR_DIVIDE, CHECKED_REMAINDER -> hasZero(last.integers, count) ? 1 : 0;
             case CHECKED_POW -> firstNegative(last.integers, count);

@@ -115,6 +115,7 @@ public final class Evaluator {
                 case BOOL, SIGNED, UNSIGNED ->
                     IntegerLoops.apply(operator, a.dtype, a.integers, b.integers, out.integers, count);
                 case FLOAT -> FloatLoops.apply(operator, a.dtype, a.floats, b.floats, out, count);
+                case COMPLEX -> throw DType.unexpectedComplex();
             }
         }
         out.narrow(count);
@@ -128,6 +129,7 @@ public final class Evaluator {
             case BOOL, SIGNED, UNSIGNED -> {
                 for (int i = 0; i < count; i++) out.integers[i] = condition[i] != 0 ? yes.integers[i] : no.integers[i];
             }
+            case COMPLEX -> throw DType.unexpectedComplex();
         }
     }
 }

@@ -6,6 +6,7 @@ import io.warpline.backend.cpu.common.Cores;
 import io.warpline.backend.cpu.common.CpuKernel;
 import io.warpline.backend.cpu.matmul.Tiling.Tile;
 import io.warpline.primitive.Matmul;
+import io.warpline.tensor.DType;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
@@ -53,6 +54,7 @@ public final class BlockedMatmul implements CpuKernel {
                         case FLOAT -> addMultiples(factors.floats, block, kBlock, sums[row].floats, tile.columns());
                         case BOOL, SIGNED, UNSIGNED ->
                             addMultiples(factors.integers, block, kBlock, sums[row].integers, tile.columns());
+                        case COMPLEX -> throw DType.unexpectedComplex();
                     }
                 }
             }

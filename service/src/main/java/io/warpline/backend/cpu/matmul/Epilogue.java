@@ -4,6 +4,7 @@ import io.warpline.backend.Bindings;
 import io.warpline.backend.cpu.common.Chunk;
 import io.warpline.backend.cpu.matmul.Tiling.Tile;
 import io.warpline.primitive.Matmul;
+import io.warpline.tensor.DType;
 
 /**
  * The last step of a matrix product, which writes {@code alpha * sums + beta * output}. BLAS is not used for this,
@@ -44,6 +45,7 @@ final class Epilogue {
                 long beta = work.beta().bits();
                 for (int i = 0; i < count; i++) sums.integers[i] = alpha * sums.integers[i] + beta * old.integers[i];
             }
+            case COMPLEX -> throw DType.unexpectedComplex();
         }
     }
 }

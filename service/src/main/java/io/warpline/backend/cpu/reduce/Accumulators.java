@@ -2,6 +2,7 @@ package io.warpline.backend.cpu.reduce;
 
 import io.warpline.backend.cpu.common.Chunk;
 import io.warpline.primitive.Reduce;
+import io.warpline.tensor.DType;
 import java.lang.foreign.MemorySegment;
 
 /** The running state of a reduction: an array of slots, each of which reduces the elements that it is given. */
@@ -12,6 +13,7 @@ interface Accumulators {
                 switch (work.value().dtype().kind()) {
                     case FLOAT -> new FloatSums(work, slots);
                     case BOOL, SIGNED, UNSIGNED -> new IntegerSums(slots);
+                    case COMPLEX -> throw DType.unexpectedComplex();
                 };
             case MEAN -> new FloatSums(work, slots);
             case VARIANCE, STANDARD_DEVIATION, NORM -> new Moments(work, slots);

@@ -67,6 +67,7 @@ final class Extremes implements Accumulators {
                 long mask = integerMask(values.dtype);
                 for (int i = 0; i < count; i++) ranks[i] = values.integers[i] ^ mask;
             }
+            case COMPLEX -> throw DType.unexpectedComplex();
         }
     }
 
@@ -117,6 +118,7 @@ final class Extremes implements Accumulators {
                 case BOOL, SIGNED, UNSIGNED -> {
                     for (int i = 0; i < count; i++) results.integers[i] = best[i] ^ integerMask(results.dtype);
                 }
+                case COMPLEX -> throw DType.unexpectedComplex();
             }
         }
     }

@@ -20,6 +20,7 @@ final class OrderKey {
                 ^ switch (type.kind()) {
                     case SIGNED -> sign;
                     case BOOL, UNSIGNED, FLOAT -> 0;
+                    case COMPLEX -> throw DType.unexpectedComplex();
                 };
     }
 

@@ -17,6 +17,7 @@ public record Defines(Map<String, Object> values) implements VariantHeader {
             case SIGNED -> "i" + bits;
             case UNSIGNED -> "u" + bits;
             case FLOAT -> type == DType.BFLOAT16 ? "bf16" : "f" + bits;
+            case COMPLEX -> throw DType.unexpectedComplex();
         };
     }
 

@@ -72,6 +72,7 @@ public final class CsvWriter {
     /** A float has the fewest digits that give its bits back, as in JSON. */
     private static String spelled(DType dtype, long bits) {
         return switch (dtype) {
+            case COMPLEX64, COMPLEX128 -> throw DType.unexpectedComplex();
             case BOOL -> bits == 0 ? "FALSE" : "TRUE";
             case INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32 -> Long.toString(bits);
             case UINT64 -> Long.toUnsignedString(bits);

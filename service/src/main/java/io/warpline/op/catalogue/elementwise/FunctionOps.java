@@ -65,6 +65,7 @@ final class FunctionOps {
     private static Term whole(Term x, Operator rounding) {
         return switch (x.dtype().kind()) {
             case FLOAT -> x.apply(rounding);
+            case COMPLEX -> x.mapParts(part -> part.apply(rounding));
             case BOOL, SIGNED, UNSIGNED -> x;
         };
     }

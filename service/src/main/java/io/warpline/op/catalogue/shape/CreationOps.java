@@ -147,7 +147,7 @@ public final class CreationOps {
 
     private static boolean holds(DType type, BigDecimal value) {
         return switch (type.kind()) {
-            case FLOAT -> !Conversions.overflows(value.doubleValue(), type);
+            case FLOAT, COMPLEX -> !Conversions.overflows(value.doubleValue(), type.partType());
             case SIGNED -> value.toBigInteger().bitLength() <= type.magnitudeBits();
             case BOOL, UNSIGNED -> value.signum() >= 0 && value.toBigInteger().bitLength() <= type.magnitudeBits();
         };

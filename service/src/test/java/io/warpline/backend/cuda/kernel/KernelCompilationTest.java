@@ -30,7 +30,6 @@ import io.warpline.primitive.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -68,10 +67,10 @@ class KernelCompilationTest {
 
     @TestFactory
     Stream<DynamicTest> everyOperatorAndCastOnEveryType() {
-        for (DType type : DType.values()) {
+        for (DType type : DType.REAL) {
             add(elementwise(everyOperator(type), N));
             Expr sum = constant(type, 0);
-            for (DType from : DType.values()) {
+            for (DType from : DType.REAL) {
                 Expr value = cast(type, from == type ? constant(type, 1) : load(1, from, N));
                 sum = apply(type == DType.BOOL ? Operator.OR : Operator.ADD, sum, value);
             }
@@ -100,7 +99,7 @@ class KernelCompilationTest {
     Stream<DynamicTest> foldsOfEveryType() {
         List<Fold> extremes = List.of(Fold.MIN, Fold.ARGMAX, Fold.MAX, Fold.ARGMIN);
         int turn = 0;
-        for (DType type : DType.values()) {
+        for (DType type : DType.REAL) {
             Expr columns = new Expr.Load(permuted(dense(1, type, N, N), 1, 0));
             add(reduce(extremes.get(turn++ % 4), load(1, type, N, N), 1));
             add(reduce(extremes.get(turn % 4), columns, 1));
@@ -120,8 +119,7 @@ class KernelCompilationTest {
     @TestFactory
     Stream<DynamicTest> productsOfEveryTypeAndPacking() {
         int turn = 0;
-        for (DType type :
-                Arrays.stream(DType.values()).filter(it -> it != DType.BOOL).toList()) {
+        for (DType type : DType.REAL.stream().filter(it -> it != DType.BOOL).toList()) {
             View plain = dense(1, type, 1, N, N);
             View a = turn % 2 == 0 ? plain : permuted(plain, 0, 2, 1);
             View b = turn++ / 2 % 2 == 0 ? plain : permuted(plain, 0, 2, 1);

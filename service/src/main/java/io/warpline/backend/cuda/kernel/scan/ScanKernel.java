@@ -91,6 +91,7 @@ public final class ScanKernel {
         DType total = switch (in.kind()) {
             case FLOAT -> DType.FLOAT64;
             case BOOL, SIGNED, UNSIGNED -> DType.UINT64;
+            case COMPLEX -> throw DType.unexpectedComplex();
         };
         split = spans.extent(1) == 1
                 ? Optional.empty()

@@ -82,6 +82,7 @@ record SearchBatch(List<Part> parts, int queries) {
     /** The {@code Untyped} of search/filter.cuh. */
     private static Struct untyped(long elements, DType type) {
         int code = switch (type) {
+            case COMPLEX64, COMPLEX128 -> throw DType.unexpectedComplex();
             case BOOL, UINT8 -> 0;
             case INT8 -> 1;
             case INT16 -> 2;

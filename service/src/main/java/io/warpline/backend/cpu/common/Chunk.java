@@ -47,6 +47,7 @@ public final class Chunk {
         }
         int spare = Long.SIZE - Byte.SIZE * dtype.bytes();
         switch (dtype) {
+            case COMPLEX64, COMPLEX128 -> throw DType.unexpectedComplex();
             case INT8, INT16, INT32 -> {
                 for (int i = 0; i < count; i++) integers[i] = integers[i] << spare >> spare;
             }

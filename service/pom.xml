@@ -267,6 +267,20 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Fourier transforms on the CPU. -->
+    <dependency>
+      <groupId>com.github.wendykierp</groupId>
+      <artifactId>JTransforms</artifactId>
+      <version>3.2</version>
+      <exclusions>
+        <!-- JLargeArrays asks for it in the scope of compiling, though only its tests use it. -->
+        <exclusion>
+          <groupId>junit</groupId>
+          <artifactId>junit</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+
     <!-- The shared library alone: it is bound with java.lang.foreign, not JavaCPP. -->
     <dependency>
       <groupId>org.bytedeco</groupId>

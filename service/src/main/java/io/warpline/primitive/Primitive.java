@@ -4,7 +4,19 @@ import java.util.List;
 
 /** A unit of work that a device implements. No view in it is empty, and no output overlaps another view. */
 public sealed interface Primitive
-        permits Rows.Stage, Rows, Scan, Sort, Gather, SegmentSum, Matmul, Search, Factor, ThreadMap, Probe, Transfer {
+        permits Rows.Stage,
+                Rows,
+                Scan,
+                Sort,
+                Gather,
+                SegmentSum,
+                Matmul,
+                Search,
+                Factor,
+                Fft,
+                ThreadMap,
+                Probe,
+                Transfer {
     List<View> inputs();
 
     /** The result, or the first of several. */

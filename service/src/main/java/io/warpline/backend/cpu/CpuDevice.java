@@ -11,6 +11,7 @@ import io.warpline.backend.cpu.common.Cores;
 import io.warpline.backend.cpu.common.CpuKernel;
 import io.warpline.backend.cpu.elementwise.CpuElementwise;
 import io.warpline.backend.cpu.factor.CpuFactor;
+import io.warpline.backend.cpu.fourier.CpuFft;
 import io.warpline.backend.cpu.matmul.BlasMatmul;
 import io.warpline.backend.cpu.matmul.BlockedMatmul;
 import io.warpline.backend.cpu.reduce.CpuReduce;
@@ -18,6 +19,7 @@ import io.warpline.backend.cpu.search.CpuSearch;
 import io.warpline.backend.cpu.sort.CpuSort;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Factor;
+import io.warpline.primitive.Fft;
 import io.warpline.primitive.Gather;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
@@ -67,6 +69,7 @@ final class CpuDevice implements Device {
                 entry(Gather.class, List.of("slice_copy")),
                 entry(SegmentSum.class, List.of("segment_loop")),
                 entry(Factor.class, List.of("lapack")),
+                entry(Fft.class, List.of("jtransforms")),
                 entry(Search.class, List.of("heap_search")),
                 entry(ThreadMap.class, List.of("thread_loop")),
                 entry(Matmul.class, blas == null ? List.of(BLOCKED) : List.of(BLAS, BLOCKED)),
@@ -134,6 +137,7 @@ final class CpuDevice implements Device {
             case Gather gather -> new CpuGather(gather);
             case SegmentSum sum -> new CpuSegmentSum(sum);
             case Factor factor -> CpuFactor.select(factor, blas);
+            case Fft fft -> new CpuFft(fft);
             case Search search -> new CpuSearch(search);
             case Probe _, Transfer _ -> throw refusal("device", "the CPU cannot run the lab's kernels; use a GPU.");
             case ThreadMap threadMap -> new CpuThreadMap(threadMap);

@@ -14,12 +14,14 @@ import io.warpline.backend.cuda.compile.Compiler;
 import io.warpline.backend.cuda.compile.Modules;
 import io.warpline.backend.cuda.driver.Blas;
 import io.warpline.backend.cuda.driver.Context;
+import io.warpline.backend.cuda.driver.Cufft;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Gpu;
 import io.warpline.backend.cuda.driver.Unavailable;
 import io.warpline.backend.cuda.kernel.Kernels;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Factor;
+import io.warpline.primitive.Fft;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
 import io.warpline.primitive.Rows;
@@ -38,6 +40,7 @@ final class CudaDevice implements Device {
     private final Context context;
     private final Optional<Blas> blas;
     private final Optional<Cusolver> cusolver;
+    private final Optional<Cufft> cufft;
     private final Target target;
     private final Modules modules;
     private final Map<String, Object> properties;
@@ -71,6 +74,7 @@ final class CudaDevice implements Device {
                 "Matrix products on " + id + " run without cuBLAS");
         blas = toolkit.blas().filter(_ -> blasVersion.isPresent());
         cusolver = toolkit.cusolver();
+        cufft = toolkit.cufft();
         target = new Target(
                 gpu.computeCapability(),
                 gpu.get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
@@ -130,7 +134,14 @@ final class CudaDevice implements Device {
         if (primitive instanceof Factor && cusolver.isEmpty()) {
             throw new Problem(
                     Code.LIBRARY_MISSING,
-                    "linear algebra on a GPU needs cuSOLVER, which this server lacks; set device to cpu, or install it.");
+                    "linear algebra on a GPU needs cuSOLVER, which this server lacks; set device to cpu, or install"
+                            + " it.");
+        }
+        if (primitive instanceof Fft && cufft.isEmpty()) {
+            throw new Problem(
+                    Code.LIBRARY_MISSING,
+                    "Fourier transforms on a GPU need cuFFT, which this server lacks; set device to cpu, or install"
+                            + " it.");
         }
         return new SelectedKernel(Kernels.select(primitive, hints, target), modules);
     }
@@ -157,11 +168,11 @@ final class CudaDevice implements Device {
 
     @Override
     public Lane openTransferLane() {
-        return new CudaLane(context, true, modules, Optional.empty(), Optional.empty());
+        return new CudaLane(context, true, modules, Optional.empty(), Optional.empty(), Optional.empty());
     }
 
     private Lane openLane(boolean urgent) {
-        return new CudaLane(context, urgent, modules, blas, cusolver);
+        return new CudaLane(context, urgent, modules, blas, cusolver, cufft);
     }
 
     @Override

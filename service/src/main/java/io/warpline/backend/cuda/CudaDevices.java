@@ -7,6 +7,7 @@ import io.warpline.backend.cuda.compile.Cubins;
 import io.warpline.backend.cuda.compile.DebugBuilds;
 import io.warpline.backend.cuda.driver.Blas;
 import io.warpline.backend.cuda.driver.CudaVersion;
+import io.warpline.backend.cuda.driver.Cufft;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Driver;
 import io.warpline.backend.cuda.driver.Libraries;
@@ -59,6 +60,10 @@ public final class CudaDevices {
                             () -> Optional.of(Cusolver.open(libraries, newest)),
                             notes,
                             "Linear algebra needs device=cpu"),
+                    optional(
+                            () -> Optional.of(Cufft.open(libraries, newest)),
+                            notes,
+                            "Fourier transforms need device=cpu"),
                     optional(() -> Optional.of(Nvml.open(libraries)), notes, "There are no GPU readings"));
             return openAll(toolkit, notes);
         } catch (Unavailable missing) {
@@ -66,7 +71,7 @@ public final class CudaDevices {
         }
     }
 
-    /** The GPUs share one cuBLAS and one cuSOLVER, and those of CUDA 13 no longer run on Volta. */
+    /** The GPUs share one cuBLAS, cuSOLVER and cuFFT, and those of CUDA 13 no longer run on Volta. */
     private static CudaVersion newestUsableToolkit(Driver driver) {
         boolean hasVolta = IntStream.range(0, driver.gpuCount())
                 .mapToObj(ordinal -> driver.gpu(ordinal).computeCapability())

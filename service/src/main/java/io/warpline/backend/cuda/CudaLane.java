@@ -9,6 +9,7 @@ import io.warpline.backend.Recording;
 import io.warpline.backend.cuda.compile.Modules;
 import io.warpline.backend.cuda.driver.Blas;
 import io.warpline.backend.cuda.driver.Context;
+import io.warpline.backend.cuda.driver.Cufft;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Event;
 import io.warpline.backend.cuda.driver.Gemm;
@@ -49,13 +50,21 @@ final class CudaLane implements Lane, Launcher {
     /** Opened on first use, since most lanes never need it. */
     private Cusolver.@Nullable Session solver;
 
-    /** Whether the running kernel uses cuSOLVER, which does not promise to wait for its own stream alone. */
-    private boolean solving;
+    private final Optional<Cufft.Session> fourier;
+
+    /** Whether the running kernel uses cuSOLVER or cuFFT, which do not promise to wait for their own stream alone. */
+    private boolean excludesCaptures;
 
     private Thread owner = Thread.currentThread();
     private boolean closed;
 
-    CudaLane(Context context, boolean urgent, Modules modules, Optional<Blas> blas, Optional<Cusolver> cusolver) {
+    CudaLane(
+            Context context,
+            boolean urgent,
+            Modules modules,
+            Optional<Blas> blas,
+            Optional<Cusolver> cusolver,
+            Optional<Cufft> cufft) {
         this.cusolver = cusolver;
         this.context = context;
         this.stream = context.openStream(urgent);
@@ -63,6 +72,7 @@ final class CudaLane implements Lane, Launcher {
         this.modules = modules;
         this.staging = new Staging(stream);
         this.blas = blas.map(it -> it.open(stream));
+        this.fourier = cufft.map(it -> it.open(stream));
     }
 
     @Override
@@ -117,8 +127,8 @@ final class CudaLane implements Lane, Launcher {
             CudaKernel ran = chosen.run(this, bindings);
             return ran.equals(chosen) ? kernel : new SelectedKernel(ran, modules);
         } finally {
-            if (solving) {
-                solving = false;
+            if (excludesCaptures) {
+                excludesCaptures = false;
                 context.noCaptureLock().unlock();
             }
         }
@@ -169,16 +179,26 @@ final class CudaLane implements Lane, Launcher {
     }
 
     @Override
-    @SuppressWarnings("LockNotBeforeTry") // It is unlocked when the kernel's run ends.
     public Cusolver.Session solver() {
-        if (!solving) {
-            context.noCaptureLock().lock();
-            solving = true;
-        }
+        excludeCaptures();
         if (solver == null) {
             solver = cusolver.orElseThrow().open(stream);
         }
         return solver;
+    }
+
+    @Override
+    public Cufft.Session fourier() {
+        excludeCaptures();
+        return fourier.orElseThrow();
+    }
+
+    @SuppressWarnings("LockNotBeforeTry") // It is unlocked when the kernel's run ends.
+    private void excludeCaptures() {
+        if (!excludesCaptures) {
+            context.noCaptureLock().lock();
+            excludesCaptures = true;
+        }
     }
 
     @Override
@@ -216,6 +236,7 @@ final class CudaLane implements Lane, Launcher {
         if (solver != null) {
             solver.close();
         }
+        fourier.ifPresent(Cufft.Session::close);
         blas.ifPresent(Blas.Session::close);
         spareEvents.forEach(Event::close);
         allocator.close();

@@ -2,6 +2,7 @@ package io.warpline.backend.cuda;
 
 import io.warpline.backend.Bindings;
 import io.warpline.backend.DeviceMemory;
+import io.warpline.backend.cuda.driver.Cufft;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Gemm;
 import io.warpline.backend.cuda.launch.Branch;
@@ -53,6 +54,11 @@ final class Rehearsal implements Launcher, Bindings {
 
     @Override
     public void zero(DeviceMemory memory) {}
+
+    @Override
+    public Cufft.Session fourier() {
+        throw new NeedsHost();
+    }
 
     @Override
     public Cusolver.Session solver() {

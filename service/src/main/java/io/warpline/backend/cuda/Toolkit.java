@@ -2,6 +2,7 @@ package io.warpline.backend.cuda;
 
 import io.warpline.backend.cuda.compile.Cubins;
 import io.warpline.backend.cuda.driver.Blas;
+import io.warpline.backend.cuda.driver.Cufft;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Driver;
 import io.warpline.backend.cuda.driver.Nvml;
@@ -16,4 +17,5 @@ record Toolkit(
         Cubins cubins,
         Optional<Blas> blas,
         Optional<Cusolver> cusolver,
+        Optional<Cufft> cufft,
         Optional<Nvml> nvml) {}

@@ -5,6 +5,7 @@ import io.warpline.plan.Graph.Instruction;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Factor;
+import io.warpline.primitive.Fft;
 import io.warpline.primitive.Gather;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Matmul;
@@ -165,7 +166,7 @@ final class RowTracer {
                 switch (primitive) {
                     case Rows.Stage _ -> alike;
                     case Scan _ -> axis == 1 ? null : alike;
-                    case Sort _, Factor _ -> axis == 0 ? alike : null;
+                    case Sort _, Factor _, Fft _ -> axis == 0 ? alike : null;
                     case Matmul product -> {
                         List<Use> uses = new ArrayList<>(alike);
                         uses.set(0, new Use(product.a(), axis == 2 ? WHOLE : axis));

@@ -5,6 +5,7 @@ import io.warpline.backend.cuda.compile.KernelSource;
 import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.driver.Blas;
 import io.warpline.backend.cuda.driver.CudaVersion;
+import io.warpline.backend.cuda.driver.Cufft;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Libraries;
 import io.warpline.backend.cuda.driver.Nvrtc;
@@ -26,6 +27,8 @@ final class CudaLibrariesCheck {
         System.out.println("JCublas loads, on " + Blas.throughJCublas(libraries).location());
         Cusolver.open(libraries, DRIVER);
         System.out.println("cuSOLVER loads");
+        Cufft.open(libraries, DRIVER);
+        System.out.println("cuFFT loads");
 
         Nvrtc nvrtc = Nvrtc.open(libraries, DRIVER);
         var variant = new KernelVariant("hello", "thread_map", Defines.NONE, 32);

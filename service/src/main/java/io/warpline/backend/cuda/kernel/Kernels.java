@@ -5,6 +5,7 @@ import static java.util.Map.entry;
 import io.warpline.backend.cuda.kernel.elementwise.ElementwiseKernel;
 import io.warpline.backend.cuda.kernel.elementwise.TiledElementwiseKernel;
 import io.warpline.backend.cuda.kernel.factor.FactorKernels;
+import io.warpline.backend.cuda.kernel.fourier.CufftKernel;
 import io.warpline.backend.cuda.kernel.gather.GatherKernel;
 import io.warpline.backend.cuda.kernel.hello.ThreadMapKernel;
 import io.warpline.backend.cuda.kernel.lab.ProbeKernel;
@@ -20,6 +21,7 @@ import io.warpline.backend.cuda.launch.Refusals;
 import io.warpline.backend.cuda.launch.Target;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Factor;
+import io.warpline.primitive.Fft;
 import io.warpline.primitive.Gather;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Matmul;
@@ -48,6 +50,7 @@ public final class Kernels {
             entry(Gather.class, List.of(GatherKernel.NAME)),
             entry(SegmentSum.class, List.of(SegmentKernel.NAME)),
             entry(Factor.class, FactorKernels.NAMES),
+            entry(Fft.class, List.of(CufftKernel.NAME)),
             entry(Matmul.class, MatmulKernels.NAMES),
             entry(Search.class, List.of(SearchKernel.SCREEN, SearchKernel.SCAN)),
             entry(ThreadMap.class, List.of(ThreadMapKernel.NAME)),
@@ -87,6 +90,7 @@ public final class Kernels {
             case Gather gather -> GatherKernel.of(gather, hints);
             case SegmentSum sum -> SegmentKernel.of(sum, hints);
             case Factor factor -> FactorKernels.select(factor, hints, target);
+            case Fft fft -> CufftKernel.of(fft, hints);
             case Matmul matmul -> MatmulKernels.select(matmul, hints, target);
             case Search search -> new SearchKernel(search, hints, target);
             case Probe probe -> ProbeKernel.of(probe);

@@ -1,6 +1,7 @@
 package io.warpline.backend.cuda.launch;
 
 import io.warpline.backend.DeviceMemory;
+import io.warpline.backend.cuda.driver.Cufft;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Gemm;
 import java.util.List;
@@ -18,6 +19,9 @@ public interface Launcher {
 
     /** Only on a device that has cuSOLVER; any other refuses the kernels that ask. */
     Cusolver.Session solver();
+
+    /** Only on a device that has cuFFT; any other refuses the kernels that ask. */
+    Cufft.Session fourier();
 
     /** Has {@code work} fill streams that run side by side, after the calls so far and before the later ones. */
     void branch(int count, Consumer<List<Branch>> work);

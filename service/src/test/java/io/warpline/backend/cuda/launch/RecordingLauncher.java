@@ -2,6 +2,7 @@ package io.warpline.backend.cuda.launch;
 
 import io.warpline.backend.Bindings;
 import io.warpline.backend.DeviceMemory;
+import io.warpline.backend.cuda.driver.Cufft;
 import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Gemm;
 import io.warpline.primitive.Buffer;
@@ -71,6 +72,11 @@ public final class RecordingLauncher implements Launcher, Bindings {
     public void gemm(Gemm gemm) {
         events.add("gemm");
         gemms.add(gemm);
+    }
+
+    @Override
+    public Cufft.Session fourier() {
+        throw new UnsupportedOperationException("cuFFT needs a GPU");
     }
 
     @Override

@@ -1,0 +1,5 @@
+/** Discrete Fourier transforms. */
+@NullMarked
+package io.warpline.op.catalogue.fourier;
+
+import org.jspecify.annotations.NullMarked;

@@ -1931,6 +1931,34 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/ops/logical_xor:
+    post:
+      operationId: logicalXor
+      tags: [vector]
+      summary: "Whether just one of a and b is 0"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [true, true, false], b: [true, false, false]}
+            schema:
+              title: LogicalXorRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/ops/logical_not:
     post:
       operationId: logicalNot
@@ -1978,6 +2006,173 @@ paths:
                   required: [condition, a, b]
                   properties:
                     condition: {$ref: "#/components/schemas/Operand"}
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/bitwise_and:
+    post:
+      operationId: bitwiseAnd
+      tags: [vector]
+      summary: "a & b"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: BitwiseAndRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/bitwise_or:
+    post:
+      operationId: bitwiseOr
+      tags: [vector]
+      summary: "The bits that are set in a or in b"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: BitwiseOrRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/bitwise_xor:
+    post:
+      operationId: bitwiseXor
+      tags: [vector]
+      summary: "a ^ b"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: BitwiseXorRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/bitwise_invert:
+    post:
+      operationId: bitwiseInvert
+      tags: [vector]
+      summary: "~x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0, 5, -1]}
+            schema:
+              title: BitwiseInvertRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/bitwise_left_shift:
+    post:
+      operationId: bitwiseLeftShift
+      tags: [vector]
+      summary: "a, shifted left by b bits"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: BitwiseLeftShiftRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/bitwise_right_shift:
+    post:
+      operationId: bitwiseRightShift
+      tags: [vector]
+      summary: "a, shifted right by b bits; a signed type keeps its sign"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: BitwiseRightShiftRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
                     a: {$ref: "#/components/schemas/Operand"}
                     b: {$ref: "#/components/schemas/Operand"}
                     kernel: {type: string}
@@ -2041,6 +2236,250 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/ops/positive:
+    post:
+      operationId: positive
+      tags: [vector]
+      summary: "x itself"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: PositiveRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/sign:
+    post:
+      operationId: sign
+      tags: [vector]
+      summary: "-1, 0 or 1, as x is below, at or above 0"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: SignRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/square:
+    post:
+      operationId: square
+      tags: [vector]
+      summary: "x * x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: SquareRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/reciprocal:
+    post:
+      operationId: reciprocal
+      tags: [vector]
+      summary: "1 / x; integers give float64"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: ReciprocalRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/floor:
+    post:
+      operationId: floor
+      tags: [vector]
+      summary: "x, rounded down"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: FloorRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/ceil:
+    post:
+      operationId: ceil
+      tags: [vector]
+      summary: "x, rounded up"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: CeilRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/trunc:
+    post:
+      operationId: trunc
+      tags: [vector]
+      summary: "x, rounded toward 0"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: TruncRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/round:
+    post:
+      operationId: round
+      tags: [vector]
+      summary: "x, rounded to the nearest whole number, ties to even"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: RoundRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/astype:
+    post:
+      operationId: astype
+      tags: [vector]
+      summary: "x in another type; floats are truncated to integers, and integers wrap"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4], dtype: int32}
+            schema:
+              title: AstypeRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x, dtype]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    dtype: {allOf: [{$ref: "#/components/schemas/Dtype"}], description: "The type to convert to."}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/ops/sqrt:
     post:
       operationId: sqrt
@@ -2055,6 +2494,33 @@ paths:
             example: {x: [0.5, 1.5, 4]}
             schema:
               title: SqrtRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/cbrt:
+    post:
+      operationId: cbrt
+      tags: [vector]
+      summary: "The cube root of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: CbrtRequest
               allOf:
                 - $ref: "#/components/schemas/CallOptions"
                 - type: object
@@ -2095,6 +2561,60 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/ops/exp2:
+    post:
+      operationId: exp2
+      tags: [vector]
+      summary: "2 to the power x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: Exp2Request
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/expm1:
+    post:
+      operationId: expm1
+      tags: [vector]
+      summary: "exp(x) - 1, accurate near 0"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: Expm1Request
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/ops/log:
     post:
       operationId: log
@@ -2122,11 +2642,11 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
-  /v1/ops/tanh:
+  /v1/ops/log2:
     post:
-      operationId: tanh
+      operationId: log2
       tags: [vector]
-      summary: "The hyperbolic tangent of x"
+      summary: "The logarithm of x to base 2"
       description: "Gives result. For binary bodies, see runOp."
       parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
       requestBody:
@@ -2135,7 +2655,61 @@ paths:
           application/json:
             example: {x: [0.5, 1.5, 4]}
             schema:
-              title: TanhRequest
+              title: Log2Request
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/log10:
+    post:
+      operationId: log10
+      tags: [vector]
+      summary: "The logarithm of x to base 10"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: Log10Request
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/log1p:
+    post:
+      operationId: log1p
+      tags: [vector]
+      summary: "log(1 + x), accurate near 0"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: Log1pRequest
               allOf:
                 - $ref: "#/components/schemas/CallOptions"
                 - type: object
@@ -2203,11 +2777,11 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
-  /v1/ops/floor:
+  /v1/ops/tan:
     post:
-      operationId: floor
+      operationId: tan
       tags: [vector]
-      summary: "x, rounded down"
+      summary: "The tangent of x, in radians"
       description: "Gives result. For binary bodies, see runOp."
       parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
       requestBody:
@@ -2216,7 +2790,7 @@ paths:
           application/json:
             example: {x: [0.5, 1.5, 4]}
             schema:
-              title: FloorRequest
+              title: TanRequest
               allOf:
                 - $ref: "#/components/schemas/CallOptions"
                 - type: object
@@ -2230,11 +2804,65 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
-  /v1/ops/round:
+  /v1/ops/asin:
     post:
-      operationId: round
+      operationId: asin
       tags: [vector]
-      summary: "x, rounded to the nearest whole number, ties to even"
+      summary: "The inverse sine of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [-0.5, 0, 0.75]}
+            schema:
+              title: AsinRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/acos:
+    post:
+      operationId: acos
+      tags: [vector]
+      summary: "The inverse cosine of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [-0.5, 0, 0.75]}
+            schema:
+              title: AcosRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/atan:
+    post:
+      operationId: atan
+      tags: [vector]
+      summary: "The inverse tangent of x"
       description: "Gives result. For binary bodies, see runOp."
       parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
       requestBody:
@@ -2243,13 +2871,313 @@ paths:
           application/json:
             example: {x: [0.5, 1.5, 4]}
             schema:
-              title: RoundRequest
+              title: AtanRequest
               allOf:
                 - $ref: "#/components/schemas/CallOptions"
                 - type: object
                   required: [x]
                   properties:
                     x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/sinh:
+    post:
+      operationId: sinh
+      tags: [vector]
+      summary: "The hyperbolic sine of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: SinhRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/cosh:
+    post:
+      operationId: cosh
+      tags: [vector]
+      summary: "The hyperbolic cosine of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: CoshRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/tanh:
+    post:
+      operationId: tanh
+      tags: [vector]
+      summary: "The hyperbolic tangent of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: TanhRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/asinh:
+    post:
+      operationId: asinh
+      tags: [vector]
+      summary: "The inverse hyperbolic sine of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: AsinhRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/acosh:
+    post:
+      operationId: acosh
+      tags: [vector]
+      summary: "The inverse hyperbolic cosine of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [1, 1.5, 4]}
+            schema:
+              title: AcoshRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/atanh:
+    post:
+      operationId: atanh
+      tags: [vector]
+      summary: "The inverse hyperbolic tangent of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [-0.5, 0, 0.75]}
+            schema:
+              title: AtanhRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/erf:
+    post:
+      operationId: erf
+      tags: [vector]
+      summary: "The error function of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: ErfRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/erfc:
+    post:
+      operationId: erfc
+      tags: [vector]
+      summary: "1 - erf(x), accurate for large x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: ErfcRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/atan2:
+    post:
+      operationId: atan2
+      tags: [vector]
+      summary: "The angle of the point (b, a), from -pi to pi"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: Atan2Request
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/hypot:
+    post:
+      operationId: hypot
+      tags: [vector]
+      summary: "sqrt(a * a + b * b), with no overflow on the way"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: HypotRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/logaddexp:
+    post:
+      operationId: logaddexp
+      tags: [vector]
+      summary: "log(exp(a) + exp(b)), with no overflow on the way"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: LogaddexpRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
                     kernel: {type: string}
                     block: {type: integer}
       responses:
@@ -2284,27 +3212,191 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
-  /v1/ops/astype:
+  /v1/ops/isinf:
     post:
-      operationId: astype
+      operationId: isinf
       tags: [vector]
-      summary: "x in another type; floats are truncated to integers, and integers wrap"
+      summary: "Whether x is infinite"
       description: "Gives result. For binary bodies, see runOp."
       parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
       requestBody:
         required: true
         content:
           application/json:
-            example: {x: [0.5, 1.5, 4], dtype: int32}
+            example: {x: [1, "NaN", "Infinity"]}
             schema:
-              title: AstypeRequest
+              title: IsinfRequest
               allOf:
                 - $ref: "#/components/schemas/CallOptions"
                 - type: object
-                  required: [x, dtype]
+                  required: [x]
                   properties:
                     x: {$ref: "#/components/schemas/Operand"}
-                    dtype: {allOf: [{$ref: "#/components/schemas/Dtype"}], description: "The type to convert to."}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/isfinite:
+    post:
+      operationId: isfinite
+      tags: [vector]
+      summary: "Whether x is neither infinite nor NaN"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [1, "NaN", "Infinity"]}
+            schema:
+              title: IsfiniteRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/signbit:
+    post:
+      operationId: signbit
+      tags: [vector]
+      summary: "Whether x has a minus sign, as -0.0 has"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [-2.5, -0.0, 0, 4]}
+            schema:
+              title: SignbitRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/copysign:
+    post:
+      operationId: copysign
+      tags: [vector]
+      summary: "The magnitude of a with the sign of b"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: CopysignRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/nextafter:
+    post:
+      operationId: nextafter
+      tags: [vector]
+      summary: "The float that follows a in the direction of b"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: NextafterRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/ldexp:
+    post:
+      operationId: ldexp
+      tags: [vector]
+      summary: "a times 2 to the power b, which is an integer"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [1, 5, 9], b: [4, 5, 2]}
+            schema:
+              title: LdexpRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a, b]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    b: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/frexp:
+    post:
+      operationId: frexp
+      tags: [vector]
+      summary: "The parts of x = mantissa * 2^exponent, with the mantissa's magnitude from 0.5 up to 1"
+      description: "Gives mantissa, exponent. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0.5, 1.5, 4]}
+            schema:
+              title: FrexpRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
                     kernel: {type: string}
                     block: {type: integer}
       responses:
@@ -2326,6 +3418,35 @@ paths:
             example: {x: [[1, 5, 3], [4, 0, 6]], axis: 1}
             schema:
               title: SumRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    axis: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The axis or axes to fold; all of them by default."}
+                    keepdims: {description: "Keep each folded axis, with extent 1.", type: boolean}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/prod:
+    post:
+      operationId: prod
+      tags: [reduction]
+      summary: "The product; integers and bools multiply in 64 bits"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[1, 5, 3], [4, 0, 6]], axis: 1}
+            schema:
+              title: ProdRequest
               allOf:
                 - $ref: "#/components/schemas/CallOptions"
                 - type: object

@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from conformance.numpy_cases import arrays, elementwise, matrices
+from conformance.numpy_cases import arrays, elementwise, functions, matrices
 from conformance.numpy_cases.case import agrees
 
 FILE = Path(__file__).parents[2] / "service/src/test/resources/numpy-cases.jsonl"
@@ -15,7 +15,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m conformance.numpy_cases", description=__doc__)
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
     check = parser.parse_args().check
-    lines = [json.dumps(case, separators=(",", ":")) for it in (elementwise, arrays, matrices) for case in it.cases()]
+    lines = [
+        json.dumps(case, separators=(",", ":"))
+        for it in (elementwise, functions, arrays, matrices)
+        for case in it.cases()
+    ]
     if not check:
         FILE.write_text("".join(f"{line}\n" for line in lines))
         return

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from conformance.expected import Expected, Outputs
-from conformance.reference import linear_algebra, matmul, order, random, reduction, shape, vector
+from conformance.reference import functions, linear_algebra, matmul, order, random, reduction, shape, vector
 
 OPS: dict[str, Callable[..., Expected | Outputs]] = {
     **vector.OPS,
+    **functions.OPS,
     **reduction.OPS,
     **order.OPS,
     **shape.OPS,

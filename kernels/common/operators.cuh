@@ -86,8 +86,58 @@ template <class T> DEVICE T log(T x) { return ::log(x); }
 template <class T> DEVICE T tanh(T x) { return ::tanh(x); }
 template <class T> DEVICE T sin(T x) { return ::sin(x); }
 template <class T> DEVICE T cos(T x) { return ::cos(x); }
+template <class T> DEVICE T tan(T x) { return ::tan(x); }
+template <class T> DEVICE T asin(T x) { return ::asin(x); }
+template <class T> DEVICE T acos(T x) { return ::acos(x); }
+template <class T> DEVICE T atan(T x) { return ::atan(x); }
+template <class T> DEVICE T sinh(T x) { return ::sinh(x); }
+template <class T> DEVICE T cosh(T x) { return ::cosh(x); }
+template <class T> DEVICE T asinh(T x) { return ::asinh(x); }
+template <class T> DEVICE T acosh(T x) { return ::acosh(x); }
+template <class T> DEVICE T atanh(T x) { return ::atanh(x); }
+template <class T> DEVICE T exp2(T x) { return ::exp2(x); }
+template <class T> DEVICE T expm1(T x) { return ::expm1(x); }
+template <class T> DEVICE T log10(T x) { return ::log10(x); }
+template <class T> DEVICE T log1p(T x) { return ::log1p(x); }
+template <class T> DEVICE T logb(T x) { return ::logb(x); }
+template <class T> DEVICE T cbrt(T x) { return ::cbrt(x); }
+template <class T> DEVICE T erf(T x) { return ::erf(x); }
+template <class T> DEVICE T erfc(T x) { return ::erfc(x); }
+template <class T> DEVICE T atan2(T a, T b) { return ::atan2(a, b); }
+template <class T> DEVICE T hypot(T a, T b) { return ::hypot(a, b); }
+template <class T> DEVICE T copy_sign(T a, T b) { return ::copysign(a, b); }
+template <class T> DEVICE T ldexp(T x, T exponent) { return ::ldexp(x, int(exponent)); }
 template <class T> DEVICE T floor(T x) { return ::floor(x); }
 template <class T> DEVICE T round(T x) { return ::rint(x); }
+
+// CUDA's log2 may be off in the last place even for a power of two, where callers go on to round it up or down.
+template <class T> DEVICE T log2(T x) {
+    int exponent;
+    return ::frexp(x, &exponent) == T(0.5) ? T(exponent - 1) : ::log2(x);
+}
+
+// It alone takes values that are not widened, since the step is that of their own type. Floats of one sign are in the
+// order of their bits.
+template <class T> DEVICE T next_after(T from, T toward) {
+    if constexpr (is_half<T>) {
+        const f32 a = widen(from), b = widen(toward);
+        const u16 next = a == 0 ? (toward.bits & 0x8000) + 1 : from.bits + ((a < b) == (a > 0) ? 1 : -1);
+        return a < b || a > b ? T{next} : is_nan(a) ? from : toward;
+    } else {
+        return ::nextafter(from, toward);
+    }
+}
+
+template <class T> DEVICE T bitwise_and(T a, T b) { return T(a & b); }
+template <class T> DEVICE T bitwise_or(T a, T b) { return T(a | b); }
+template <class T> DEVICE T bitwise_xor(T a, T b) { return T(a ^ b); }
+
+// C leaves a shift undefined if its count is negative, or not below the width.
+template <class T> DEVICE bool shifts_all_out(T count) { return u64(count) >= 8 * sizeof(T); }
+template <class T> DEVICE T left_shift(T a, T count) { return shifts_all_out(count) ? T(0) : T(Wrapping<T>(a) << count); }
+template <class T> DEVICE T right_shift(T a, T count) {
+    return T(shifts_all_out(count) ? a >> (8 * sizeof(T) - 1) >> 1 : a >> count);
+}
 
 DEVICE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 DEVICE u64 philox_low(u64 counter, u64 key) { return philox(counter, key).low; }

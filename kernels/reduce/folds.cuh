@@ -78,6 +78,43 @@ template <class T> struct Mean : Sum<T> {
     }
 };
 
+template <class T> struct IntegerProduct {
+    using State = T;
+
+    static DEVICE State identity() { return 1; }
+    static DEVICE State combine(State a, State b) { return op::multiply(a, b); }
+    static DEVICE State finish(State state, f64) { return state; }
+
+    template <class Run> static DEVICE void add(State& state, Run run) {
+        run([&](T value, i64) { state = combine(state, value); });
+    }
+};
+
+// A product of floats keeps an exponent of its own. Without that, one thread's share could overflow and another's
+// underflow, and together give NaN for a product that fits.
+template <class T> struct FloatProduct {
+    struct State {
+        f64 fraction;
+        i64 exponent;
+    };
+
+    static DEVICE State split(f64 value, i64 exponent) {
+        int own = 0;
+        const f64 fraction = frexp(value, &own);
+        return {fraction, exponent + own};
+    }
+
+    static DEVICE State identity() { return {1, 0}; }
+    static DEVICE State combine(State a, State b) { return split(a.fraction * b.fraction, a.exponent + b.exponent); }
+    static DEVICE f64 finish(State state, f64) { return ldexp(state.fraction, int(max(-4096LL, min(state.exponent, 4096LL)))); }
+
+    template <class Run> static DEVICE void add(State& state, Run run) {
+        run([&](T value, i64) { state = combine(state, split(widen(value), 0)); });
+    }
+};
+
+template <class T> using Product = Choose<is_float<T>, FloatProduct<T>, IntegerProduct<T>>;
+
 template <class T, bool LARGEST> struct Extreme {
     using State = Wide<T>;
 

@@ -135,6 +135,10 @@ class Ops(ABC, Generic[T]):
         """Whether a or b is other than 0"""
         return self._one("logical_or", {"a": a, "b": b}, **more)
 
+    def logical_xor(self, a: Operand, b: Operand, **more: Any) -> T:
+        """Whether just one of a and b is 0"""
+        return self._one("logical_xor", {"a": a, "b": b}, **more)
+
     def logical_not(self, x: Operand, **more: Any) -> T:
         """Whether x is 0"""
         return self._one("logical_not", {"x": x}, **more)
@@ -142,6 +146,30 @@ class Ops(ABC, Generic[T]):
     def where(self, condition: Operand, a: Operand, b: Operand, **more: Any) -> T:
         """a where the condition holds, and b elsewhere"""
         return self._one("where", {"condition": condition, "a": a, "b": b}, **more)
+
+    def bitwise_and(self, a: Operand, b: Operand, **more: Any) -> T:
+        """a & b"""
+        return self._one("bitwise_and", {"a": a, "b": b}, **more)
+
+    def bitwise_or(self, a: Operand, b: Operand, **more: Any) -> T:
+        """The bits that are set in a or in b"""
+        return self._one("bitwise_or", {"a": a, "b": b}, **more)
+
+    def bitwise_xor(self, a: Operand, b: Operand, **more: Any) -> T:
+        """a ^ b"""
+        return self._one("bitwise_xor", {"a": a, "b": b}, **more)
+
+    def bitwise_invert(self, x: Operand, **more: Any) -> T:
+        """~x"""
+        return self._one("bitwise_invert", {"x": x}, **more)
+
+    def bitwise_left_shift(self, a: Operand, b: Operand, **more: Any) -> T:
+        """a, shifted left by b bits"""
+        return self._one("bitwise_left_shift", {"a": a, "b": b}, **more)
+
+    def bitwise_right_shift(self, a: Operand, b: Operand, **more: Any) -> T:
+        """a, shifted right by b bits; a signed type keeps its sign"""
+        return self._one("bitwise_right_shift", {"a": a, "b": b}, **more)
 
     def negative(self, x: Operand, **more: Any) -> T:
         """-x"""
@@ -151,21 +179,77 @@ class Ops(ABC, Generic[T]):
         """The magnitude of x"""
         return self._one("abs", {"x": x}, **more)
 
+    def positive(self, x: Operand, **more: Any) -> T:
+        """x itself"""
+        return self._one("positive", {"x": x}, **more)
+
+    def sign(self, x: Operand, **more: Any) -> T:
+        """-1, 0 or 1, as x is below, at or above 0"""
+        return self._one("sign", {"x": x}, **more)
+
+    def square(self, x: Operand, **more: Any) -> T:
+        """x * x"""
+        return self._one("square", {"x": x}, **more)
+
+    def reciprocal(self, x: Operand, **more: Any) -> T:
+        """1 / x; integers give float64"""
+        return self._one("reciprocal", {"x": x}, **more)
+
+    def floor(self, x: Operand, **more: Any) -> T:
+        """x, rounded down"""
+        return self._one("floor", {"x": x}, **more)
+
+    def ceil(self, x: Operand, **more: Any) -> T:
+        """x, rounded up"""
+        return self._one("ceil", {"x": x}, **more)
+
+    def trunc(self, x: Operand, **more: Any) -> T:
+        """x, rounded toward 0"""
+        return self._one("trunc", {"x": x}, **more)
+
+    def round(self, x: Operand, **more: Any) -> T:
+        """x, rounded to the nearest whole number, ties to even"""
+        return self._one("round", {"x": x}, **more)
+
+    def astype(self, x: Operand, dtype: DTypeLike, **more: Any) -> T:
+        """x in another type; floats are truncated to integers, and integers wrap"""
+        return self._one("astype", {"x": x}, dtype=dtype, **more)
+
     def sqrt(self, x: Operand, **more: Any) -> T:
         """The square root of x"""
         return self._one("sqrt", {"x": x}, **more)
+
+    def cbrt(self, x: Operand, **more: Any) -> T:
+        """The cube root of x"""
+        return self._one("cbrt", {"x": x}, **more)
 
     def exp(self, x: Operand, **more: Any) -> T:
         """e to the power x"""
         return self._one("exp", {"x": x}, **more)
 
+    def exp2(self, x: Operand, **more: Any) -> T:
+        """2 to the power x"""
+        return self._one("exp2", {"x": x}, **more)
+
+    def expm1(self, x: Operand, **more: Any) -> T:
+        """exp(x) - 1, accurate near 0"""
+        return self._one("expm1", {"x": x}, **more)
+
     def log(self, x: Operand, **more: Any) -> T:
         """The natural logarithm of x"""
         return self._one("log", {"x": x}, **more)
 
-    def tanh(self, x: Operand, **more: Any) -> T:
-        """The hyperbolic tangent of x"""
-        return self._one("tanh", {"x": x}, **more)
+    def log2(self, x: Operand, **more: Any) -> T:
+        """The logarithm of x to base 2"""
+        return self._one("log2", {"x": x}, **more)
+
+    def log10(self, x: Operand, **more: Any) -> T:
+        """The logarithm of x to base 10"""
+        return self._one("log10", {"x": x}, **more)
+
+    def log1p(self, x: Operand, **more: Any) -> T:
+        """log(1 + x), accurate near 0"""
+        return self._one("log1p", {"x": x}, **more)
 
     def sin(self, x: Operand, **more: Any) -> T:
         """The sine of x, in radians"""
@@ -175,25 +259,106 @@ class Ops(ABC, Generic[T]):
         """The cosine of x, in radians"""
         return self._one("cos", {"x": x}, **more)
 
-    def floor(self, x: Operand, **more: Any) -> T:
-        """x, rounded down"""
-        return self._one("floor", {"x": x}, **more)
+    def tan(self, x: Operand, **more: Any) -> T:
+        """The tangent of x, in radians"""
+        return self._one("tan", {"x": x}, **more)
 
-    def round(self, x: Operand, **more: Any) -> T:
-        """x, rounded to the nearest whole number, ties to even"""
-        return self._one("round", {"x": x}, **more)
+    def asin(self, x: Operand, **more: Any) -> T:
+        """The inverse sine of x"""
+        return self._one("asin", {"x": x}, **more)
+
+    def acos(self, x: Operand, **more: Any) -> T:
+        """The inverse cosine of x"""
+        return self._one("acos", {"x": x}, **more)
+
+    def atan(self, x: Operand, **more: Any) -> T:
+        """The inverse tangent of x"""
+        return self._one("atan", {"x": x}, **more)
+
+    def sinh(self, x: Operand, **more: Any) -> T:
+        """The hyperbolic sine of x"""
+        return self._one("sinh", {"x": x}, **more)
+
+    def cosh(self, x: Operand, **more: Any) -> T:
+        """The hyperbolic cosine of x"""
+        return self._one("cosh", {"x": x}, **more)
+
+    def tanh(self, x: Operand, **more: Any) -> T:
+        """The hyperbolic tangent of x"""
+        return self._one("tanh", {"x": x}, **more)
+
+    def asinh(self, x: Operand, **more: Any) -> T:
+        """The inverse hyperbolic sine of x"""
+        return self._one("asinh", {"x": x}, **more)
+
+    def acosh(self, x: Operand, **more: Any) -> T:
+        """The inverse hyperbolic cosine of x"""
+        return self._one("acosh", {"x": x}, **more)
+
+    def atanh(self, x: Operand, **more: Any) -> T:
+        """The inverse hyperbolic tangent of x"""
+        return self._one("atanh", {"x": x}, **more)
+
+    def erf(self, x: Operand, **more: Any) -> T:
+        """The error function of x"""
+        return self._one("erf", {"x": x}, **more)
+
+    def erfc(self, x: Operand, **more: Any) -> T:
+        """1 - erf(x), accurate for large x"""
+        return self._one("erfc", {"x": x}, **more)
+
+    def atan2(self, a: Operand, b: Operand, **more: Any) -> T:
+        """The angle of the point (b, a), from -pi to pi"""
+        return self._one("atan2", {"a": a, "b": b}, **more)
+
+    def hypot(self, a: Operand, b: Operand, **more: Any) -> T:
+        """sqrt(a * a + b * b), with no overflow on the way"""
+        return self._one("hypot", {"a": a, "b": b}, **more)
+
+    def logaddexp(self, a: Operand, b: Operand, **more: Any) -> T:
+        """log(exp(a) + exp(b)), with no overflow on the way"""
+        return self._one("logaddexp", {"a": a, "b": b}, **more)
 
     def isnan(self, x: Operand, **more: Any) -> T:
         """Whether x is NaN"""
         return self._one("isnan", {"x": x}, **more)
 
-    def astype(self, x: Operand, dtype: DTypeLike, **more: Any) -> T:
-        """x in another type; floats are truncated to integers, and integers wrap"""
-        return self._one("astype", {"x": x}, dtype=dtype, **more)
+    def isinf(self, x: Operand, **more: Any) -> T:
+        """Whether x is infinite"""
+        return self._one("isinf", {"x": x}, **more)
+
+    def isfinite(self, x: Operand, **more: Any) -> T:
+        """Whether x is neither infinite nor NaN"""
+        return self._one("isfinite", {"x": x}, **more)
+
+    def signbit(self, x: Operand, **more: Any) -> T:
+        """Whether x has a minus sign, as -0.0 has"""
+        return self._one("signbit", {"x": x}, **more)
+
+    def copysign(self, a: Operand, b: Operand, **more: Any) -> T:
+        """The magnitude of a with the sign of b"""
+        return self._one("copysign", {"a": a, "b": b}, **more)
+
+    def nextafter(self, a: Operand, b: Operand, **more: Any) -> T:
+        """The float that follows a in the direction of b"""
+        return self._one("nextafter", {"a": a, "b": b}, **more)
+
+    def ldexp(self, a: Operand, b: Operand, **more: Any) -> T:
+        """a times 2 to the power b, which is an integer"""
+        return self._one("ldexp", {"a": a, "b": b}, **more)
+
+    def frexp(self, x: Operand, **more: Any) -> tuple[T, T]:
+        """The parts of x = mantissa * 2^exponent, with the mantissa's magnitude from 0.5 up to 1"""
+        mantissa, exponent = self._apply("frexp", ["mantissa", "exponent"], {"x": x}, **more)
+        return mantissa, exponent
 
     def sum(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
         """The sum; integers and bools add up in 64 bits"""
         return self._one("sum", {"x": x}, axis=axis, keepdims=keepdims, **more)
+
+    def prod(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
+        """The product; integers and bools multiply in 64 bits"""
+        return self._one("prod", {"x": x}, axis=axis, keepdims=keepdims, **more)
 
     def mean(self, x: Operand, *, axis: Integers | None = None, keepdims: bool | None = None, **more: Any) -> T:
         """The arithmetic mean"""

@@ -71,6 +71,7 @@ public sealed interface Expr {
             work = switch (apply.operator) {
                 case ADD, SUBTRACT, MULTIPLY, NEGATE, ABS, MAXIMUM, MINIMUM, CAST, SELECT -> 0.5;
                 case EQUAL, NOT_EQUAL, LESS, LESS_EQUAL, AND, OR, NOT, IS_NAN, FLOOR, ROUND -> 0.5;
+                case BITWISE_AND, BITWISE_OR, BITWISE_XOR, LEFT_SHIFT, RIGHT_SHIFT, COPY_SIGN -> 0.5;
                 case DIVIDE, SQRT, MULTIPLY_HIGH -> 2;
                 default -> 16;
             };

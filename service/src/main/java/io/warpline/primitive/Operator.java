@@ -25,16 +25,52 @@ public enum Operator {
     // Floats.
     DIVIDE,
     SQRT,
+    CBRT,
+    HYPOT,
     EXP,
+    EXP2,
+    EXPM1,
     LOG,
-    TANH,
+    /** Exact for a power of two. */
+    LOG2,
+    LOG10,
+    LOG1P,
     SIN,
     COS,
+    TAN,
+    ASIN,
+    ACOS,
+    ATAN,
+    ATAN2,
+    SINH,
+    COSH,
+    TANH,
+    ASINH,
+    ACOSH,
+    ATANH,
+    ERF,
+    ERFC,
+    COPY_SIGN,
+    /** The value of the node's own type that follows the first argument in the direction of the second. */
+    NEXT_AFTER,
+    /** The exponent of the leading bit, as a float: minus infinity for 0, and infinity for an infinity. */
+    LOGB,
+    /** The first argument times 2 to the second, which is a whole number that int32 holds. */
+    LDEXP,
     FLOOR,
     /** To the nearest whole number, ties to even. */
     ROUND,
     /** Gives a bool. */
     IS_NAN,
+
+    // Integers.
+    BITWISE_AND,
+    BITWISE_OR,
+    BITWISE_XOR,
+    /** A count that is negative, or not below the type's width, shifts every bit out. */
+    LEFT_SHIFT,
+    /** The same, and a signed integer is filled with its sign. */
+    RIGHT_SHIFT,
 
     // uint64.
     /** The upper half of the 128-bit product. */

@@ -17,6 +17,8 @@ public record Reduce(Fold fold, Expr value, Shape shape, int keptRank, double co
     public enum Fold {
         /** Of int64, uint64, float32 or float64, to the same type. It never stalls, and repeats bit for bit. */
         SUM,
+        /** Of the same types. Integers wrap, and floats are multiplied in float64. */
+        PRODUCT,
         /** Of any float, to any float, like the next three. */
         MEAN,
         /** The sum of the squared distances from the exact mean, over the {@link #divisor()}. */

@@ -3,6 +3,7 @@ package io.warpline.backend.cpu.elementwise;
 import io.warpline.backend.cpu.common.Chunk;
 import io.warpline.primitive.Operator;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Floats;
 
 /**
  * Each operator on floats, in float64. That has more than twice float32's digits, so a sum, product, quotient or root
@@ -51,20 +52,14 @@ final class FloatLoops {
             case SQRT -> {
                 for (int i = 0; i < count; i++) out[i] = Math.sqrt(a[i]);
             }
-            case EXP -> {
-                for (int i = 0; i < count; i++) out[i] = Math.exp(a[i]);
+            case COPY_SIGN -> {
+                for (int i = 0; i < count; i++) out[i] = Math.copySign(a[i], b[i]);
             }
-            case LOG -> {
-                for (int i = 0; i < count; i++) out[i] = Math.log(a[i]);
+            case NEXT_AFTER -> {
+                for (int i = 0; i < count; i++) out[i] = nextAfter(a[i], b[i], dtype);
             }
-            case TANH -> {
-                for (int i = 0; i < count; i++) out[i] = Math.tanh(a[i]);
-            }
-            case SIN -> {
-                for (int i = 0; i < count; i++) out[i] = Math.sin(a[i]);
-            }
-            case COS -> {
-                for (int i = 0; i < count; i++) out[i] = Math.cos(a[i]);
+            case LDEXP -> {
+                for (int i = 0; i < count; i++) out[i] = Math.scalb(a[i], (int) b[i]);
             }
             case FLOOR -> {
                 for (int i = 0; i < count; i++) out[i] = Math.floor(a[i]);
@@ -72,7 +67,8 @@ final class FloatLoops {
             case ROUND -> {
                 for (int i = 0; i < count; i++) out[i] = Math.rint(a[i]);
             }
-            default -> test(operator, a, b, result.integers, count);
+            case IS_NAN, EQUAL, NOT_EQUAL, LESS, LESS_EQUAL -> test(operator, a, b, result.integers, count);
+            default -> FunctionLoops.apply(operator, a, b, out, count);
         }
     }
 
@@ -101,6 +97,20 @@ final class FloatLoops {
     /** Java's own gives NaN where IEEE 754 and NumPy give 1: for 1 to any power, and -1 to an infinite one. */
     private static double power(double base, double exponent) {
         return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : Math.pow(base, exponent);
+    }
+
+    /** Floats of one sign are in the order of their bits, so the next one is a step of 1 in those. */
+    private static double nextAfter(double from, double toward, DType dtype) {
+        if (Double.isNaN(from) || Double.isNaN(toward)) {
+            return Double.NaN;
+        }
+        if (from == toward) {
+            return toward;
+        }
+        if (from == 0) {
+            return Math.copySign(Floats.decode(dtype, 1), toward);
+        }
+        return Floats.decode(dtype, Floats.encode(dtype, from) + ((from < toward) == (from > 0) ? 1 : -1));
     }
 
     private static double remainder(double a, double b) {

@@ -42,6 +42,15 @@ final class IntegerLoops {
             case MINIMUM -> {
                 for (int i = 0; i < count; i++) out[i] = Math.min(a[i] ^ flip, b[i] ^ flip) ^ flip;
             }
+            case LEFT_SHIFT -> {
+                for (int i = 0; i < count; i++) out[i] = shiftsAllOut(b[i]) ? 0 : a[i] << b[i];
+            }
+            case RIGHT_SHIFT -> {
+                for (int i = 0; i < count; i++) out[i] = rightShift(a[i], b[i], signed);
+            }
+            case BITWISE_XOR -> {
+                for (int i = 0; i < count; i++) out[i] = a[i] ^ b[i];
+            }
             case MULTIPLY_HIGH -> {
                 for (int i = 0; i < count; i++) out[i] = Math.unsignedMultiplyHigh(a[i], b[i]);
             }
@@ -65,10 +74,10 @@ final class IntegerLoops {
             case LESS_EQUAL -> {
                 for (int i = 0; i < count; i++) out[i] = (a[i] ^ flip) <= (b[i] ^ flip) ? 1 : 0;
             }
-            case AND -> {
+            case AND, BITWISE_AND -> {
                 for (int i = 0; i < count; i++) out[i] = a[i] & b[i];
             }
-            case OR -> {
+            case OR, BITWISE_OR -> {
                 for (int i = 0; i < count; i++) out[i] = a[i] | b[i];
             }
             case NOT -> {
@@ -87,6 +96,18 @@ final class IntegerLoops {
 
     private static long remainder(long a, long b, boolean signed) {
         return b == 0 ? 0 : a - b * floorDivide(a, b, signed);
+    }
+
+    /** Java would take such a count modulo 64. Narrower types are extended to 64 bits, so they need no test of their own. */
+    private static boolean shiftsAllOut(long count) {
+        return count < 0 || count >= Long.SIZE;
+    }
+
+    private static long rightShift(long a, long count, boolean signed) {
+        if (shiftsAllOut(count)) {
+            return signed && a < 0 ? -1 : 0;
+        }
+        return signed ? a >> count : a >>> count;
     }
 
     private static long power(long base, long exponent) {

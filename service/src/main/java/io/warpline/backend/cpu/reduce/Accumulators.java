@@ -15,6 +15,7 @@ interface Accumulators {
                     case BOOL, SIGNED, UNSIGNED -> new IntegerSums(slots);
                     case COMPLEX -> throw DType.unexpectedComplex();
                 };
+            case PRODUCT -> work.value().dtype().isFloat() ? new FloatProducts(slots) : new IntegerProducts(slots);
             case MEAN -> new FloatSums(work, slots);
             case VARIANCE, STANDARD_DEVIATION, NORM -> new Moments(work, slots);
             case MIN, MAX, ARGMIN, ARGMAX -> new Extremes(work.fold(), slots);
@@ -26,7 +27,7 @@ interface Accumulators {
         return switch (fold) {
             case SUM, MEAN -> FloatSums.SLOT_BYTES;
             case VARIANCE, STANDARD_DEVIATION, NORM -> Moments.SLOT_BYTES;
-            case MIN, MAX, ARGMIN, ARGMAX -> 2 * Long.BYTES;
+            case PRODUCT, MIN, MAX, ARGMIN, ARGMAX -> 2 * Long.BYTES;
         };
     }
 

@@ -116,7 +116,7 @@ public final class ArithmeticOps {
     }
 
     /** Bools as int8, for the operators that have no meaning on them. */
-    private static Term number(Term term) {
+    static Term number(Term term) {
         return term.dtype() == DType.BOOL ? term.cast(DType.INT8) : term;
     }
 

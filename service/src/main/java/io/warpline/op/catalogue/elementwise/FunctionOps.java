@@ -2,6 +2,7 @@ package io.warpline.op.catalogue.elementwise;
 
 import static io.warpline.op.OperandField.X;
 import static io.warpline.op.catalogue.elementwise.ArithmeticOps.VECTOR;
+import static io.warpline.op.catalogue.elementwise.ArithmeticOps.number;
 
 import io.warpline.op.Conversions;
 import io.warpline.op.Op;
@@ -16,27 +17,26 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** Functions of each element of one operand. */
+/** Signs, rounding and conversion of each element of one operand. */
 final class FunctionOps {
     private static final Option<DType> DTYPE = Option.required("dtype", OptionType.DTYPE, "The type to convert to.");
 
     static final List<Op> ALL = List.of(
             unary("negative", "-x").withoutBool().lowersTo(each(x -> x.apply(Operator.NEGATE))),
             unary("abs", "The magnitude of x").lowersTo(each(x -> x.dtype() == DType.BOOL ? x : x.abs())),
-            real("sqrt", "The square root of x", Operator.SQRT),
-            real("exp", "e to the power x", Operator.EXP),
-            real("log", "The natural logarithm of x", Operator.LOG),
-            real("tanh", "The hyperbolic tangent of x", Operator.TANH),
-            real("sin", "The sine of x, in radians", Operator.SIN),
-            real("cos", "The cosine of x, in radians", Operator.COS),
-            unary("floor", "x, rounded down").lowersTo(each(x -> whole(x, Operator.FLOOR))),
+            unary("positive", "x itself").withoutBool().lowersTo(each(x -> x)),
+            unary("sign", "-1, 0 or 1, as x is below, at or above 0")
+                    .withoutBool()
+                    .lowersTo(each(FunctionOps::sign)),
+            unary("square", "x * x").lowersTo(each(x -> number(x).times(number(x)))),
+            unary("reciprocal", "1 / x; integers give float64").lowersTo(each(FunctionOps::reciprocal)),
+            unary("floor", "x, rounded down").lowersTo(each(x -> whole(x, FunctionOps::floor))),
+            unary("ceil", "x, rounded up").lowersTo(each(x -> whole(x, FunctionOps::ceil))),
+            unary("trunc", "x, rounded toward 0").lowersTo(each(x -> whole(x, FunctionOps::trunc))),
             unary("round", "x, rounded to the nearest whole number, ties to even")
-                    .lowersTo(each(x -> x.dtype() == DType.BOOL ? x.cast(DType.FLOAT16) : whole(x, Operator.ROUND))),
-            unary("isnan", "Whether x is NaN")
-                    .example("{'x': [1, 'NaN', 'Infinity']}")
-                    .lowersTo(each(x -> x.dtype().isFloat()
-                            ? x.apply(Operator.IS_NAN)
-                            : x.filled(0).cast(DType.BOOL))),
+                    .lowersTo(each(x -> x.dtype() == DType.BOOL
+                            ? x.cast(DType.FLOAT16)
+                            : whole(x, it -> it.apply(Operator.ROUND)))),
             unary("astype", "x in another type; floats are truncated to integers, and integers wrap")
                     .options(DTYPE)
                     .example("{'x': [0.5, 1.5, 4], 'dtype': 'int32'}")
@@ -44,28 +44,49 @@ final class FunctionOps {
 
     private FunctionOps() {}
 
-    private static Op.Builder unary(String name, String summary) {
+    static Op.Builder unary(String name, String summary) {
         return VECTOR.op(name, summary).operands(X).example("{'x': [0.5, 1.5, 4]}");
     }
 
-    private static Function<OpCall, Term> each(UnaryOperator<Term> formula) {
+    static Function<OpCall, Term> each(UnaryOperator<Term> formula) {
         return call -> formula.apply(operand(call));
     }
 
-    private static Term operand(OpCall call) {
+    static Term operand(OpCall call) {
         call.bare(X).ifPresent(values -> OpCall.refuseDecimalComma(X.name(), values));
         return call.term(X);
     }
 
-    private static Op real(String name, String summary, Operator operator) {
-        return unary(name, summary)
-                .lowersTo(each(x -> x.cast(Promotion.floatThatHolds(x.dtype())).apply(operator)));
+    /** NaN for NaN, and 0.0 for either zero. */
+    private static Term sign(Term x) {
+        if (!x.dtype().isFloat()) {
+            return (x.dtype().isSignedInteger() ? x.apply(Operator.MAXIMUM, -1) : x).apply(Operator.MINIMUM, 1);
+        }
+        Term rest = Term.where(x.filled(0).less(x), x.filled(1), x.abs());
+        return Term.where(x.less(0), x.filled(-1), rest);
     }
 
-    private static Term whole(Term x, Operator rounding) {
+    private static Term reciprocal(Term x) {
+        Term divisor = x.cast(Promotion.fractional(x.dtype()));
+        return divisor.filled(1).dividedBy(divisor);
+    }
+
+    private static Term floor(Term x) {
+        return x.apply(Operator.FLOOR);
+    }
+
+    private static Term ceil(Term x) {
+        return floor(x.apply(Operator.NEGATE)).apply(Operator.NEGATE);
+    }
+
+    private static Term trunc(Term x) {
+        return floor(x.abs()).apply(Operator.COPY_SIGN, x);
+    }
+
+    private static Term whole(Term x, UnaryOperator<Term> rounding) {
         return switch (x.dtype().kind()) {
-            case FLOAT -> x.apply(rounding);
-            case COMPLEX -> x.mapParts(part -> part.apply(rounding));
+            case FLOAT -> rounding.apply(x);
+            case COMPLEX -> x.mapParts(rounding);
             case BOOL, SIGNED, UNSIGNED -> x;
         };
     }

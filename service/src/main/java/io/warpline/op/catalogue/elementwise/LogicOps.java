@@ -29,6 +29,7 @@ final class LogicOps {
             binary("greater_equal", "a >= b").lowersTo(comparing(B, Operator.LESS_EQUAL, A)),
             connective("logical_and", "Whether neither a nor b is 0", Operator.AND),
             connective("logical_or", "Whether a or b is other than 0", Operator.OR),
+            connective("logical_xor", "Whether just one of a and b is 0", Operator.NOT_EQUAL),
             VECTOR.op("logical_not", "Whether x is 0")
                     .operands(X)
                     .example("{'x': [true, false]}")

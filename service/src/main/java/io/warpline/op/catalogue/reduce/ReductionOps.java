@@ -38,6 +38,8 @@ final class ReductionOps {
     static final List<Op> ALL = List.of(
             reduction("sum", "The sum; integers and bools add up in 64 bits")
                     .lowersTo(folding((_, over, x) -> over.sum(x).cast(Promotion.sum(x.dtype())))),
+            reduction("prod", "The product; integers and bools multiply in 64 bits")
+                    .lowersTo(folding((_, over, x) -> product(over, x))),
             reduction("mean", "The arithmetic mean").lowersTo(folding((_, over, x) -> over.mean(x))),
             extreme("min", "The smallest element", Fold.MIN),
             extreme("max", "The largest element", Fold.MAX),
@@ -102,6 +104,12 @@ final class ReductionOps {
             throw Problem.invalid(option.name(), option.name() + " is NaN; give a number.");
         }
         return value;
+    }
+
+    private static Term product(AxisReduction over, Term x) {
+        Term product = over.fold(Fold.PRODUCT, x.cast(Promotion.accumulator(x.dtype())))
+                .cast(Promotion.sum(x.dtype()));
+        return over.length() == 0 ? product.filled(1) : product;
     }
 
     private static Term all(OpCall call, AxisReduction over, Term x) {

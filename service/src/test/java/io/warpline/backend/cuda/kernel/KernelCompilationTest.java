@@ -113,6 +113,10 @@ class KernelCompilationTest {
         add(reduce(Fold.SUM, cast(DType.INT64, load(1, DType.INT8, N, N)), 0));
         add(reduce(Fold.SUM, cast(DType.UINT64, load(1, DType.UINT16, N, 3)), 1));
         add(reduce(Fold.SUM, apply(Operator.EXP, load(1, DType.FLOAT64, N, N)), 1));
+        add(reduce(Fold.PRODUCT, load(1, DType.FLOAT32, N, N), 0));
+        add(reduce(Fold.PRODUCT, new Expr.Load(permuted(dense(1, DType.FLOAT64, N, N), 1, 0)), 1));
+        add(reduce(Fold.PRODUCT, cast(DType.INT64, load(1, DType.INT8, N, N)), 1));
+        add(reduce(Fold.PRODUCT, load(1, DType.UINT64, N, 3), 1));
         return inTurn();
     }
 
@@ -146,6 +150,28 @@ class KernelCompilationTest {
                 case DIVIDE -> value = type.isFloat() ? apply(operator, value, other) : value;
                 case SQRT, EXP, LOG, TANH, SIN, COS, FLOOR, ROUND ->
                     value = type.isFloat() ? apply(operator, value) : value;
+                case BITWISE_AND, BITWISE_OR, BITWISE_XOR, LEFT_SHIFT, RIGHT_SHIFT ->
+                    value = type.isInteger() ? apply(operator, value, other) : value;
+                case CBRT,
+                        EXP2,
+                        EXPM1,
+                        LOG2,
+                        LOG10,
+                        LOG1P,
+                        LOGB,
+                        ERF,
+                        ERFC,
+                        TAN,
+                        ASIN,
+                        ACOS,
+                        ATAN,
+                        SINH,
+                        COSH,
+                        ASINH,
+                        ACOSH,
+                        ATANH -> value = type.isFloat() ? apply(operator, value) : value;
+                case ATAN2, HYPOT, COPY_SIGN, NEXT_AFTER, LDEXP ->
+                    value = type.isFloat() ? apply(operator, value, other) : value;
                 case IS_NAN -> condition = type.isFloat() ? apply(operator, other) : condition;
                 case EQUAL, NOT_EQUAL, LESS, LESS_EQUAL ->
                     condition = apply(Operator.NOT_EQUAL, condition, apply(operator, other, constant(type, 1)));

@@ -59,6 +59,8 @@ public record Formula(List<Node> nodes) {
     private static boolean isLong(Operator operator) {
         return switch (operator) {
             case FLOOR_DIVIDE, REMAINDER, POW, DIVIDE, SQRT, EXP, LOG, TANH, SIN, COS, PHILOX_LOW, PHILOX_HIGH -> true;
+            case CBRT, HYPOT, EXP2, EXPM1, LOG2, LOG10, LOG1P, ERF, ERFC, NEXT_AFTER, LOGB, LDEXP -> true;
+            case TAN, ASIN, ACOS, ATAN, ATAN2, SINH, COSH, ASINH, ACOSH, ATANH -> true;
             case CHECKED_FLOOR_DIVIDE, CHECKED_REMAINDER, CHECKED_POW -> true;
             default -> false;
         };
@@ -92,6 +94,7 @@ public record Formula(List<Node> nodes) {
             case CAST -> "cast<%s>(%s)".formatted(type, values.getFirst());
             case CHECKED_CAST -> "op::checked_cast<%s>(%s, %s)".formatted(type, values.get(0), values.get(1));
             case SELECT -> "%s ? %s : %s".formatted(values.get(0), values.get(1), values.get(2));
+            case NEXT_AFTER -> "op::next_after(%s, %s)".formatted(values.get(0), values.get(1));
             case AND, OR, NOT -> "op::logical_%s(%s)".formatted(name(step.operator), widened);
             default -> "narrow<%s>(op::%s(%s))".formatted(type, name(step.operator), widened);
         };

@@ -145,6 +145,7 @@ public final class ReduceKernel implements CudaKernel {
     public static String foldName(Reduce.Fold fold) {
         return switch (fold) {
             case SUM -> "Sum";
+            case PRODUCT -> "Product";
             case MEAN -> "Mean";
             case VARIANCE -> "Variance";
             case STANDARD_DEVIATION -> "StandardDeviation";

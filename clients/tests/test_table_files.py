@@ -274,6 +274,24 @@ def test_other_columns_are_refused_until_they_are_left_out(call, check, refusal,
 
 
 @typed
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int32", "int16"])
+def test_a_wide_table_with_gaps(check, rng, write, dtype):
+    values = rng.integers(-999, 999, (ROWS, 21)).astype(dtype)
+    gaps = rng.random(values.shape) < (0 if dtype == "int32" else 0.01)
+    table = pa.table({f"x{i}": pa.array(values[:, i], mask=gaps[:, i]) for i in range(21)})
+    expected = np.where(gaps, np.nan, values) if gaps.any() else values
+    check(write(table), expected, table.column_names)
+
+
+@pytest.mark.parametrize("group_rows", [1024, 1500, 40_000])
+def test_dictionaries_of_every_bit_width_in_pages_and_groups_of_any_length(check, rng, group_rows):
+    values = np.stack([rng.permutation(40_000) % 2**bits for bits in range(19)], axis=1)
+    table = pa.table({f"x{i}": column for i, column in enumerate(values.T)})
+    file = saved(pq.write_table, table, row_group_size=group_rows, data_page_size=999, write_batch_size=333)
+    check(file, values, table.column_names)
+
+
+@typed
 def test_a_table_may_have_no_rows(check, write):
     check(write(pa.table({"a": pa.array([], "int32"), "b": pa.array([], "int8")})), np.zeros((0, 2), "i4"), ["a", "b"])
 

@@ -13,6 +13,7 @@ import io.warpline.tensor.Scalar;
 import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one batch of a typed column into its place in a matrix, converting it to the matrix's type. Values come in
@@ -35,6 +36,7 @@ public final class ColumnWriter {
     private final DType source;
     private final DType target;
     private final MemorySegment matrix;
+    private final @Nullable Tile tile;
     private final long rowLength;
     private final long offset;
     private final int width;
@@ -42,11 +44,20 @@ public final class ColumnWriter {
     private final long capacity;
     private long written;
 
-    ColumnWriter(TypedTable.Numeric column, HostTensor matrix, long offset, int width, long firstRow, long rows) {
+    /** @param tile what takes the values on their way to the matrix, if they are not written directly */
+    ColumnWriter(
+            TypedTable.Numeric column,
+            HostTensor matrix,
+            @Nullable Tile tile,
+            long offset,
+            int width,
+            long firstRow,
+            long rows) {
         this.name = column.name();
         this.source = column.dtype();
         this.target = matrix.dtype();
         this.matrix = matrix.data();
+        this.tile = tile;
         this.rowLength = matrix.shape().extent(1);
         this.offset = offset;
         this.width = width;
@@ -166,6 +177,11 @@ public final class ColumnWriter {
 
     private void store(long[] bits, int from, int count) {
         TypedTable.require(count <= capacity - written, "a column has more values than its table has rows");
+        if (tile != null) {
+            tile.put(offset, (int) (written % Tile.ROWS), bits, from, count);
+            written += count;
+            return;
+        }
         if (width == 1) {
             scatter(bits, from, count, (firstRow + written) * rowLength + offset, rowLength);
             written += count;

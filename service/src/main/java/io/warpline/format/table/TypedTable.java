@@ -13,7 +13,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** A table whose columns have types, as in Parquet and Arrow. The picked columns promote to the matrix's one type. */
 public final class TypedTable implements Table {
@@ -43,20 +42,12 @@ public final class TypedTable implements Table {
 
     /** Reads the rows of one column in one batch, in order. */
     public interface Cursor extends AutoCloseable {
-        /** Reads on until at least so many of the batch's rows have been written. */
+        /** Reads on until so many of the batch's rows have been written. Only a column of lists may go further. */
         void readUpTo(long rows);
 
         @Override
         void close();
     }
-
-    /** A bound on the heap of a {@link Cursor}'s blocks. */
-    private static final int CURSOR_BYTES = 32 << 10;
-
-    /** The matrix is written in tiles, so that each cache line is filled while it is in the cache. */
-    private static final int TILE_COLUMNS = 8;
-
-    private static final int TILE_ROWS = 2048;
 
     private static final Pattern PANDAS_INDEX = Pattern.compile("__index_level_\\d+__");
 
@@ -164,21 +155,22 @@ public final class TypedTable implements Table {
         int[] widths = picked.stream().mapToInt(this::width).toArray();
         Shape shape = Shape.of(rows, Arrays.stream(widths).asLongStream().sum());
         List<String> names = names(picked, widths);
-        budget.allocator().useHeap((long) Tasks.THREADS * Math.min(picked.size(), TILE_COLUMNS) * CURSOR_BYTES);
+        MatrixFill fill = new MatrixFill(picked, widths, batchStarts);
+        budget.allocator().useHeap(fill.heapBytes());
 
         DType promoted = Promotion.of(picked.stream().map(Numeric::dtype).toList());
         TensorType type = new TensorType(promoted, shape);
         budget.spendContent(type.bytes());
         HostTensor matrix = HostTensor.allocate(type, budget.allocator());
         try {
-            fill(matrix, picked, widths);
+            fill.into(matrix);
         } catch (ColumnWriter.MissingInteger _) {
             // A file's own counts of nulls are optional, so only the values can tell.
             budget.allocator().release(matrix.data());
             TensorType wider = new TensorType(DType.FLOAT64, shape);
             budget.spendContent(wider.bytes() - type.bytes());
             matrix = HostTensor.allocate(wider, budget.allocator());
-            fill(matrix, picked, widths);
+            fill.into(matrix);
         }
         return new TableValue(matrix, names);
     }
@@ -212,40 +204,5 @@ public final class TypedTable implements Table {
             }
         }
         return names;
-    }
-
-    private void fill(HostTensor matrix, List<Numeric> picked, int[] widths) {
-        long[] offsets = new long[widths.length];
-        for (int i = 1; i < widths.length; i++) {
-            offsets[i] = offsets[i - 1] + widths[i - 1];
-        }
-        int bands = Math.ceilDiv(picked.size(), TILE_COLUMNS);
-        Tasks.runAll((long) batchRows.length * bands, task -> {
-            int batch = (int) (task / bands);
-            int first = (int) (task % bands) * TILE_COLUMNS;
-            List<Cursor> cursors = new ArrayList<>();
-            try {
-                IntStream.range(first, Math.min(first + TILE_COLUMNS, picked.size()))
-                        .filter(_ -> batchRows[batch] > 0)
-                        .forEach(i -> cursors.add(picked.get(i)
-                                .open(
-                                        batch,
-                                        new ColumnWriter(
-                                                picked.get(i),
-                                                matrix,
-                                                offsets[i],
-                                                widths[i],
-                                                batchStarts[batch],
-                                                batchRows[batch]))));
-                for (long done = 0; done < batchRows[batch]; ) {
-                    done = Math.min(done + TILE_ROWS, batchRows[batch]);
-                    for (Cursor cursor : cursors) {
-                        cursor.readUpTo(done);
-                    }
-                }
-            } finally {
-                cursors.forEach(Cursor::close);
-            }
-        });
     }
 }

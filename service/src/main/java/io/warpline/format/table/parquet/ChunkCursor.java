@@ -71,14 +71,18 @@ final class ChunkCursor implements TypedTable.Cursor {
     @Override
     public void readUpTo(long wanted) {
         // After the last row it goes on to the chunk's end, where a list may prove too long.
-        while ((writer.rows() < wanted || wanted == rows) && readBlock()) {}
+        while ((writer.rows() < wanted || wanted == rows) && readBlock(mostEntries(wanted))) {}
         if (writer.rows() < wanted && leaf.isList()) {
             requireWholeList();
         }
         TypedTable.require(writer.rows() >= wanted, "a column has fewer values than its table has rows");
     }
 
-    private boolean readBlock() {
+    private int mostEntries(long wantedRows) {
+        return leaf.isList() ? BLOCK : Math.clamp(wantedRows - writer.rows(), 1, BLOCK);
+    }
+
+    private boolean readBlock(int mostEntries) {
         while (leftInPage == 0 || page == null) {
             page = pages.next();
             reader = null;
@@ -87,7 +91,7 @@ final class ChunkCursor implements TypedTable.Cursor {
             }
             leftInPage = page.entries();
         }
-        int count = Math.min(leftInPage, BLOCK);
+        int count = Math.min(leftInPage, mostEntries);
         leftInPage -= count;
         boolean full = leaf.present() == 0 || page.definition().skipIfAll(leaf.present(), count);
         if (!full) {

@@ -1,6 +1,8 @@
 package io.warpline.format.table.parquet;
 
 import io.warpline.format.table.TypedTable;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -11,6 +13,7 @@ import java.util.Arrays;
  */
 final class RunLengthDecoder {
     private static final int GROUP = 8;
+    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final ByteBuffer in;
     private final int bitWidth;
@@ -20,6 +23,9 @@ final class RunLengthDecoder {
     private int repeated;
     /** Where the next value of a bit-packed run begins, in bits from the start of the buffer. */
     private long nextBit;
+
+    /** The bytes of the values being unpacked, and a word to spare. */
+    private byte[] packed = {};
 
     RunLengthDecoder(ByteBuffer in, int bitWidth) {
         TypedTable.require(bitWidth >= 0 && bitWidth <= Integer.SIZE, "a bit width is out of range");
@@ -79,25 +85,37 @@ final class RunLengthDecoder {
         }
     }
 
+    /** The packed bytes are copied first, since reading words from an array is several times as fast as from a buffer. */
     private void unpack(int[] into, int first, int count) {
-        long bit = nextBit;
+        int firstByte = (int) (nextBit / Byte.SIZE);
+        int firstBit = (int) (nextBit % Byte.SIZE);
         nextBit += (long) count * bitWidth;
         TypedTable.require(nextBit <= (long) in.limit() * Byte.SIZE, "a page has fewer values than it says");
-        long mask = (1L << bitWidth) - 1;
-        for (int i = first; i < first + count; i++, bit += bitWidth) {
-            into[i] = (int) ((wordAt((int) (bit >>> 3)) >>> (bit & 7)) & mask);
+        int length = (int) Math.ceilDiv(nextBit, Byte.SIZE) - firstByte;
+        if (packed.length < length + Long.BYTES) {
+            packed = new byte[length + Long.BYTES];
         }
+        in.get(firstByte, packed, 0, length);
+        unpack(packed, firstBit, bitWidth, into, first, count);
     }
 
-    /** The eight bytes from this one on, with zeros for any that lie past the end. */
-    private long wordAt(int index) {
-        if (index <= in.limit() - Long.BYTES) {
-            return in.getLong(index);
+    private static void unpack(byte[] packed, int firstBit, int bitWidth, int[] into, int first, int count) {
+        long mask = (1L << bitWidth) - 1;
+        int i = 0;
+        int bit = firstBit;
+        // Four narrow values lie in one word, wherever in a byte they begin.
+        if (4 * bitWidth + Byte.SIZE - 1 <= Long.SIZE) {
+            for (; i < count - 3; i += 4, bit += 4 * bitWidth) {
+                long word = (long) WORD.get(packed, bit >>> 3) >>> (bit & 7);
+                into[first + i] = (int) (word & mask);
+                into[first + i + 1] = (int) ((word >>> bitWidth) & mask);
+                into[first + i + 2] = (int) ((word >>> (2 * bitWidth)) & mask);
+                into[first + i + 3] = (int) ((word >>> (3 * bitWidth)) & mask);
+            }
         }
-        long word = 0;
-        for (int at = in.limit() - 1; at >= index; at--) {
-            word = (word << Byte.SIZE) | (in.get(at) & 0xFF);
+        for (; i < count; i++, bit += bitWidth) {
+            long word = (long) WORD.get(packed, bit >>> 3);
+            into[first + i] = (int) ((word >>> (bit & 7)) & mask);
         }
-        return word;
     }
 }

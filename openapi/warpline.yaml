@@ -3840,6 +3840,90 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/ops/cumprod:
+    post:
+      operationId: cumprod
+      tags: ["along an axis"]
+      summary: "The running product along the axis; integers and bools multiply in 64 bits"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[2, 1, 3], [4, 6, 5]]}
+            schema:
+              title: CumprodRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    axis: {description: "The axis to work along; the last by default.", format: int64, type: integer}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/cummax:
+    post:
+      operationId: cummax
+      tags: ["along an axis"]
+      summary: "The largest element so far along the axis; NaN from the first NaN on"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[2, 1, 3], [4, 6, 5]]}
+            schema:
+              title: CummaxRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    axis: {description: "The axis to work along; the last by default.", format: int64, type: integer}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/cummin:
+    post:
+      operationId: cummin
+      tags: ["along an axis"]
+      summary: "The smallest element so far along the axis; NaN from the first NaN on"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[2, 1, 3], [4, 6, 5]]}
+            schema:
+              title: CumminRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    axis: {description: "The axis to work along; the last by default.", format: int64, type: integer}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/ops/softmax:
     post:
       operationId: softmax
@@ -4015,6 +4099,91 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/ops/searchsorted:
+    post:
+      operationId: searchsorted
+      tags: [searching]
+      summary: "Where each value would go in the ascending vector x, with NaN last"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [1, 2, 2, 5], values: [2, 3, 9]}
+            schema:
+              title: SearchsortedRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x, values]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    values: {$ref: "#/components/schemas/Operand"}
+                    side: {description: "Whether a value goes left (the default) or right of its equals.", enum: [left, right], type: string}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/nonzero:
+    post:
+      operationId: nonzero
+      tags: [searching]
+      summary: "A row of coordinates for each element other than 0, in C order, then rows of -1"
+      description: "Gives indices, count. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[0, 7], [3, 0]]}
+            schema:
+              title: NonzeroRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    size: {description: "How many rows to give, up to the number of elements, which is the default.", format: int64, type: integer}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/unique:
+    post:
+      operationId: unique
+      tags: [searching]
+      summary: "The distinct elements in ascending order, padded to the size of x, and where they occur"
+      description: "Gives values, indices, inverse, counts, count. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [3, 1, 3, 2]}
+            schema:
+              title: UniqueRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    equalNan: {description: "All NaNs are one value; by default each is distinct.", type: boolean}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/ops/search:
     post:
       operationId: search
@@ -4134,6 +4303,65 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/ops/slice_update:
+    post:
+      operationId: sliceUpdate
+      tags: [shape]
+      summary: "A copy of x in which x[start:stop:step, ...] is the values, as in Python"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[1, 2, 3], [4, 5, 6]], values: 0, start: [0, 1], stop: [2, 2]}
+            schema:
+              title: SliceUpdateRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x, values]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    values: {$ref: "#/components/schemas/Operand"}
+                    start: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The first index on each leading axis; a negative one counts from the end."}
+                    stop: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The index to stop before on each leading axis."}
+                    step: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The step on each leading axis; 1 by default, and a negative one goes backwards."}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/broadcast_to:
+    post:
+      operationId: broadcastTo
+      tags: [shape]
+      summary: "x, repeated along new leading axes and along those of extent 1"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [1, 2, 3], shape: [2, 3]}
+            schema:
+              title: BroadcastToRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x, shape]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    shape: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The new shape, which x must broadcast to."}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/ops/take:
     post:
       operationId: take
@@ -4157,6 +4385,66 @@ paths:
                     indices: {$ref: "#/components/schemas/Operand"}
                     fill: {$ref: "#/components/schemas/Operand"}
                     axis: {description: "The axis to pick along; by default x is flattened.", format: int64, type: integer}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/take_along_axis:
+    post:
+      operationId: takeAlongAxis
+      tags: [shape]
+      summary: "The elements of each line of x at that line's indices, such as argsort's"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[1, 2, 3], [4, 5, 6]], indices: [[2], [0]]}
+            schema:
+              title: TakeAlongAxisRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x, indices]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    indices: {$ref: "#/components/schemas/Operand"}
+                    axis: {description: "The axis to pick along; the last by default.", format: int64, type: integer}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/scatter:
+    post:
+      operationId: scatter
+      tags: [shape]
+      summary: "A copy of x with the values put, or combined, where take would pick the indices"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [0, 0, 0, 0], indices: [3, 1, 3], values: [5, 6, 7], combine: add}
+            schema:
+              title: ScatterRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x, indices, values]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    indices: {$ref: "#/components/schemas/Operand"}
+                    values: {$ref: "#/components/schemas/Operand"}
+                    axis: {description: "The axis that the indices lie along; by default they count elements in C order.", format: int64, type: integer}
+                    combine: {description: "How values meet x: replace (the default), where the last of a repeated index holds, or add, min or max.", enum: [replace, add, min, max], type: string}
                     kernel: {type: string}
                     block: {type: integer}
       responses:

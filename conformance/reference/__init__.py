@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from conformance.expected import Expected, Outputs
-from conformance.reference import functions, linear_algebra, matmul, order, random, reduction, shape, vector
+from conformance.reference import functions, indexing, linear_algebra, matmul, order, random, reduction, shape, vector
 
 OPS: dict[str, Callable[..., Expected | Outputs]] = {
     **vector.OPS,
@@ -11,6 +11,7 @@ OPS: dict[str, Callable[..., Expected | Outputs]] = {
     **reduction.OPS,
     **order.OPS,
     **shape.OPS,
+    **indexing.OPS,
     **linear_algebra.OPS,
     **random.OPS,
     "matmul": matmul.matmul,

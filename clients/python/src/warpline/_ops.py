@@ -437,6 +437,18 @@ class Ops(ABC, Generic[T]):
         """The running sum along the axis; integers and bools add up in 64 bits"""
         return self._one("cumsum", {"x": x}, axis=axis, **more)
 
+    def cumprod(self, x: Operand, *, axis: int | None = None, **more: Any) -> T:
+        """The running product along the axis; integers and bools multiply in 64 bits"""
+        return self._one("cumprod", {"x": x}, axis=axis, **more)
+
+    def cummax(self, x: Operand, *, axis: int | None = None, **more: Any) -> T:
+        """The largest element so far along the axis; NaN from the first NaN on"""
+        return self._one("cummax", {"x": x}, axis=axis, **more)
+
+    def cummin(self, x: Operand, *, axis: int | None = None, **more: Any) -> T:
+        """The smallest element so far along the axis; NaN from the first NaN on"""
+        return self._one("cummin", {"x": x}, axis=axis, **more)
+
     def softmax(self, x: Operand, *, axis: int | None = None, **more: Any) -> T:
         """exp(x), scaled to sum to 1 along the axis"""
         return self._one("softmax", {"x": x}, axis=axis, **more)
@@ -477,6 +489,33 @@ class Ops(ABC, Generic[T]):
         """The k largest along the axis and their indices, best first; ties go to the lower index"""
         values, indices = self._apply("topk", ["values", "indices"], {"x": x}, axis=axis, k=k, largest=largest, **more)
         return values, indices
+
+    def searchsorted(
+        self,
+        x: Operand,
+        values: Operand,
+        *,
+        side: Literal["left", "right"] | None = None,
+        **more: Any,
+    ) -> T:
+        """Where each value would go in the ascending vector x, with NaN last"""
+        return self._one("searchsorted", {"x": x, "values": values}, side=side, **more)
+
+    def nonzero(self, x: Operand, *, size: int | None = None, **more: Any) -> tuple[T, T]:
+        """A row of coordinates for each element other than 0, in C order, then rows of -1"""
+        indices, count = self._apply("nonzero", ["indices", "count"], {"x": x}, size=size, **more)
+        return indices, count
+
+    def unique(self, x: Operand, *, equal_nan: bool | None = None, **more: Any) -> tuple[T, T, T, T, T]:
+        """The distinct elements in ascending order, padded to the size of x, and where they occur"""
+        values, indices, inverse, counts, count = self._apply(
+            "unique",
+            ["values", "indices", "inverse", "counts", "count"],
+            {"x": x},
+            equal_nan=equal_nan,
+            **more,
+        )
+        return values, indices, inverse, counts, count
 
     def search(
         self,
@@ -522,6 +561,23 @@ class Ops(ABC, Generic[T]):
         """x[start:stop:step] along an axis, as in Python"""
         return self._one("slice", {"x": x}, axis=axis, start=start, stop=stop, step=step, **more)
 
+    def slice_update(
+        self,
+        x: Operand,
+        values: Operand,
+        *,
+        start: Integers | None = None,
+        stop: Integers | None = None,
+        step: Integers | None = None,
+        **more: Any,
+    ) -> T:
+        """A copy of x in which x[start:stop:step, ...] is the values, as in Python"""
+        return self._one("slice_update", {"x": x, "values": values}, start=start, stop=stop, step=step, **more)
+
+    def broadcast_to(self, x: Operand, shape: Integers, **more: Any) -> T:
+        """x, repeated along new leading axes and along those of extent 1"""
+        return self._one("broadcast_to", {"x": x}, shape=shape, **more)
+
     def take(
         self,
         x: Operand,
@@ -533,6 +589,23 @@ class Ops(ABC, Generic[T]):
     ) -> T:
         """The slices of x at the indices, along an axis; with a fill, the index -1 gives that"""
         return self._one("take", {"x": x, "indices": indices, "fill": fill}, axis=axis, **more)
+
+    def take_along_axis(self, x: Operand, indices: Operand, *, axis: int | None = None, **more: Any) -> T:
+        """The elements of each line of x at that line's indices, such as argsort's"""
+        return self._one("take_along_axis", {"x": x, "indices": indices}, axis=axis, **more)
+
+    def scatter(
+        self,
+        x: Operand,
+        indices: Operand,
+        values: Operand,
+        *,
+        axis: int | None = None,
+        combine: Literal["replace", "add", "min", "max"] | None = None,
+        **more: Any,
+    ) -> T:
+        """A copy of x with the values put, or combined, where take would pick the indices"""
+        return self._one("scatter", {"x": x, "indices": indices, "values": values}, axis=axis, combine=combine, **more)
 
     def concat(self, arrays: Sequence[Operand], *, axis: int | None = None, **more: Any) -> T:
         """The arrays, joined along an axis"""

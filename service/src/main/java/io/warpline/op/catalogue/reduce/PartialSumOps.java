@@ -2,7 +2,7 @@ package io.warpline.op.catalogue.reduce;
 
 import static io.warpline.op.OperandField.X;
 
-import io.warpline.op.AxisSort;
+import io.warpline.op.Emitter;
 import io.warpline.op.Guards;
 import io.warpline.op.Op;
 import io.warpline.op.OpCall;
@@ -22,7 +22,6 @@ import io.warpline.tensor.Promotion;
 import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.function.LongFunction;
-import java.util.stream.Stream;
 
 /** The ops {@code cumsum} and {@code segment_sum}. Their result types are those of {@code sum}. */
 final class PartialSumOps {
@@ -50,21 +49,23 @@ final class PartialSumOps {
 
     private static Term cumsum(OpCall call) {
         Term x = call.term(X);
+        return runningSum(call.graph(), x, AxisOps.axis(call, x));
+    }
+
+    static Term runningSum(Emitter graph, Term x, int axis) {
         Shape shape = x.shape();
-        int axis = AxisOps.axis(call, x);
         if (shape.size() == 0) {
-            return Term.full(call.graph(), Promotion.sum(x.dtype()), 0, shape);
+            return Term.full(graph, Promotion.sum(x.dtype()), 0, shape);
         }
         Shape lines = Shape.of(
                 shape.axes(0, axis).size(),
                 shape.extent(axis),
                 shape.axes(axis + 1, shape.rank()).size());
-        View output = call.graph().allocate(Promotion.sum(x.dtype()), lines);
-        call.graph().emit(new Scan(x.contiguous(lines), output));
-        return Term.of(call.graph(), output.with(Layout.dense(shape)));
+        View output = graph.allocate(Promotion.sum(x.dtype()), lines);
+        graph.emit(new Scan(x.contiguous(lines), output));
+        return Term.of(graph, output.with(Layout.dense(shape)));
     }
 
-    /** Sorts the ids first, so that each sum has a fixed order and needs no atomics. */
     private static List<Term> segmentSum(OpCall call) {
         Term x = call.term(X);
         Term ids = call.indices(IDS).reusable();
@@ -88,26 +89,8 @@ final class PartialSumOps {
 
         // Rows with no elements are still counted.
         Term rows = shape.size() == 0 ? Term.full(call.graph(), x.dtype(), 0, ids.shape()) : x;
-        long width = rows.shape().size() / n;
-        AxisSort.Ranked sorted = new AxisSort(call.graph(), ids.cast(narrowestFor(count)), 0).first(n, false);
-        View sums = call.graph().allocate(Promotion.sum(x.dtype()), Shape.of(count, width));
-        View counts = call.graph().allocate(DType.INT64, Shape.of(count));
-        call.graph()
-                .emit(new SegmentSum(
-                        rows.contiguous(Shape.of(n, width)),
-                        sorted.values().view(),
-                        sorted.indices().view(),
-                        sums,
-                        counts));
-        return List.of(Term.of(call.graph(), sums.with(Layout.dense(shape))), Term.of(call.graph(), counts));
-    }
-
-    /** Each byte of an id costs a pass of the sort. */
-    private static DType narrowestFor(long count) {
-        return Stream.of(DType.UINT8, DType.UINT16, DType.UINT32)
-                .filter(type -> count - 1 <= type.wrap(-1))
-                .findFirst()
-                .orElse(DType.UINT64);
+        Segments.Sums added = new Segments(call.graph(), ids, count).sum(rows);
+        return List.of(added.sums().rearrange(_ -> Layout.dense(shape)), added.counts());
     }
 
     private static void requireInRange(OpCall call, Term ids, long count) {

@@ -6,7 +6,8 @@ import java.util.stream.Stream;
 
 /** The ops of this package, in the order of the manual. */
 public final class ReduceCatalogue {
-    public static final List<Op> ALL = Stream.of(ReductionOps.ALL, PartialSumOps.ALL, AxisOps.ALL, OrderOps.ALL)
+    public static final List<Op> ALL = Stream.of(
+                    ReductionOps.ALL, PartialSumOps.ALL, CumulativeOps.ALL, AxisOps.ALL, OrderOps.ALL, SearchingOps.ALL)
             .flatMap(List::stream)
             .toList();
 

@@ -15,7 +15,6 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
 /** Ops that move elements without changing them. */
@@ -25,6 +24,8 @@ final class ShapeOps {
     private static final OperandField ARRAYS = new OperandField("arrays", true, true);
     private static final Option<List<Long>> NEW_SHAPE =
             Option.required("shape", OptionType.INTEGERS, "The new shape; one extent may be -1 for what is left.");
+    private static final Option<List<Long>> STRETCHED_SHAPE =
+            Option.required("shape", OptionType.INTEGERS, "The new shape, which x must broadcast to.");
     private static final Option<List<Long>> AXES =
             Option.optional("axes", OptionType.INTEGERS, "Every axis, in the new order; reversed by default.");
     private static final Option<Long> AXIS = Option.optional("axis", OptionType.INTEGER, "The axis; 0 by default.");
@@ -50,7 +51,15 @@ final class ShapeOps {
                     .options(AXIS, START, STOP, STEP)
                     .example("{'x': [0, 1, 2, 3, 4, 5], 'start': 1, 'step': 2}")
                     .lowersTo(ShapeOps::slice),
+            SliceUpdateOp.in(SHAPE),
+            SHAPE.op("broadcast_to", "x, repeated along new leading axes and along those of extent 1")
+                    .operands(X)
+                    .options(STRETCHED_SHAPE)
+                    .example("{'x': [1, 2, 3], 'shape': [2, 3]}")
+                    .lowersTo(ShapeOps::broadcastTo),
             TakeOp.in(SHAPE),
+            TakeAlongAxisOp.in(SHAPE),
+            ScatterOp.in(SHAPE),
             SHAPE.op("concat", "The arrays, joined along an axis")
                     .operands(ARRAYS)
                     .options(AXIS)
@@ -101,18 +110,15 @@ final class ShapeOps {
     private static Term slice(OpCall call) {
         Term x = call.term(X);
         int axis = Shapes.axis("axis", call.find(AXIS).orElse(0L), x.shape());
-        long extent = x.shape().extent(axis);
-        long step = Math.clamp(call.find(STEP).orElse(1L), -extent - 1, extent + 1);
-        if (step == 0) {
-            throw Problem.invalid("step", "step is 0; use any other whole number.");
-        }
-        long first = step > 0 ? 0 : -1;
-        long last = first + extent;
-        LongFunction<Long> bound = index -> Math.clamp(index < 0 ? index + extent : index, first, last);
-        long start = call.find(START).map(bound::apply).orElse(step > 0 ? first : last);
-        long stop = call.find(STOP).map(bound::apply).orElse(step > 0 ? last : first);
-        long count = Math.max(0, Math.ceilDiv(stop - start, step));
-        return x.rearrange(layout -> layout.slice(axis, start, count, step));
+        Slice slice = Slice.of(x.shape().extent(axis), call.find(START), call.find(STOP), call.find(STEP));
+        return x.rearrange(layout -> slice.of(layout, axis));
+    }
+
+    private static Term broadcastTo(OpCall call) {
+        Term x = call.term(X);
+        Shape target = Problem.blaming("shape", () -> Shape.of(call.get(STRETCHED_SHAPE)));
+        Shapes.requireBroadcastsTo(X.name(), x.shape(), target);
+        return x.broadcast(target);
     }
 
     private static Term concat(OpCall call) {

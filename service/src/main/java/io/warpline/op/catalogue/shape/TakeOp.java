@@ -1,8 +1,8 @@
 package io.warpline.op.catalogue.shape;
 
 import static io.warpline.op.OperandField.X;
+import static io.warpline.op.catalogue.shape.IndexRange.INDICES;
 
-import io.warpline.op.Guards;
 import io.warpline.op.Op;
 import io.warpline.op.OpCall;
 import io.warpline.op.OperandField;
@@ -10,11 +10,11 @@ import io.warpline.op.Option;
 import io.warpline.op.OptionType;
 import io.warpline.op.Shapes;
 import io.warpline.op.Term;
+import io.warpline.op.catalogue.reduce.Indexing;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Gather;
 import io.warpline.primitive.Layout;
-import io.warpline.primitive.Reduce.Fold;
 import io.warpline.primitive.View;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -27,41 +27,9 @@ import java.util.Optional;
 
 /** The op {@code take}, which picks slices by their indices. */
 final class TakeOp {
-    private static final OperandField INDICES = OperandField.required("indices");
     private static final OperandField FILL = OperandField.optional("fill");
     private static final Option<Long> AXIS =
             Option.optional("axis", OptionType.INTEGER, "The axis to pick along; by default x is flattened.");
-
-    /** The valid indices: from {@code least} up to, but without, {@code extent}. */
-    private record Range(long least, long extent, boolean signed, boolean refusesPadding) {
-        static Range of(OpCall call, Term indices, long extent) {
-            boolean signed = indices.dtype().isSignedInteger();
-            if (!signed) {
-                return new Range(0, extent, false, false);
-            }
-            if (call.has(FILL)) {
-                return new Range(-1, extent, true, false);
-            }
-            boolean padded = call.mayHoldPadding(INDICES);
-            return new Range(padded ? 0 : -extent, extent, true, padded);
-        }
-
-        boolean contains(long index) {
-            return index >= least && index < extent;
-        }
-
-        String message(long index) {
-            if (refusesPadding && index < 0) {
-                return "indices holds %d and comes from a search, which gives -1 where it found no row; give fill, the value for each -1."
-                        .formatted(index);
-            }
-            return "index %s is out of range for an axis of extent %d; %s."
-                    .formatted(
-                            signed ? Long.toString(index) : Long.toUnsignedString(index),
-                            extent,
-                            extent == 0 ? "there is nothing to take" : "use %d to %d".formatted(least, extent - 1));
-        }
-    }
 
     private TakeOp() {}
 
@@ -89,17 +57,16 @@ final class TakeOp {
 
     private static Term gather(OpCall call, Term x, Term indices, int axis) {
         Shape shape = x.shape();
-        Shape result = shape.axes(0, axis)
-                .followedBy(indices.shape().toArray())
-                .followedBy(shape.axes(axis + 1, shape.rank()).toArray());
-        Range range = Range.of(call, indices, shape.extent(axis));
+        Shape result = Indexing.takenShape(shape, indices.shape(), axis);
+        IndexRange range = call.has(FILL) && indices.dtype().isSignedInteger()
+                ? new IndexRange(-1, shape.extent(axis), true, Optional.empty())
+                : IndexRange.of(call, indices, shape.extent(axis), "give fill, the value for each -1");
         boolean empty = result.size() == 0 || shape.size() == 0;
         // A constant is judged now, so that a dry run refuses it too. With nothing to copy, no gather reads the
         // indices.
         boolean checkedApart = empty || indices.formula() instanceof Expr.Constant;
         if (checkedApart) {
-            Guards.require(call, INDICES, indices, Fold.MAX, range::contains, range::message);
-            Guards.require(call, INDICES, indices, Fold.MIN, range::contains, range::message);
+            range.require(call, indices);
         }
         if (empty) {
             return Term.full(call.graph(), x.dtype(), 0, result);
@@ -112,10 +79,10 @@ final class TakeOp {
         return Term.of(call.graph(), output.with(Layout.dense(result)));
     }
 
-    private static Gather.Check check(OpCall call, Range range) {
+    private static Gather.Check check(OpCall call, IndexRange range) {
         Buffer flag = call.graph()
                 .flag(index -> new Problem(Code.INVALID_DATA, range.message(index)).inField(INDICES.name()));
-        return new Gather.Check(range.least, flag);
+        return new Gather.Check(range.least(), flag);
     }
 
     /** @param sliceRank how many axes of the result follow those of the indices */

@@ -1,10 +1,10 @@
-"""The 13 types: how they promote and round, and values to test them with."""
+"""The types: how they promote and round, and values to test them with."""
 
 from typing import Any
 
 import ml_dtypes
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array = NDArray[Any]
 DType = np.dtype[Any]
@@ -12,7 +12,8 @@ DType = np.dtype[Any]
 INTEGERS = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64")
 FLOATS = ("float16", "bfloat16", "float32", "float64")
 NUMBERS = (*INTEGERS, *FLOATS)
-ALL = ("bool", *NUMBERS)
+ALL = ("bool", *NUMBERS)  # the real types
+COMPLEX = ("complex64", "complex128")
 
 # Around a warp, and a prime that spans many blocks and leaves a tail for any vector width.
 SIZES = (1, 31, 32, 33, 100_003)
@@ -20,6 +21,17 @@ SIZES = (1, 31, 32, 33, 100_003)
 
 def is_float(dtype: DTypeLike) -> bool:
     return np.dtype(dtype).name in FLOATS
+
+
+def is_complex(dtype: DTypeLike) -> bool:
+    return np.dtype(dtype).kind == "c"
+
+
+def from_parts(real: ArrayLike, imag: ArrayLike, dtype: DTypeLike) -> Array:
+    """Unlike `real + 1j * imag`, this keeps infinities and the signs of zeros."""
+    z = np.empty(np.broadcast(real, imag).shape, dtype)
+    z.real, z.imag = real, imag
+    return z
 
 
 def is_half(dtype: DTypeLike) -> bool:
@@ -51,7 +63,7 @@ def promote(*dtypes: DTypeLike) -> DType:
 
 def widen(x: Array) -> Array:
     """The same values in extended precision, which holds every value of every type."""
-    return np.asarray(x.astype(working(x.dtype)), np.longdouble)
+    return np.asarray(x.astype(working(x.dtype)), np.clongdouble if is_complex(x.dtype) else np.longdouble)
 
 
 def cast(x: Array, dtype: DTypeLike) -> Array:
@@ -77,6 +89,8 @@ def convertible(x: Array, dtype: DTypeLike) -> Array:
 def sample(rng: np.random.Generator, dtype: DTypeLike, *shape: int) -> Array:
     """Normal floats, or integers from the type's whole range."""
     dtype = np.dtype(dtype)
+    if is_complex(dtype):
+        return from_parts(rng.standard_normal(shape), rng.standard_normal(shape), dtype)
     if is_float(dtype):
         return np.asarray(rng.standard_normal(shape)).astype(dtype)
     low, high = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)

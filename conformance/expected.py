@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from conformance.dtypes import Array, DType, is_float, tiniest, unit, working
+from conformance.dtypes import Array, DType, is_complex, is_float, tiniest, unit, working
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class Expected:
             raise AssertionError(fault)
 
     def _accepts(self, got: Array) -> Array:
+        if is_complex(self.dtype):  # The bound holds for each part.
+            part = got.real.dtype
+            real, imag = (Expected(part, truth, self.bound) for truth in (self.truth.real, self.truth.imag))
+            return np.asarray(real._accepts(got.real.copy()) & imag._accepts(got.imag.copy()))
         bits = f"uint{8 * got.itemsize}"
         rounded = self.truth if self.bound is None else self.truth.astype("float64").astype(self.dtype)
         accepted: Array = np.asarray(got.view(bits) == rounded.view(bits))

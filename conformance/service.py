@@ -15,7 +15,7 @@ from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 
-from conformance.dtypes import Array, working
+from conformance.dtypes import Array, from_parts, working
 
 TIMEOUT_SECONDS = 300
 
@@ -24,9 +24,16 @@ def to_json(array: Array) -> dict[str, Any]:
     return {"dtype": array.dtype.name, "shape": array.shape, "base64": base64.b64encode(array.tobytes()).decode()}
 
 
+def _operand(value: Any) -> dict[str, Any]:
+    return {"real": value.real, "imag": value.imag} if type(value) is complex else to_json(np.asarray(value))
+
+
 def from_json(tensor: Mapping[str, Any]) -> Array:
     if "base64" in tensor:
         return np.frombuffer(base64.b64decode(tensor["base64"]), tensor["dtype"]).reshape(tensor["shape"])
+    if "real" in tensor:
+        real, imag = (np.array(tensor[part], "float64") for part in ("real", "imag"))
+        return from_parts(real, imag, tensor["dtype"]).reshape(tensor["shape"])
     # NumPy reads "NaN" and "Infinity" for its own floats, and bfloat16 is not one of them.
     array = np.array(tensor["data"], working(tensor["dtype"])).astype(tensor["dtype"])
     return array if array.size else array.reshape(tensor["shape"])
@@ -108,7 +115,7 @@ class Service:
         return reply
 
     def post_json(self, path: str, document: object, **query: object) -> Reply:
-        body = json.dumps(document, default=lambda array: to_json(np.asarray(array))).encode()
+        body = json.dumps(document, default=_operand).encode()
         return self.post(path, body, {"Content-Type": "application/json"}, **query)
 
     def post_parts(self, path: str, **parts: object) -> Reply:

@@ -4566,6 +4566,115 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/ops/complex:
+    post:
+      operationId: complex
+      tags: [complex]
+      summary: "The complex numbers with these parts"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {real: [1, 2], imag: [3, -4]}
+            schema:
+              title: ComplexRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [real, imag]
+                  properties:
+                    real: {$ref: "#/components/schemas/Operand"}
+                    imag: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/real:
+    post:
+      operationId: real
+      tags: [complex]
+      summary: "The real part of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: {dtype: complex128, real: [1, 2], imag: [3, -4]}}
+            schema:
+              title: RealRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/imag:
+    post:
+      operationId: imag
+      tags: [complex]
+      summary: "The imaginary part of x, which is 0 for a real type"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: {dtype: complex128, real: [1, 2], imag: [3, -4]}}
+            schema:
+              title: ImagRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/conj:
+    post:
+      operationId: conj
+      tags: [complex]
+      summary: "The complex conjugate of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: {dtype: complex128, real: [1, 2], imag: [3, -4]}}
+            schema:
+              title: ConjRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/ops/cholesky:
     post:
       operationId: cholesky

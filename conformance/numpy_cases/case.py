@@ -33,7 +33,7 @@ def case(
     for name, value in (result if isinstance(result, dict) else {"result": result}).items():
         array = np.asarray(value)
         outputs[name] = _tensor(array)
-        if tolerance and array.dtype.kind == "f":
+        if tolerance and array.dtype.kind in "fc":
             outputs[name]["tolerance"] = tolerance * float(np.finfo(array.dtype).eps)
         if sign_axes and name in sign_axes:
             axis = sign_axes[name]
@@ -62,9 +62,10 @@ def agrees(fresh: Case, committed: Case) -> bool:
 def _output_agrees(fresh: dict[str, Any], committed: dict[str, Any]) -> bool:
     if "tolerance" not in fresh:
         return repr(fresh) == repr(committed)  # repr tells -0.0 from 0.0, and 1 from 1.0
-    if {**fresh, "data": len(fresh["data"])} != {**committed, "data": len(committed["data"])}:
+    parts = ("real", "imag") if "real" in fresh else ("data",)
+    if {**fresh, **dict.fromkeys(parts)} != {**committed, **dict.fromkeys(parts)}:
         return False
-    a, b = (np.array(tensor["data"], "float64") for tensor in (fresh, committed))
+    a, b = (np.array([tensor[part] for part in parts], "float64") for tensor in (fresh, committed))
     scale = abs(a[np.isfinite(a)]).max(initial=0)
     return bool(np.allclose(a, b, rtol=0, atol=fresh["tolerance"] * scale, equal_nan=True))
 
@@ -76,10 +77,15 @@ def _json(value: Any) -> Any:
         return {name: _json(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [_json(item) for item in value]
+    if isinstance(value, complex):
+        return {"real": _float(value.real), "imag": _float(value.imag)}
     return _float(value) if isinstance(value, float) else value
 
 
 def _tensor(array: Array) -> dict[str, Any]:
+    if array.dtype.kind == "c":
+        real, imag = (_tensor(part)["data"] for part in (array.real, array.imag))
+        return {"dtype": array.dtype.name, "shape": list(array.shape), "real": real, "imag": imag}
     # A float is written with the fewest digits that name it in its own type.
     data = [_float(float(str(x))) for x in array.flat] if array.dtype.kind == "f" else array.ravel().tolist()
     return {"dtype": array.dtype.name, "shape": list(array.shape), "data": data}

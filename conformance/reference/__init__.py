@@ -3,7 +3,18 @@
 from collections.abc import Callable
 
 from conformance.expected import Expected, Outputs
-from conformance.reference import functions, indexing, linear_algebra, matmul, order, random, reduction, shape, vector
+from conformance.reference import (
+    complex_numbers,
+    functions,
+    indexing,
+    linear_algebra,
+    matmul,
+    order,
+    random,
+    reduction,
+    shape,
+    vector,
+)
 
 OPS: dict[str, Callable[..., Expected | Outputs]] = {
     **vector.OPS,
@@ -14,5 +25,7 @@ OPS: dict[str, Callable[..., Expected | Outputs]] = {
     **indexing.OPS,
     **linear_algebra.OPS,
     **random.OPS,
+    **complex_numbers.OPS,
     "matmul": matmul.matmul,
 }
+OPS.update(complex_numbers.extend(OPS))

@@ -631,6 +631,22 @@ class Ops(ABC, Generic[T]):
         """The identity matrix"""
         return self._one("eye", {}, n=n, dtype=dtype, **more)
 
+    def complex(self, real: Operand, imag: Operand, **more: Any) -> T:
+        """The complex numbers with these parts"""
+        return self._one("complex", {"real": real, "imag": imag}, **more)
+
+    def real(self, x: Operand, **more: Any) -> T:
+        """The real part of x"""
+        return self._one("real", {"x": x}, **more)
+
+    def imag(self, x: Operand, **more: Any) -> T:
+        """The imaginary part of x, which is 0 for a real type"""
+        return self._one("imag", {"x": x}, **more)
+
+    def conj(self, x: Operand, **more: Any) -> T:
+        """The complex conjugate of x"""
+        return self._one("conj", {"x": x}, **more)
+
     def cholesky(self, a: Operand, **more: Any) -> T:
         """The lower triangular L with a = L @ L.T, from a's lower triangle"""
         return self._one("cholesky", {"a": a}, **more)

@@ -14,6 +14,12 @@ final class Datatypes {
     private Datatypes() {}
 
     static String nameOf(DType dtype) {
+        if (dtype.isComplex()) {
+            throw new Problem(
+                    Code.INVALID_DTYPE,
+                    "the Open Inference Protocol has no datatype for %s; use /v1, or pass real and imag apart."
+                            .formatted(dtype));
+        }
         return dtype.name().replace("BFLOAT", "BF").replace("FLOAT", "FP");
     }
 

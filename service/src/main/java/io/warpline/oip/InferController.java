@@ -58,7 +58,7 @@ class InferController {
             JobNames.assign(request, spec);
             SynchronousJobs.Completed done = synchronous.run(tenant, spec, key, decoder.memory(), receivedAt, job -> {
                 JobReplies.setPlannedHeaders(job, receivedAt, response);
-                inference.requireJsonFits(job.outputTypes(), decoder.limits());
+                inference.requireWritable(job.outputTypes(), decoder.limits());
             });
             JobReplies.setHeaders(done.result(), response);
             inference.answer(done.result(), response);

@@ -31,8 +31,9 @@ import tools.jackson.core.exc.JacksonIOException;
  * @param binary the outputs whose elements follow the JSON as raw bytes
  */
 record Inference(Model model, JobSpec spec, @Nullable String id, Set<String> binary) {
-    /** Refuses, before the job runs, a reply that is too large for JSON. */
-    void requireJsonFits(Map<String, TensorType> outputs, Limits limits) {
+    /** Refuses, before the job runs, a reply that has a complex output or is too large for JSON. */
+    void requireWritable(Map<String, TensorType> outputs, Limits limits) {
+        outputs.values().forEach(type -> Problem.blaming("outputs", () -> Datatypes.nameOf(type.dtype())));
         Map<String, TensorType> listed = new HashMap<>(outputs);
         listed.keySet().removeAll(binary);
         if (Format.JSON.refusal(listed, limits).isPresent()) {

@@ -31,6 +31,10 @@ public final class AxisReduction {
         this.resultShape = Shape.of(extents);
     }
 
+    public Shape resultShape() {
+        return resultShape;
+    }
+
     /** How many elements go into each result. */
     public long length() {
         return Arrays.stream(axes).mapToLong(shape::extent).reduce(1, Math::multiplyExact);

@@ -2,6 +2,7 @@ package io.warpline.op;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.BareComplex;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Promotion;
@@ -35,7 +36,15 @@ public record BareTyping(Emitter graph, DType defaultDtype) {
     /** The type of bare values that meet nothing with a type. */
     public static DType typeAlone(BareValues bare, DType defaultDtype) {
         requireDigitsKept(bare, defaultDtype);
+        if (bare instanceof BareComplex) {
+            return complexBeside(defaultDtype);
+        }
         return bare.isBool() ? DType.BOOL : defaultDtype;
+    }
+
+    /** The type of a bare complex number that meets this type. */
+    private static DType complexBeside(DType type) {
+        return Promotion.complexThatHolds(Promotion.fractional(type));
     }
 
     /** The type that the bare numbers among {@code arguments} take from the rest, if any. */
@@ -44,6 +53,9 @@ public record BareTyping(Emitter graph, DType defaultDtype) {
                 .filter(Term.class::isInstance)
                 .map(it -> ((Term) it).dtype())
                 .toList());
+        if (met != DType.BOOL && arguments.stream().anyMatch(Argument::isComplex)) {
+            return Optional.of(met.isComplex() ? met : complexBeside(met));
+        }
         boolean integers = arguments.stream()
                 .allMatch(it -> !(it instanceof Argument.Bare(var bare)) || bare.isSpelledAsIntegers());
         return met == DType.BOOL ? Optional.empty() : Optional.of(met.isInexact() || integers ? met : DType.FLOAT64);
@@ -83,6 +95,10 @@ public record BareTyping(Emitter graph, DType defaultDtype) {
     }
 
     private Term as(BareValues bare, DType type, Saturation allowed, String field) {
+        if (bare instanceof BareComplex(BareValues real, BareValues imag)) {
+            DType part = complexBeside(type).partType();
+            return Term.complex(as(real, part, allowed, field), as(imag, part, allowed, field));
+        }
         if (type.isComplex()) {
             return as(bare, type.partType(), allowed, field).cast(type);
         }

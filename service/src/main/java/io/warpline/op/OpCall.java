@@ -59,6 +59,38 @@ public final class OpCall {
         }
     }
 
+    private OpCall(OpCall original, Map<String, Object> options) {
+        this.op = original.op;
+        this.arguments = new Arguments(original.arguments.operands(), options);
+        this.typing = original.typing;
+        this.padding = original.padding;
+        resolved.putAll(original.resolved);
+    }
+
+    /** The same call with another operand. With this and its siblings, one lowering can be built on another. */
+    public OpCall with(OperandField field, Term operand) {
+        OpCall changed = new OpCall(this, arguments.options());
+        changed.resolved.put(field.name(), List.of(operand));
+        return changed;
+    }
+
+    public <T> OpCall with(Option<T> option, T value) {
+        Map<String, Object> options = new HashMap<>(arguments.options());
+        options.put(option.name(), value);
+        return new OpCall(this, options);
+    }
+
+    /** The same call with these operands or options left out. */
+    public OpCall without(String... fields) {
+        Map<String, Object> options = new HashMap<>(arguments.options());
+        OpCall changed = new OpCall(this, options);
+        for (String field : fields) {
+            options.remove(field);
+            changed.resolved.remove(field);
+        }
+        return changed;
+    }
+
     /** Whether an operand is complex, or an option names a complex type. */
     public boolean isComplex() {
         return complexField().isPresent();
@@ -67,7 +99,7 @@ public final class OpCall {
     private Optional<String> complexField() {
         for (OperandField field : op.operands()) {
             for (Argument argument : given(field)) {
-                if (argument instanceof Term term && term.dtype().isComplex()) {
+                if (argument.isComplex()) {
                     return Optional.of(field.name());
                 }
             }
@@ -90,6 +122,20 @@ public final class OpCall {
 
     public <T> Optional<T> find(Option<T> option) {
         return arguments.get(option);
+    }
+
+    /** The value of an option that is declared elsewhere. */
+    public <T> Optional<T> find(String name, OptionType<T> type) {
+        return find(option(name, type));
+    }
+
+    /** The op's option of this name and type. */
+    public <T> Option<T> option(String name, OptionType<T> type) {
+        return op.options().stream()
+                .filter(it -> it.name().equals(name) && it.type().equals(type))
+                .map(it -> new Option<>(name, type, it.required(), it.description()))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(op.name() + " has no such option as " + name));
     }
 
     /** The value of a required option. */

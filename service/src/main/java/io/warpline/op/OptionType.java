@@ -3,6 +3,7 @@ package io.warpline.op;
 import io.warpline.format.value.Value;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.BareComplex;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import java.util.Arrays;
@@ -84,6 +85,7 @@ public record OptionType<T>(String expected, Map<String, Object> schema, Functio
 
     private static Optional<BareValues> scalar(Value value) {
         return value.unboxed().operand() instanceof BareValues bare
+                        && !(bare instanceof BareComplex)
                         && bare.shape().rank() == 0
                 ? Optional.of(bare)
                 : Optional.empty();
@@ -96,6 +98,7 @@ public record OptionType<T>(String expected, Map<String, Object> schema, Functio
     private static Optional<BareValues> numbers(Value value) {
         return value.operand() instanceof BareValues bare
                         && !bare.isBool()
+                        && !(bare instanceof BareComplex)
                         && bare.shape().rank() <= 1
                         && bare.shape().size() <= MAX_NUMBERS
                 ? Optional.of(bare)

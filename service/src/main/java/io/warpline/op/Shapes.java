@@ -32,7 +32,7 @@ public final class Shapes {
     }
 
     /** For shapes that are known to agree. */
-    static Shape broadcast(Shape a, Shape b) {
+    public static Shape broadcast(Shape a, Shape b) {
         return common(a, b).orElseThrow(() -> new IllegalArgumentException(a + " and " + b + " do not broadcast"));
     }
 

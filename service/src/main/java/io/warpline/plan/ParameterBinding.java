@@ -29,10 +29,10 @@ final class ParameterBinding {
         call.program().parameters().forEach((name, wanted) -> {
             if (arguments.get(name) instanceof BareValues bare) {
                 DType type = bare.isBool() ? DType.BOOL : wanted.dtype();
-                Optional<Problem> overflow = type.isFloat() ? bare.overflow(type, Saturation.NONE) : Optional.empty();
+                Optional<Problem> overflow = type.isInexact() ? bare.overflow(type, Saturation.NONE) : Optional.empty();
                 overflow.ifPresent(
                         problem -> warnings.report(problem.inField(name), it -> it.inStep(call.id(), call.label())));
-                Saturation saturation = type.isFloat() ? Saturation.BOTH : Saturation.NONE;
+                Saturation saturation = type.isInexact() ? Saturation.BOTH : Saturation.NONE;
                 arguments.put(name, Problem.blaming(name, () -> bare.toTensor(type, saturation, memory)));
             }
         });

@@ -39,7 +39,7 @@ public non-sealed interface BareValues extends Operand {
         return get(index, type, Saturation.NONE);
     }
 
-    /** Every value, converted as by {@link #get}. */
+    /** Every value, converted as by {@link #get}. In a complex type, real values get an imaginary part of 0. */
     HostTensor toTensor(DType type, Saturation saturation, HostAllocator allocator);
 
     /** As {@link #toTensor}, in a form that devices keep between jobs. Only a saved program's lists have one. */

@@ -92,6 +92,11 @@ public enum DType {
         return this == COMPLEX64 ? FLOAT32 : this == COMPLEX128 ? FLOAT64 : this;
     }
 
+    /** How many real numbers an element consists of. */
+    public int partCount() {
+        return isComplex() ? 2 : 1;
+    }
+
     /** The error for a complex type in code that lowering gives only real ones, such as a device's. */
     public static IllegalStateException unexpectedComplex() {
         return new IllegalStateException("a complex value was not split into its parts");
@@ -139,6 +144,16 @@ public enum DType {
             case 4 -> data.setAtIndex(JAVA_INT_UNALIGNED, index, (int) bits);
             case 8 -> data.setAtIndex(JAVA_LONG_UNALIGNED, index, bits);
             default -> throw unexpectedComplex();
+        }
+    }
+
+    /** Stores a real number, given as the bits of the {@link #partType}. A complex element gets an imaginary part of 0. */
+    public void storeReal(MemorySegment data, long index, long bits) {
+        if (isComplex()) {
+            partType().store(data, 2 * index, bits);
+            partType().store(data, 2 * index + 1, 0);
+        } else {
+            store(data, index, bits);
         }
     }
 

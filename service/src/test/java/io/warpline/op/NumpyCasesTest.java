@@ -76,7 +76,7 @@ class NumpyCasesTest {
         assertThat(got.get("dtype")).as(call).isEqualTo(expected.get("dtype"));
         assertThat(got.get("shape")).as(call).isEqualTo(expected.get("shape"));
         DType type = DType.named(expected.get("dtype").asString());
-        if (!type.isFloat()) {
+        if (!type.isInexact()) {
             assertThat(elements(got.get("data")).map(JsonNode::asString))
                     .as(call)
                     .containsExactlyElementsOf(elements(expected.get("data"))
@@ -110,11 +110,12 @@ class NumpyCasesTest {
         return data.isArray() ? data.valueStream().flatMap(NumpyCasesTest::elements) : Stream.of(data);
     }
 
-    /** JSON has only as many digits as name a value in its own type. */
+    /** JSON has only as many digits as name a value in its own type. The imaginary parts follow the real ones. */
     private static double[] floats(JsonNode tensor, DType type) {
-        return elements(tensor.get("data"))
-                .mapToDouble(
-                        it -> Scalar.of(type, Double.parseDouble(it.asString())).asDouble())
+        return (type.isComplex() ? Stream.of("real", "imag") : Stream.of("data"))
+                .flatMap(part -> elements(tensor.get(part)))
+                .mapToDouble(it -> Scalar.of(type.partType(), Double.parseDouble(it.asString()))
+                        .asDouble())
                 .toArray();
     }
 

@@ -65,7 +65,7 @@ public final class Npy {
         HostTensor tensor = in.tensor(type, budget);
         in.requireEnd("the .npy array");
         if (bigEndian) {
-            FileElements.swapBytes(tensor.flatParts());
+            FileElements.swapBytes(tensor);
         }
         return new TensorValue(fortran ? FileElements.fromFortranOrder(tensor, budget.allocator()) : tensor);
     }

@@ -39,7 +39,8 @@ public final class FileElements {
         }
     }
 
-    public static void swapBytes(HostTensor tensor) {
+    public static void swapBytes(HostTensor whole) {
+        HostTensor tensor = whole.flatParts();
         ValueLayout element = switch (tensor.dtype().bytes()) {
             case 1 -> JAVA_BYTE;
             case 2 -> ValueLayout.JAVA_SHORT_UNALIGNED;
@@ -97,13 +98,17 @@ public final class FileElements {
             long rowStride,
             long rows,
             long columns) {
-        DType dtype = source.dtype();
+        DType dtype = source.dtype().partType();
+        int parts = source.dtype().partCount();
         for (long top = 0; top < rows; top += TILE) {
             for (long left = 0; left < columns; left += TILE) {
                 for (long row = top; row < Math.min(rows, top + TILE); row++) {
                     for (long column = left; column < Math.min(columns, left + TILE); column++) {
-                        long bits = dtype.load(source.data(), from + column * columnStride + row);
-                        dtype.store(target.data(), to + row * rowStride + column, bits);
+                        long read = parts * (from + column * columnStride + row);
+                        long written = parts * (to + row * rowStride + column);
+                        for (int part = 0; part < parts; part++) {
+                            dtype.store(target.data(), written + part, dtype.load(source.data(), read + part));
+                        }
                     }
                 }
             }

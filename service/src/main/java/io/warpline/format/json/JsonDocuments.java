@@ -11,6 +11,7 @@ import io.warpline.format.value.Numeral;
 import io.warpline.format.value.ResidentLists;
 import io.warpline.format.value.Tape;
 import io.warpline.format.value.Value;
+import io.warpline.tensor.BareComplex;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.Shape;
@@ -85,6 +86,11 @@ public final class JsonDocuments {
     public static void writeBare(BareValues values, JsonGenerator json) {
         switch (values) {
             case NumberValue(Numeral numeral) -> json.writeRawValue(numeral.toJson());
+            case BareComplex(BareValues real, BareValues imag) -> {
+                writeBare(real, json.writeStartObject().writeName("real"));
+                writeBare(imag, json.writeName("imag"));
+                json.writeEndObject();
+            }
             case BareList list -> writeAxis(list.shape(), 0, list.cursor(), json);
             default -> throw new IllegalArgumentException(values.getClass() + " was not read from a request");
         }

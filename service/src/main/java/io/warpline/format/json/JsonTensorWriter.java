@@ -33,7 +33,7 @@ public final class JsonTensorWriter {
     public static Optional<Problem> refusal(Collection<TensorType> types, Limits limits) {
         long elements = 0;
         for (TensorType type : types) {
-            elements += innermostItems(type.shape()) * (type.dtype().isComplex() ? 2 : 1);
+            elements += innermostItems(type.shape()) * type.dtype().partCount();
         }
         if (elements <= limits.jsonReplyElements()) {
             return Optional.empty();
@@ -99,7 +99,7 @@ public final class JsonTensorWriter {
         if (axis == tensor.shape().rank()) {
             DType part = tensor.dtype().partType();
             writeNumber(part, part.load(tensor.data(), first), json);
-            return first + (tensor.dtype().isComplex() ? 2 : 1);
+            return first + tensor.dtype().partCount();
         }
         long next = first;
         json.writeStartArray();

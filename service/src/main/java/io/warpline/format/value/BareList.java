@@ -100,6 +100,9 @@ public final class BareList implements BareValues {
 
     @Override
     public synchronized Optional<Problem> overflow(DType type, Saturation saturation) {
+        if (type.isComplex()) {
+            return overflow(type.partType(), saturation);
+        }
         if (type == DType.FLOAT64) {
             return Optional.empty();
         }
@@ -142,7 +145,7 @@ public final class BareList implements BareValues {
         MemorySegment data = tensor.data();
         Tape.Cursor cursor = cursor();
         for (long i = 0; i < shape.size(); i++) {
-            type.store(data, i, cursor.nextNumeral().bitsAs(type, saturation));
+            type.storeReal(data, i, cursor.nextNumeral().bitsAs(type.partType(), saturation));
         }
         return tensor;
     }

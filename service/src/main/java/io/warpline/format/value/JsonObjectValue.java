@@ -4,11 +4,12 @@ import io.warpline.format.io.BodyBudget;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Operand;
 import java.util.Collections;
+import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON object. As an operand it is a typed tensor, which is built once. */
+/** A JSON object. As an operand it is a bare complex number, or a typed tensor, which is built once. */
 public final class JsonObjectValue implements Value {
     private final SequencedMap<String, Value> fields;
     private final BodyBudget budget;
@@ -36,12 +37,16 @@ public final class JsonObjectValue implements Value {
 
     @Override
     public Operand operand() {
-        return tensor().operand();
+        return bareComplex().orElseGet(() -> tensor().operand());
     }
 
     @Override
     public Operand operand(Consumer<Problem> onOverflow) {
-        return tensor().operand(onOverflow);
+        return bareComplex().orElseGet(() -> tensor().operand(onOverflow));
+    }
+
+    private Optional<Operand> bareComplex() {
+        return JsonTensorReader.bareComplex(fields).map(Operand.class::cast);
     }
 
     private TensorValue tensor() {

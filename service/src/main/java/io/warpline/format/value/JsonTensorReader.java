@@ -8,6 +8,7 @@ import io.warpline.format.io.Limits;
 import io.warpline.format.io.Spool;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.BareComplex;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostTensor;
@@ -18,14 +19,17 @@ import java.lang.foreign.MemorySegment;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a typed tensor from a JSON object that has {@code dtype}, {@code shape}, and {@code data} or {@code base64}.
+ * Reads a typed tensor from a JSON object that has {@code dtype}, {@code shape}, and {@code data} or {@code base64}. A
+ * complex one may have {@code real} and {@code imag} instead.
  */
 public final class JsonTensorReader {
-    private static final Set<String> FIELDS = Set.of("dtype", "shape", "data", "base64");
+    private static final Set<String> FIELDS = Set.of("dtype", "shape", "data", "base64", "real", "imag");
     private static final int BASE64_BLOCK = 1 << 16;
 
     private JsonTensorReader() {}
@@ -46,6 +50,14 @@ public final class JsonTensorReader {
         }
         DType type = DType.named(dtype.text());
         Shape shape = extents == null ? null : shape(extents.items(), budget.limits());
+        Value real = given(fields, "real");
+        Value imag = given(fields, "imag");
+        if (real != null || imag != null) {
+            if (!type.isComplex() || real == null || imag == null || data != null || base64 != null) {
+                throw invalid("real and imag go together, with a complex dtype and in place of data or base64.");
+            }
+            return fromParts(type, shape, elements(real, false), elements(imag, false), budget);
+        }
         if (data != null && base64 == null) {
             return fromData(type, shape, elements(data, false), budget);
         }
@@ -53,6 +65,40 @@ public final class JsonTensorReader {
             return new TensorValue(fromBase64(type, shape, base64.unboxed(), budget));
         }
         throw invalid("a typed tensor needs either data or base64; give exactly one.");
+    }
+
+    /** The number that an object stands for if it has no fields but {@code real} and {@code imag}, each one number. */
+    static Optional<BareComplex> bareComplex(Map<String, Value> fields) {
+        Value real = fields.get("real");
+        Value imag = fields.get("imag");
+        if (fields.size() != 2 || real == null || imag == null) {
+            return Optional.empty();
+        }
+        BareComplex number = new BareComplex(elements(real.unboxed(), false), elements(imag.unboxed(), false));
+        if (Stream.of(number.real(), number.imag())
+                .anyMatch(part -> part.shape().rank() > 0 || part.isBool())) {
+            throw invalid("with no dtype, real and imag are one number each; for lists, add the dtype complex64 or"
+                    + " complex128.");
+        }
+        return Optional.of(number);
+    }
+
+    private static TensorValue fromParts(
+            DType dtype, @Nullable Shape shape, BareValues real, BareValues imag, BodyBudget budget) {
+        if (!real.shape().equals(imag.shape())) {
+            throw new Problem(
+                    Code.SHAPE_MISMATCH,
+                    "real is %s but imag is %s; give both the same shape.".formatted(real.shape(), imag.shape()));
+        }
+        DType part = dtype.partType();
+        TensorValue whole = fromData(dtype, shape, real, budget);
+        TensorValue imaginary = fromData(part, shape, imag, budget);
+        MemorySegment from = imaginary.tensor().data();
+        for (long i = 0; i < imag.shape().size(); i++) {
+            part.store(whole.tensor().data(), 2 * i + 1, part.load(from, i));
+        }
+        budget.allocator().release(from);
+        return new TensorValue(whole.tensor(), whole.overflow() != null ? whole.overflow() : imaginary.overflow());
     }
 
     private static @Nullable Value given(Map<String, Value> fields, String name) {
@@ -96,8 +142,8 @@ public final class JsonTensorReader {
                             .formatted(wanted, found, wanted.size()));
         }
         Problem overflow =
-                dtype.isFloat() ? values.overflow(dtype, Saturation.NONE).orElse(null) : null;
-        Saturation saturation = dtype.isFloat() ? Saturation.BOTH : Saturation.NONE;
+                dtype.isInexact() ? values.overflow(dtype, Saturation.NONE).orElse(null) : null;
+        Saturation saturation = dtype.isInexact() ? Saturation.BOTH : Saturation.NONE;
         MemorySegment elements =
                 values.toTensor(dtype, saturation, budget.allocator()).data();
         return new TensorValue(new HostTensor(new TensorType(dtype, wanted), elements), overflow);

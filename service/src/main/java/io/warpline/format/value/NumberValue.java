@@ -52,7 +52,8 @@ public record NumberValue(Numeral numeral) implements Value, BareValues {
 
     @Override
     public Optional<Problem> overflow(DType type, Saturation saturation) {
-        return numeral.overflows(type, saturation) ? Optional.of(numeral.overflowOf(type)) : Optional.empty();
+        DType part = type.partType();
+        return numeral.overflows(part, saturation) ? Optional.of(numeral.overflowOf(part)) : Optional.empty();
     }
 
     @Override
@@ -75,9 +76,9 @@ public record NumberValue(Numeral numeral) implements Value, BareValues {
 
     @Override
     public HostTensor toTensor(DType type, Saturation saturation, HostAllocator allocator) {
-        long bits = numeral.bitsAs(type, saturation);
+        long bits = numeral.bitsAs(type.partType(), saturation);
         HostTensor tensor = HostTensor.allocate(new TensorType(type, Shape.SCALAR), allocator);
-        type.store(tensor.data(), 0, bits);
+        type.storeReal(tensor.data(), 0, bits);
         return tensor;
     }
 }

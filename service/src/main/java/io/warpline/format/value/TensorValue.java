@@ -25,7 +25,7 @@ public record TensorValue(HostTensor tensor, @Nullable Problem overflow) impleme
 
     @Override
     public List<Value> items() {
-        if (tensor.shape().rank() != 1 || overflow != null) {
+        if (tensor.shape().rank() != 1 || overflow != null || tensor.dtype().isComplex()) {
             return List.of(this);
         }
         JsonArrayValue.requireItemCount(tensor.shape().size());

@@ -42,7 +42,10 @@ public interface Value {
 
     /** Whether this is a JSON object of named fields, as opposed to a typed tensor. */
     default boolean isDocument() {
-        return hasFields() && !fields().containsKey("data") && !fields().containsKey("base64");
+        if (!hasFields() || fields().containsKey("data") || fields().containsKey("base64")) {
+            return false;
+        }
+        return !(fields().containsKey("dtype") && fields().containsKey("real") && fields().containsKey("imag"));
     }
 
     /** A JSON object's members, in order. */

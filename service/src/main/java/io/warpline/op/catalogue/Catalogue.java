@@ -1,6 +1,7 @@
 package io.warpline.op.catalogue;
 
 import io.warpline.op.Op;
+import io.warpline.op.catalogue.complex.ComplexCatalogue;
 import io.warpline.op.catalogue.elementwise.ElementwiseCatalogue;
 import io.warpline.op.catalogue.linalg.LinalgCatalogue;
 import io.warpline.op.catalogue.linalg.MatmulOp;
@@ -17,17 +18,18 @@ import java.util.stream.Stream;
 
 /** The list of all ops, from which the routes, the OpenAPI paths and the checks of a job are derived. */
 public final class Catalogue {
-    private static final List<Op> OPS = Stream.of(
+    private static final List<Op> OPS = ComplexCatalogue.extend(Stream.of(
                     MatmulOp.ALL,
                     ElementwiseCatalogue.ALL,
                     ReduceCatalogue.ALL,
                     SearchOp.ALL,
                     ShapeCatalogue.ALL,
+                    ComplexCatalogue.ALL,
                     LinalgCatalogue.ALL,
                     RandomOps.ALL,
                     ThreadMapOp.ALL)
             .flatMap(List::stream)
-            .toList();
+            .toList());
     private static final Map<String, Op> BY_NAME =
             OPS.stream().collect(Collectors.toMap(Op::name, Function.identity()));
 

@@ -5,6 +5,7 @@ import io.warpline.format.value.NumberValue;
 import io.warpline.format.value.Tape;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Step;
+import io.warpline.tensor.BareComplex;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
@@ -203,6 +204,9 @@ final class JobForm {
         tokens.add(bare.unbracketedText().orElse(""));
         if (bare instanceof NumberValue number) {
             tokens.add(number.numeral());
+        } else if (bare instanceof BareComplex(BareValues real, BareValues imag)) {
+            addNumbers(real);
+            addNumbers(imag);
         } else {
             Tape.Cursor cursor = ((BareList) bare).cursor();
             for (long i = 0; i < bare.shape().size(); i++) {

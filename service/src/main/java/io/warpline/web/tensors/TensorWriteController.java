@@ -115,7 +115,7 @@ class TensorWriteController {
     }
 
     private static DType takeBareType(Fields options) {
-        return options.take("defaultDtype", OptionType.DTYPE).orElse(DType.FLOAT64);
+        return options.take("defaultDtype", OptionType.REAL_DTYPE).orElse(DType.FLOAT64);
     }
 
     @PostMapping("/v1/tensors")

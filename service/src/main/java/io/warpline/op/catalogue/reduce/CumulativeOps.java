@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** The running products and extremes: cumprod, cummax and cummin. */
-final class CumulativeOps {
+public final class CumulativeOps {
     /** A float64 near 1 is infinite when it is scaled by 2 to this power, and 0 when it is scaled by the inverse. */
     private static final int MAX_EXPONENT = 1100;
 
@@ -46,23 +46,31 @@ final class CumulativeOps {
 
     private static Term cumprod(OpCall call) {
         Term x = call.term(X);
-        int axis = AxisOps.axis(call, x);
-        PrefixScan product = new PrefixScan(call.graph(), Operator.MULTIPLY, axis);
-        if (!x.dtype().isFloat() || x.shape().size() == 0) {
+        return runningProduct(call.graph(), x, AxisOps.axis(call, x));
+    }
+
+    /** The running product of a real or a complex term. */
+    public static Term runningProduct(Emitter graph, Term x, int axis) {
+        PrefixScan product = new PrefixScan(graph, Operator.MULTIPLY, axis);
+        if (!x.dtype().isInexact() || x.shape().size() == 0) {
             return product.of(x.cast(Promotion.sum(x.dtype())));
         }
         // The scan also multiplies runs from the middle of a line, which may overflow where no running product does: a
         // 0
         // and then 2,000 twos would give NaN. So each factor is scaled by a power of two that keeps every run near 1.
-        Term wide = x.reusable().cast(DType.FLOAT64);
-        Term logarithm = wide.abs().apply(Operator.LOG2).computed();
+        Term wide = x.reusable().cast(Promotion.of(x.dtype(), DType.FLOAT64));
+        Term magnitude = x.dtype().isComplex() ? wide.real().apply(Operator.HYPOT, wide.imag()) : wide.abs();
+        Term logarithm = magnitude.apply(Operator.LOG2).computed();
         Term finite = Term.where(logarithm.abs().less(Double.POSITIVE_INFINITY), logarithm, logarithm.filled(0));
-        Term exponents = PartialSumOps.runningSum(call.graph(), finite, axis)
+        Term exponents = PartialSumOps.runningSum(graph, finite, axis)
                 .apply(Operator.ROUND)
                 .computed();
-        Term scaled = wide.apply(Operator.LDEXP, decreases(call.graph(), exponents, axis));
+        Term shifts = decreases(graph, exponents, axis);
+        Term scaled = wide.mapParts(part -> part.apply(Operator.LDEXP, shifts));
         Term bounded = exponents.apply(Operator.MINIMUM, MAX_EXPONENT).apply(Operator.MAXIMUM, -MAX_EXPONENT);
-        return product.of(scaled).apply(Operator.LDEXP, bounded).cast(x.dtype());
+        return product.of(scaled)
+                .mapParts(part -> part.apply(Operator.LDEXP, bounded))
+                .cast(x.dtype());
     }
 
     /** How much smaller each element is than the one before it, which for the first is 0. */

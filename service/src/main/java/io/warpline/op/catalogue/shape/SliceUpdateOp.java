@@ -113,9 +113,9 @@ final class SliceUpdateOp {
     private static void copy(Emitter graph, Term x, View output, Function<Layout, Layout> part) {
         View target = output.with(part.apply(output.layout()));
         if (target.shape().size() > 0) {
-            Term source = x.formula() instanceof Expr.Constant constant
+            Term source = x.mapParts(it -> it.formula() instanceof Expr.Constant constant
                     ? Term.of(graph, constant, target.shape())
-                    : x.rearrange(part::apply);
+                    : it.rearrange(part::apply));
             source.writeTo(target);
         }
     }

@@ -10,6 +10,12 @@ from conformance.reference.linear_algebra import STABLE
 from conformance.service import Service
 
 
+def normal(rng: np.random.Generator, dtype: str, *shape: int) -> Array:
+    """Normal values of a float or a complex type."""
+    x = rng.standard_normal(shape)
+    return np.asarray(x + 1j * rng.standard_normal(shape) if "complex" in dtype else x, dtype)
+
+
 def positive_definite(rng: np.random.Generator, *shape: int) -> Array:
     x = rng.standard_normal((*shape, shape[-1]))
     return np.asarray(x @ x.mT + shape[-1] * np.eye(shape[-1]))
@@ -50,8 +56,9 @@ def hard_matrices(rng: np.random.Generator, n: int) -> Array:
 
 
 def _assert_orthonormal(columns: Array) -> None:
-    products = columns.mT @ columns
-    within("float64", np.broadcast_to(np.eye(columns.shape[-1]), products.shape), STABLE).check(products)
+    products = columns.conj().mT @ columns
+    identity = np.eye(columns.shape[-1], dtype=columns.dtype)
+    within(columns.dtype, np.broadcast_to(identity, products.shape), STABLE).check(products)
 
 
 def assert_svd(service: Service, a: Array, **hints: Any) -> None:
@@ -64,7 +71,16 @@ def assert_svd(service: Service, a: Array, **hints: Any) -> None:
     assert (np.diff(s) <= 0).all()
     _assert_orthonormal(u)
     _assert_orthonormal(vh.mT)
-    within("float64", a, STABLE * truth[..., :1, None]).check(u * s[..., None, :] @ vh)
+    within(a.dtype, a, STABLE * truth[..., :1, None]).check(u * s[..., None, :] @ vh)
+
+
+def assert_qr(service: Service, a: Array) -> None:
+    """Each column is held to its own size."""
+    reply = service.op("qr", a=a)
+    q, r = reply.output("q"), reply.output("r")
+    assert not np.tril(r, -1).any()
+    _assert_orthonormal(q)
+    within(a.dtype, a, STABLE * abs(a).max(-2, keepdims=True) + 2.0**-1060).check(q @ r)
 
 
 def assert_eigh(service: Service, a: Array, **hints: Any) -> None:
@@ -75,4 +91,4 @@ def assert_eigh(service: Service, a: Array, **hints: Any) -> None:
     within("float64", truth, bound).check(values)
     assert (np.diff(values) >= 0).all()
     _assert_orthonormal(vectors)
-    within("float64", a, bound[..., None]).check(vectors * values[..., None, :] @ vectors.mT)
+    within(a.dtype, a, bound[..., None]).check(vectors * values[..., None, :] @ vectors.conj().mT)

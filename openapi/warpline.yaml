@@ -4812,6 +4812,235 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/ops/qr:
+    post:
+      operationId: qr
+      tags: ["linear algebra"]
+      summary: "The factors of a = q @ r, with orthonormal columns in q and an upper triangular r"
+      description: "Gives q, r. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [[3, 1], [4, 2], [0, 5]]}
+            schema:
+              title: QrRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    mode: {description: "With complete, q is square; by default it has min(m, n) columns.", enum: [reduced, complete], type: string}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/inv:
+    post:
+      operationId: inv
+      tags: ["linear algebra"]
+      summary: "The inverse of a square matrix"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [[4, 7], [2, 6]]}
+            schema:
+              title: InvRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/det:
+    post:
+      operationId: det
+      tags: ["linear algebra"]
+      summary: "The determinant of a square matrix"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [[1, 2], [3, 4]]}
+            schema:
+              title: DetRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/slogdet:
+    post:
+      operationId: slogdet
+      tags: ["linear algebra"]
+      summary: "The sign of a determinant, and the logarithm of its magnitude"
+      description: "Gives sign, logabsdet. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {a: [[1, 2], [3, 4]]}
+            schema:
+              title: SlogdetRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [a]
+                  properties:
+                    a: {$ref: "#/components/schemas/Operand"}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/fft:
+    post:
+      operationId: fft
+      tags: ["Fourier transforms"]
+      summary: "The discrete Fourier transform along an axis"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [1, 2, 0, -1]}
+            schema:
+              title: FftRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    "n": {description: "The length that x is cut to, or padded to with zeros; its own by default.", format: int64, type: integer}
+                    axis: {description: "The axis to transform; the last by default.", format: int64, type: integer}
+                    norm: {description: "The direction that divides by n, which is backward by default; ortho divides both by its square root.", enum: [backward, ortho, forward], type: string}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/ifft:
+    post:
+      operationId: ifft
+      tags: ["Fourier transforms"]
+      summary: "The inverse of fft"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [4, 0, 2, 0]}
+            schema:
+              title: IfftRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    "n": {description: "The length that x is cut to, or padded to with zeros; its own by default.", format: int64, type: integer}
+                    axis: {description: "The axis to transform; the last by default.", format: int64, type: integer}
+                    norm: {description: "The direction that divides by n, which is backward by default; ortho divides both by its square root.", enum: [backward, ortho, forward], type: string}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/rfft:
+    post:
+      operationId: rfft
+      tags: ["Fourier transforms"]
+      summary: "The first n // 2 + 1 elements of a real signal's fft"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [1, 2, 0, -1]}
+            schema:
+              title: RfftRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    "n": {description: "The length that x is cut to, or padded to with zeros; its own by default.", format: int64, type: integer}
+                    axis: {description: "The axis to transform; the last by default.", format: int64, type: integer}
+                    norm: {description: "The direction that divides by n, which is backward by default; ortho divides both by its square root.", enum: [backward, ortho, forward], type: string}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/irfft:
+    post:
+      operationId: irfft
+      tags: ["Fourier transforms"]
+      summary: "The real signal of length n whose rfft is x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [4, 0, 2]}
+            schema:
+              title: IrfftRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    "n": {description: "The length of the result; by default 2 * (m - 1), for m elements of x.", format: int64, type: integer}
+                    axis: {description: "The axis to transform; the last by default.", format: int64, type: integer}
+                    norm: {description: "The direction that divides by n, which is backward by default; ortho divides both by its square root.", enum: [backward, ortho, forward], type: string}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/ops/random_uniform:
     post:
       operationId: randomUniform

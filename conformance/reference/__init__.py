@@ -5,6 +5,7 @@ from collections.abc import Callable
 from conformance.expected import Expected, Outputs
 from conformance.reference import (
     complex_numbers,
+    fourier,
     functions,
     indexing,
     linear_algebra,
@@ -24,6 +25,7 @@ OPS: dict[str, Callable[..., Expected | Outputs]] = {
     **shape.OPS,
     **indexing.OPS,
     **linear_algebra.OPS,
+    **fourier.OPS,
     **random.OPS,
     **complex_numbers.OPS,
     "matmul": matmul.matmul,

@@ -669,6 +669,72 @@ class Ops(ABC, Generic[T]):
         u, s, vh = self._apply("svd", ["u", "s", "vh"], {"a": a}, **more)
         return u, s, vh
 
+    def qr(self, a: Operand, *, mode: Literal["reduced", "complete"] | None = None, **more: Any) -> tuple[T, T]:
+        """The factors of a = q @ r, with orthonormal columns in q and an upper triangular r"""
+        q, r = self._apply("qr", ["q", "r"], {"a": a}, mode=mode, **more)
+        return q, r
+
+    def inv(self, a: Operand, **more: Any) -> T:
+        """The inverse of a square matrix"""
+        return self._one("inv", {"a": a}, **more)
+
+    def det(self, a: Operand, **more: Any) -> T:
+        """The determinant of a square matrix"""
+        return self._one("det", {"a": a}, **more)
+
+    def slogdet(self, a: Operand, **more: Any) -> tuple[T, T]:
+        """The sign of a determinant, and the logarithm of its magnitude"""
+        sign, logabsdet = self._apply("slogdet", ["sign", "logabsdet"], {"a": a}, **more)
+        return sign, logabsdet
+
+    def fft(
+        self,
+        x: Operand,
+        *,
+        n: int | None = None,
+        axis: int | None = None,
+        norm: Literal["backward", "ortho", "forward"] | None = None,
+        **more: Any,
+    ) -> T:
+        """The discrete Fourier transform along an axis"""
+        return self._one("fft", {"x": x}, n=n, axis=axis, norm=norm, **more)
+
+    def ifft(
+        self,
+        x: Operand,
+        *,
+        n: int | None = None,
+        axis: int | None = None,
+        norm: Literal["backward", "ortho", "forward"] | None = None,
+        **more: Any,
+    ) -> T:
+        """The inverse of fft"""
+        return self._one("ifft", {"x": x}, n=n, axis=axis, norm=norm, **more)
+
+    def rfft(
+        self,
+        x: Operand,
+        *,
+        n: int | None = None,
+        axis: int | None = None,
+        norm: Literal["backward", "ortho", "forward"] | None = None,
+        **more: Any,
+    ) -> T:
+        """The first n // 2 + 1 elements of a real signal's fft"""
+        return self._one("rfft", {"x": x}, n=n, axis=axis, norm=norm, **more)
+
+    def irfft(
+        self,
+        x: Operand,
+        *,
+        n: int | None = None,
+        axis: int | None = None,
+        norm: Literal["backward", "ortho", "forward"] | None = None,
+        **more: Any,
+    ) -> T:
+        """The real signal of length n whose rfft is x"""
+        return self._one("irfft", {"x": x}, n=n, axis=axis, norm=norm, **more)
+
     def random_uniform(
         self,
         shape: Integers,

@@ -3,6 +3,7 @@ package io.warpline.op.catalogue;
 import io.warpline.op.Op;
 import io.warpline.op.catalogue.complex.ComplexCatalogue;
 import io.warpline.op.catalogue.elementwise.ElementwiseCatalogue;
+import io.warpline.op.catalogue.fourier.FourierOps;
 import io.warpline.op.catalogue.linalg.LinalgCatalogue;
 import io.warpline.op.catalogue.linalg.MatmulOp;
 import io.warpline.op.catalogue.reduce.ReduceCatalogue;
@@ -26,6 +27,7 @@ public final class Catalogue {
                     ShapeCatalogue.ALL,
                     ComplexCatalogue.ALL,
                     LinalgCatalogue.ALL,
+                    FourierOps.ALL,
                     RandomOps.ALL,
                     ThreadMapOp.ALL)
             .flatMap(List::stream)

@@ -11,16 +11,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RehearsalTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            true  | 64    | 'op': 'exp', 'x': 'm'
-            true  | 4096  | 'op': 'sum', 'x': 'm'
-            true  | 4096  | 'op': 'cumsum', 'x': 'm'
-            true  | 4096  | 'op': 'sort', 'x': 'm'
-            true  | 64    | 'op': 'matmul', 'a': 'm', 'b': 'm'
-            true  | 8     | 'op': 'cholesky', 'a': 'm'
-            false | 4096  | 'op': 'matmul', 'a': 'm', 'b': 'm'
-            false | 32768 | 'op': 'matmul', 'a': 'm', 'b': 'm', 'kernel': 'cublas'
-            false | 1024  | 'op': 'cholesky', 'a': 'm'
-            """)
+        true  | 64    | 'op': 'exp', 'x': 'm'
+        true  | 4096  | 'op': 'sum', 'x': 'm'
+        true  | 4096  | 'op': 'cumsum', 'x': 'm'
+        true  | 4096  | 'op': 'sort', 'x': 'm'
+        true  | 64    | 'op': 'matmul', 'a': 'm', 'b': 'm'
+        true  | 8     | 'op': 'cholesky', 'a': 'm'
+        false | 4096  | 'op': 'matmul', 'a': 'm', 'b': 'm'
+        false | 32768 | 'op': 'matmul', 'a': 'm', 'b': 'm', 'kernel': 'cublas'
+        false | 1024  | 'op': 'cholesky', 'a': 'm'
+        false | 64    | 'op': 'fft', 'x': 'm'
+        """)
     void onlyKernelsThatNeverNeedTheHostAreCaptured(boolean captured, int side, String step) {
         String matrix = "{'id': 'm', 'op': 'full', 'shape': [%d, %<d], 'value': 1, 'dtype': 'float32'}".formatted(side);
         var instructions =

@@ -24,7 +24,7 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /**
- * Emits factorizations and products of stacks of float matrices, [batch, m, n]. A matrix that cannot be factored is
+ * Emits factorizations and products of stacks of float or complex matrices, [batch, m, n]. A matrix that cannot be factored is
  * reported by a guard, so the job fails only after its last kernel has run.
  *
  * @param batch the shape that the stack was flattened from
@@ -38,9 +38,12 @@ record Factorizations(Emitter graph, Shape batch) {
     /** Dividing or multiplying by this brings any extreme value within 2^400 of 1. */
     private static final double UNIT = 0x1p700;
 
+    /** Methods that emit primitives for each column take no more columns than this, which bounds the time to plan them. */
+    private static final long MAX_STEPS = 4096;
+
     private static final String SVD_COMPLAINT = "has singular values that did not converge; scale it more evenly.";
 
-    /** Float64 values of moderate size, and the powers of four that they were divided by, which broadcast to them. */
+    /** Float64 or complex128 values of moderate size, and the powers of four that they were divided by, which broadcast to them. */
     record Scaled(Term values, Term unit) {}
 
     /** Eigenvalues as rows, [batch, 1, n], and eigenvectors as columns. */
@@ -48,6 +51,23 @@ record Factorizations(Emitter graph, Shape batch) {
 
     /** With singular values as rows, [batch, 1, k]. */
     record Svd(Term u, Term s, Term vh) {}
+
+    /** Refuses a matrix that would take too many steps of one column each. */
+    static long requireFewSteps(long steps) {
+        if (steps > MAX_STEPS) {
+            throw new Problem(
+                            Code.TOO_LARGE,
+                            "a has at least %d rows and columns, and the limit for this op is %d; use a smaller matrix."
+                                    .formatted(steps, MAX_STEPS))
+                    .inField(OperandField.A.name());
+        }
+        return steps;
+    }
+
+    /** How many columns to factor one by one between matrix products. This balances the passes over memory of the two. */
+    static long panelWidth(long columns) {
+        return Math.clamp((long) Math.sqrt((double) columns), 4, 32);
+    }
 
     /** Scales each matrix for work by products, and refuses NaN and infinity. */
     Scaled scaleMatrices(OperandField field, Term stack) {
@@ -60,25 +80,35 @@ record Factorizations(Emitter graph, Shape batch) {
     }
 
     private Scaled scale(OperandField field, Term stack, int[] axes, Shape units) {
-        Term x = stack.reusable().cast(DType.FLOAT64);
-        Term peak = x.abs().fold(Fold.MAX, axes, units);
+        Term x = stack.reusable().cast(Stacks.wide(stack.dtype()));
+        Term peak = Stacks.largerPart(x).fold(Fold.MAX, axes, units);
         Term notFinite = peak.less(Double.POSITIVE_INFINITY).apply(Operator.NOT);
         refuseUnlessZero(notFinite, (_, matrix) -> matrix.notFinite(field));
-        if (stack.dtype() != DType.FLOAT64) {
+        if (stack.dtype().partType() != DType.FLOAT64) {
             return new Scaled(x, peak.filled(1)); // no narrower type reaches the extremes
         }
         Term small = Term.where(peak.less(1 / EXTREME), peak.filled(1 / UNIT), peak.filled(1));
         Term unit = Term.where(peak.less(EXTREME), small, peak.filled(UNIT));
-        return new Scaled(x.dividedBy(unit), unit);
+        return new Scaled(Stacks.shrunk(x, unit), unit);
     }
 
     Term cholesky(Term a) {
+        if (a.dtype().isComplex()) {
+            Term lower = RealForm.toMatrices(graph, cholesky(RealForm.ofMatrices(graph, Stacks.hermitian(graph, a))));
+            return Term.where(
+                    Stacks.diagonalNumber(graph, a.shape()).equalTo(0),
+                    lower.real().cast(a.dtype()),
+                    lower);
+        }
         String message = "is not positive definite; add a small multiple of the identity, or use eigh.";
         return run(Factor.Kind.CHOLESKY, List.of(a), message, a.shape()).getFirst();
     }
 
     /** Solves a @ x = b, for two stacks of one type. */
     Term solve(Term a, Term b) {
+        if (a.dtype().isComplex()) {
+            return RealForm.toColumns(graph, solve(RealForm.ofMatrices(graph, a), RealForm.ofColumns(graph, b)));
+        }
         String message = "is singular to working precision; use lstsq for the least-squares solution.";
         return run(Factor.Kind.SOLVE, List.of(a, b), message, b.shape()).getFirst();
     }
@@ -90,6 +120,9 @@ record Factorizations(Emitter graph, Shape batch) {
     }
 
     Eigen eigh(Term a) {
+        if (a.dtype().isComplex()) {
+            return Householder.eigh(this, a);
+        }
         String message = "has eigenvalues that did not converge; scale it more evenly.";
         List<Term> results =
                 run(Factor.Kind.EIGH, List.of(a), message, a.shape().with(1, 1), a.shape());
@@ -97,6 +130,9 @@ record Factorizations(Emitter graph, Shape batch) {
     }
 
     Svd svd(Term a) {
+        if (a.dtype().isComplex()) {
+            return Householder.svd(this, a);
+        }
         Shape shape = a.shape();
         if (shape.extent(1) < shape.extent(2)) {
             return transposed(svd(transposed(a)));
@@ -106,8 +142,16 @@ record Factorizations(Emitter graph, Shape batch) {
         return new Svd(results.get(0), results.get(1), results.get(2));
     }
 
-    /** The product of two float64 stacks of the same height. */
+    /** The product of two float64 or two complex128 stacks of the same height. */
     Term product(Term a, Term b) {
+        if (a.dtype().isComplex()) {
+            // Each part is packed once, for the two products that read it.
+            Term x = a.mapParts(Term::copy);
+            Term y = b.mapParts(Term::copy);
+            return Term.complex(
+                    product(x.real(), y.real()).minus(product(x.imag(), y.imag())),
+                    product(x.real(), y.imag()).plus(product(x.imag(), y.real())));
+        }
         Shape stack = a.shape().axes(0, 1);
         View output = allocate(a.shape().with(2, b.shape().extent(2)));
         graph.emit(new Matmul(

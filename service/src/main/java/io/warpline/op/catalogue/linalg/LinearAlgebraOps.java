@@ -4,36 +4,53 @@ import static io.warpline.op.OperandField.A;
 import static io.warpline.op.OperandField.B;
 import static io.warpline.op.catalogue.linalg.Factorizations.transposed;
 
+import io.warpline.op.Emitter;
 import io.warpline.op.Op;
 import io.warpline.op.OpCall;
+import io.warpline.op.Option;
+import io.warpline.op.OptionType;
 import io.warpline.op.Shapes;
 import io.warpline.op.Term;
 import io.warpline.op.catalogue.linalg.Factorizations.Scaled;
 import io.warpline.op.catalogue.linalg.Factorizations.Svd;
 import io.warpline.primitive.Factor;
+import io.warpline.primitive.Reduce;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Promotion;
 import io.warpline.tensor.Shape;
 import java.util.List;
 
-/** Factorizations and linear solvers, for matrices or batches of them. As in NumPy, all compute in float64. */
+/** Factorizations and linear solvers, for matrices or batches of them. As in NumPy, all compute in float64, or complex128. */
 final class LinearAlgebraOps {
     private static final Op.Family LINEAR_ALGEBRA = new Op.Family("linear algebra", Factor.class);
+
+    private enum QrMode {
+        REDUCED,
+        COMPLETE
+    }
+
+    private static final Option<QrMode> MODE = Option.optional(
+            "mode",
+            OptionType.choice(QrMode.class),
+            "With complete, q is square; by default it has min(m, n) columns.");
 
     static final List<Op> ALL = List.of(
             LINEAR_ALGEBRA
                     .op("cholesky", "The lower triangular L with a = L @ L.T, from a's lower triangle")
                     .operands(A)
+                    .withComplex()
                     .example("{'a': [[4, 2], [2, 10]]}")
                     .lowersTo(LinearAlgebraOps::cholesky),
             LINEAR_ALGEBRA
                     .op("solve", "The x with a @ x = b, for a square a and a vector or matrix b")
                     .operands(A, B)
+                    .withComplex()
                     .example("{'a': [[3, 1], [1, 2]], 'b': [9, 8]}")
                     .lowersTo(LinearAlgebraOps::solve),
             LINEAR_ALGEBRA
                     .op("lstsq", "The shortest x that brings a @ x closest to b")
                     .operands(A, B)
+                    .withComplex()
                     .example("{'a': [[1, 0], [1, 1], [1, 2]], 'b': [1, 3, 4]}")
                     .lowersTo(LinearAlgebraOps::lstsq),
             LINEAR_ALGEBRA
@@ -41,13 +58,43 @@ final class LinearAlgebraOps {
                             "eigh",
                             "A symmetric matrix's ascending eigenvalues and its eigenvectors, from its lower triangle")
                     .operands(A)
+                    .withComplex()
                     .example("{'a': [[2, 1], [1, 2]]}")
                     .lowersTo(List.of("eigenvalues", "eigenvectors"), LinearAlgebraOps::eigh),
             LINEAR_ALGEBRA
                     .op("svd", "The reduced singular value decomposition, a = (u * s) @ vh, with s descending")
                     .operands(A)
+                    .withComplex()
                     .example("{'a': [[3, 0], [4, 5], [0, 0]]}")
-                    .lowersTo(List.of("u", "s", "vh"), LinearAlgebraOps::svd));
+                    .lowersTo(List.of("u", "s", "vh"), LinearAlgebraOps::svd),
+            LINEAR_ALGEBRA
+                    .op("qr", "The factors of a = q @ r, with orthonormal columns in q and an upper triangular r")
+                    .operands(A)
+                    .options(MODE)
+                    .withComplex()
+                    .runsOn(Reduce.class)
+                    .example("{'a': [[3, 1], [4, 2], [0, 5]]}")
+                    .lowersTo(List.of("q", "r"), LinearAlgebraOps::qr),
+            LINEAR_ALGEBRA
+                    .op("inv", "The inverse of a square matrix")
+                    .operands(A)
+                    .withComplex()
+                    .example("{'a': [[4, 7], [2, 6]]}")
+                    .lowersTo(LinearAlgebraOps::inv),
+            LINEAR_ALGEBRA
+                    .op("det", "The determinant of a square matrix")
+                    .operands(A)
+                    .withComplex()
+                    .runsOn(Reduce.class)
+                    .example("{'a': [[1, 2], [3, 4]]}")
+                    .lowersTo(LinearAlgebraOps::det),
+            LINEAR_ALGEBRA
+                    .op("slogdet", "The sign of a determinant, and the logarithm of its magnitude")
+                    .operands(A)
+                    .withComplex()
+                    .runsOn(Reduce.class)
+                    .example("{'a': [[1, 2], [3, 4]]}")
+                    .lowersTo(List.of("sign", "logabsdet"), LinearAlgebraOps::slogdet));
 
     /** The operands of one call, as stacks over their common batch, and the way back to its results' shape and type. */
     private record Operands(Factorizations factoring, DType type, Term a, long m, long n) {
@@ -80,9 +127,17 @@ final class LinearAlgebraOps {
             return matrices.broadcast(batch.followedBy(rows, columns)).reshape(Shape.of(batch.size(), rows, columns));
         }
 
+        /** A stack as a result, in the precision of the operands. */
         Term result(Term stack, long... extents) {
-            Term shaped = stack.cast(type).reshape(factoring.batch().followedBy(extents));
+            Term shaped = stack.cast(stack.dtype().isComplex() ? type : type.partType())
+                    .reshape(factoring.batch().followedBy(extents));
             return Term.of(factoring.graph(), shaped.view()); // none of this step's work is left for a later kernel
+        }
+
+        /** The first columns of the identity of order m, as one matrix that the whole stack shares. */
+        Term identity(long columns) {
+            Term one = Stacks.identity(factoring.graph(), type, Shape.of(1, m, columns));
+            return one.computed().broadcast(Shape.of(factoring.batch().size(), m, columns));
         }
 
         Term zeros(long... extents) {
@@ -158,7 +213,7 @@ final class LinearAlgebraOps {
         Operands given = requireSquare(single(call), "give a symmetric matrix, or use svd");
         long n = given.n;
         if (given.isEmpty()) {
-            return List.of(given.zeros(n), given.zeros(n, n));
+            return List.of(given.zeros(n).real(), given.zeros(n, n));
         }
         Factorizations.Eigen eigen = given.factoring.eigh(given.typed(given.a));
         return List.of(given.result(eigen.values(), n), given.result(eigen.vectors(), n, n));
@@ -170,10 +225,10 @@ final class LinearAlgebraOps {
         long n = given.n;
         long k = Math.min(m, n);
         if (given.isEmpty()) {
-            return List.of(given.zeros(m, k), given.zeros(k), given.zeros(k, n));
+            return List.of(given.zeros(m, k), given.zeros(k).real(), given.zeros(k, n));
         }
         Svd svd;
-        if (TallQr.suits(Math.max(m, n), k)) {
+        if (!given.type.isComplex() && TallQr.suits(Math.max(m, n), k)) {
             Scaled scaled = given.factoring.scaleMatrices(A, given.stack(given.a));
             Svd ofScaled = decompose(given.factoring, scaled.values());
             svd = new Svd(ofScaled.u(), ofScaled.s().times(scaled.unit()), ofScaled.vh());
@@ -198,6 +253,41 @@ final class LinearAlgebraOps {
         return new Svd(qr.times(small.u()), small.s(), small.vh());
     }
 
+    private static List<Term> qr(OpCall call) {
+        Operands given = single(call);
+        long width = call.find(MODE).orElse(QrMode.REDUCED) == QrMode.COMPLETE ? given.m : Math.min(given.m, given.n);
+        if (given.isEmpty()) {
+            return List.of(given.result(given.identity(width), given.m, width), given.zeros(width, given.n));
+        }
+        Householder.Qr qr = Householder.qr(given.factoring, given.stack(given.a), width);
+        return List.of(given.result(qr.q(), given.m, width), given.result(qr.r(), width, given.n));
+    }
+
+    private static Term inv(OpCall call) {
+        Operands given = requireSquare(single(call), "use lstsq");
+        long n = given.n;
+        return given.isEmpty()
+                ? given.zeros(n, n)
+                : given.result(given.factoring.solve(given.typed(given.a), given.identity(n)), n, n);
+    }
+
+    private static Term det(OpCall call) {
+        Operands given = requireSquare(single(call), "only a square matrix has a determinant");
+        return given.isEmpty()
+                ? given.zeros().filled(1)
+                : given.result(
+                        Determinant.of(given.factoring, given.stack(given.a)).value());
+    }
+
+    private static List<Term> slogdet(OpCall call) {
+        Operands given = requireSquare(single(call), "only a square matrix has a determinant");
+        if (given.isEmpty()) {
+            return List.of(given.zeros().filled(1), given.zeros().real());
+        }
+        Determinant determinant = Determinant.of(given.factoring, given.stack(given.a));
+        return List.of(given.result(determinant.sign()), given.result(determinant.log()));
+    }
+
     private static Term solve(OpCall call) {
         Equations equations = Equations.of(call);
         Operands given = requireSquare(equations.operands, "use lstsq");
@@ -215,31 +305,39 @@ final class LinearAlgebraOps {
         if (equations.isEmpty()) {
             return given.zeros(equations.solution.toArray());
         }
-        boolean direct = given.m >= given.n
-                && !TallQr.suits(given.m, given.n)
-                && equations.b.shape().extent(-1) <= Factor.MAX_LSTSQ_SIDES;
-        Term x = direct
-                ? given.factoring.leastSquares(given.typed(given.a), given.typed(equations.b))
-                : leastSquaresByProducts(equations);
+        Term a = given.stack(given.a.cast(given.type));
+        Term b = given.stack(equations.b.cast(given.type));
+        Emitter graph = call.graph();
+        Term x = given.type.isComplex()
+                ? RealForm.toColumns(
+                        graph,
+                        leastSquares(given.factoring, RealForm.ofMatrices(graph, a), RealForm.ofColumns(graph, b)))
+                : leastSquares(given.factoring, a, b);
         return given.result(x, equations.solution.toArray());
     }
 
-    private static Term leastSquaresByProducts(Equations equations) {
-        Operands given = equations.operands;
-        Factorizations factoring = given.factoring;
-        Scaled scaledA = factoring.scaleMatrices(A, given.stack(given.a));
-        Scaled scaledB = factoring.scaleColumns(B, given.stack(equations.b));
+    private static Term leastSquares(Factorizations factoring, Term a, Term b) {
+        long m = a.shape().extent(1);
+        long n = a.shape().extent(2);
+        boolean direct = m >= n && !TallQr.suits(m, n) && b.shape().extent(2) <= Factor.MAX_LSTSQ_SIDES;
+        return direct
+                ? factoring.leastSquares(a, b)
+                : leastSquaresByProducts(factoring, factoring.scaleMatrices(A, a), factoring.scaleColumns(B, b));
+    }
+
+    private static Term leastSquaresByProducts(Factorizations factoring, Scaled scaledA, Scaled scaledB) {
+        long m = scaledA.values().shape().extent(1);
+        long n = scaledA.values().shape().extent(2);
         Term a = scaledA.values();
         Term b = scaledB.values();
-        if (TallQr.suits(given.m, given.n)) {
+        if (TallQr.suits(m, n)) {
             TallQr qr = new TallQr(factoring, a);
             a = qr.r();
             b = qr.transposeTimes(b);
         }
         Svd svd = decompose(factoring, a);
         Term s = transposed(svd.s());
-        Term cutOff = s.rearrange(it -> it.slice(1, 0, 1, 1))
-                .times(Factorizations.EPSILON * (double) Math.max(given.m, given.n));
+        Term cutOff = s.rearrange(it -> it.slice(1, 0, 1, 1)).times(Factorizations.EPSILON * (double) Math.max(m, n));
         Term along = factoring.product(transposed(svd.u()), b).dividedBy(s);
         Term kept = Term.where(cutOff.less(s), along, along.filled(0));
         // The ratio of the units may not fit, but its root does.

@@ -4,6 +4,7 @@ import static io.warpline.op.OperandField.A;
 import static io.warpline.op.OperandField.B;
 
 import io.warpline.op.Conversions;
+import io.warpline.op.Emitter;
 import io.warpline.op.Op;
 import io.warpline.op.OpCall;
 import io.warpline.op.OperandField;
@@ -39,7 +40,7 @@ public final class MatmulOp {
             Option.optional("transposeB", OptionType.FLAG, "Swap the last two axes of b first.");
     private static final Option<DType> OUTPUT_DTYPE = Option.optional(
             "outputDtype", OptionType.DTYPE, "The result's type. If it is wider than the operands', so are the sums.");
-    private static final Option<Precision> PRECISION = Option.optional(
+    public static final Option<Precision> PRECISION = Option.optional(
             "precision",
             OptionType.choice(Precision.class),
             "For float32: default keeps its accuracy, strict uses IEEE multiply-adds only, tf32 gives three digits.");
@@ -79,20 +80,53 @@ public final class MatmulOp {
         } else {
             boolean scaledAfter = alpha.isZero() && sums.isFloat();
             View output = call.graph().allocate(scaledAfter ? alpha.dtype() : sums, shape.result());
+            Precision precision = call.find(PRECISION).orElse(Precision.DEFAULT);
             Scalar zero = Scalar.of(alpha.dtype(), 0);
             if (scaledAfter) {
                 // BLAS would skip the product, and with it any NaN.
-                emit(call, shape, terms.get(0), terms.get(1), Scalar.of(alpha.dtype(), 1), zero, output);
+                emit(
+                        call.graph(),
+                        shape,
+                        terms.get(0),
+                        terms.get(1),
+                        Scalar.of(alpha.dtype(), 1),
+                        zero,
+                        precision,
+                        output);
                 Term product = scaled(call, Term.of(call.graph(), output), alpha);
                 result = addend.map(it -> product.plus(scaled(call, it, beta))).orElse(product);
             } else {
                 addend.ifPresent(it -> it.writeTo(output));
-                emit(call, shape, terms.get(0), terms.get(1), alpha, addend.isPresent() ? beta : zero, output);
+                emit(
+                        call.graph(),
+                        shape,
+                        terms.get(0),
+                        terms.get(1),
+                        alpha,
+                        addend.isPresent() ? beta : zero,
+                        precision,
+                        output);
                 result = Term.of(call.graph(), output);
             }
         }
         return Conversions.checked(
                 call, result.cast(working), call.find(OUTPUT_DTYPE).orElse(working), OUTPUT_DTYPE.name());
+    }
+
+    /**
+     * The product of real vectors, matrices or broadcast batches of them, for other ops to build on.
+     *
+     * @param sums the result's type, which is not bool. It may be wider than the operands'
+     */
+    public static Term product(Emitter graph, Term a, Term b, DType sums, Precision precision) {
+        ProductShape shape = ProductShape.of(a.shape(), false, b.shape(), false);
+        if (shape.result().size() == 0 || shape.k() == 0) {
+            return Term.full(graph, sums, 0, shape.result());
+        }
+        View output = graph.allocate(sums, shape.result());
+        DType factors = sums.isHalf() ? DType.FLOAT32 : sums;
+        emit(graph, shape, a, b, Scalar.of(factors, 1), Scalar.of(factors, 0), precision, output);
+        return Term.of(graph, output);
     }
 
     /** The type that the product is worked out in, given the operands' common type. */
@@ -121,7 +155,15 @@ public final class MatmulOp {
         return term.cast(factor.dtype()).times(Term.full(call.graph(), factor, Shape.SCALAR));
     }
 
-    private static void emit(OpCall call, ProductShape shape, Term a, Term b, Scalar alpha, Scalar beta, View output) {
+    private static void emit(
+            Emitter graph,
+            ProductShape shape,
+            Term a,
+            Term b,
+            Scalar alpha,
+            Scalar beta,
+            Precision asked,
+            View output) {
         DType common = Promotion.of(a.dtype(), b.dtype());
         boolean widensAsItSums = (common.isHalf() && output.dtype() == DType.FLOAT32)
                 || (NARROW_INTEGERS.contains(common) && output.dtype() == DType.INT32);
@@ -136,10 +178,9 @@ public final class MatmulOp {
             left = left.with(merged.get());
             right = right.with(right.layout().slice(0, 0, 1, 1));
         }
-        Precision precision =
-                type == DType.FLOAT32 ? call.find(PRECISION).orElse(Precision.DEFAULT) : Precision.DEFAULT;
+        Precision precision = type == DType.FLOAT32 ? asked : Precision.DEFAULT;
         View product = output.with(Layout.dense(left.shape().with(2, shape.n())));
-        call.graph().emit(new Matmul(left, right, alpha, beta, precision, product));
+        graph.emit(new Matmul(left, right, alpha, beta, precision, product));
     }
 
     /** Matrices, broadcast over {@code batch}, as a packed view of rank 3. They are copied only if strides can't do it. */

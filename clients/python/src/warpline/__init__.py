@@ -15,6 +15,7 @@ from ._errors import (
 )
 from ._expr import Expr, StoredTensor
 from ._graph import Target
+from ._held import LostValueError
 from ._jobs import Job, JobInfo, JobWarning, Result
 from ._lazy import Lazy, Loop, Next
 from ._programs import Program, ProgramInfo, TensorType
@@ -36,6 +37,7 @@ __all__ = [
     "JobWarning",
     "Lazy",
     "Loop",
+    "LostValueError",
     "Next",
     "NotFoundError",
     "OutputsNotKeptError",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from ssl import SSLContext
 from typing import Any, Literal
@@ -19,7 +18,7 @@ from ._ops import Ops
 from ._programs import Parameters, Program, ProgramInfo, traced_program
 from ._progress import Listener
 from ._tensors import TensorInfo, matching
-from ._transport import Transport, route
+from ._transport import Transport, from_environment, route
 from ._usage import Usage
 
 OnInvalid = Literal["error", "warn"]
@@ -49,8 +48,8 @@ class Client(Ops[Array]):
         progress: Listener | bool = True,
         tls: SSLContext | None = None,
     ) -> None:
-        url = url or os.environ.get("WARPLINE_URL") or "http://localhost:8080"
-        key = os.environ.get("WARPLINE_KEY", "") if key is None else key
+        default_url, default_key = from_environment()
+        url, key = url or default_url, default_key if key is None else key
         self._http = Transport(url.strip(), key.strip(), retries, progress, tls)
         self._runner = Runner(self._http, device)
         self.lazy = Lazy(self._runner)
@@ -83,7 +82,7 @@ class Client(Ops[Array]):
         `timeout` is in seconds, and also ends the wait for a service that does not answer. `name` labels the job in
         the log, and in the list of background jobs.
         """
-        graph = graph_of(outputs, store)
+        graph = graph_of(outputs, store, self._runner)
         return self._runner.run(
             graph, key, device=device, timeout=timeout, default_dtype=default_dtype, on_invalid=on_invalid, name=name
         )
@@ -165,7 +164,7 @@ class Client(Ops[Array]):
 
     def tensor(self, name: str) -> StoredTensor:
         """The stored tensor of this name. Nothing is sent, so it need not exist yet."""
-        return StoredTensor(self.lazy, name)
+        return StoredTensor(self._runner, name)
 
     def tensors(self, prefix: str | None = None) -> Iterator[TensorInfo]:
         return map(TensorInfo._of, self._http.pages("tensors", prefix=prefix))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._nodes import Bare, CallStep, LoopStep, Node, OpStep, Output, Step, Variable, in_order
+from ._nodes import Bare, CallStep, LoopStep, Node, OpStep, Output, Resident, Step, Variable, in_order, source_of
 
 # A job or a loop needs a step, even to hand back what it was given.
 _NOTHING = OpStep("full", {"value": 0}, {"shape": []})
@@ -54,10 +54,15 @@ def dtype_name(dtype: Any) -> str:
 
 
 class Graph:
-    """The job that gives `outputs` and keeps `stored`. What is used twice is sent, or computed, once."""
+    """The job that gives `outputs` and keeps `stored`. What is used twice is sent, or computed, once.
+
+    It reads by name what `service` holds for this process, and lists that in `held`. Any other held value is fetched,
+    and becomes an input.
+    """
 
     def __init__(
-        self, outputs: Sequence[Node], stored: Sequence[tuple[Target, Node]] = (), parameters: Sequence[Variable] = ()
+        self, outputs: Sequence[Node], stored: Sequence[tuple[Target, Node]] = (), parameters: Sequence[Variable] = (),
+        service: object = None,
     ) -> None:
         roots = [*outputs, *(node for _, node in stored)]
         if not roots:
@@ -72,7 +77,12 @@ class Graph:
         # The names of the steps and variables that are in scope.
         self._names: dict[Hashable, str] = {it: it.name for it in parameters}
         self._input_names: dict[int, str] = {}
+        self._service = service
+        # The sources of the inputs, so that no other object takes the id of one.
+        self._sent: list[object] = []
         self.inputs: dict[str, object] = {}
+        self.held: list[Any] = []
+        self.steps: dict[str, Step] = {}
         listed = self._write_all(steps)
         self.outputs = [self._name(node) for node in outputs]
         store = {self._name(node): target._clause() for target, node in stored}
@@ -85,6 +95,7 @@ class Graph:
         for step in steps or [_NOTHING]:
             fields = self._fields(step)
             self._names[step] = self._new_name(step.op)
+            self.steps[self._names[step]] = step
             written.append({**fields, "id": self._names[step]})
         return written
 
@@ -101,7 +112,7 @@ class Graph:
         return {**operands, **spell_options(step.options), "op": step.op}
 
     def _loop_fields(self, loop: LoopStep) -> dict[str, object]:
-        if any(isinstance(it, str | Variable) and self._name(it) == "iteration" for it in loop.captured):
+        if any(isinstance(it, str | Variable) and self._name(it) == "iteration" for it in map(source_of, loop.captured)):
             raise ValueError("inside a loop, iteration is the round's number; rename the tensor or the parameter")
         outside = self._names
         names: dict[Hashable, str] = {loop.iteration: "iteration"}
@@ -128,6 +139,7 @@ class Graph:
         return node if isinstance(node, int | float) else self._name(node)
 
     def _name(self, node: Node) -> str:
+        node = source_of(node)
         if isinstance(node, str):
             return node
         if isinstance(node, Output):
@@ -140,9 +152,13 @@ class Graph:
                     "inside the function use wl.lazy's ops, and return what you need outside"
                 )
             return self._names[node]
+        if isinstance(node, Resident) and node.service is self._service:
+            self.held.append(node.held)
+            return str(node.held.name)
         if id(node) not in self._input_names:
+            self._sent.append(node)
             self._input_names[id(node)] = self._new_name("input")
-            self.inputs[self._input_names[id(node)]] = node
+            self.inputs[self._input_names[id(node)]] = node.fetch() if isinstance(node, Resident) else node
         return self._input_names[id(node)]
 
     def _new_name(self, kind: str) -> str:

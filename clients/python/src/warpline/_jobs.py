@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import contextlib
-import inspect
 import json
 import math
 import time
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from . import _errors
 from ._arrays import Array
 from ._graph import Graph, spell_options
+from ._held import HeldValues
 from ._progress import Meter
 from ._transport import Transport, route
+from ._warnings import warn
 from ._wire import Body, Reply, form, read_tensors
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -67,7 +67,7 @@ class Result:
     def _of(cls, reply: Reply, outputs: tuple[Array, ...], metadata: Mapping[str, str]) -> Result:
         notes = json.loads(metadata.get("notes", "{}"))
         phases = (phase.strip().partition(";dur=") for phase in reply.headers["Server-Timing"].split(","))
-        result = cls(
+        return cls(
             outputs,
             reply.headers["Warpline-Job"],
             reply.headers["Warpline-Device"],
@@ -79,17 +79,11 @@ class Result:
                 for it in notes.get("warnings", ())
             ),
         )
-        for warning in result.warnings:
-            _warn_caller(warning.detail)
-        return result
 
-
-def _warn_caller(message: str) -> None:
-    """Issues a warning at the line that called this package, since Python shows a warning only once for each line."""
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__package__") == __package__:
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, RuntimeWarning, stacklevel=level)
+    def _warned(self) -> Result:
+        for warning in self.warnings:
+            warn(warning.detail)
+        return self
 
 
 @dataclass(frozen=True)
@@ -154,7 +148,7 @@ class Job:
             if job["status"] == "succeeded":
                 names = list(job["outputs"]) if self._outputs is None else self._outputs
                 path = route("jobs", self.id, "outputs", format="safetensors")
-                return self._http.request("GET", path, lambda it: Result._read(it, names), timeout=_until(end))
+                return self._http.request("GET", path, lambda it: Result._read(it, names), timeout=_until(end))._warned()
         except (_errors.UnreachableError, _errors.BusyError) as error:
             if _until(end):
                 raise
@@ -188,14 +182,30 @@ def _until(end: float) -> float:
     return max(end - time.monotonic(), 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Runner:
     """Sends jobs to one service. `device` is for those that name none."""
 
     http: Transport
     device: str | None
+    held: HeldValues = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "held", HeldValues(self.http))
 
     def run(self, graph: Graph, key: str | None = None, **options: Any) -> Result:
+        if graph.held:
+            return self.held.run(lambda: self.send(graph, key, **options), graph.held)._warned()
+        return self.send(graph, key, **options)._warned()
+
+    def plan(self, graph: Graph) -> list[tuple[str, tuple[int, ...]]]:
+        """The type and shape of each output, from a dry run."""
+        body = self._body(graph, dry_run=True)
+        planned = self.held.run(lambda: self.http.json("POST", route("jobs"), body), graph.held)["outputs"]
+        return [(planned[name]["dtype"], tuple(planned[name]["shape"])) for name in graph.outputs]
+
+    def send(self, graph: Graph, key: str | None = None, **options: Any) -> Result:
+        """Runs a job, and leaves its warnings to the caller."""
         return self.http.request(
             "POST",
             route("jobs", format="safetensors"),
@@ -217,7 +227,7 @@ class Runner:
 
         def read(reply: Reply) -> dict[str, Array]:
             arrays, metadata = read_tensors(reply)
-            return dict(zip(arrays, Result._of(reply, tuple(arrays.values()), metadata), strict=True))
+            return dict(zip(arrays, Result._of(reply, tuple(arrays.values()), metadata)._warned(), strict=True))
 
         query = spell_options({"format": "safetensors", "device": device or self.device, **options})
         path = route("programs", program, **query)

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import as_array
 from ._expr import Expr, LazyOps, node_of
-from ._nodes import LoopStep, Node, Output, Step, Variable, in_order
+from ._nodes import LoopStep, Node, Output, Step, Variable, in_order, source_of
 from ._ops import Operand
 from ._trace import noted, trace
 
@@ -45,7 +46,7 @@ class Lazy(LazyOps):
 
     def __call__(self, values: ArrayLike) -> Expr:
         """The array is not copied: it is read when the expression is computed. An expression stays as it is."""
-        return values if isinstance(values, Expr) else Expr(self, as_array(values))
+        return values if isinstance(values, Expr) else Expr._open(self._runner, as_array(values))
 
     def loop(
         self, function: Callable[..., Any], /, *first: Operand, max_iterations: int, allow_unconverged: bool = False
@@ -56,7 +57,8 @@ class Lazy(LazyOps):
         has a parameter `iteration`. It returns the next values, in the same types and shapes, or a `Next` of them.
         If that has an `until` which is never met, the job fails unless `allow_unconverged` is true.
         """
-        iteration, variables = Variable("iteration"), _variables(function, len(first))
+        starts = [value if isinstance(value, str) else node_of(self(value)) for value in first]
+        iteration, variables = Variable("iteration", np.zeros((), np.int64)), _variables(function, starts)
         following, made = trace(lambda: self._round(function, iteration, variables))
         if len(following.values) != len(first):
             raise ValueError(
@@ -68,7 +70,6 @@ class Lazy(LazyOps):
         roots = next_values if until is None else [*next_values, until]
         body = in_order(roots, among=made)
         read = [*roots, *(node for step in body for node in step.reads())]
-        starts = [value if isinstance(value, str) else node_of(self(value)) for value in first]
         step = noted(
             LoopStep(
                 iteration,
@@ -81,16 +82,16 @@ class Lazy(LazyOps):
             )
         )
         return Loop(
-            tuple(Expr(self, Output(step, variable)) for variable in variables),
-            Expr(self, Output(step, "iterations")),
-            None if until is None else Expr(self, Output(step, "converged")),
+            tuple(Expr._open(self._runner, Output(step, variable)) for variable in variables),
+            Expr._open(self._runner, Output(step, "iterations")),
+            None if until is None else Expr._open(self._runner, Output(step, "converged")),
         )
 
     def _round(self, function: Callable[..., Any], iteration: Variable, variables: list[Variable]) -> Next:
-        arguments, named = [Expr(self, variable) for variable in variables], {}
+        arguments, named = [Expr._open(self._runner, variable) for variable in variables], {}
         if iteration.name in inspect.signature(function).parameters:
             # As a step's output it has a name of its own, which an inner loop does not hide.
-            number = Expr(self, iteration).reshape([])
+            number = Expr._open(self._runner, iteration).reshape([])
             if iteration.name in (positional := _positional(function)):
                 arguments.insert(positional.index(iteration.name), number)
             else:
@@ -99,8 +100,8 @@ class Lazy(LazyOps):
         if not isinstance(returned, Next):
             return Next(*(returned if isinstance(returned, tuple) else [] if returned is None else [returned]))
         # The service would read a carried name as its next value, and in Python it is still this round's.
-        if isinstance(returned.until, Expr) and isinstance(returned.until._node, Variable):
-            return Next(*returned.values, until=returned.until.reshape([]))
+        if isinstance(returned.until, Expr) and isinstance(source_of(node_of(returned.until)), Variable):
+            return Next(*returned.values, until=self.reshape(returned.until, []))
         return returned
 
 
@@ -109,13 +110,14 @@ def _positional(function: Callable[..., Any]) -> list[str]:
     return [it.name for it in parameters if it.kind in (it.POSITIONAL_ONLY, it.POSITIONAL_OR_KEYWORD)]
 
 
-def _variables(function: Callable[..., Any], count: int) -> list[Variable]:
+def _variables(function: Callable[..., Any], starts: list[Node]) -> list[Variable]:
     """Carried values take the names of the function's parameters where they can, so that errors speak of those."""
-    names = [name for name in _positional(function) if name != "iteration"] + ["value"] * count
-    return [Variable(name[:64] if name.isascii() else "value") for name in names[:count]]
+    names = [name for name in _positional(function) if name != "iteration"] + ["value"] * len(starts)
+    return [Variable(name[:64] if name.isascii() else "value", start) for name, start in zip(names, starts, strict=False)]
 
 
 def _is_inside(node: Node, made: set[Step], variables: list[Variable]) -> bool:
+    node = source_of(node)
     if isinstance(node, Variable):
         return node in variables
     return isinstance(node, Output) and node.step in made

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from ._arrays import Array
+
+Shape = tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """An argument of a traced function: a program's parameter, a value that a loop carries, or its round."""
+    """An argument of a traced function: a program's parameter, a value that a loop carries, or its round.
+
+    `like` has its type and shape, if they are fixed.
+    """
 
     name: str
+    like: Node | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +33,13 @@ class Bare:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class OpStep:
+    """A call of an op. `raises` is the error for data that it refuses, and `errstate` is NumPy's when it was made."""
+
     op: str
     operands: Mapping[str, Node | list[Node]]
     options: Mapping[str, object]
+    raises: type[Exception] | None = None
+    errstate: Mapping[str, Any] | None = None
 
     def reads(self) -> Iterator[Node]:
         for operand in self.operands.values():
@@ -72,8 +85,43 @@ class Output:
     name: str | Variable | None
 
 
+@dataclass(frozen=True, eq=False)
+class Resident:
+    """Elements that a service holds for this process. `service` is the way to it, and `held` keeps them there."""
+
+    service: object
+    held: Any
+    fetch: Callable[[], Array]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.asarray, (self.fetch(),)
+
+
+class Value:
+    """Elements of a known type and shape, which never change. Where they are does.
+
+    `source` starts as a step's output or an array on the client. Once the service holds the elements it is a
+    `Resident`, which lets go of the steps that led to them. `host` is a copy on the client, if there is one. `runner`
+    is the service that the value is for, or None if any will do.
+    """
+
+    __slots__ = ("dtype", "host", "runner", "shape", "source")
+
+    def __init__(self, source: Source, shape: Shape, dtype: np.dtype[Any], runner: Any = None) -> None:
+        self.source = source
+        self.shape = shape
+        self.dtype = dtype
+        self.runner = runner
+        self.host = source if isinstance(source, np.ndarray) else None
+
+
 # A string is a stored tensor's name. A number is bare, and takes its type from what it meets.
-Node = Output | Variable | Bare | Array | str | bool | int | float
+Source = Output | Variable | Bare | Resident | Array | str | bool | int | float
+Node = Source | Value
+
+
+def source_of(node: Node) -> Source:
+    return node.source if isinstance(node, Value) else node
 
 
 def in_order(roots: Sequence[Node], among: Container[Step] | None = None) -> list[Step]:
@@ -81,7 +129,7 @@ def in_order(roots: Sequence[Node], among: Container[Step] | None = None) -> lis
     done: dict[Step, None] = {}
 
     def waiting(nodes: Iterator[Node]) -> list[Step]:
-        steps = [node.step for node in nodes if isinstance(node, Output) and node.step not in done]
+        steps = [node.step for node in map(source_of, nodes) if isinstance(node, Output) and node.step not in done]
         return [step for step in reversed(steps) if among is None or step in among]
 
     pending = waiting(iter(roots))

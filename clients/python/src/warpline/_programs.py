@@ -16,7 +16,7 @@ from ._expr import Expr, LazyOps, node_of
 from ._graph import Graph, dtype_name, spell_options
 from ._jobs import JOB_OPTIONS
 from ._lazy import Loop
-from ._nodes import Bare, CallStep, Node, Output, Variable
+from ._nodes import Bare, CallStep, Node, OpStep, Output, Value, Variable
 from ._ops import Operand
 from ._tensors import matching
 from ._trace import noted, trace
@@ -94,7 +94,7 @@ class Program:
         if self.version is None:
             self._last_info = None
         outputs = self._step(self._bind(positional, named))
-        return _as_returned({name: Expr(self._ops, node) for name, node in outputs.items()})
+        return _as_returned({name: Expr._open(self._ops._runner, node) for name, node in outputs.items()})
 
     def info(self) -> ProgramInfo:
         info = self._last_info = ProgramInfo._of(self._http.json("GET", self._route()))
@@ -137,9 +137,9 @@ class Program:
         others = {
             name: it.values if isinstance(it, Bare) else it for name, it in arguments.items() if name not in arrays
         }
-        if any(isinstance(it, Output | Variable) for it in others.values()) or (arrays and others.keys() & _OPTIONS):
+        if any(isinstance(it, Output | Variable | Value) for it in others.values()) or (arrays and others.keys() & _OPTIONS):
             outputs = self._step(arguments)
-            return dict(zip(outputs, self._ops._runner.run(Graph(list(outputs.values())), **options), strict=True))
+            return dict(zip(outputs, self._ops._runner.run(Graph(list(outputs.values()), service=self._http), **options), strict=True))
         parts = {"inputs": _wire.archive(arrays), **others} if arrays else {"inputs": others}
         return self._ops._runner.call(self.name, _wire.form(parts), version=self.version, **options)
 
@@ -149,8 +149,8 @@ def traced_program(
 ) -> _wire.Body:
     """The body of the put that saves what `function` computes."""
     declared = {name: _declaration(name, it) for name, it in parameters.items()}
-    variables = [Variable(name) for name in parameters]
-    returned, _ = trace(lambda: function(**{it.name: Expr(ops, it) for it in variables}))
+    variables = [Variable(name, _like(**declared[name])) for name in parameters]
+    returned, _ = trace(lambda: function(**{it.name: Expr._open(ops._runner, it) for it in variables}))
     if isinstance(returned, tuple | Loop):
         returned = dict(zip(_numbered(len(returned)), returned, strict=True))
     outputs = returned if isinstance(returned, Mapping) else {"result": returned}
@@ -161,11 +161,17 @@ def traced_program(
     return _wire.form({"job": document | spell_options(options), **graph.inputs})
 
 
-def _declaration(name: str, declared: object) -> dict[str, object]:
+def _declaration(name: str, declared: object) -> dict[str, Any]:
     match declared:
         case (dtype, [*shape]):
             return {"dtype": dtype_name(dtype), "shape": shape}
     raise TypeError(f"give the parameter {name!r} a type and a shape, such as ('float32', ['batch', 64])")
+
+
+def _like(dtype: str, shape: list[int | str]) -> Node | None:
+    if any(isinstance(extent, str) for extent in shape):
+        return None
+    return Output(OpStep("full", {"value": 0}, {"shape": shape, "dtype": dtype}), None)
 
 
 def _numbered(count: int) -> list[str]:

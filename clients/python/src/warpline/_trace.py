@@ -19,6 +19,11 @@ def noted(step: S) -> S:
     return step
 
 
+def current() -> set[Step] | None:
+    """The steps so far of the innermost function that is being traced, or None if none is."""
+    return _made.get()
+
+
 def trace(call: Callable[[], T]) -> tuple[T, set[Step]]:
     """What the call returns, and the steps that it made, other than those of a function that it traced in turn."""
     made: set[Step] = set()

@@ -39,6 +39,11 @@ def route(*segments: str, **query: object) -> str:
     return "/v1/" + "/".join(quote(segment, safe="") for segment in segments) + (f"?{given}" if given else "")
 
 
+def from_environment() -> tuple[str, str]:
+    """The URL and the key of the service, for a caller that names neither."""
+    return os.environ.get("WARPLINE_URL") or "http://localhost:8080", os.environ.get("WARPLINE_KEY", "")
+
+
 class Transport:
     """The way to one service. Threads may share it, and a fork or a pickled copy opens connections of its own."""
 

@@ -20,6 +20,7 @@ _DTYPES = {
     **{f"I{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
     **{f"U{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
     **{f"F{bits}": f"float{bits}" for bits in (16, 32, 64)},
+    **{f"C{bits}": f"complex{bits}" for bits in (64, 128)},
 }
 
 
@@ -105,13 +106,13 @@ def read_tensors(reply: Reply) -> tuple[dict[str, Array], dict[str, str]]:
     metadata = entries.pop("__metadata__", {})
     arrays = {}
     for name, entry in sorted(entries.items(), key=lambda item: item[1]["data_offsets"]):
-        arrays[name] = np.empty(entry["shape"], _dtype(_DTYPES[entry["dtype"]]))
+        arrays[name] = np.empty(entry["shape"], numpy_dtype(_DTYPES[entry["dtype"]]))
         reply.fill(_bytes_of(arrays[name]))
     reply.read()
     return arrays, metadata
 
 
-def _dtype(name: str) -> np.dtype[Any]:
+def numpy_dtype(name: str) -> np.dtype[Any]:
     if name == "bfloat16":
         importlib.import_module("ml_dtypes")  # It adds the type to NumPy, and only those who use that need it.
     return np.dtype(name)

@@ -1,0 +1,224 @@
+"""Computes values on the service, and leaves them there.
+
+When one value is needed, the job computes all that the thread has put off and can still reach. NumPy would have
+computed those too, and a value that stayed lazy would keep everything that it reads alive.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Array
+from ._backlog import backlog
+from ._errors import InvalidRequestError, NotFoundError, OutputsNotKeptError, TooLargeError, WarplineError
+from ._graph import Graph
+from ._jobs import JobWarning, Runner
+from ._nodes import LoopStep, OpStep, Output, Resident, Step, Value, in_order
+from ._transport import Transport, from_environment
+from ._warnings import warn
+
+# A value this small comes back with its job and is not held, so reading it later takes no request.
+TINY_BYTES = 64
+# The client keeps its copy of a value this small, so reading its elements one by one takes one request.
+CACHED_BYTES = 64 << 10
+# These keep a job within the service's default limits.
+_JOB_STEPS, _JOB_OPERANDS = 900, 3000
+# A value that one of these makes from numbers alone is cheaper to make again, fused, than to read.
+_GENERATORS = frozenset(("full", "arange", "eye"))
+_REFUSALS = (InvalidRequestError, NotFoundError, TooLargeError)
+
+
+def default_runner() -> Runner:
+    """The service that a `Client()` would find now."""
+    return _runner_at(*from_environment())
+
+
+@functools.cache
+def _runner_at(url: str, key: str) -> Runner:
+    return Runner(Transport(url.strip(), key.strip(), 10, True, None), None)
+
+
+def nbytes(value: Value) -> int:
+    return math.prod(value.shape) * value.dtype.itemsize
+
+
+def upload(array: Array, runner: Runner) -> Value:
+    """Sends an array at once, so that the client needs no copy of it."""
+    return Value(_resident(runner, runner.held.upload(array)), array.shape, array.dtype, runner)
+
+
+def fetch(value: Value, *, keep: bool = True) -> Array:
+    """The value's elements, which the caller may change. With `keep`, the service holds them from now on."""
+    if value.host is not None:
+        return value.host.copy()
+    elements = value.source.fetch() if isinstance(value.source, Resident) else _compute_with_backlog(value, keep)
+    if elements.nbytes <= CACHED_BYTES:
+        value.host = elements.copy()
+    return elements
+
+
+def flush() -> None:
+    """Computes all that this thread has put off."""
+    live = _take_backlog()
+    runners = list(dict.fromkeys(value.runner for value in live if value.runner)) or [default_runner()]
+    for runner in runners:
+        _Computation(runner, [value for value in live if value.runner in (runner, None)]).run()
+
+
+def _take_backlog() -> list[Value]:
+    values = [buffer.settled() for buffer in backlog.take()]
+    backlog.take()  # Settling has put some back.
+    return [value for value in dict.fromkeys(values) if _is_worth_holding(value)]
+
+
+def _is_worth_holding(value: Value) -> bool:
+    if not isinstance(value.source, Output):
+        return False
+    step = value.source.step
+    return step.op not in _GENERATORS or not all(isinstance(it, int | float) for it in step.reads())
+
+
+def _compute_with_backlog(value: Value, keep: bool) -> Array:
+    runner = value.runner or default_runner()
+    live = [it for it in _take_backlog() if it.runner in (runner, None) and it is not value]
+    own = [value] if keep and _is_worth_holding(value) else []
+    try:
+        return _Computation(runner, [*live, *own], value).run()[0]
+    except Exception as error:
+        needed = set(in_order([value]))
+        related = [it for it in live if not isinstance(it.source, Output) or it.source.step in needed]
+        if len(related) == len(live) or not isinstance(error.__cause__ or error, _REFUSALS) and not isinstance(error, _REFUSALS):
+            raise
+    # The fault may lie with another array, which will raise it when it is read.
+    return _Computation(runner, [*related, *own], value).run()[0]
+
+
+class _Computation:
+    """Computes `kept` and `wanted` in as few jobs as the service's limits allow."""
+
+    def __init__(self, runner: Runner, kept: Sequence[Value], wanted: Value | None = None) -> None:
+        self._runner = runner
+        self._kept = [value for value in kept if isinstance(value.source, Output)]
+        self._wanted = [] if wanted is None else [wanted]
+        self._reports: dict[tuple[str, str], None] = {}
+
+    def run(self) -> list[Array]:
+        """Gives the elements of the value that is wanted, if one is."""
+        steps = in_order([*self._kept, *self._wanted])
+        *earlier, last = _parts(steps)
+        if earlier:
+            part_of = {step: number for number, part in enumerate([*earlier, last]) for step in part}
+            ends: list[dict[Value, None]] = [{} for _ in range(len(earlier) + 1)]
+            reads = ((value, part_of[step]) for step in steps for value in _values_read(step))
+            for value, reader in [*reads, *((value, len(earlier)) for value in [*self._kept, *self._wanted])]:
+                if isinstance(value.source, Output) and part_of[value.source.step] < reader:
+                    ends[part_of[value.source.step]][value] = None
+            del steps, part_of
+            while earlier:
+                self._send(earlier.pop(0), list(ends.pop(0)), [])
+        kept = [value for value in self._kept if isinstance(value.source, Output)]
+        elements = self._send(last, kept, self._wanted) if kept or self._wanted else []
+        for action, message in self._reports:
+            if action == "raise":
+                raise FloatingPointError(message)
+            warn(message)
+        return elements
+
+    def _send(self, steps: Sequence[Step], kept: list[Value], wanted: list[Value]) -> list[Array]:
+        runner = self._runner
+        inputs = [it for step in steps for it in _values_read(step) if isinstance(it.source, np.ndarray)]
+        tiny = [value for value in kept if nbytes(value) <= TINY_BYTES]
+        # Two values may have one source, which a job can store only once.
+        groups: dict[object, list[Value]] = {}
+        for value in dict.fromkeys([*kept, *inputs]):
+            if nbytes(value) > TINY_BYTES:
+                source = value.source
+                groups.setdefault(source if isinstance(source, Output) else id(source), []).append(value)
+        stores = [(runner.held.new(nbytes(group[0])), group) for group in groups.values()]
+        returned = list(dict.fromkeys([*wanted, *tiny]))
+        graph = Graph(returned, [(held.target, group[0]) for held, group in stores], service=runner.http)
+        try:
+            result = runner.held.run(
+                lambda: runner.send(graph, on_invalid="warn"), graph.held, [held for held, _ in stores]
+            )
+        except OutputsNotKeptError:
+            # The reply was lost, and the job has stored once.
+            self._hold(stores)
+            return self._send([], tiny, wanted)
+        except WarplineError as error:
+            if (kind := _numpy_error(error, graph)) is None:
+                raise
+            raise kind(error.detail) from error
+        self._hold(stores)
+        for value, elements in zip(returned, result.outputs, strict=True):
+            if (elements.dtype, elements.shape) != (value.dtype, value.shape):
+                raise RuntimeError(
+                    f"the service gave {elements.dtype} {elements.shape} for an array of {value.dtype} {value.shape}; "
+                    "a stored tensor has changed, or the client and the service are of different releases"
+                )
+            if value in tiny:
+                value.source = value.host = elements.copy()
+        for warning in result.warnings:
+            if (report := _report(warning, graph))[0] != "ignore":
+                self._reports[report] = None
+        return list(result.outputs[: len(wanted)])
+
+    def _hold(self, stores: list[tuple[Any, list[Value]]]) -> None:
+        for held, group in stores:
+            resident = _resident(self._runner, held)
+            for value in group:
+                value.source, value.runner = resident, self._runner
+                if nbytes(value) > CACHED_BYTES:
+                    value.host = None
+
+
+def _resident(runner: Runner, held: Any) -> Resident:
+    return Resident(runner.http, held, functools.partial(runner.held.fetch, held))
+
+
+def _values_read(step: Step) -> Iterator[Value]:
+    return (node for node in step.reads() if isinstance(node, Value))
+
+
+def _parts(steps: Sequence[Step]) -> list[list[Step]]:
+    """The steps in runs that each fit a job."""
+    parts: list[list[Step]] = [[]]
+    count = operands = 0
+    for step in steps:
+        size, reads = _size(step), sum(1 for _ in step.reads())
+        count, operands = count + size, operands + reads
+        if parts[-1] and (count > _JOB_STEPS or operands > _JOB_OPERANDS):
+            parts.append([])
+            count, operands = size, reads
+        parts[-1].append(step)
+    return parts
+
+
+def _size(step: Step) -> int:
+    return 1 + sum(map(_size, step.body)) if isinstance(step, LoopStep) else 1
+
+
+def _numpy_error(error: WarplineError, graph: Graph) -> type[Exception] | None:
+    """The class that NumPy raises for this refusal, unless the error is of that class already."""
+    if error.code == "invalid_data":
+        step = graph.steps.get(error.step or "")
+        stated = step.raises if isinstance(step, OpStep) else None
+        return stated or (IndexError if error.field == "indices" else None)
+    return {"invalid_dtype": TypeError, "too_large": MemoryError}.get(error.code or "")
+
+
+def _report(warning: JobWarning, graph: Graph) -> tuple[str, str]:
+    """What NumPy's error state said to do about a value with no answer, and NumPy's message for it."""
+    step = graph.steps.get(warning.step or "")
+    if not isinstance(step, OpStep) or step.errstate is None:
+        return "warn", warning.detail
+    if step.op in ("floor_divide", "remainder"):
+        return step.errstate["divide"], f"divide by zero encountered in {step.op}"
+    if np.dtype(str(step.options["dtype"])).kind in "iu":
+        return step.errstate["invalid"], "invalid value encountered in cast"
+    return step.errstate["over"], "overflow encountered in cast"

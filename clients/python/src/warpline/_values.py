@@ -1,0 +1,140 @@
+"""Makes values: by recording a step, from an array on the client, and by reading or writing a view of another."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Array
+from ._backlog import backlog
+from ._layout import Layout, Window
+from ._nodes import Node, OpStep, Output, Shape, Value
+from ._trace import noted
+
+MAX_RANK = 8
+INDEX = np.dtype(np.int64)
+Operands = Mapping[str, Node | list[Node]]
+# These ops can meet a value with no answer, which NumPy's error state says how to report.
+_MAY_WARN = frozenset(("astype", "full", "floor_divide", "remainder"))
+
+
+def constant(array: Array, runner: Any = None) -> Value:
+    """The value of an array that nothing else will change."""
+    backlog.unsent_bytes += array.nbytes
+    return Value(array, array.shape, array.dtype, runner)
+
+
+def record(
+    op: str, operands: Operands, shape: Shape, dtype: np.dtype[Any], /, **options: Any
+) -> Value:
+    """The output of a new step that has only one."""
+    return record_many(op, operands, {None: (shape, dtype)}, options)[0]
+
+
+def record_many(
+    op: str,
+    operands: Operands,
+    outputs: Mapping[Any, tuple[Shape, np.dtype[Any]]],
+    options: Mapping[str, object],
+    raises: type[Exception] | None = None,
+) -> list[Value]:
+    step = noted(OpStep(op, operands, options, raises, np.geterr() if op in _MAY_WARN else None))
+    backlog.steps += 1
+    runner = next((it.runner for it in step.reads() if isinstance(it, Value) and it.runner), None)
+    values = []
+    for name, (shape, dtype) in outputs.items():
+        if len(shape) > MAX_RANK and 0 not in shape:
+            raise ValueError(f"Warpline's arrays have at most {MAX_RANK} axes, and this one would have {len(shape)}")
+        values.append(Value(np.empty(shape, dtype) if 0 in shape else Output(step, name), shape, dtype, runner))
+    return values
+
+
+def reshaped(value: Value, shape: Shape) -> Value:
+    return value if value.shape == shape else record("reshape", {"x": value}, shape, value.dtype, shape=shape)
+
+
+def broadcast(value: Value, shape: Shape) -> Value:
+    if math.prod(value.shape) == math.prod(shape):
+        return reshaped(value, shape)
+    return record("broadcast_to", {"x": value}, shape, value.dtype, shape=shape)
+
+
+def on_host(base: Array, layout: Layout) -> Array:
+    """NumPy's view of a dense array that the client has."""
+    if layout.size == 0:
+        return np.empty(layout.shape, base.dtype)
+    strides = [stride * base.itemsize for stride in layout.strides]
+    return np.lib.stride_tricks.as_strided(base.reshape(-1)[layout.offset :], layout.shape, strides, writeable=False)
+
+
+def read(base: Value, layout: Layout) -> Value:
+    """A view's elements. Where they can be, they are taken with steps that only change strides on the service."""
+    if layout.size == 0:
+        return Value(np.empty(layout.shape, base.dtype), layout.shape, base.dtype, base.runner)
+    if layout.size == math.prod(base.shape) and layout.is_contiguous:
+        return reshaped(base, layout.shape)
+    if layout.size == 1 and base.host is not None:
+        return constant(on_host(base.host, layout).copy(), base.runner)
+    axes = layout.moving_axes()
+    compact = layout.pick(axes)
+    if window := compact.window(base.shape):
+        value = _sliced(base, window)
+    else:
+        value = record("take", {"x": base, "indices": positions(compact)}, compact.shape, base.dtype)
+    if axes != sorted(axes):
+        value = _transposed(reshaped(value, compact.shape), [axes.index(axis) for axis in sorted(axes)])
+    value = reshaped(value, tuple(extent if axis in axes else 1 for axis, extent in enumerate(layout.shape)))
+    return broadcast(value, layout.shape)
+
+
+def written(base: Value, layout: Layout, values: Value) -> Value:
+    """The base, with a view's elements replaced by `values`, which have its type and broadcast to the view."""
+    if layout.size == 0:
+        return base
+    axes = layout.moving_axes()
+    compact = layout.pick(axes)
+    window = compact.window(base.shape)
+    is_whole = window is not None and all(map(window.is_whole, range(len(window.extents))))
+    if math.prod(values.shape) == 1 and not is_whole:
+        values = reshaped(values, ())
+    else:
+        values = broadcast(values, layout.shape)
+        if axes != sorted(axes):
+            values = reshaped(values, layout.pick(sorted(axes)).shape)
+            values = _transposed(values, [sorted(axes).index(axis) for axis in axes])
+        values = reshaped(values, base.shape if is_whole else window.count if window else compact.shape)
+    if is_whole:
+        return values
+    if window is None:
+        return record("scatter", {"x": base, "indices": positions(compact), "values": values}, base.shape, base.dtype)
+    stop = [window.stop(axis) for axis in range(len(window.extents))]
+    operands = {"x": reshaped(base, window.extents), "values": values}
+    updated = record("slice_update", operands, window.extents, base.dtype, start=window.start, stop=stop, step=window.step)
+    return reshaped(updated, base.shape)
+
+
+def positions(layout: Layout) -> Value:
+    """The number of each of a view's elements in its base."""
+    total = constant(np.array(layout.offset, INDEX))
+    for axis, (extent, stride) in enumerate(zip(layout.shape, layout.strides, strict=True)):
+        along = record("arange", {}, (extent,), INDEX, start=0, stop=extent * stride, step=stride, dtype=INDEX)
+        along = reshaped(along, (extent,) + (1,) * (len(layout.shape) - axis - 1))
+        total = record("add", {"a": total, "b": along}, np.broadcast_shapes(total.shape, along.shape), INDEX)
+    return total
+
+
+def _sliced(base: Value, window: Window) -> Value:
+    value = reshaped(base, window.extents)
+    for axis, count in enumerate(window.count):
+        if not window.is_whole(axis):
+            shape = (*value.shape[:axis], count, *value.shape[axis + 1 :])
+            bounds = {"start": window.start[axis], "stop": window.stop(axis), "step": window.step[axis]}
+            value = record("slice", {"x": value}, shape, base.dtype, axis=axis, **bounds)
+    return value
+
+
+def _transposed(value: Value, axes: list[int]) -> Value:
+    return record("transpose", {"x": value}, tuple(value.shape[axis] for axis in axes), value.dtype, axes=axes)

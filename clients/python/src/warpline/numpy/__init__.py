@@ -1,0 +1,15 @@
+"""NumPy on a Warpline service: `import warpline.numpy as np`.
+
+It is also a namespace of the Python Array API standard. The service is found as `warpline.Client()` finds it.
+"""
+
+from ._aliases import *
+from ._core import missing as _missing
+from ._core import ndarray as ndarray
+from ._creation import *
+from ._devices import *
+from ._dtypes import *
+from ._manipulation import *
+
+__array_api_version__ = "2025.12"
+__getattr__ = _missing(__name__)

@@ -1,0 +1,233 @@
+"""Reading and assigning by index. Integers and slices give views; arrays and masks gather and scatter."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .. import _evaluation
+from .._arrays import Array
+from .._layout import dense_strides
+from .._nodes import Shape, Value
+from .._values import INDEX, reshaped
+from ._core import apply, apply_many, asarray, astype, broadcast_shapes, is_weak, ndarray, value_of
+
+_BAD_INDEX = "only integers, slices (`:`), ellipsis (`...`), newaxis (`None`) and integer or boolean arrays are valid indices"
+# Index arrays stay on the client while they can, so that they are checked at the user's line.
+Indices = Array | ndarray
+
+
+def get_item(x: ndarray, key: Any) -> ndarray:
+    keys, has_ellipsis = _parse(x, key)
+    if any(isinstance(it, Indices) for it in keys):
+        return _Gather(x, keys).read()
+    layout = x._place().select(keys)
+    if layout.shape or has_ellipsis:
+        return x._view(layout)
+    return ndarray._of(x._storage().read(layout), scalar=True)
+
+
+def set_item(x: ndarray, key: Any, given: Any) -> None:
+    keys, _ = _parse(x, key)
+    if not any(isinstance(it, Indices) for it in keys):
+        view = x._view(x._place().select(keys))
+        # `x[key] += y` ends by assigning the view to itself.
+        if not (isinstance(given, ndarray) and (given._buffer, given._layout) == (view._buffer, view._layout) and x._writeable):
+            view._assign(_fitted(given, view.shape, x))
+    elif (mask := _lone_mask(keys)) and _is_alike_for_all(values := value_of(given, x.dtype), x.ndim - mask[0] - mask[1].ndim):
+        _set_where(x, *mask, ndarray._of(values))
+    else:
+        _Gather(x, keys).write(values if mask else given)
+
+
+def iterate(x: ndarray) -> Iterator[ndarray]:
+    x = asarray(x)
+    base = x._storage().settled()
+    if x.ndim == 1 and base.host is None and _evaluation.nbytes(base) <= _evaluation.CACHED_BYTES and not x._is_traced():
+        # A loop over elements nearly always reads them, and one request for all is far quicker than one for each.
+        _evaluation.fetch(base)
+    return (get_item(x, index) for index in range(len(x)))
+
+
+def _parse(x: ndarray, key: Any) -> tuple[list[Any], bool]:
+    """The key as integers from 0, slices, None and arrays, for all the axes; and whether it had an ellipsis."""
+    given = [_one(it) for it in (key if isinstance(key, tuple) else (key,))]
+    gaps = [at for at, it in enumerate(given) if it is ...]
+    if len(gaps) > 1:
+        raise IndexError("an index can only have a single ellipsis ('...')")
+    shape, used = x.shape, sum(map(_axes_used, given))
+    if used > len(shape):
+        raise IndexError(f"too many indices for array: array is {len(shape)}-dimensional, but {used} were indexed")
+    gap = gaps[0] if gaps else len(given)
+    has_arrays = any(isinstance(it, Indices) for it in given)
+    # Even where it stands for no axis, an ellipsis keeps the index arrays on its two sides apart.
+    filling = [slice(None)] * (len(shape) - used) or ([...] if gaps and has_arrays else [])
+    keys, axis = [*given[:gap], *filling, *given[gap + 1 :]], 0
+    for at, it in enumerate(keys):
+        if isinstance(it, int):
+            keys[at] = _checked(it, it, shape[axis], axis) % shape[axis]
+        elif _is_mask(it):
+            for own, (extent, theirs) in enumerate(zip(shape[axis:], it.shape, strict=False)):
+                if extent != theirs and it.size:
+                    raise IndexError(
+                        f"boolean index did not match indexed array along axis {axis + own}; size of axis is {extent} "
+                        f"but size of corresponding boolean axis is {theirs}"
+                    )
+        axis += _axes_used(it)
+    return keys, bool(gaps)
+
+
+def _one(key: Any) -> Any:
+    if type(key) is int or key is None or key is ... or isinstance(key, slice):
+        return key
+    if not isinstance(key, bool | np.bool_ | Indices) and hasattr(key, "__index__"):
+        return operator.index(key)
+    if isinstance(key, str | float | complex):
+        raise IndexError(_BAD_INDEX)
+    if isinstance(key, ndarray | list | tuple):
+        key = asarray(key if isinstance(key, ndarray) or len(key) else np.empty(0, INDEX))
+        known = key._storage().settled().host is not None and (key.dtype != bool or key.size <= 1)
+        indices: Indices = key._host() if known and key.size <= _evaluation.CACHED_BYTES else key
+    else:
+        indices = np.asarray(key)
+    if indices.dtype.kind not in "biu":
+        raise IndexError("arrays used as indices must be of integer (or boolean) type" if indices.ndim else _BAD_INDEX)
+    if isinstance(key, ndarray) and key._is_scalar and indices.dtype != bool and isinstance(indices, np.ndarray):
+        return int(indices)
+    return indices
+
+
+def _is_mask(key: Any) -> bool:
+    return isinstance(key, Indices) and key.dtype == bool
+
+
+def _axes_used(key: Any) -> int:
+    return 0 if key is None or key is ... else key.ndim if _is_mask(key) else 1
+
+
+def _checked(least: int, greatest: int, extent: int, axis: int) -> int:
+    for index in least, greatest:
+        if not -extent <= index < extent:
+            raise IndexError(f"index {index} is out of bounds for axis {axis} with size {extent}")
+    return least
+
+
+def _fitted(given: Any, shape: Shape, target: ndarray) -> Value:
+    """What is assigned, in the target's type, with a shape that broadcasts to `shape`."""
+    if is_weak(given) or isinstance(given, np.generic):
+        element = np.empty((), target.dtype)
+        element[()] = given
+        return value_of(element)
+    values = given if isinstance(given, Value) else value_of(given, target.dtype)
+    own = values.shape
+    while len(own) > len(shape) and own[0] == 1:
+        own = own[1:]
+    if len(own) > len(shape) or any(it not in (1, extent) for it, extent in zip(own[::-1], shape[::-1], strict=False)):
+        if not shape:
+            raise ValueError("setting an array element with a sequence.")
+        raise ValueError(f"could not broadcast input array from shape {values.shape} into shape {shape}")
+    return reshaped(values, own)
+
+
+def _lone_mask(keys: list[Any]) -> tuple[int, Indices] | None:
+    """The first axis and the mask, if the key has one mask and otherwise only whole axes."""
+    keys = [it for it in keys if it is not ...]
+    picks = [at for at, it in enumerate(keys) if not (isinstance(it, slice) and it == slice(None))]
+    return (picks[0], keys[picks[0]]) if len(picks) == 1 and _is_mask(keys[picks[0]]) and keys[picks[0]].size else None
+
+
+def _is_alike_for_all(values: Value, trailing_axes: int) -> bool:
+    """Whether each place that a mask picks gets the same values, so that the count of the places is not needed."""
+    return math.prod(values.shape[: max(len(values.shape) - trailing_axes, 0)]) == 1
+
+
+def _set_where(x: ndarray, axis: int, mask: Indices, values: ndarray) -> None:
+    trailing = x.shape[axis + mask.ndim :]
+    condition = asarray(mask).reshape(mask.shape + (1,) * len(trailing))
+    operands = {"condition": condition, "a": ndarray._of(_fitted(values, trailing, x)), "b": x}
+    x._assign(apply("where", operands, x.shape, x.dtype)._value())
+
+
+class _Gather:
+    """An index with arrays in it, as one array of positions along one axis of a view.
+
+    The view has the indexed axes side by side, where the index's own axes come in the result.
+    """
+
+    def __init__(self, x: ndarray, keys: list[Any]) -> None:
+        basic: list[Any] = []
+        axes: list[int] = []
+        arrays: list[Indices] = []
+        self._extents: list[int] = []
+        picks = [at for at, it in enumerate(keys) if isinstance(it, int | Indices)]
+        axis = 0
+        for key in keys:
+            if isinstance(key, int | Indices):
+                used = _axes_used(key)
+                axes += range(len(basic), len(basic) + max(used, 1))
+                basic += [slice(None)] * used or [None]
+                self._extents.append(math.prod(x.shape[axis : axis + used]))
+                arrays.append(_true_positions(key) if _is_mask(key) else np.asarray(key) if isinstance(key, int) else key)
+            elif key is not ...:
+                basic.append(key)
+            axis += _axes_used(key)
+        try:
+            self._index_shape = broadcast_shapes(*(it.shape for it in arrays))
+        except ValueError:
+            listed = " ".join(str(it.shape) for it in arrays)
+            raise IndexError(f"shape mismatch: indexing arrays could not be broadcast together with shapes {listed}") from None
+        if math.prod(self._index_shape):
+            for at, indices, extent in zip(picks, arrays, self._extents, strict=True):
+                if isinstance(indices, np.ndarray) or extent == 0:
+                    bounds = (int(indices.min()), int(indices.max())) if extent else (0, 0)
+                    _checked(*bounds, extent, sum(map(_axes_used, keys[:at])))
+        self._arrays = arrays
+        layout = x._place().select(basic)
+        others = [it for it in range(len(layout.shape)) if it not in axes]
+        self._axis = axes[0] if picks[-1] - picks[0] == len(picks) - 1 else 0
+        self._view = x._view(layout.pick([*others[: self._axis], *axes, *others[self._axis :]]))
+        before, after = self._view.shape[: self._axis], self._view.shape[self._axis + len(axes) :]
+        self._flat_shape = (*before, math.prod(self._extents), *after)
+        self._shape = (*before, *self._index_shape, *after)
+
+    def read(self) -> ndarray:
+        operands = {"x": self._view.reshape(self._flat_shape), "indices": self._positions()}
+        return apply("take", operands, self._shape, self._view.dtype, axis=self._axis)
+
+    def write(self, given: Any) -> None:
+        view = self._view
+        values = ndarray._of(_fitted(given, self._shape, view))
+        if math.prod(self._shape) == 0:
+            view._assign(view._value())
+            return
+        operands = {"x": view.reshape(self._flat_shape), "indices": self._positions(), "values": values}
+        view._assign(apply("scatter", operands, self._flat_shape, view.dtype, axis=self._axis).reshape(view.shape)._value())
+
+    def _positions(self) -> Indices:
+        if len(self._arrays) == 1:
+            return self._arrays[0]
+        total: Any = 0
+        for indices, extent, stride in zip(self._arrays, self._extents, dense_strides(self._extents), strict=True):
+            if isinstance(indices, np.ndarray) and indices.size == 1:
+                term = asarray(np.full(indices.shape, indices.item() % max(extent, 1) * stride, INDEX))
+            else:
+                # Taking from the axis's own positions counts a negative index from the end, and refuses a wild one.
+                along = apply("arange", {}, (extent,), INDEX, start=0, stop=extent * stride, step=stride, dtype=INDEX)
+                term = apply("take", {"x": along, "indices": indices}, indices.shape, INDEX)
+            shape = broadcast_shapes(getattr(total, "shape", ()), term.shape)
+            total = term if isinstance(total, int) else apply("add", {"a": total, "b": term}, shape, INDEX)
+        return asarray(total)
+
+
+def _true_positions(mask: Indices) -> Indices:
+    """The positions in C order where a mask is true. Their count decides a shape, so the mask is computed now."""
+    if mask.size <= 1 and isinstance(mask, np.ndarray):
+        return np.zeros(int(mask.any()), INDEX)
+    flat = asarray(mask).reshape(-1)
+    count = np.count_nonzero(mask) if isinstance(mask, np.ndarray) else int(apply("sum", {"x": astype(flat, bool, copy=False)}, (), INDEX))
+    (found,) = apply_many("nonzero", {"x": flat}, {"indices": ((int(count), 1), INDEX)}, size=int(count))
+    return found.reshape(int(count))

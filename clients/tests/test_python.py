@@ -102,6 +102,8 @@ def test_any_array_comes_back_as_it_went(wl, rng, dtype):
         "x.reshape(2, 2, 3)[..., 1, 2]",
         "x.reshape(2, 2, 3)[1, 0]",
         "x[1:, [2, 0]]",
+        "x[None, [0, 1], [2, 0]]",
+        "x[x > 0] * 1j",
     ],
 )
 def test_an_expression_gives_what_numpy_does(wl, rng, formula):
@@ -113,12 +115,13 @@ def test_an_expression_gives_what_numpy_does(wl, rng, formula):
 
 def test_what_an_expression_cannot_do_is_refused(wl):
     x = wl.lazy(np.eye(2))
-    for index in [None, np.array([True, False]), ([0], [1]), (..., ...), 1.5]:
+    for index in [np.array([True]), ([0], [1], [0]), (..., ...), 1.5]:
         with pytest.raises(IndexError):
             x[index]
-    for misuse in [bool, list, lambda x: x + 1j, lambda x: x + np.ma.masked_equal([1, 2], 1)]:
-        with pytest.raises(TypeError):
-            misuse(x)
+    with pytest.raises(ValueError, match="ambiguous"):
+        bool(x)
+    with pytest.raises(TypeError, match="masked"):
+        x + np.ma.masked_equal([1, 2], 1)
 
 
 def test_what_is_shared_is_sent_and_computed_once_in_one_job(url, key):

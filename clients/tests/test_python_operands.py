@@ -41,12 +41,16 @@ def test_a_masked_option_is_refused_and_an_array_with_nothing_masked_is_plain(wl
     same(wl.sum([ROW[:2], ROW[:2]], axis=0), [2, 4])
 
 
-def test_the_advice_for_a_mask_as_an_index_works(wl):
+def test_a_mask_is_an_index_and_never_read_as_positions(wl):
     values = np.array([-1, 5, -3, 7])
     v = wl.put("v", values)
-    with pytest.raises(IndexError, match=r"np\.flatnonzero\(mask\).*wl\.lazy\.where\(mask, x, 0\)"):
-        v[values > 0]
-    for misuse in [v[v > 0].compute, lambda: v.update(values > 0, [0, 0]), lambda: v.update([False, True], [0, 0])]:
+    for mask in values > 0, v > 0:
+        same(v[mask].compute(), [5, 7])
+    for misuse in [
+        lambda: wl.take(v, v > 0),
+        lambda: v.update(values > 0, [0, 0]),
+        lambda: v.update([False, True], [0, 0]),
+    ]:
         with pytest.raises(warpline.InvalidRequestError, match="positions where it is true"):
             misuse()
     with pytest.raises(warpline.InvalidRequestError, match="astype"):

@@ -92,7 +92,11 @@ def _compute_with_backlog(value: Value, keep: bool) -> Array:
     except Exception as error:
         needed = set(in_order([value]))
         related = [it for it in live if not isinstance(it.source, Output) or it.source.step in needed]
-        if len(related) == len(live) or not isinstance(error.__cause__ or error, _REFUSALS) and not isinstance(error, _REFUSALS):
+        if (
+            len(related) == len(live)
+            or not isinstance(error.__cause__ or error, _REFUSALS)
+            and not isinstance(error, _REFUSALS)
+        ):
             raise
     # The fault may lie with another array, which will raise it when it is read.
     return _Computation(runner, [*related, *own], value).run()[0]

@@ -11,7 +11,7 @@ from ._arrays import as_array
 from ._graph import Graph, Target
 from ._jobs import Runner
 from ._ndarray import ndarray
-from ._nodes import Node, OpStep, Output, Shape
+from ._nodes import Bare, Node, OpStep, Output, Shape
 from ._ops import Operand, Ops
 from ._tensors import TensorRoutes
 from ._trace import noted
@@ -26,7 +26,7 @@ def node_of(operand: Operand) -> Node:
         return operand._node if operand._buffer is None else operand._value()
     if isinstance(operand, str | int | float) and not isinstance(operand, np.number):
         return operand
-    return as_array(operand)
+    return Bare(operand) if type(operand) is complex else as_array(operand)
 
 
 def graph_of(outputs: Sequence[Expr], store: Store | None, runner: Runner | None = None) -> Graph:

@@ -61,7 +61,10 @@ class Graph:
     """
 
     def __init__(
-        self, outputs: Sequence[Node], stored: Sequence[tuple[Target, Node]] = (), parameters: Sequence[Variable] = (),
+        self,
+        outputs: Sequence[Node],
+        stored: Sequence[tuple[Target, Node]] = (),
+        parameters: Sequence[Variable] = (),
         service: object = None,
     ) -> None:
         roots = [*outputs, *(node for _, node in stored)]
@@ -112,7 +115,9 @@ class Graph:
         return {**operands, **spell_options(step.options), "op": step.op}
 
     def _loop_fields(self, loop: LoopStep) -> dict[str, object]:
-        if any(isinstance(it, str | Variable) and self._name(it) == "iteration" for it in map(source_of, loop.captured)):
+        if any(
+            isinstance(it, str | Variable) and self._name(it) == "iteration" for it in map(source_of, loop.captured)
+        ):
             raise ValueError("inside a loop, iteration is the round's number; rename the tensor or the parameter")
         outside = self._names
         names: dict[Hashable, str] = {loop.iteration: "iteration"}

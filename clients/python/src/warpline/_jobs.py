@@ -148,7 +148,9 @@ class Job:
             if job["status"] == "succeeded":
                 names = list(job["outputs"]) if self._outputs is None else self._outputs
                 path = route("jobs", self.id, "outputs", format="safetensors")
-                return self._http.request("GET", path, lambda it: Result._read(it, names), timeout=_until(end))._warned()
+                return self._http.request(
+                    "GET", path, lambda it: Result._read(it, names), timeout=_until(end)
+                )._warned()
         except (_errors.UnreachableError, _errors.BusyError) as error:
             if _until(end):
                 raise

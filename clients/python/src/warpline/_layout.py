@@ -22,16 +22,16 @@ class Window(NamedTuple):
 
     extents: Shape
     start: Shape
-    count: Shape
+    counts: Shape
     step: Shape
 
     def stop(self, axis: int) -> int:
         """Where a slice of the axis stops, as Python reads it."""
-        last = self.start[axis] + (self.count[axis] - 1) * self.step[axis]
+        last = self.start[axis] + (self.counts[axis] - 1) * self.step[axis]
         return last + 1 if self.step[axis] > 0 else last - 1 - self.extents[axis]
 
     def is_whole(self, axis: int) -> bool:
-        return self.count[axis] == self.extents[axis] and self.step[axis] == 1
+        return self.counts[axis] == self.extents[axis] and self.step[axis] == 1
 
 
 class Layout(NamedTuple):
@@ -78,7 +78,9 @@ class Layout(NamedTuple):
     def broadcast(self, shape: Shape) -> Layout:
         added = len(shape) - len(self.shape)
         kept = zip(self.shape, shape[added:], self.strides, strict=True)
-        return Layout(self.offset, shape, (0,) * added + tuple(stride if old == new else 0 for old, new, stride in kept))
+        return Layout(
+            self.offset, shape, (0,) * added + tuple(stride if old == new else 0 for old, new, stride in kept)
+        )
 
     def reshape(self, shape: Shape) -> Layout | None:
         """The same elements in C order under another shape, or None if no strides can give that."""

@@ -113,7 +113,9 @@ def _positional(function: Callable[..., Any]) -> list[str]:
 def _variables(function: Callable[..., Any], starts: list[Node]) -> list[Variable]:
     """Carried values take the names of the function's parameters where they can, so that errors speak of those."""
     names = [name for name in _positional(function) if name != "iteration"] + ["value"] * len(starts)
-    return [Variable(name[:64] if name.isascii() else "value", start) for name, start in zip(names, starts, strict=False)]
+    return [
+        Variable(name[:64] if name.isascii() else "value", start) for name, start in zip(names, starts, strict=False)
+    ]
 
 
 def _is_inside(node: Node, made: set[Step], variables: list[Variable]) -> bool:

@@ -70,7 +70,14 @@ class ndarray(Methods):
         self._buffer = Buffer(value)
 
     def _become_open(self, runner: Runner, node: Node) -> None:
-        self._runner, self._node, self._buffer, self._type, self._layout, self._base = runner, node, None, None, None, None
+        self._runner, self._node, self._buffer, self._type, self._layout, self._base = (
+            runner,
+            node,
+            None,
+            None,
+            None,
+            None,
+        )
         self._writeable, self._is_scalar = True, False
 
     def _view(self, layout: Layout, *, writeable: bool = True) -> ndarray:
@@ -238,7 +245,9 @@ class ndarray(Methods):
         self, dtype: DTypeLike, order: str = "K", casting: Any = "unsafe", subok: bool = True, copy: bool = True
     ) -> ndarray:
         if casting != "unsafe" and not np.can_cast(self.dtype, dtype, casting):
-            raise TypeError(f"Cannot cast array data from {self.dtype!r} to {np.dtype(dtype)!r} according to the rule {casting!r}")
+            raise TypeError(
+                f"Cannot cast array data from {self.dtype!r} to {np.dtype(dtype)!r} according to the rule {casting!r}"
+            )
         return self._call("astype", dtype) if copy or self._buffer is None else self._call("astype", dtype, copy=False)
 
     def reshape(self, first: Any, /, *rest: Any, **options: Any) -> ndarray:
@@ -284,7 +293,9 @@ class ndarray(Methods):
 
     def item(self, *index: Any) -> Any:
         if not index:
-            return self._element(ValueError("can only convert an array of size 1 to a Python scalar"), self.size == 1).item()
+            return self._element(
+                ValueError("can only convert an array of size 1 to a Python scalar"), self.size == 1
+            ).item()
         is_flat = len(index) == 1 and not isinstance(index[0], tuple)
         return (self.flat[index[0]] if is_flat else self[index[0] if len(index) == 1 else index]).item()
 

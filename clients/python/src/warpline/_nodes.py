@@ -26,7 +26,7 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class Bare:
-    """Nested lists of numbers that have no type yet."""
+    """A complex number, or nested lists of numbers, with no type yet."""
 
     values: object
 

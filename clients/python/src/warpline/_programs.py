@@ -137,9 +137,17 @@ class Program:
         others = {
             name: it.values if isinstance(it, Bare) else it for name, it in arguments.items() if name not in arrays
         }
-        if any(isinstance(it, Output | Variable | Value) for it in others.values()) or (arrays and others.keys() & _OPTIONS):
+        if any(isinstance(it, Output | Variable | Value) for it in others.values()) or (
+            arrays and others.keys() & _OPTIONS
+        ):
             outputs = self._step(arguments)
-            return dict(zip(outputs, self._ops._runner.run(Graph(list(outputs.values()), service=self._http), **options), strict=True))
+            return dict(
+                zip(
+                    outputs,
+                    self._ops._runner.run(Graph(list(outputs.values()), service=self._http), **options),
+                    strict=True,
+                )
+            )
         parts = {"inputs": _wire.archive(arrays), **others} if arrays else {"inputs": others}
         return self._ops._runner.call(self.name, _wire.form(parts), version=self.version, **options)
 

@@ -55,7 +55,8 @@ class Transport:
         if not (key.isascii() and key.isprintable()):
             raise ValueError("the key has characters that a header can't carry")
         self._url, self._prefix = service.geturl(), service.path.rstrip("/")
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        # The safetensors format has no complex128, so the service writes that only for a reader that says it can.
+        self._headers = {"Warpline-Safetensors": "C128"} | ({"Authorization": f"Bearer {key}"} if key else {})
         options: dict[str, Any] = {"maxsize": _KEPT_CONNECTIONS, "ssl_context": tls, "retries": False}
         self._manager = urllib3.PoolManager(**options)
         if proxy := proxy_for(service):

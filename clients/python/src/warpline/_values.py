@@ -27,9 +27,7 @@ def constant(array: Array, runner: Any = None) -> Value:
     return Value(array, array.shape, array.dtype, runner)
 
 
-def record(
-    op: str, operands: Operands, shape: Shape, dtype: np.dtype[Any], /, **options: Any
-) -> Value:
+def record(op: str, operands: Operands, shape: Shape, dtype: np.dtype[Any], /, **options: Any) -> Value:
     """The output of a new step that has only one."""
     return record_many(op, operands, {None: (shape, dtype)}, options)[0]
 
@@ -105,14 +103,16 @@ def written(base: Value, layout: Layout, values: Value) -> Value:
         if axes != sorted(axes):
             values = reshaped(values, layout.pick(sorted(axes)).shape)
             values = _transposed(values, [sorted(axes).index(axis) for axis in axes])
-        values = reshaped(values, base.shape if is_whole else window.count if window else compact.shape)
+        values = reshaped(values, base.shape if is_whole else window.counts if window else compact.shape)
     if is_whole:
         return values
     if window is None:
         return record("scatter", {"x": base, "indices": positions(compact), "values": values}, base.shape, base.dtype)
     stop = [window.stop(axis) for axis in range(len(window.extents))]
     operands = {"x": reshaped(base, window.extents), "values": values}
-    updated = record("slice_update", operands, window.extents, base.dtype, start=window.start, stop=stop, step=window.step)
+    updated = record(
+        "slice_update", operands, window.extents, base.dtype, start=window.start, stop=stop, step=window.step
+    )
     return reshaped(updated, base.shape)
 
 
@@ -128,7 +128,7 @@ def positions(layout: Layout) -> Value:
 
 def _sliced(base: Value, window: Window) -> Value:
     value = reshaped(base, window.extents)
-    for axis, count in enumerate(window.count):
+    for axis, count in enumerate(window.counts):
         if not window.is_whole(axis):
             shape = (*value.shape[:axis], count, *value.shape[axis + 1 :])
             bounds = {"start": window.start[axis], "stop": window.stop(axis), "step": window.step[axis]}

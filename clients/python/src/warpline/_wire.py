@@ -126,6 +126,8 @@ def _plain(value: object) -> object:
     """What a value that is not JSON stands for: NumPy's numbers, arrays, columns, ranges and sets."""
     if isinstance(value, range | set | frozenset):
         return list(value)
+    if isinstance(value, complex):
+        return {"real": value.real, "imag": value.imag}
     if isinstance(value, np.generic):
         return value.tolist()
     if hasattr(value, "__array__"):

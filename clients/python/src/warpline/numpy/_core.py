@@ -15,16 +15,16 @@ import numpy as np
 
 from .._arrays import Array, with_plain_arrays
 from .._ndarray import ndarray
-from .._nodes import Node, Shape, Value
+from .._nodes import Bare, Node, Shape, Value
 from .._values import constant, record, record_many, reshaped
 from .._warnings import warn
 from . import _inputs
 from ._dtypes import DType, as_dtype, is_weak, result_type
 
 __all__ = [
-    "ArrayLike", "DType", "Shape", "apply", "apply_many", "as_dtype", "as_shape", "asarray", "astype", "broadcast_shapes",
-    "host", "is_weak", "missing", "ndarray", "normalize_axes", "normalize_axis", "promote", "result_type", "warn",
-    "write_out",
+    "ArrayLike", "DType", "Shape", "apply", "apply_many", "as_dtype", "as_shape", "asarray", "astype",
+    "broadcast_shapes", "host", "is_weak", "missing", "ndarray", "normalize_axes", "normalize_axis", "promote",
+    "result_type", "warn", "write_out",
 ]  # fmt: skip
 
 ArrayLike: TypeAlias = Any
@@ -43,7 +43,7 @@ def apply(
 ) -> ndarray:
     """The result of an op, whose shape and type the caller states.
 
-    Python's real numbers are sent bare, and operands and options that are None are left out. `raises` is the error for
+    Python's numbers are sent bare, and operands and options that are None are left out. `raises` is the error for
     data that the op refuses.
     """
     return apply_many(op, operands, {None: (result_shape, result_dtype)}, raises=raises, **options)[0]
@@ -60,7 +60,7 @@ def apply_many(
 ) -> tuple[ndarray, ...]:
     """As `apply`, with a shape and a type for each output that is wanted, by its name."""
     nodes: dict[str, Node | list[Node]] = {
-        field: [_node(item, given) for item in given] if field == "arrays" else _node(given, operands.values())
+        field: [_node(item) for item in given] if field == "arrays" else _node(given)
         for field, given in operands.items()
         if given is not None
     }
@@ -68,13 +68,13 @@ def apply_many(
     return tuple([ndarray._of(value, scalar=True) for value in record_many(op, nodes, types, options, raises)])
 
 
-def _node(operand: Any, others: Iterable[Any]) -> Node:
+def _node(operand: Any) -> Node:
     if isinstance(operand, ndarray):
         return operand._value()
     if not is_weak(operand):
         return value_of(operand)
     if isinstance(operand, complex):
-        return value_of(operand, result_type(operand, *(it for it in others if isinstance(it, ndarray))))
+        return Bare(operand)
     number: float = operand
     return number
 
@@ -199,7 +199,7 @@ def integers(given: Any) -> tuple[int, ...]:
     """One integer or several, as a tuple."""
     if isinstance(given, ndarray):
         given = given._host()
-    if isinstance(given, Iterable) and getattr(given, "ndim", 1):
+    if isinstance(given, Iterable) and getattr(given, "ndim", None) != 0:
         return tuple(map(operator.index, given))
     return (operator.index(given),)
 

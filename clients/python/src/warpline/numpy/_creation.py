@@ -19,8 +19,9 @@ from ._manipulation import broadcast_to, diagonal, moveaxis, ravel
 
 __all__ = [
     "arange", "array", "asanyarray", "asarray", "asarray_chkfinite", "ascontiguousarray", "asfortranarray", "astype",
-    "copy", "diag", "diagflat", "empty", "empty_like", "eye", "from_dlpack", "fromiter", "full", "full_like", "geomspace",
-    "identity", "linspace", "logspace", "ones", "ones_like", "tri", "tril", "triu", "vander", "zeros", "zeros_like",
+    "copy", "diag", "diagflat", "empty", "empty_like", "eye", "from_dlpack", "fromiter", "full", "full_like",
+    "geomspace", "identity", "linspace", "logspace", "ones", "ones_like", "tri", "tril", "triu", "vander", "zeros",
+    "zeros_like",
 ]  # fmt: skip
 
 
@@ -36,7 +37,14 @@ def _new(x: ndarray, device: object) -> ndarray:
 
 
 def asarray(
-    a: ArrayLike, /, dtype: Any = None, order: str | None = None, *, device: object = None, copy: bool | None = None, like: object = None
+    a: ArrayLike,
+    /,
+    dtype: Any = None,
+    order: str | None = None,
+    *,
+    device: object = None,
+    copy: bool | None = None,
+    like: object = None,
 ) -> ndarray:
     """The values as an array. Those on the client are copied, so later changes to them are not seen."""
     runner = runner_of(device)
@@ -52,7 +60,14 @@ def asarray(
 
 
 def array(
-    object: ArrayLike, dtype: Any = None, *, copy: bool | None = True, order: str = "K", subok: bool = False, ndmin: int = 0, like: Any = None
+    object: ArrayLike,
+    dtype: Any = None,
+    *,
+    copy: bool | None = True,
+    order: str = "K",
+    subok: bool = False,
+    ndmin: int = 0,
+    like: Any = None,
 ) -> ndarray:
     result = asarray(object, dtype, order, copy=copy)
     return result if result.ndim >= ndmin else result.reshape((1,) * (ndmin - result.ndim) + result.shape)
@@ -102,7 +117,15 @@ def fromiter(iter: Iterable[Any], dtype: Any, count: int = -1) -> ndarray:
     return asarray(items, dtype)
 
 
-def full(shape: Any, fill_value: ArrayLike, dtype: Any = None, order: str = "C", *, device: object = None, like: object = None) -> ndarray:
+def full(
+    shape: Any,
+    fill_value: ArrayLike,
+    dtype: Any = None,
+    order: str = "C",
+    *,
+    device: object = None,
+    like: object = None,
+) -> ndarray:
     shape = as_shape(shape)
     if order == "F":
         return _new(full(shape, fill_value, dtype), device).copy("F")
@@ -125,16 +148,39 @@ def _filled(number: int) -> Callable[..., ndarray]:
 
 
 def full_like(
-    a: ArrayLike, /, fill_value: ArrayLike, dtype: Any = None, order: str = "K", subok: bool = True, shape: Any = None, *, device: object = None
+    a: ArrayLike,
+    /,
+    fill_value: ArrayLike,
+    dtype: Any = None,
+    order: str = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: object = None,
 ) -> ndarray:
     model = a if isinstance(a, np.ndarray) else _core.asarray(a)
     if device is None and isinstance(model, ndarray) and model._service():
         device = model.device
-    return full(model.shape if shape is None else shape, fill_value, model.dtype if dtype is None else dtype, order, device=device)
+    return full(
+        model.shape if shape is None else shape,
+        fill_value,
+        model.dtype if dtype is None else dtype,
+        order,
+        device=device,
+    )
 
 
 def _filled_like(number: int) -> Callable[..., ndarray]:
-    def make(a: ArrayLike, /, dtype: Any = None, order: str = "K", subok: bool = True, shape: Any = None, *, device: object = None) -> ndarray:
+    def make(
+        a: ArrayLike,
+        /,
+        dtype: Any = None,
+        order: str = "K",
+        subok: bool = True,
+        shape: Any = None,
+        *,
+        device: object = None,
+    ) -> ndarray:
         return full_like(a, number, dtype, order, subok, shape, device=device)
 
     return make
@@ -149,12 +195,14 @@ def _number(x: Any) -> Any:
     return x.item() if isinstance(x, ndarray | np.generic | np.ndarray) else x
 
 
-def arange(start: Any = None, /, stop: Any = None, step: Any = 1, dtype: Any = None, *, device: object = None, **named: Any) -> ndarray:
+def arange(
+    start: Any = None, /, stop: Any = None, step: Any = 1, dtype: Any = None, *, device: object = None, **named: Any
+) -> ndarray:
     start = named.pop("start", start)
     if named.keys() - {"like"} or (start is None and stop is None):
         raise TypeError("arange() takes start, stop, step and dtype, and needs stop")
-    given = (0, start) if stop is None else (0 if start is None else start, stop)
-    given = (*given, 1 if step is None else step)
+    bounds = (0, start) if stop is None else (0 if start is None else start, stop)
+    given = (*bounds, 1 if step is None else step)
     start, stop, step = map(_number, given)
     if dtype is None:
         dtype = np.result_type(INDEX, *(it.dtype if hasattr(it, "dtype") else np.asarray(it).dtype for it in given))
@@ -174,10 +222,16 @@ def arange(start: Any = None, /, stop: Any = None, step: Any = 1, dtype: Any = N
     if count <= 2:
         return ndarray._of(constant(ends, runner_of(device)))
     first, second = ends.tolist()
-    if dtype.kind in "iu" and first != second and np.iinfo(dtype).min <= first + (count - 1) * (second - first) <= np.iinfo(dtype).max:
+    if (
+        dtype.kind in "iu"
+        and first != second
+        and np.iinfo(dtype).min <= first + (count - 1) * (second - first) <= np.iinfo(dtype).max
+    ):
         stop = first + (count - 1) * (second - first) + (1 if second > first else -1)
         if -(2**63) <= stop < 2**64:
-            return _new(apply("arange", {}, (count,), dtype, start=first, stop=stop, step=second - first, dtype=dtype), device)
+            return _new(
+                apply("arange", {}, (count,), dtype, start=first, stop=stop, step=second - first, dtype=dtype), device
+            )
     working = np.dtype("f4") if dtype == "f2" else dtype
     ends = ends.astype(working)
     index = _core.astype(apply("arange", {}, (count,), INDEX, stop=count, dtype=INDEX), working)
@@ -185,7 +239,15 @@ def arange(start: Any = None, /, stop: Any = None, step: Any = 1, dtype: Any = N
 
 
 def linspace(
-    start: ArrayLike, stop: ArrayLike, num: int = 50, endpoint: bool = True, retstep: bool = False, dtype: Any = None, axis: int = 0, *, device: object = None
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: Any = None,
+    axis: int = 0,
+    *,
+    device: object = None,
 ) -> Any:
     num = operator.index(num)
     if num < 0:
@@ -206,15 +268,25 @@ def linspace(
 
 
 def logspace(
-    start: ArrayLike, stop: ArrayLike, num: int = 50, endpoint: bool = True, base: ArrayLike = 10.0, dtype: Any = None, axis: int = 0
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    base: ArrayLike = 10.0,
+    dtype: Any = None,
+    axis: int = 0,
 ) -> ndarray:
     if not is_weak(base):
         base = _core.asarray(base)
-        start = broadcast_to(start, _core.broadcast_shapes(_core.asarray(start).shape, base.shape)) if base.ndim else start
+        start = (
+            broadcast_to(start, _core.broadcast_shapes(_core.asarray(start).shape, base.shape)) if base.ndim else start
+        )
     return _core.asarray(moveaxis(base ** linspace(start, stop, num, endpoint), 0, axis), dtype)
 
 
-def geomspace(start: ArrayLike, stop: ArrayLike, num: int = 50, endpoint: bool = True, dtype: Any = None, axis: int = 0) -> ndarray:
+def geomspace(
+    start: ArrayLike, stop: ArrayLike, num: int = 50, endpoint: bool = True, dtype: Any = None, axis: int = 0
+) -> ndarray:
     first, last = _core.asarray(start), _core.asarray(stop)
     if ((first == 0) | (last == 0)).any():
         raise ValueError("Geometric sequence cannot include zero")
@@ -236,7 +308,9 @@ def _diagonal_numbers(rows: int, columns: int | None) -> ndarray:
     return apply("subtract", operands, (rows, columns), INDEX)
 
 
-def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None, order: str = "C", *, device: object = None) -> ndarray:
+def eye(
+    N: int, M: int | None = None, k: int = 0, dtype: Any = None, order: str = "C", *, device: object = None
+) -> ndarray:
     return _new(_core.astype(_diagonal_numbers(N, M) == operator.index(k), float if dtype is None else dtype), device)
 
 

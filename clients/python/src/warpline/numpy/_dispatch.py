@@ -27,7 +27,13 @@ __all__ = ["Device", "Flags", "FlatIterator", "iterate", "set_item", "text", "va
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 # The service's names for those of NumPy's ufuncs that it spells as the standard does.
-_OP_NAMES = {"power": "pow", "absolute": "abs", "invert": "bitwise_invert", "left_shift": "bitwise_left_shift", "right_shift": "bitwise_right_shift"}
+_OP_NAMES = {
+    "power": "pow",
+    "absolute": "abs",
+    "invert": "bitwise_invert",
+    "left_shift": "bitwise_left_shift",
+    "right_shift": "bitwise_right_shift",
+}
 
 
 def namespace(api_version: str | None = None) -> ModuleType:
@@ -135,11 +141,17 @@ def run(x: ndarray, outputs: Sequence[ndarray], store: Any, options: Mapping[str
 
 
 def store(
-    x: ndarray, name: str, durable: bool, ttl: float | None, if_match: int | None, replace: bool, options: Mapping[str, Any]
+    x: ndarray,
+    name: str,
+    durable: bool,
+    ttl: float | None,
+    if_match: int | None,
+    replace: bool,
+    options: Mapping[str, Any],
 ) -> StoredTensor:
     run(x, [], {Target(name, durable, ttl, if_match, replace): x}, options)
     return StoredTensor(x._service() or default_runner(), name)
 
 
 def unpickled(elements: Array, is_scalar: bool) -> ndarray:
-    return asarray(elements[()]) if is_scalar else find("array")(elements)  # type: ignore[no-any-return]
+    return asarray(elements[()]) if is_scalar else find("array")(elements)

@@ -12,7 +12,7 @@ from .._ndarray import ndarray
 from .._nodes import Node, OpStep, Output, Value
 from .._trace import noted
 from . import _inputs
-from ._core import integers, result_type, value_of
+from ._core import integers, value_of
 
 _REDUCTIONS = frozenset(("all", "any", "argmax", "argmin", "max", "mean", "min", "prod", "std", "sum", "var"))
 _GIVE_MASKS = ("equal", "not_equal", "less", "greater", "logical_", "is", "bitwise_")
@@ -40,8 +40,7 @@ def value_of_expression(x: ndarray) -> Value:
 
 def elementwise(op: str, *operands: Any) -> ndarray:
     first = next(filter(is_open, operands))
-    typed = [np.asarray(it, result_type(first, it)) if type(it) is complex else it for it in operands]
-    return LazyOps(first._runner)._one(op, dict(zip("ab" if len(operands) == 2 else "x", typed, strict=True)))
+    return LazyOps(first._runner)._one(op, dict(zip("ab" if len(operands) == 2 else "x", operands, strict=True)))
 
 
 def method(name: str, x: ndarray, arguments: tuple[Any, ...], options: dict[str, Any]) -> ndarray | None:

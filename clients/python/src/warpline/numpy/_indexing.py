@@ -16,14 +16,17 @@ from .._nodes import Shape, Value
 from .._values import INDEX, reshaped
 from ._core import apply, apply_many, asarray, astype, broadcast_shapes, is_weak, ndarray, value_of
 
-_BAD_INDEX = "only integers, slices (`:`), ellipsis (`...`), newaxis (`None`) and integer or boolean arrays are valid indices"
+_BAD_INDEX = (
+    "only integers, slices (`:`), ellipsis (`...`), newaxis (`None`) and integer or boolean arrays are valid indices"
+)
 # Index arrays stay on the client while they can, so that they are checked at the user's line.
 Indices = Array | ndarray
+_ARRAYS = (np.ndarray, ndarray)
 
 
 def get_item(x: ndarray, key: Any) -> ndarray:
     keys, has_ellipsis = _parse(x, key)
-    if any(isinstance(it, Indices) for it in keys):
+    if any(isinstance(it, _ARRAYS) for it in keys):
         return _Gather(x, keys).read()
     layout = x._place().select(keys)
     if layout.shape or has_ellipsis:
@@ -33,12 +36,18 @@ def get_item(x: ndarray, key: Any) -> ndarray:
 
 def set_item(x: ndarray, key: Any, given: Any) -> None:
     keys, _ = _parse(x, key)
-    if not any(isinstance(it, Indices) for it in keys):
+    if not any(isinstance(it, _ARRAYS) for it in keys):
         view = x._view(x._place().select(keys))
         # `x[key] += y` ends by assigning the view to itself.
-        if not (isinstance(given, ndarray) and (given._buffer, given._layout) == (view._buffer, view._layout) and x._writeable):
+        if not (
+            isinstance(given, ndarray)
+            and (given._buffer, given._layout) == (view._buffer, view._layout)
+            and x._writeable
+        ):
             view._assign(_fitted(given, view.shape, x))
-    elif (mask := _lone_mask(keys)) and _is_alike_for_all(values := value_of(given, x.dtype), x.ndim - mask[0] - mask[1].ndim):
+    elif (mask := _lone_mask(keys)) and _is_alike_for_all(
+        values := value_of(given, x.dtype), x.ndim - mask[0] - mask[1].ndim
+    ):
         _set_where(x, *mask, ndarray._of(values))
     else:
         _Gather(x, keys).write(values if mask else given)
@@ -47,7 +56,12 @@ def set_item(x: ndarray, key: Any, given: Any) -> None:
 def iterate(x: ndarray) -> Iterator[ndarray]:
     x = asarray(x)
     base = x._storage().settled()
-    if x.ndim == 1 and base.host is None and _evaluation.nbytes(base) <= _evaluation.CACHED_BYTES and not x._is_traced():
+    if (
+        x.ndim == 1
+        and base.host is None
+        and _evaluation.nbytes(base) <= _evaluation.CACHED_BYTES
+        and not x._is_traced()
+    ):
         # A loop over elements nearly always reads them, and one request for all is far quicker than one for each.
         _evaluation.fetch(base)
     return (get_item(x, index) for index in range(len(x)))
@@ -63,9 +77,9 @@ def _parse(x: ndarray, key: Any) -> tuple[list[Any], bool]:
     if used > len(shape):
         raise IndexError(f"too many indices for array: array is {len(shape)}-dimensional, but {used} were indexed")
     gap = gaps[0] if gaps else len(given)
-    has_arrays = any(isinstance(it, Indices) for it in given)
+    has_arrays = any(isinstance(it, _ARRAYS) for it in given)
     # Even where it stands for no axis, an ellipsis keeps the index arrays on its two sides apart.
-    filling = [slice(None)] * (len(shape) - used) or ([...] if gaps and has_arrays else [])
+    filling: list[Any] = [slice(None)] * (len(shape) - used) or ([...] if gaps and has_arrays else [])
     keys, axis = [*given[:gap], *filling, *given[gap + 1 :]], 0
     for at, it in enumerate(keys):
         if isinstance(it, int):
@@ -84,7 +98,7 @@ def _parse(x: ndarray, key: Any) -> tuple[list[Any], bool]:
 def _one(key: Any) -> Any:
     if type(key) is int or key is None or key is ... or isinstance(key, slice):
         return key
-    if not isinstance(key, bool | np.bool_ | Indices) and hasattr(key, "__index__"):
+    if not isinstance(key, (bool, np.bool_, *_ARRAYS)) and hasattr(key, "__index__"):
         return operator.index(key)
     if isinstance(key, str | float | complex):
         raise IndexError(_BAD_INDEX)
@@ -102,7 +116,7 @@ def _one(key: Any) -> Any:
 
 
 def _is_mask(key: Any) -> bool:
-    return isinstance(key, Indices) and key.dtype == bool
+    return isinstance(key, _ARRAYS) and key.dtype == bool
 
 
 def _axes_used(key: Any) -> int:
@@ -163,15 +177,17 @@ class _Gather:
         axes: list[int] = []
         arrays: list[Indices] = []
         self._extents: list[int] = []
-        picks = [at for at, it in enumerate(keys) if isinstance(it, int | Indices)]
+        picks = [at for at, it in enumerate(keys) if isinstance(it, (int, *_ARRAYS))]
         axis = 0
         for key in keys:
-            if isinstance(key, int | Indices):
+            if isinstance(key, int):
+                key = np.asarray(key)
+            if isinstance(key, _ARRAYS):
                 used = _axes_used(key)
                 axes += range(len(basic), len(basic) + max(used, 1))
                 basic += [slice(None)] * used or [None]
                 self._extents.append(math.prod(x.shape[axis : axis + used]))
-                arrays.append(_true_positions(key) if _is_mask(key) else np.asarray(key) if isinstance(key, int) else key)
+                arrays.append(_true_positions(key) if _is_mask(key) else key)
             elif key is not ...:
                 basic.append(key)
             axis += _axes_used(key)
@@ -179,7 +195,9 @@ class _Gather:
             self._index_shape = broadcast_shapes(*(it.shape for it in arrays))
         except ValueError:
             listed = " ".join(str(it.shape) for it in arrays)
-            raise IndexError(f"shape mismatch: indexing arrays could not be broadcast together with shapes {listed}") from None
+            raise IndexError(
+                f"shape mismatch: indexing arrays could not be broadcast together with shapes {listed}"
+            ) from None
         if math.prod(self._index_shape):
             for at, indices, extent in zip(picks, arrays, self._extents, strict=True):
                 if isinstance(indices, np.ndarray) or extent == 0:
@@ -205,7 +223,9 @@ class _Gather:
             view._assign(view._value())
             return
         operands = {"x": view.reshape(self._flat_shape), "indices": self._positions(), "values": values}
-        view._assign(apply("scatter", operands, self._flat_shape, view.dtype, axis=self._axis).reshape(view.shape)._value())
+        view._assign(
+            apply("scatter", operands, self._flat_shape, view.dtype, axis=self._axis).reshape(view.shape)._value()
+        )
 
     def _positions(self) -> Indices:
         if len(self._arrays) == 1:
@@ -228,6 +248,10 @@ def _true_positions(mask: Indices) -> Indices:
     if mask.size <= 1 and isinstance(mask, np.ndarray):
         return np.zeros(int(mask.any()), INDEX)
     flat = asarray(mask).reshape(-1)
-    count = np.count_nonzero(mask) if isinstance(mask, np.ndarray) else int(apply("sum", {"x": astype(flat, bool, copy=False)}, (), INDEX))
+    count = (
+        np.count_nonzero(mask)
+        if isinstance(mask, np.ndarray)
+        else int(apply("sum", {"x": astype(flat, bool, copy=False)}, (), INDEX))
+    )
     (found,) = apply_many("nonzero", {"x": flat}, {"indices": ((int(count), 1), INDEX)}, size=int(count))
     return found.reshape(int(count))

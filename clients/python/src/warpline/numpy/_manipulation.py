@@ -11,15 +11,27 @@ import numpy as np
 from .._layout import Layout
 from .._values import INDEX, broadcast
 from ._core import (
-    ArrayLike, Shape, apply, as_shape, asarray, broadcast_shapes, host, integers, is_weak, joined, ndarray, normalize_axes,
-    normalize_axis, write_out,
+    ArrayLike,
+    Shape,
+    apply,
+    as_shape,
+    asarray,
+    broadcast_shapes,
+    host,
+    integers,
+    is_weak,
+    joined,
+    ndarray,
+    normalize_axes,
+    normalize_axis,
+    write_out,
 )
 
 __all__ = [
     "atleast_1d", "atleast_2d", "atleast_3d", "broadcast_arrays", "broadcast_shapes", "broadcast_to", "concat",
-    "concatenate", "diagonal", "expand_dims", "flip", "fliplr", "flipud", "matrix_transpose", "moveaxis", "permute_dims",
-    "ravel", "repeat", "reshape", "resize", "roll", "rollaxis", "rot90", "squeeze", "stack", "swapaxes", "tile", "transpose",
-    "unstack",
+    "concatenate", "diagonal", "expand_dims", "flip", "fliplr", "flipud", "matrix_transpose", "moveaxis",
+    "permute_dims", "ravel", "repeat", "reshape", "resize", "roll", "rollaxis", "rot90", "squeeze", "stack",
+    "swapaxes", "tile", "transpose", "unstack",
 ]  # fmt: skip
 
 
@@ -175,7 +187,9 @@ def diagonal(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1) -> n
     return x._view(Layout(start, (*shape[:-2], min(shape[-2:])), (*strides[:-2], sum(strides[-2:]))), writeable=False)
 
 
-def concatenate(arrays: Any, /, axis: int | None = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind") -> ndarray:
+def concatenate(
+    arrays: Any, /, axis: int | None = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
+) -> ndarray:
     if not hasattr(arrays, "__getitem__"):
         raise TypeError("the arrays to join must be in a sequence, such as a list")
     parts = [ravel(it) if axis is None else asarray(it) for it in arrays]
@@ -208,7 +222,9 @@ def stack(arrays: Any, axis: int = 0, out: Any = None, *, dtype: Any = None, cas
         raise ValueError("need at least one array to stack")
     if len({part.shape for part in parts}) > 1:
         raise ValueError("all input arrays must have the same shape")
-    return concatenate([expand_dims(part, operator.index(axis)) for part in parts], axis, out, dtype=dtype, casting=casting)
+    return concatenate(
+        [expand_dims(part, operator.index(axis)) for part in parts], axis, out, dtype=dtype, casting=casting
+    )
 
 
 def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[ndarray, ...]:

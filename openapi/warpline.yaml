@@ -5041,6 +5041,232 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/ops/conv:
+    post:
+      operationId: conv
+      tags: ["network layer"]
+      summary: "x [batch, channels, ...] correlated with the filters w [filters, channels / groups, ...], plus bias"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[[1, 2, 3, 4]]], w: [[[1, 0, -1]], [[1, 1, 1]]]}
+            schema:
+              title: ConvRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x, w]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    w: {$ref: "#/components/schemas/Operand"}
+                    bias: {$ref: "#/components/schemas/Operand"}
+                    stride: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The step between windows: one number, or one for each spatial axis; 1 by default."}
+                    padding: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The elements added at both ends: one number, one for each spatial axis, or all the starts and then all the ends; 0 by default."}
+                    dilation: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The step between a window's elements, given as stride is; 1 by default."}
+                    groups: {description: "Parts the channels into so many groups, each with filters of its own; 1 by default.", format: int64, type: integer}
+                    precision: {description: "For float32: default keeps its accuracy, strict uses IEEE multiply-adds only, tf32 gives three digits.", enum: [default, strict, tf32], type: string}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/conv_transpose:
+    post:
+      operationId: convTranspose
+      tags: ["network layer"]
+      summary: "The transpose of conv, for w [channels, filters / groups, ...]; padding shortens the result"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[[1, 2, 3]]], w: [[[1, 1], [1, -1]]], stride: 2}
+            schema:
+              title: ConvTransposeRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x, w]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    w: {$ref: "#/components/schemas/Operand"}
+                    bias: {$ref: "#/components/schemas/Operand"}
+                    stride: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The step between windows: one number, or one for each spatial axis; 1 by default."}
+                    padding: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The elements added at both ends: one number, one for each spatial axis, or all the starts and then all the ends; 0 by default."}
+                    outputPadding: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "Lengthens the result at the end of each spatial axis; 0 by default."}
+                    dilation: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The step between a window's elements, given as stride is; 1 by default."}
+                    groups: {description: "Parts the channels into so many groups, each with filters of its own; 1 by default.", format: int64, type: integer}
+                    precision: {description: "For float32: default keeps its accuracy, strict uses IEEE multiply-adds only, tf32 gives three digits.", enum: [default, strict, tf32], type: string}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/max_pool:
+    post:
+      operationId: maxPool
+      tags: ["network layer"]
+      summary: "The largest element in each window of x [batch, channels, ...]"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[[1, 3, 2, 0]]], window: 2, stride: 2}
+            schema:
+              title: MaxPoolRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x, window]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    window: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The window's extent: one number, or one for each spatial axis."}
+                    stride: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The step between windows: one number, or one for each spatial axis; 1 by default."}
+                    padding: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The elements added at both ends: one number, one for each spatial axis, or all the starts and then all the ends; 0 by default."}
+                    dilation: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The step between a window's elements, given as stride is; 1 by default."}
+                    ceil: {description: "Keep a last window that reaches past the padding, if it begins within x.", type: boolean}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/average_pool:
+    post:
+      operationId: averagePool
+      tags: ["network layer"]
+      summary: "The mean of each window of x [batch, channels, ...]"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[[1, 3, 2, 0]]], window: 2, stride: 2}
+            schema:
+              title: AveragePoolRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x, window]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    window: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The window's extent: one number, or one for each spatial axis."}
+                    stride: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The step between windows: one number, or one for each spatial axis; 1 by default."}
+                    padding: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The elements added at both ends: one number, one for each spatial axis, or all the starts and then all the ends; 0 by default."}
+                    dilation: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "The step between a window's elements, given as stride is; 1 by default."}
+                    ceil: {description: "Keep a last window that reaches past the padding, if it begins within x.", type: boolean}
+                    countPadding: {description: "Count the padding as zeros. By default it is left out of the mean.", type: boolean}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/attention:
+    post:
+      operationId: attention
+      tags: ["network layer"]
+      summary: "softmax(scale * queries @ keys.T + mask) @ values; a mask of bools is true where a key is seen"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {queries: [[1, 0], [0, 1]], keys: [[1, 0], [0, 1]], values: [[1, 2], [3, 4]]}
+            schema:
+              title: AttentionRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [queries, keys, values]
+                  properties:
+                    queries: {$ref: "#/components/schemas/Operand"}
+                    keys: {$ref: "#/components/schemas/Operand"}
+                    values: {$ref: "#/components/schemas/Operand"}
+                    mask: {$ref: "#/components/schemas/Operand"}
+                    scale: {allOf: [{$ref: "#/components/schemas/Real"}], description: "Scales the scores; by default 1 / sqrt(the queries' last extent)."}
+                    causal: {description: "Query i sees only the keys up to i.", type: boolean}
+                    precision: {description: "For float32: default keeps its accuracy, strict uses IEEE multiply-adds only, tf32 gives three digits.", enum: [default, strict, tf32], type: string}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/layer_norm:
+    post:
+      operationId: layerNorm
+      tags: ["network layer"]
+      summary: "(x - mean) / sqrt(variance + epsilon) * scale + bias, over the last axes"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [[1, 2, 3], [0, 0, 6]]}
+            schema:
+              title: LayerNormRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    scale: {$ref: "#/components/schemas/Operand"}
+                    bias: {$ref: "#/components/schemas/Operand"}
+                    axis: {description: "This axis and all after it are normalized together; the last by default.", format: int64, type: integer}
+                    epsilon: {allOf: [{$ref: "#/components/schemas/Real"}], description: "Added to the variance; 1e-5 by default."}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/gelu:
+    post:
+      operationId: gelu
+      tags: ["network layer"]
+      summary: "x times the standard normal distribution function of x"
+      description: "Gives result. For binary bodies, see runOp."
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {x: [-1, 0, 2]}
+            schema:
+              title: GeluRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [x]
+                  properties:
+                    x: {$ref: "#/components/schemas/Operand"}
+                    approximate: {description: "Use the approximation by tanh, as GPT-2 does.", type: boolean}
+                    kernel: {type: string}
+                    block: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/ops/random_uniform:
     post:
       operationId: randomUniform

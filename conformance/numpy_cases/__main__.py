@@ -5,7 +5,16 @@ import json
 import sys
 from pathlib import Path
 
-from conformance.numpy_cases import arrays, complex_numbers, elementwise, factors, functions, indexing, matrices
+from conformance.numpy_cases import (
+    arrays,
+    complex_numbers,
+    elementwise,
+    factors,
+    functions,
+    indexing,
+    matrices,
+    network,
+)
 from conformance.numpy_cases.case import agrees
 
 FILE = Path(__file__).parents[2] / "service/src/test/resources/numpy-cases.jsonl"
@@ -17,7 +26,7 @@ def main() -> None:
     check = parser.parse_args().check
     lines = [
         json.dumps(case, separators=(",", ":"))
-        for it in (elementwise, functions, arrays, indexing, matrices, complex_numbers, factors)
+        for it in (elementwise, functions, arrays, indexing, matrices, complex_numbers, factors, network)
         for case in it.cases()
     ]
     if not check:

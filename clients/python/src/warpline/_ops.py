@@ -735,6 +735,145 @@ class Ops(ABC, Generic[T]):
         """The real signal of length n whose rfft is x"""
         return self._one("irfft", {"x": x}, n=n, axis=axis, norm=norm, **more)
 
+    def conv(
+        self,
+        x: Operand,
+        w: Operand,
+        *,
+        bias: Operand | None = None,
+        stride: Integers | None = None,
+        padding: Integers | None = None,
+        dilation: Integers | None = None,
+        groups: int | None = None,
+        precision: Literal["default", "strict", "tf32"] | None = None,
+        **more: Any,
+    ) -> T:
+        """x [batch, channels, ...] correlated with the filters w [filters, channels / groups, ...], plus bias"""
+        return self._one(
+            "conv",
+            {"x": x, "w": w, "bias": bias},
+            stride=stride,
+            padding=padding,
+            dilation=dilation,
+            groups=groups,
+            precision=precision,
+            **more,
+        )
+
+    def conv_transpose(
+        self,
+        x: Operand,
+        w: Operand,
+        *,
+        bias: Operand | None = None,
+        stride: Integers | None = None,
+        padding: Integers | None = None,
+        output_padding: Integers | None = None,
+        dilation: Integers | None = None,
+        groups: int | None = None,
+        precision: Literal["default", "strict", "tf32"] | None = None,
+        **more: Any,
+    ) -> T:
+        """The transpose of conv, for w [channels, filters / groups, ...]; padding shortens the result"""
+        return self._one(
+            "conv_transpose",
+            {"x": x, "w": w, "bias": bias},
+            stride=stride,
+            padding=padding,
+            output_padding=output_padding,
+            dilation=dilation,
+            groups=groups,
+            precision=precision,
+            **more,
+        )
+
+    def max_pool(
+        self,
+        x: Operand,
+        window: Integers,
+        *,
+        stride: Integers | None = None,
+        padding: Integers | None = None,
+        dilation: Integers | None = None,
+        ceil: bool | None = None,
+        **more: Any,
+    ) -> T:
+        """The largest element in each window of x [batch, channels, ...]"""
+        return self._one(
+            "max_pool",
+            {"x": x},
+            window=window,
+            stride=stride,
+            padding=padding,
+            dilation=dilation,
+            ceil=ceil,
+            **more,
+        )
+
+    def average_pool(
+        self,
+        x: Operand,
+        window: Integers,
+        *,
+        stride: Integers | None = None,
+        padding: Integers | None = None,
+        dilation: Integers | None = None,
+        ceil: bool | None = None,
+        count_padding: bool | None = None,
+        **more: Any,
+    ) -> T:
+        """The mean of each window of x [batch, channels, ...]"""
+        return self._one(
+            "average_pool",
+            {"x": x},
+            window=window,
+            stride=stride,
+            padding=padding,
+            dilation=dilation,
+            ceil=ceil,
+            count_padding=count_padding,
+            **more,
+        )
+
+    def attention(
+        self,
+        queries: Operand,
+        keys: Operand,
+        values: Operand,
+        *,
+        mask: Operand | None = None,
+        scale: float | None = None,
+        causal: bool | None = None,
+        precision: Literal["default", "strict", "tf32"] | None = None,
+        **more: Any,
+    ) -> T:
+        """softmax(scale * queries @ keys.T + mask) @ values; a mask of bools is true where a key is seen"""
+        return self._one(
+            "attention",
+            {"queries": queries, "keys": keys, "values": values, "mask": mask},
+            scale=scale,
+            causal=causal,
+            precision=precision,
+            **more,
+        )
+
+    def layer_norm(
+        self,
+        x: Operand,
+        *,
+        scale: Operand | None = None,
+        bias: Operand | None = None,
+        axis: int | None = None,
+        epsilon: float | None = None,
+        **more: Any,
+    ) -> T:
+        """(x - mean) / sqrt(variance + epsilon) * scale + bias, over the last axes"""
+        return self._one("layer_norm", {"x": x, "scale": scale, "bias": bias}, axis=axis, epsilon=epsilon, **more)
+
+    def gelu(self, x: Operand, *, approximate: bool | None = None, **more: Any) -> T:
+        """x times the standard normal distribution function of x"""
+        return self._one("gelu", {"x": x}, approximate=approximate, **more)
+
     def random_uniform(
         self,
         shape: Integers,

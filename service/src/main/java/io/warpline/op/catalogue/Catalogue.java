@@ -6,6 +6,7 @@ import io.warpline.op.catalogue.elementwise.ElementwiseCatalogue;
 import io.warpline.op.catalogue.fourier.FourierOps;
 import io.warpline.op.catalogue.linalg.LinalgCatalogue;
 import io.warpline.op.catalogue.linalg.MatmulOp;
+import io.warpline.op.catalogue.network.NetworkCatalogue;
 import io.warpline.op.catalogue.reduce.ReduceCatalogue;
 import io.warpline.op.catalogue.shape.ShapeCatalogue;
 import io.warpline.problem.Code;
@@ -28,6 +29,7 @@ public final class Catalogue {
                     ComplexCatalogue.ALL,
                     LinalgCatalogue.ALL,
                     FourierOps.ALL,
+                    NetworkCatalogue.ALL,
                     RandomOps.ALL,
                     ThreadMapOp.ALL)
             .flatMap(List::stream)

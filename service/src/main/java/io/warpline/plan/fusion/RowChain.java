@@ -123,9 +123,10 @@ final class RowChain {
         return true;
     }
 
-    /** Whether other work that lies among the stages can run before them all: it is small, and needs none of them. */
+    /** Whether other work that lies among the stages can run before them all: it is small, and neither reads nor overwrites their results. */
     boolean mayRunFirst(Rows.Stage other) {
         return other.shape().size() < shape.size()
+                && !results.containsKey(other.output().buffer())
                 && other.inputs().stream().noneMatch(view -> results.containsKey(view.buffer()));
     }
 

@@ -1,0 +1,145 @@
+package io.warpline.op.catalogue.network;
+
+import io.warpline.op.AxisReduction;
+import io.warpline.op.Op;
+import io.warpline.op.OpCall;
+import io.warpline.op.OperandField;
+import io.warpline.op.Option;
+import io.warpline.op.OptionType;
+import io.warpline.op.Shapes;
+import io.warpline.op.Term;
+import io.warpline.op.catalogue.linalg.MatmulOp;
+import io.warpline.primitive.Expr;
+import io.warpline.primitive.Layout;
+import io.warpline.primitive.Matmul;
+import io.warpline.primitive.Operator;
+import io.warpline.primitive.Reduce;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.BareValues;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Promotion;
+import io.warpline.tensor.Shape;
+import java.util.List;
+
+/** Scaled dot-product attention, as two matrix products around a softmax. */
+final class AttentionOp {
+    private static final OperandField QUERIES = OperandField.required("queries");
+    private static final OperandField KEYS = OperandField.required("keys");
+    private static final OperandField VALUES = OperandField.required("values");
+    private static final OperandField MASK = OperandField.optional("mask");
+    private static final Option<BareValues> SCALE = Option.optional(
+            "scale", OptionType.NUMBER, "Scales the scores; by default 1 / sqrt(the queries' last extent).");
+    private static final Option<Boolean> CAUSAL =
+            Option.optional("causal", OptionType.FLAG, "Query i sees only the keys up to i.");
+
+    static final List<Op> ALL = List.of(ConvolutionOps.NETWORK
+            .op(
+                    "attention",
+                    "softmax(scale * queries @ keys.T + mask) @ values; a mask of bools is true where a key is seen")
+            .operands(QUERIES, KEYS, VALUES, MASK)
+            .options(SCALE, CAUSAL, MatmulOp.PRECISION)
+            .example("{'queries': [[1, 0], [0, 1]], 'keys': [[1, 0], [0, 1]], 'values': [[1, 2], [3, 4]]}")
+            .lowersTo(AttentionOp::lower));
+
+    private AttentionOp() {}
+
+    private static Term lower(OpCall call) {
+        List<Term> terms = call.promoted(QUERIES, KEYS, VALUES);
+        requireShapes(terms.get(0).shape(), terms.get(1).shape(), terms.get(2).shape());
+        DType type = Promotion.fractional(terms.getFirst().dtype());
+        DType working = Promotion.accumulator(type);
+        Matmul.Precision precision = call.find(MatmulOp.PRECISION).orElse(Matmul.Precision.DEFAULT);
+        Term queries = terms.get(0).cast(type);
+        Term keys = terms.get(1).cast(type).rearrange(AttentionOp::transposed);
+        Term scale = call.find(SCALE).isPresent()
+                ? Term.full(call.graph(), call.number(SCALE, working), Shape.SCALAR)
+                : Term.full(
+                        call.graph(),
+                        working,
+                        1 / Math.sqrt((double) Math.max(1, queries.shape().extent(-1))),
+                        Shape.SCALAR);
+        Term scores = masked(
+                call,
+                MatmulOp.product(call.graph(), queries, keys, working, precision)
+                        .times(scale));
+        return MatmulOp.product(
+                        call.graph(), softmax(scores).cast(type), terms.get(2).cast(type), working, precision)
+                .cast(type);
+    }
+
+    private static Term masked(OpCall call, Term unmasked) {
+        Term scores = unmasked;
+        Term unseen = scores.filled(Double.NEGATIVE_INFINITY);
+        if (call.has(MASK)) {
+            boolean bools = call.bare(MASK).map(BareValues::isBool).orElse(false);
+            Term mask = call.term(MASK, bools ? DType.BOOL : scores.dtype());
+            Shapes.requireBroadcastsTo(MASK.name(), mask.shape(), scores.shape());
+            if (mask.dtype().isInteger()
+                    || call.bare(MASK)
+                            .filter(it -> !bools && it.isSpelledAsIntegers())
+                            .isPresent()) {
+                throw new Problem(
+                                Code.INVALID_DTYPE,
+                                "mask holds integers, which could mean either kind of mask; give bools that are true"
+                                        + " where a key is seen, or floats to add to the scores.")
+                        .inField(MASK.name());
+            }
+            scores = mask.dtype() == DType.BOOL
+                    ? Term.where(mask, scores, unseen)
+                    : scores.plus(mask.cast(scores.dtype()));
+        }
+        if (call.isSet(CAUSAL)) {
+            Shape shape = scores.shape();
+            long[] strides = new long[shape.rank()];
+            strides[shape.rank() - 2] = 1;
+            Term query = Term.of(call.graph(), new Expr.Position(new Layout(shape, strides, 0)), shape);
+            strides[shape.rank() - 2] = 0;
+            strides[shape.rank() - 1] = 1;
+            Term key = Term.of(call.graph(), new Expr.Position(new Layout(shape, strides, 0)), shape);
+            scores = Term.where(query.less(key), unseen, scores);
+        }
+        return scores;
+    }
+
+    /** The softmax along the last axis, but zeros for a query that sees no key. */
+    private static Term softmax(Term scores) {
+        AxisReduction keys =
+                new AxisReduction(scores.shape(), new int[] {scores.shape().rank() - 1}, true);
+        Term peak = keys.fold(Reduce.Fold.MAX, scores);
+        Term weights = scores.minus(Term.where(peak.equalTo(Double.NEGATIVE_INFINITY), peak.filled(0), peak))
+                .apply(Operator.EXP);
+        Term total = keys.sum(weights);
+        return weights.dividedBy(Term.where(total.equalTo(0), total.filled(1), total));
+    }
+
+    private static Layout transposed(Layout matrices) {
+        int[] order = Shapes.allAxes(matrices.shape());
+        order[order.length - 2]++;
+        order[order.length - 1]--;
+        return matrices.permute(order);
+    }
+
+    private static void requireShapes(Shape queries, Shape keys, Shape values) {
+        String field = queries.rank() < 2
+                ? QUERIES.name()
+                : keys.rank() < 2 || keys.extent(-1) != queries.extent(-1)
+                        ? KEYS.name()
+                        : values.rank() < 2 || values.extent(-2) != keys.extent(-2) ? VALUES.name() : null;
+        if (field == null
+                && Shapes.common(batch(queries), batch(keys))
+                        .flatMap(it -> Shapes.common(it, batch(values)))
+                        .isPresent()) {
+            return;
+        }
+        throw Shapes.mismatch(
+                field == null ? KEYS.name() : field,
+                ("queries is %s, keys is %s and values is %s; give them the shapes [..., m, d], [..., n, d] and [...,"
+                                + " n, e], with leading axes that broadcast.")
+                        .formatted(queries, keys, values));
+    }
+
+    private static Shape batch(Shape matrices) {
+        return matrices.axes(0, matrices.rank() - 2);
+    }
+}

@@ -182,7 +182,7 @@ def test_a_format_that_cannot_carry_the_reply_is_refused(service):
     ("x", "named"),
     [
         (np.array([{}, 1], object), ("object", "pickle")),
-        (np.array([1j]), ("complex",)),
+        (np.array([1j], np.clongdouble), ("complex long double",)),
         (np.array(["text"]), ("string", "text")),
         (np.zeros(2, "i4,f4"), ("structured",)),
     ],

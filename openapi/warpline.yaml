@@ -222,9 +222,9 @@ components:
 
     Dtype:
       type: string
-      enum: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, bfloat16, float32, float64]
+      enum: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, bfloat16, float32, float64, complex64, complex128]
     Tensor:
-      description: A typed tensor, with its elements in data or in base64. A dry run's outputs have neither.
+      description: A typed tensor, with its elements in data, in base64, or in real and imag. A dry run's outputs have none.
       type: object
       required: [dtype]
       additionalProperties: false
@@ -236,11 +236,17 @@ components:
           description: >-
             A value, or nested lists of values; with shape, one flat list will do. Non-finite floats are the strings
             "NaN", "Infinity" and "-Infinity".
+        real:
+          description: The real parts of a complex tensor, written as data is, and in its place.
+        imag:
+          description: The imaginary parts, in the shape of real.
         base64: {type: string, format: byte, description: "The elements, little-endian, in C order."}
     # Java's generators can't express a union of a string, a number and a list, so a value of several forms has no type here.
     # Operand is the exception: they know the union of all six of JSON's types as Object, and other languages keep its forms.
     Operand:
-      description: A name, bare values that take their type from the operands that they meet, or a typed tensor.
+      description: >-
+        A name, bare values that take their type from the operands that they meet, or a typed tensor. The service also
+        reads {"real": 0, "imag": 1}, with no dtype, as a bare complex number.
       anyOf:
         - $ref: "#/components/schemas/Tensor"
         - {type: string, description: "An earlier step's output, an input or a stored tensor."}

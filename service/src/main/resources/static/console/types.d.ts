@@ -57,6 +57,8 @@ interface Tensor {
   dtype: string;
   shape: number[];
   data?: unknown;
+  real?: unknown;
+  imag?: unknown;
   href?: string;
 }
 

@@ -82,10 +82,6 @@ public enum Format {
         if ((this == NPY || this == NPZ) && types.values().stream().anyMatch(type -> type.dtype() == DType.BFLOAT16)) {
             return refuse(this + " has no bfloat16; use json, safetensors or raw, or convert with astype.");
         }
-        if (this == SAFETENSORS && types.values().stream().anyMatch(type -> type.dtype() == DType.COMPLEX128)) {
-            return refuse(
-                    "safetensors has no complex128; use json, npy, npz or raw, or convert to complex64 with astype.");
-        }
         if (this == CSV && only(types).dtype().isComplex()) {
             return refuse("csv has no %s; use json or npy, or take real and imag."
                     .formatted(only(types).dtype()));

@@ -28,6 +28,7 @@ class Models {
     private final ProgramStore store;
     private final JobReader reader;
     private final HostMemory hostMemory;
+    private volatile @Nullable List<Op> describable;
 
     Models(Programs programs, Storage storage, JobReader reader, HostMemory hostMemory) {
         this.programs = programs;
@@ -69,13 +70,37 @@ class Models {
 
     /** Gives {@code each} the name and the newest version of every model. Programs are read a page at a time. */
     void forEach(String tenant, BiConsumer<String, String> each) {
-        for (Op op : Catalogue.ops()) {
+        for (Op op : describableOps(tenant)) {
             programs.opNamed(tenant, op.name()).ifPresent(_ -> each.accept(op.name(), Model.OfOp.VERSION));
         }
         List<ProgramInfo> page = store.list(tenant, NameFilter.ALL, "", Page.MAX_SIZE);
         while (!page.isEmpty()) {
             page.forEach(info -> each.accept(info.name(), Long.toString(info.version())));
             page = store.list(tenant, NameFilter.ALL, page.getLast().name(), Page.MAX_SIZE);
+        }
+    }
+
+    /** Leaves out the ops that are used with complex tensors, for which the protocol has no datatype. */
+    private List<Op> describableOps(String tenant) {
+        List<Op> ops = describable;
+        if (ops == null) {
+            ops = Catalogue.ops().stream()
+                    .filter(op -> isDescribable(op, tenant))
+                    .toList();
+            describable = ops;
+        }
+        return ops;
+    }
+
+    private boolean isDescribable(Op op, String tenant) {
+        try (HostMemory.Scope memory = hostMemory.openScope(tenant)) {
+            var _ = ModelSignature.of(op, reader, memory);
+            return true;
+        } catch (Problem problem) {
+            if (problem.code() != Code.INVALID_DTYPE) {
+                throw problem;
+            }
+            return false;
         }
     }
 

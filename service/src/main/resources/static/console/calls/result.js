@@ -6,7 +6,7 @@ import {bytes, dotted, duration, number, product, shape} from "../core/format.js
 import {linkTo} from "../core/route.js";
 import {entryOf, remembered} from "../core/session.js";
 import {Task} from "../core/task.js";
-import {flatten, heatMap} from "../figures/heatmap.js";
+import {elementsOf, heatMap} from "../figures/heatmap.js";
 import {phaseBar, phaseLegend} from "../figures/phases.js";
 import {guardedButton} from "../widgets/controls.js";
 import {badge, minor, muted, notice, numeric, row, table} from "../widgets/layout.js";
@@ -92,13 +92,14 @@ function kernelTable(kernels) {
 const downloads = remembered(() => new Map());
 
 /**
- * Buttons that save a tensor as .npy, or as safetensors for the type that .npy lacks, and as CSV if it is flat enough.
+ * Buttons that save a tensor as .npy, or as safetensors for the type that .npy lacks, and as CSV if it is real and flat enough.
  *
  * @type {(path: string, name: string, tensor: Tensor) => Child}
  */
 export function downloadButtons(path, name, tensor) {
   const task = entryOf(downloads(), path, () => new Task());
-  const formats = [tensor.dtype === "bfloat16" ? "safetensors" : "npy", ...(tensor.shape.length <= 2 ? ["csv"] : [])];
+  const fitsCsv = tensor.shape.length <= 2 && !tensor.dtype.startsWith("complex");
+  const formats = [tensor.dtype === "bfloat16" ? "safetensors" : "npy", ...(fitsCsv ? ["csv"] : [])];
   const save = (/** @type {string} */ format) =>
     task.run(() => download(`${path}?format=${format}`, `${name}.${format}`));
   return [
@@ -113,7 +114,7 @@ const output = (name, tensor) =>
     "div",
     {key: name, class: "stack tight"},
     row(h("h3", {class: "wrap"}, name), muted(`${tensor.dtype}, ${shape(tensor.shape)}`)),
-    tensor.data !== undefined && product(tensor.shape) > 0 && (printed(tensor) ?? heatMap({tensor})),
+    (tensor.data ?? tensor.real) !== undefined && product(tensor.shape) > 0 && (printed(tensor) ?? heatMap({tensor})),
     tensor.href && row(downloadButtons(tensor.href, name, tensor)),
   );
 
@@ -121,6 +122,6 @@ const output = (name, tensor) =>
 const printed = memoized((/** @type {Tensor} */ tensor) => {
   const columns = tensor.shape.at(-1) ?? 1;
   if (columns > MAX_PRINTED.columns || product(tensor.shape) > MAX_PRINTED.rows * columns) return undefined;
-  const cells = flatten(tensor.data).map((value) => h("span", {}, String(value)));
+  const cells = elementsOf(tensor).values.map((value) => h("span", {}, String(value)));
   return h("div", {class: "scroll"}, h("div", {class: "values", style: {"--columns": columns}}, cells));
 });

@@ -23,15 +23,32 @@ const RAMP = [
 const NOT_FINITE = [255, 61, 113];
 
 /** @type {(data: unknown) => Value[]} */
-export const flatten = (data) => /** @type {Value[]} */ ([data].flat(Infinity));
+const flatten = (data) => /** @type {Value[]} */ ([data].flat(Infinity));
+
+/**
+ * Each element as it is written, and the number that it is coloured by. That of a complex element is its magnitude.
+ *
+ * @type {(tensor: Tensor) => {values: Value[], numbers: number[]}}
+ */
+export function elementsOf({data, real, imag}) {
+  if (real === undefined) {
+    const values = flatten(data);
+    return {values, numbers: values.map(Number)};
+  }
+  const [xs, ys] = [flatten(real), flatten(imag)];
+  return {
+    values: xs.map((x, at) => `${x}${Number(ys[at]) < 0 ? "" : "+"}${ys[at]}j`),
+    numbers: xs.map((x, at) => Math.hypot(Number(x), Number(ys[at]))),
+  };
+}
 
 /**
  * Lays a tensor out in cells, with the axes after the first side by side. Where a cell stands for many elements it
  * shows the one that is furthest from their tensor's mean, so that no NaN and no outlier is hidden.
  */
-const cellsOf = memoized((/** @type {Tensor} */ {shape, data}) => {
-  const values = flatten(data);
-  const numbers = values.map(Number);
+const cellsOf = memoized((/** @type {Tensor} */ tensor) => {
+  const {shape} = tensor;
+  const {values, numbers} = elementsOf(tensor);
   const finite = numbers.filter(Number.isFinite);
   const mean = finite.reduce((sum, value) => sum + value / finite.length, 0);
   const distance = (/** @type {number} */ offset) =>
@@ -118,6 +135,7 @@ class HeatMap extends Component {
         "figcaption",
         {class: "legend"},
         low <= high && h("span", {class: "row"}, lowText, ramp, highText),
+        this.props.tensor.real !== undefined && h("span", {}, "Colours show magnitudes."),
         !allFinite && h("span", {class: "swatch", style: {"--colour": rgb(NOT_FINITE)}}, "NaN or infinite"),
         pooled > 1 && h("span", {}, `A cell shows the most extreme of ${pooled} elements.`),
       ),

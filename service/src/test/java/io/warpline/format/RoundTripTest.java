@@ -51,7 +51,7 @@ class RoundTripTest {
     @Provide
     Arbitrary<HostTensor> tensors() {
         var shapes = Arbitraries.longs().between(0, 5).list().ofMaxSize(4).map(Shape::of);
-        return Combinators.combine(Arbitraries.of(DType.REAL), shapes, Arbitraries.longs())
+        return Combinators.combine(Arbitraries.of(DType.class), shapes, Arbitraries.longs())
                 .as(RoundTripTest::random);
     }
 
@@ -59,9 +59,10 @@ class RoundTripTest {
     private static HostTensor random(DType dtype, Shape shape, long seed) {
         var random = new Random(seed);
         var tensor = HostTensor.allocate(new TensorType(dtype, shape), MEMORY);
-        for (long i = 0; i < shape.size(); i++) {
+        DType part = dtype.partType();
+        for (long i = 0; i < shape.size() * dtype.partCount(); i++) {
             long bits = dtype == DType.BOOL ? random.nextInt(2) : random.nextLong();
-            dtype.store(tensor.data(), i, dtype.isFloat() && Double.isNaN(Floats.decode(dtype, bits)) ? 0 : bits);
+            part.store(tensor.data(), i, part.isFloat() && Double.isNaN(Floats.decode(part, bits)) ? 0 : bits);
         }
         return tensor;
     }

@@ -142,7 +142,7 @@ final class JobMaker {
     }
 
     private DType dtype() {
-        return pick(DType.REAL);
+        return pick(List.of(DType.values()));
     }
 
     private <T> T pick(List<T> items) {

@@ -22,12 +22,19 @@ class InferenceProtocolTest {
     private static final String X = "{'name': 'x', 'datatype': 'INT8', 'shape': [2, 2], 'data': [1, 2, 3, 4]}";
 
     @Test
-    void everyOpIsAModelThatIsReadyAndDescribed() {
+    void everyRealOpIsAModelThatIsReadyAndDescribed() {
         CLIENT.get("/v2/health/live").expect(200);
         CLIENT.get("/v2/health/ready").expect(200);
         JsonNode index = CLIENT.post("/v2/repository/index", "").expect(200).json();
 
-        assertThat(index).hasSameSizeAs(CLIENT.get("/v1/ops").json().get("ops"));
+        var listed =
+                index.valueStream().map(model -> model.get("name").asString()).toList();
+        for (JsonNode op : CLIENT.get("/v1/ops").json().get("ops")) {
+            String name = op.get("name").asString();
+            if (!listed.contains(name)) {
+                assertThat(CLIENT.get("/v2/models/" + name).expect(422).text()).contains("no datatype for complex");
+            }
+        }
         for (JsonNode model : index) {
             String path = "/v2/models/" + model.get("name").asString();
             CLIENT.get(path + "/versions/1/ready").expect(200);

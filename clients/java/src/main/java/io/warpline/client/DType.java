@@ -17,7 +17,9 @@ public enum DType {
     FLOAT16(2, "f2", "F16"),
     BFLOAT16(2, "", "BF16"),
     FLOAT32(4, "f4", "F32"),
-    FLOAT64(8, "f8", "F64");
+    FLOAT64(8, "f8", "F64"),
+    COMPLEX64(8, "c8", "C64"),
+    COMPLEX128(16, "c16", "C128");
 
     private final int bytes;
     final String inNpy;
@@ -37,6 +39,11 @@ public enum DType {
         return bytes;
     }
 
+    /** The type of each part of a complex number. A real type is its own. */
+    DType partType() {
+        return this == COMPLEX64 ? FLOAT32 : this == COMPLEX128 ? FLOAT64 : this;
+    }
+
     long integerAt(ByteBuffer data, int index) {
         int at = index * bytes;
         return switch (this) {
@@ -50,6 +57,8 @@ public enum DType {
             case INT64, UINT64 -> data.getLong(at);
             case FLOAT16, BFLOAT16, FLOAT32, FLOAT64 ->
                 throw new IllegalStateException("the tensor is " + this + "; read it as floats or doubles");
+            case COMPLEX64, COMPLEX128 ->
+                throw new IllegalStateException("the tensor is " + this + "; read its real() and imag()");
         };
     }
 

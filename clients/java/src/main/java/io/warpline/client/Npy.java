@@ -66,7 +66,7 @@ final class Npy {
         Tensor tensor = new Tensor(dtype, shape);
         in.readFully(tensor.array());
         if (descr.group().contains(">")) {
-            swapBytes(tensor.array(), dtype.bytes());
+            swapBytes(tensor.array(), dtype.partType().bytes());
         }
         return FORTRAN.matcher(header).find() ? fromFortranOrder(tensor) : tensor;
     }

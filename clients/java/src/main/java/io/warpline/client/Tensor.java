@@ -102,6 +102,22 @@ public final class Tensor {
         return tensor;
     }
 
+    /** A complex tensor from parts of one shape, which are both float32 or both float64. */
+    public static Tensor complex(Tensor real, Tensor imag) {
+        DType dtype = real.dtype == DType.FLOAT32 ? DType.COMPLEX64 : DType.COMPLEX128;
+        if (real.dtype != dtype.partType() || imag.dtype != real.dtype || !real.shape.equals(imag.shape)) {
+            throw new IllegalArgumentException(
+                    "the parts are %s and %s; give one shape, in float32 or float64".formatted(real, imag));
+        }
+        Tensor tensor = new Tensor(dtype, real.shape);
+        int width = real.dtype.bytes();
+        for (int at = 0; at < real.array().length; at += width) {
+            System.arraycopy(real.array(), at, tensor.array(), 2 * at, width);
+            System.arraycopy(imag.array(), at, tensor.array(), 2 * at + width, width);
+        }
+        return tensor;
+    }
+
     /** Reads a file that NumPy saved, in either byte order and in C or Fortran order. */
     public static Tensor readNpy(Path file) throws IOException {
         return Npy.read(file);
@@ -129,7 +145,26 @@ public final class Tensor {
         return new Tensor(dtype, Arrays.stream(extents).boxed().toList(), data);
     }
 
-    /** The elements, of any type, rounded if need be. */
+    /** The real parts. A real tensor is its own. */
+    public Tensor real() {
+        return dtype.partType() == dtype ? this : part(0);
+    }
+
+    /** The imaginary parts. Those of a real tensor are 0. */
+    public Tensor imag() {
+        return dtype.partType() == dtype ? new Tensor(dtype, shape) : part(1);
+    }
+
+    private Tensor part(int index) {
+        Tensor part = new Tensor(dtype.partType(), shape);
+        int width = part.dtype.bytes();
+        for (int at = 0; at < part.array().length; at += width) {
+            System.arraycopy(array(), 2 * at + index * width, part.array(), at, width);
+        }
+        return part;
+    }
+
+    /** The elements, of any real type, rounded if need be. */
     public float[] toFloats() {
         float[] values = new float[size()];
         if (dtype == DType.FLOAT32) {
@@ -142,7 +177,7 @@ public final class Tensor {
         return values;
     }
 
-    /** The elements, of any type, rounded if need be. */
+    /** The elements, of any real type, rounded if need be. */
     public double[] toDoubles() {
         double[] values = new double[size()];
         Arrays.setAll(values, i -> dtype.realAt(data, i));

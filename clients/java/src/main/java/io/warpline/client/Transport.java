@@ -51,6 +51,7 @@ record Transport(
         BodyPublisher content = publisher(request.body().chunks(), deadline);
         HttpRequest.Builder built =
                 HttpRequest.newBuilder(URI.create(url + request.path())).method(request.method(), content);
+        built.setHeader("Warpline-Safetensors", "C128"); // Wire reads complex128, which the format itself lacks.
         headers.get().forEach(built::setHeader);
         request.headers().forEach(built::setHeader);
         return new Exchange<>(this, request, built.build(), deadline, reader).start();

@@ -79,4 +79,17 @@ class TensorTest {
         Tensor largest = Tensor.ofBytes(DType.UINT64, Tensor.of(new long[] {-1}).bytes());
         assertThatThrownBy(largest::toInts).isInstanceOf(ArithmeticException.class);
     }
+
+    @Test
+    void complexTensorsAreMadeAndReadByTheirParts() {
+        Tensor real = Tensor.of(new float[] {1, 2});
+        Tensor imag = Tensor.of(new float[] {3, -4});
+        Tensor z = Tensor.complex(real, imag);
+        assertThat(z.dtype()).isEqualTo(DType.COMPLEX64);
+        assertThat(z.bytes()).isEqualTo(Tensor.of(new float[] {1, 3, 2, -4}).bytes());
+        assertThat(z.real()).isEqualTo(real);
+        assertThat(z.imag()).isEqualTo(imag);
+        assertThatThrownBy(z::toDoubles).hasMessageContaining("real() and imag()");
+        assertThatThrownBy(() -> Tensor.complex(real, Tensor.of(new double[2]))).hasMessageContaining("float64 [2]");
+    }
 }

@@ -144,7 +144,7 @@ public final class Safetensors {
     static String code(DType type) {
         return switch (type) {
             case BOOL -> "BOOL";
-            // The format has no C128. It is for the files that the service keeps, and no reply has it.
+            // C128 is our extension of the format. A reply has it only if the request says that it is understood.
             case COMPLEX64, COMPLEX128 -> "C" + Byte.SIZE * type.bytes();
             case BFLOAT16 -> "BF16";
             case FLOAT16, FLOAT32, FLOAT64 -> "F" + Byte.SIZE * type.bytes();

@@ -88,7 +88,9 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
             if (pattern.shape().contains(rows) && buffers.containsKey(name)) {
                 rowLengths.put(
                         buffers.get(name),
-                        TrialPlanner.type(pattern, extents).shape().size() / PROBE_ROWS);
+                        TrialPlanner.type(pattern, extents).shape().size()
+                                / PROBE_ROWS
+                                * pattern.dtype().partCount());
             }
         });
         RowTracer tracer = new RowTracer(graph, PROBE_ROWS, rowLengths);
@@ -100,7 +102,7 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
             if (mixing.isPresent()) {
                 return no(mixing.get());
             }
-            if (tracer.hasRowsFirst(view)) {
+            if (tracer.hasRowsFirst(view.dtype().isComplex() ? view.pairs() : view)) {
                 rowOutputs.add(output);
             } else if (!tracer.isShared(view)) {
                 return no("the first axis of the output %s is not %s.".formatted(output, rows));

@@ -56,7 +56,7 @@ final class RowTracer {
     private final Map<Buffer, Content> contents = new HashMap<>();
     private @Nullable String mixedInLoop;
 
-    /** @param rowLengths for each buffer that holds an argument's rows, the number of elements in one */
+    /** @param rowLengths for each buffer that holds an argument's rows, how many real numbers one has */
     RowTracer(Graph graph, long rows, Map<Buffer, Long> rowLengths) {
         this.graph = graph;
         this.rows = rows;

@@ -8,11 +8,13 @@ import io.warpline.format.json.JsonTensorWriter.Encoding;
 import io.warpline.op.OptionType;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
 
@@ -21,12 +23,16 @@ import org.springframework.http.MediaType;
  *
  * @param formats the acceptable ones, best first; never empty
  * @param encoding how JSON writes the elements
+ * @param readsC128 whether the client reads complex128 in safetensors, which the format itself lacks
  */
-public record ReplyFormat(List<Format> formats, Encoding encoding, Limits limits) {
+public record ReplyFormat(List<Format> formats, Encoding encoding, boolean readsC128, Limits limits) {
+    /** With the value {@code C128}, a request says that its client reads that type in safetensors. */
+    static final String SAFETENSORS_HEADER = "Warpline-Safetensors";
+
     private static final OptionType<Format> FORMAT = OptionType.choice(Format.class);
     private static final OptionType<Encoding> ENCODING = OptionType.choice(Encoding.class);
 
-    static ReplyFormat take(NamedValues fields, String accept, Limits limits) {
+    static ReplyFormat take(NamedValues fields, String accept, boolean readsC128, Limits limits) {
         return new ReplyFormat(
                 fields.take("format")
                         .map(value -> List.of(FORMAT.read("format", value)))
@@ -34,17 +40,29 @@ public record ReplyFormat(List<Format> formats, Encoding encoding, Limits limits
                 fields.take("encoding")
                         .map(value -> ENCODING.read("encoding", value))
                         .orElse(Encoding.NUMBERS),
+                readsC128,
                 limits);
     }
 
     /** The first format that can carry these tensors. */
     public Format choose(Map<String, TensorType> types) {
         for (Format format : formats) {
-            if (format.refusal(types, limits).isEmpty()) {
+            if (refusal(format, types).isEmpty()) {
                 return format;
             }
         }
-        throw formats.getFirst().refusal(types, limits).orElseThrow().inField("format");
+        throw refusal(formats.getFirst(), types).orElseThrow().inField("format");
+    }
+
+    private Optional<Problem> refusal(Format format, Map<String, TensorType> types) {
+        if (format == Format.SAFETENSORS
+                && !readsC128
+                && types.values().stream().anyMatch(type -> type.dtype() == DType.COMPLEX128)) {
+            return Optional.of(new Problem(
+                    Code.NOT_ACCEPTABLE,
+                    "safetensors has no complex128; use json, npy, npz or raw, or convert to complex64 with astype."));
+        }
+        return format.refusal(types, limits);
     }
 
     /** Reads Accept. A wildcard means JSON alone, since its sender does not expect binary for a large reply. */

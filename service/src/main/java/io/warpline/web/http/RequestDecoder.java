@@ -87,7 +87,10 @@ public final class RequestDecoder implements AutoCloseable {
     /** Takes {@code format} and {@code encoding} out of the fields. Without a {@code format}, Accept decides. */
     public ReplyFormat takeReplyFormat(NamedValues fields) {
         return ReplyFormat.take(
-                fields, String.join(",", Collections.list(request.getHeaders(HttpHeaders.ACCEPT))), limits);
+                fields,
+                String.join(",", Collections.list(request.getHeaders(HttpHeaders.ACCEPT))),
+                "C128".equals(request.getHeader(ReplyFormat.SAFETENSORS_HEADER)),
+                limits);
     }
 
     /**

@@ -19,6 +19,7 @@ import io.warpline.format.Format;
 import io.warpline.format.io.Limits;
 import io.warpline.memory.HostMemory;
 import io.warpline.problem.Code;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -62,7 +63,7 @@ class BinaryReadingTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
-            '<c16'; complex128
+            '<c32'; complex long double
             '|O'; pickle
             '<U5'; string
             '<M8[ns]'; datetime64
@@ -83,7 +84,8 @@ class BinaryReadingTest {
             assertThat(bits(tensor(members.get("a")))).containsExactly(0, 3, 1, 4, 2, 5);
             assertThat(tensor(members.get("b")).shape()).isEqualTo(Shape.SCALAR);
             assertThat(tensor(members.get("b")).get(0).asDouble()).isEqualTo(2.5);
-            assertRefused(Code.INVALID_DTYPE, "complex128", members.get("z")::operand);
+            assertThat(tensor(members.get("z")).dtype()).isEqualTo(DType.COMPLEX128);
+            assertRefused(Code.INVALID_DTYPE, "pickle", members.get("o")::operand);
         }
     }
 

@@ -149,7 +149,7 @@ class JsonReadingTest {
             [[1,'2']] | INVALID_ARGUMENT | item [0, 1] is the string "2"
             [[[[[[[[[1]]]]]]]]] | TOO_LARGE | the limit is 8
             {'data':[1]} | INVALID_ARGUMENT | needs its dtype
-            {'dtype':'complex64','data':[1]} | INVALID_DTYPE | complex64
+            {'dtype':'complex32','data':[1]} | INVALID_DTYPE | complex32
             {'dtype':'int8','values':[1]} | INVALID_ARGUMENT | no field "values"
             {'dtype':'int8','data':[1],'base64':'AQ=='} | INVALID_ARGUMENT | exactly one
             {'dtype':'int8','shape':[3,2],'data':[[1,2,3],[4,5,6]]} | SHAPE_MISMATCH | data is [2, 3]

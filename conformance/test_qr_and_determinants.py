@@ -107,3 +107,15 @@ def test_refusals(service):
     service.op("qr", a=[[1]], mode="raw").problem(422, "mode")
     steps = [{"id": "a", "op": "eye", "n": 4097}, {"id": "d", "op": "det", "a": "a"}]
     assert "4096" in service.post_json("/v1/jobs", {"steps": steps}).problem(413, "a")["detail"]
+
+
+def test_the_qr_iteration_in_a_loop(service, rng):
+    """Each round must clear and fill the factorization's buffers again."""
+    a = normal(rng, "float64", 6, 6)
+    body = [{"id": "f", "op": "qr", "a": "m"}, {"id": "turned", "op": "matmul", "a": "f.r", "b": "f.q"}]
+    loop = {"id": "l", "op": "loop", "maxIterations": 3, "carry": {"m": "a"}, "steps": body, "next": {"m": "turned"}}
+    reply = service.post_json("/v1/jobs", {"inputs": {"a": a}, "steps": [loop], "outputs": ["l.m"]}, encoding="base64")
+    for _ in range(3):
+        q, r = np.linalg.qr(a)
+        a = r @ q
+    within("float64", a, 1e-10).check(reply.output("l.m"))  # Each round magnifies errors by the condition number.

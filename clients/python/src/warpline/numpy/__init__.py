@@ -9,7 +9,12 @@ from ._core import ndarray as ndarray
 from ._creation import *
 from ._devices import *
 from ._dtypes import *
+from ._elementwise import *
+from ._elementwise_routines import *
 from ._manipulation import *
+from ._reductions import *
+from ._ufunc import *
+from ._ufunc_errors import *
 
 __array_api_version__ = "2025.12"
 __getattr__ = _missing(__name__)

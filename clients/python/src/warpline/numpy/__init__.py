@@ -4,6 +4,7 @@ It is also a namespace of the Python Array API standard. The service is found as
 """
 
 from ._aliases import *
+from ._complex import *
 from ._core import missing as _missing
 from ._core import ndarray as ndarray
 from ._creation import *

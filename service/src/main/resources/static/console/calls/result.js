@@ -92,7 +92,7 @@ function kernelTable(kernels) {
 const downloads = remembered(() => new Map());
 
 /**
- * Buttons that save a tensor as .npy, or as safetensors for the type that .npy lacks, and as CSV if it is real and flat enough.
+ * Buttons that save a tensor as .npy, or as safetensors for the type that .npy lacks, and as CSV if that can hold it.
  *
  * @type {(path: string, name: string, tensor: Tensor) => Child}
  */

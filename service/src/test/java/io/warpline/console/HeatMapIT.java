@@ -26,6 +26,17 @@ class HeatMapIT extends ConsoleFixture {
     }
 
     @Test
+    void aComplexTensorIsColouredByItsMagnitudes() {
+        put("waves", "{'dtype': 'complex64', 'real': [[-3, 1]], 'imag': [[-4, 0.5]]}");
+        open("tensors/waves");
+        tab.field("Heat map").press("Home");
+
+        assertThat(tab.find("output")).hasText("[0, 0] = -3-4j");
+        assertThat(List.of(pixel(0, 0), pixel(1, 0))).containsExactly("253,231,37,255", "68,1,84,255");
+        assertThat(tab.find(".detail")).not().containsText("Download .csv");
+    }
+
+    @Test
     void anyShapeFitsAPhoneAndATapReadsItsCell() {
         usePhone();
         for (String shape : List.of("100", "1, 5000", "10, 100")) {

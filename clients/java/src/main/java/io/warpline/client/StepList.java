@@ -12,8 +12,23 @@ import org.jspecify.annotations.Nullable;
 /** The steps of a job or of a loop's body, as they stand in the job's document. */
 final class StepList {
     /** The options that take a list of numbers. An array in any other field is an operand. */
-    private static final Set<String> LIST_OPTIONS =
-            Set.of("allow", "axes", "axis", "block", "cluster", "grid", "q", "shape");
+    private static final Set<String> LIST_OPTIONS = Set.of(
+            "allow",
+            "axes",
+            "axis",
+            "block",
+            "cluster",
+            "dilation",
+            "grid",
+            "outputPadding",
+            "padding",
+            "q",
+            "shape",
+            "start",
+            "step",
+            "stop",
+            "stride",
+            "window");
 
     /** The one field that takes a list of operands. */
     private static final String OPERAND_LIST = "arrays";

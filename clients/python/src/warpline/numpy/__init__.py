@@ -3,6 +3,8 @@
 It is also a namespace of the Python Array API standard. The service is found as `warpline.Client()` finds it.
 """
 
+from . import fft as fft
+from . import linalg as linalg
 from ._aliases import *
 from ._complex import *
 from ._core import missing as _missing
@@ -10,9 +12,11 @@ from ._core import ndarray as ndarray
 from ._creation import *
 from ._devices import *
 from ._dtypes import *
+from ._einsum import *
 from ._elementwise import *
 from ._elementwise_routines import *
 from ._manipulation import *
+from ._products import *
 from ._reductions import *
 from ._ufunc import *
 from ._ufunc_errors import *

@@ -55,9 +55,9 @@ public final class CumulativeOps {
         if (!x.dtype().isInexact() || x.shape().size() == 0) {
             return product.of(x.cast(Promotion.sum(x.dtype())));
         }
-        // The scan also multiplies runs from the middle of a line, which may overflow where no running product does: a
-        // 0
-        // and then 2,000 twos would give NaN. So each factor is scaled by a power of two that keeps every run near 1.
+        // The scan also multiplies runs from the middle of a line, which may overflow where no running product
+        // does: a 0 and then 2,000 twos would give NaN. So each factor is scaled by a power of two that keeps
+        // every run near 1.
         Term wide = x.reusable().cast(Promotion.of(x.dtype(), DType.FLOAT64));
         Term magnitude = x.dtype().isComplex() ? wide.real().apply(Operator.HYPOT, wide.imag()) : wide.abs();
         Term logarithm = magnitude.apply(Operator.LOG2).computed();

@@ -10,14 +10,21 @@ from ._complex import *
 from ._core import missing as _missing
 from ._core import ndarray as ndarray
 from ._creation import *
+from ._cumulative import *
 from ._devices import *
 from ._dtypes import *
 from ._einsum import *
 from ._elementwise import *
 from ._elementwise_routines import *
+from ._histograms import *
+from ._index_arrays import *
 from ._manipulation import *
 from ._products import *
 from ._reductions import *
+from ._searching import *
+from ._sets import *
+from ._sorting import *
+from ._take_put import *
 from ._ufunc import *
 from ._ufunc_errors import *
 

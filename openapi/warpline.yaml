@@ -310,7 +310,7 @@ components:
       required: [name]
       properties:
         name: {$ref: "#/components/schemas/Name"}
-        durable: {type: boolean, description: "If false, it is not synced, and is gone after a restart. A cluster refuses that."}
+        durable: {type: boolean, description: "If false, it is a scratch tensor, which is kept in memory and is gone after a restart. In a cluster only this instance has it."}
         ttl: {type: number, format: double, description: Seconds until it expires.}
         ifMatch: {description: "The version, or the ETag, that it must replace."}
         ifNoneMatch: {description: "A version or an ETag that it must not replace, or * if the name must be free."}
@@ -885,6 +885,7 @@ paths:
       parameters:
         - {name: prefix, in: query, description: Only names that begin with this., schema: {type: string}}
         - {name: contains, in: query, description: "Only names that hold this, in any case.", schema: {type: string}}
+        - {name: durable, in: query, description: "If true, only durable tensors; if false, only scratch ones.", schema: {type: boolean}}
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
       responses:
@@ -900,7 +901,7 @@ paths:
       description: Each is named by the prefix and its own name, in which a slash becomes a dot. A condition applies to each.
       parameters:
         - {name: prefix, in: query, required: true, description: "What each name begins with.", example: model., schema: {type: string}}
-        - {name: durable, in: query, description: "If false, they are not synced, and are gone after a restart. A cluster refuses that.", schema: {type: boolean}}
+        - {name: durable, in: query, description: "If false, they are scratch tensors, which are kept in memory and are gone after a restart. In a cluster only this instance has them.", schema: {type: boolean}}
         - {name: ttl, in: query, description: "Seconds until they expire.", schema: {type: number}}
         - {name: defaultDtype, in: query, description: "The type of bare numbers.", schema: {$ref: "#/components/schemas/Dtype"}}
         - $ref: "#/components/parameters/IfMatch"
@@ -932,7 +933,7 @@ paths:
       summary: Store a tensor
       description: Answers once it is durable, with 201 if the name was free.
       parameters:
-        - {name: durable, in: query, description: "If false, it is not synced, and is gone after a restart. A cluster refuses that.", schema: {type: boolean}}
+        - {name: durable, in: query, description: "If false, it is a scratch tensor, which is kept in memory and is gone after a restart. In a cluster only this instance has it.", schema: {type: boolean}}
         - {name: ttl, in: query, description: "Seconds until it expires.", schema: {type: number}}
         - {name: defaultDtype, in: query, description: "The type of bare numbers.", schema: {$ref: "#/components/schemas/Dtype"}}
         - $ref: "#/components/parameters/Member"
@@ -1031,6 +1032,67 @@ paths:
             schema: {type: object, additionalProperties: {$ref: "#/components/schemas/File"}}
       responses:
         "200": {$ref: "#/components/responses/TensorInfo"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/scratch/renew:
+    post:
+      operationId: renewScratch
+      tags: [stored tensors]
+      summary: Renew the ttl of scratch tensors
+      description: Those under the prefix that have a ttl, and have not expired, now expire that long from now. No version changes.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              title: ScratchRenewal
+              required: [prefix, ttl]
+              properties:
+                prefix: {type: string, description: What their names begin with. It may be empty.}
+                ttl: {type: number, description: Seconds from now.}
+            example: {prefix: run7-, ttl: 600}
+      responses:
+        "200":
+          description: How many were renewed.
+          content:
+            application/json:
+              schema:
+                type: object
+                title: ScratchRenewed
+                required: [renewed]
+                properties:
+                  renewed: {type: integer}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/scratch/drop:
+    post:
+      operationId: dropScratch
+      tags: [stored tensors]
+      summary: Delete many scratch tensors
+      description: Give either names or prefix. A name that no scratch tensor has is passed over, so no durable tensor is deleted.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              title: ScratchSelection
+              properties:
+                names: {type: array, maxItems: 4096, items: {type: string}}
+                prefix: {type: string, description: What their names begin with. It may be empty.}
+            example: {names: [run7-1, run7-2]}
+      responses:
+        "200":
+          description: How many were deleted.
+          content:
+            application/json:
+              schema:
+                type: object
+                title: ScratchDropped
+                required: [dropped]
+                properties:
+                  dropped: {type: integer}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/programs:

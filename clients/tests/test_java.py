@@ -20,6 +20,7 @@ seed: true
 invalid: 422 invalid_data
 warned: invalid_data q
 checkpoint: [java-v1.layer.kernel]
+scratch: 2 1 1
 append: 1
 rows: float32 [1, 2] [0.0, -1.0]
 stale: 412 precondition_failed

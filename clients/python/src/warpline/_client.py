@@ -169,6 +169,16 @@ class Client(Ops[Array]):
     def tensors(self, prefix: str | None = None) -> Iterator[TensorInfo]:
         return map(TensorInfo._of, self._http.pages("tensors", prefix=prefix))
 
+    def renew_scratch(self, prefix: str, ttl: float) -> int:
+        """Has the scratch tensors under a prefix that have a `ttl` expire that long from now, and says how many."""
+        body = _wire.encode({"prefix": prefix, "ttl": ttl})
+        return int(self._http.json("POST", route("scratch", "renew"), body)["renewed"])
+
+    def drop_scratch(self, *names: str, prefix: str | None = None) -> int:
+        """Deletes scratch tensors, by up to 4,096 names or by a prefix, and says how many there were."""
+        body = _wire.encode({"names": names if names or prefix is None else None, "prefix": prefix})
+        return int(self._http.json("POST", route("scratch", "drop"), body)["dropped"])
+
     def put_program(
         self,
         name: str,

@@ -46,13 +46,14 @@ class StorageWiring {
     }
 
     @Bean
-    Storage storage(Settings settings, ClusterSettings cluster, ExecutorPool pool) {
+    Storage storage(Settings settings, ClusterSettings cluster, ExecutorPool pool, HostMemory memory) {
         DataSize quota = settings.limits().storageQuota();
         try {
             return cluster.toCluster()
                     .map(shared -> Storage.join(shared, pool::forget))
                     .orElseGet(() -> Storage.open(settings.dataDir(), InstantSource.system(), pool::forget))
                     .withQuota(quota == null ? Quota.NONE : new Quota(quota.toBytes()))
+                    .withMemory(memory, settings.dataDir())
                     .withMaintenance();
         } catch (UnusableStorageException refusal) {
             throw new FailureAnalyzedException(refusal.fault(), refusal.remedy());

@@ -126,8 +126,19 @@ class ClusterIT {
         }
         first.send("DELETE", "/v1/tensors/m", new byte[0]).expect(204);
         second.get("/v1/tensors/m").expect(404);
-        third.send("PUT", "/v1/tensors/m?durable=false", json("[1]")).problem(422, "invalid_argument", "durable=false");
         assertThat(folder.resolve("data/warpline.db")).doesNotExist();
+    }
+
+    @Test
+    @Order(1)
+    void aScratchTensorIsKnownOnlyToItsInstance() {
+        third.send("PUT", "/v1/tensors/own?durable=false&ttl=600", json("[-1]")).expect(201);
+        third.post("/v1/ops/abs", "{'x': 'own', 'store': {'name': 'own2', 'durable': false}}")
+                .expect(200);
+        assertThat(third.post("/v1/ops/sum?x=own2", "").result()).isEqualTo("float64 1.0");
+        first.post("/v1/ops/sum?x=own2", "").problem(422, "unknown_name");
+        assertThat(first.post("/v1/scratch/drop?prefix=own", "").json()).hasToString("{\"dropped\":0}");
+        assertThat(third.post("/v1/scratch/drop?prefix=own", "").json()).hasToString("{\"dropped\":2}");
     }
 
     @Test

@@ -87,12 +87,7 @@ final class JobBlobs {
         SequencedMap<String, Content> contents = new LinkedHashMap<>();
         members.forEach((name, tensor) -> contents.put(name, Content.of(tensor)));
         return storage.blobs()
-                .stage(
-                        tenant,
-                        true,
-                        Map.of("job", id),
-                        contents,
-                        storage.quota().admission(tenant));
+                .stage(tenant, Map.of("job", id), contents, storage.quota().admission(tenant));
     }
 
     /** Empty if the job has ended, and its request has gone. */

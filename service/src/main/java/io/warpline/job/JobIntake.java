@@ -136,6 +136,9 @@ final class JobIntake {
      */
     private StoredInputs check(
             String tenant, JobSpec spec, Set<String> unpinned, Collection<HostTensor> request, HostAllocator memory) {
+        if (storage.database().isShared()) {
+            StoreClauses.requireDurable(spec);
+        }
         if (!unpinned.isEmpty()) {
             unpinned.forEach(Names::require);
             runner.requireDevice(spec);

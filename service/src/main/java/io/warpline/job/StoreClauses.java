@@ -24,12 +24,20 @@ final class StoreClauses {
     /** Refuses, before any work is done for it, a job that could not store as things stand. */
     static void require(TensorStore tensors, String tenant, JobSpec spec) {
         try {
-            spec.store().values().forEach(store -> {
-                tensors.requireOffered(store.durable());
-                tensors.require(new TensorSource.Key(tenant, store.name()), condition(store));
-            });
+            spec.store()
+                    .values()
+                    .forEach(store -> tensors.require(new TensorSource.Key(tenant, store.name()), condition(store)));
         } catch (Problem problem) {
             throw problem.inField("store");
+        }
+    }
+
+    /** Refuses scratch tensors to a cluster's background job, since any instance may run it and would keep them. */
+    static void requireDurable(JobSpec spec) {
+        if (!spec.store().values().stream().allMatch(JobSpec.Store::durable)) {
+            throw Problem.invalid(
+                    "store",
+                    "in a cluster any instance may run a background job, so it can't store with durable=false; give a ttl, or wait for the job.");
         }
     }
 

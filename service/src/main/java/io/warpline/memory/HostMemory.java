@@ -18,11 +18,15 @@ public final class HostMemory {
     /** The most of the budget that one request's buffers count for, so that a tiny budget still lets a body stream. */
     private static final int BUFFERS_DIVISOR = 4;
 
+    /** A request that holds no more than this goes on even if spare memory can't be recalled, as on a full disk. */
+    private static final long SMALL_REQUEST_BYTES = 1 << 20;
+
     private record Block(MemorySegment whole, long bytes) {}
 
     private final FairBudget offHeap;
     private final FairBudget heap;
     private final BlockPool blocks;
+    private final SpareMemory spare;
 
     public HostMemory(long budgetBytes) {
         this(budgetBytes, Runtime.getRuntime().maxMemory() / HEAP_DIVISOR);
@@ -31,7 +35,12 @@ public final class HostMemory {
     public HostMemory(long budgetBytes, long heapBytes) {
         this.offHeap = new FairBudget(budgetBytes);
         this.heap = new FairBudget(heapBytes);
-        this.blocks = new BlockPool(() -> budgetBytes - usedBytes(), BLOCKS_KEPT_FOR);
+        this.blocks = new BlockPool(() -> budgetBytes - usedBytes() - spare().usedBytes(), BLOCKS_KEPT_FOR);
+        this.spare = new SpareMemory(budgetBytes, offHeap::usedBytes, blocks);
+    }
+
+    public SpareMemory spare() {
+        return spare;
     }
 
     public long budgetBytes() {
@@ -91,6 +100,12 @@ public final class HostMemory {
             }
             if (!hold.take(bytes)) {
                 throw new Problem(Code.MEMORY_FULL, "other requests hold the host's memory for now; retry shortly.");
+            }
+            if (!spare.recall() && hold.heldBytes() > SMALL_REQUEST_BYTES) {
+                hold.give(bytes);
+                throw new Problem(
+                        Code.MEMORY_FULL,
+                        "scratch tensors hold the host's memory, and the disk has no room for them; delete some, and retry.");
             }
         }
 

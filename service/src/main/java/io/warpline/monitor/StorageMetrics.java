@@ -8,7 +8,9 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.warpline.job.BackgroundJobs;
 import io.warpline.job.QueueStatus;
 import io.warpline.store.Storage;
+import io.warpline.store.scratch.ScratchSpace;
 import io.warpline.store.tensor.Quota;
+import io.warpline.store.tensor.ScratchStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +19,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.springframework.stereotype.Component;
 
-/** The background jobs and each tenant's storage, read from the database at each scrape. A cluster shares these. */
+/** The background jobs and each tenant's storage, read from the database at each scrape. A cluster shares these, but for scratch tensors. */
 @Component
 class StorageMetrics implements ScrapeCollector {
     private record Reading(QueueStatus queue, Map<String, Long> heldBytes) {}
@@ -29,8 +31,7 @@ class StorageMetrics implements ScrapeCollector {
     StorageMetrics(Storage storage, BackgroundJobs jobs, TenantNames tenants) {
         this.storage = storage;
         this.tenants = tenants;
-        reading = new BoundedRead<>(
-                () -> new Reading(jobs.queueStatus(), storage.database().read(Quota::heldByEach)));
+        reading = new BoundedRead<>(() -> new Reading(jobs.queueStatus(), storage.heldByEach()));
     }
 
     @Override
@@ -38,11 +39,23 @@ class StorageMetrics implements ScrapeCollector {
         Optional<Reading> found = reading.get();
         List<MetricSnapshot> gauges = new ArrayList<>();
         gauges.add(gauge("warpline_database_up", "1 if the database answered this scrape", found.isPresent() ? 1 : 0));
+        gauges.addAll(describe(storage.scratch()));
         found.ifPresent(read -> {
             gauges.addAll(describe(read.queue));
             gauges.addAll(describe(read.heldBytes));
         });
         return new MetricSnapshots(gauges);
+    }
+
+    private static List<GaugeSnapshot> describe(ScratchStore scratch) {
+        ScratchSpace space = scratch.space();
+        return List.of(
+                gauge("warpline_scratch_tensors", "The scratch tensors of this instance", (double) scratch.count()),
+                gauge(
+                        "warpline_scratch_bytes",
+                        "What they take of host memory and of the disk",
+                        "place",
+                        Map.of("memory", space.memoryBytes(), "disk", space.diskBytes())));
     }
 
     private static List<GaugeSnapshot> describe(QueueStatus queue) {

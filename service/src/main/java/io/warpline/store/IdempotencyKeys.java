@@ -17,6 +17,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.List;
@@ -31,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a retry return the first answer. The answer is recorded in the transaction that has the effect, so there is
- * never one without the other, and a request that was refused leaves its key free.
+ * never one without the other, and a request that was refused leaves its key free. The answer to a request that changed
+ * only scratch tensors is kept as they are, in memory.
  */
 public final class IdempotencyKeys {
     private static final Duration LIFETIME = Duration.ofHours(24);
@@ -43,7 +45,7 @@ public final class IdempotencyKeys {
 
     private record Key(String tenant, String name) {}
 
-    private record Recorded(String fingerprint, String answer) {}
+    record Recorded(String fingerprint, String answer) {}
 
     /** The answer to a write that only succeeds or fails. */
     record Applied() {}
@@ -52,6 +54,7 @@ public final class IdempotencyKeys {
     private final InstantSource clock;
     private final Supplier<Quota> quota;
     private final Set<Key> inFlight = ConcurrentHashMap.newKeySet();
+    private final Map<String, RecentAnswers> inMemory = new ConcurrentHashMap<>();
 
     IdempotencyKeys(Database database, InstantSource clock, Supplier<Quota> quota) {
         this.quota = quota;
@@ -83,7 +86,12 @@ public final class IdempotencyKeys {
                 .inField("Idempotency-Key");
     }
 
+    private RecentAnswers inMemory(String tenant) {
+        return inMemory.computeIfAbsent(tenant, _ -> new RecentAnswers());
+    }
+
     void expire() {
+        inMemory.values().forEach(answers -> answers.expire(clock.instant()));
         for (List<Key> batch = nextExpired(); !batch.isEmpty(); batch = nextExpired()) {
             batch.stream()
                     .collect(groupingBy(Key::tenant, mapping(Key::name, toList())))
@@ -201,12 +209,14 @@ public final class IdempotencyKeys {
         }
 
         private <T extends Record> Optional<T> recorded(Key key, Class<T> type) {
-            Optional<Recorded> first = database.read(tx -> tx.sql("""
+            Optional<Recorded> first = inMemory(key.tenant())
+                    .find(key.name(), clock.instant())
+                    .or(() -> database.read(tx -> tx.sql("""
                             select fingerprint, answer from idempotency_keys
                             where tenant = ? and name = ? and expires_at > ?""")
-                    .params(key.tenant(), key.name(), clock.millis())
-                    .query((row, number) -> new Recorded(row.getString("fingerprint"), row.getString("answer")))
-                    .optional());
+                            .params(key.tenant(), key.name(), clock.millis())
+                            .query((row, number) -> new Recorded(row.getString("fingerprint"), row.getString("answer")))
+                            .optional()));
             if (first.isPresent() && !first.get().fingerprint().equals(fingerprint)) {
                 throw new Problem(
                         Code.IDEMPOTENCY_KEY_REUSED,
@@ -222,8 +232,8 @@ public final class IdempotencyKeys {
          * @throws Problem if the tenant's quota has no room for it
          */
         public void record(Transaction tx, Record answer) {
-            if (key != null) {
-                insert(tx, answer);
+            insert(tx, answer);
+            if (key != null && tx.writesRecords()) {
                 quota.get().requireRoomForRecords(tx, key.tenant());
             }
         }
@@ -232,9 +242,15 @@ public final class IdempotencyKeys {
             if (key == null) {
                 return;
             }
-            long freed = removeExpired(tx, key.tenant(), List.of(key.name()));
             String json = RecordJson.write(answer);
             long bytes = (long) ROW_BYTES + key.name().length() + json.length();
+            if (!tx.writesRecords()) {
+                Instant expiry = clock.instant().plus(LIFETIME);
+                tx.afterCommit(
+                        () -> inMemory(key.tenant()).add(key.name(), new Recorded(fingerprint, json), expiry, bytes));
+                return;
+            }
+            long freed = removeExpired(tx, key.tenant(), List.of(key.name()));
             int recorded = tx.sql("""
                             insert into idempotency_keys (tenant, name, fingerprint, answer, expires_at, record_bytes)
                             values (?, ?, ?, ?, ?, ?) on conflict (tenant, name) do nothing""")

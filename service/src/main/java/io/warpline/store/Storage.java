@@ -1,5 +1,6 @@
 package io.warpline.store;
 
+import io.warpline.memory.HostMemory;
 import io.warpline.problem.Problem;
 import io.warpline.store.blob.Blob;
 import io.warpline.store.blob.BlobFiles;
@@ -14,15 +15,19 @@ import io.warpline.store.db.UnusableStorageException;
 import io.warpline.store.folder.BlobFolder;
 import io.warpline.store.folder.DataFolder;
 import io.warpline.store.folder.DiskReserve;
+import io.warpline.store.folder.InstanceFolder;
 import io.warpline.store.folder.MountTable;
 import io.warpline.store.folder.PrivateFiles;
 import io.warpline.store.folder.SqliteDatabase;
 import io.warpline.store.program.ProgramStore;
+import io.warpline.store.scratch.ScratchSpace;
+import io.warpline.store.scratch.SpillFiles;
 import io.warpline.store.tensor.ActiveReads;
 import io.warpline.store.tensor.Merger;
 import io.warpline.store.tensor.PieceSweeper;
 import io.warpline.store.tensor.ProgramPieces;
 import io.warpline.store.tensor.Quota;
+import io.warpline.store.tensor.ScratchStore;
 import io.warpline.store.tensor.TensorStore;
 import io.warpline.tensor.TensorSource;
 import java.io.Closeable;
@@ -32,11 +37,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.util.FileSystemUtils;
 
 /** The entry to the store. It opens a data folder or a cluster, wires the parts together, and runs their upkeep. */
@@ -44,12 +53,18 @@ public final class Storage implements AutoCloseable {
     /** In a cluster, a blob that has been pending for this long is taken to have lost its writer. */
     private static final Duration MAX_WRITE_TIME = Duration.ofHours(6);
 
+    /** The budget whose spare part holds scratch tensors, until the store is {@linkplain #withMemory given} the service's. */
+    private static final long OWN_MEMORY_BYTES = 64 << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Storage.class);
+
     private final Closeable folderLock;
     private final BlobFiles files;
     private final Database database;
     private final @Nullable Ownership ownership;
     private final Sweeper sweeper;
     private final Blobs blobs;
+    private final ScratchStore scratch;
     private final TensorStore tensors;
     private final ProgramStore programs;
     private final IdempotencyKeys keys;
@@ -57,6 +72,7 @@ public final class Storage implements AutoCloseable {
     private final InstantSource clock;
     private final PeriodicTasks maintenance = new PeriodicTasks();
     private volatile Quota quota = Quota.NONE;
+    private volatile @Nullable InstanceFolder instanceFolder;
 
     private Storage(
             Closeable folderLock,
@@ -76,7 +92,8 @@ public final class Storage implements AutoCloseable {
         PieceSweeper pieces = new PieceSweeper(database, reads, clock, readerGrace, key -> discard(key, onDiscard));
         this.sweeper = new Sweeper(database, files, pieces::sweep, ownership == null ? () -> {} : ownership::renew);
         this.blobs = new Blobs(database, files, sweeper, clock);
-        this.tensors = new TensorStore(database, blobs, this::quota, reads, clock, onDiscard);
+        this.scratch = new ScratchStore(scratchSpace(new HostMemory(OWN_MEMORY_BYTES)), clock, onDiscard);
+        this.tensors = new TensorStore(database, blobs, scratch, this::quota, reads, clock, onDiscard);
         this.programs = new ProgramStore(database, blobs, this::quota, reads, clock, onDiscard);
         this.keys = new IdempotencyKeys(database, clock, this::quota);
         this.merger = new Merger(database, tensors, clock);
@@ -197,8 +214,46 @@ public final class Storage implements AutoCloseable {
 
     /** Holds each tenant to a quota, from its next write on. */
     public Storage withQuota(Quota each) {
-        quota = each;
+        quota = each.counting(scratch);
         return this;
+    }
+
+    /**
+     * Keeps scratch tensors in what requests leave of this memory. Call it once, before any is written.
+     *
+     * @param dataDir where an instance of a cluster keeps those that do not fit
+     */
+    public Storage withMemory(HostMemory memory, Path dataDir) {
+        if (ownership != null) {
+            try {
+                instanceFolder = InstanceFolder.claim(dataDir);
+            } catch (IOException failure) {
+                LOG.warn(
+                        "Scratch tensors must fit in memory, since {} can't be written to: {}",
+                        dataDir,
+                        failure.toString());
+            }
+        }
+        scratch.use(scratchSpace(memory));
+        return this;
+    }
+
+    private ScratchSpace scratchSpace(HostMemory memory) {
+        BlobFiles local = instanceFolder == null ? null : instanceFolder.files();
+        return new ScratchSpace(
+                memory.spare(), new SpillFiles(ownership == null ? files : local, database::hasReserve));
+    }
+
+    /** What a tenant keeps, as its quota counts it. */
+    public long heldBy(String tenant) {
+        return database.read(tx -> Quota.heldBy(tx, tenant)) + scratch.heldBy(tenant);
+    }
+
+    /** As {@link #heldBy}, for each tenant that keeps anything. */
+    public Map<String, Long> heldByEach() {
+        Map<String, Long> held = new HashMap<>(database.read(Quota::heldByEach));
+        scratch.heldByEach().forEach((tenant, bytes) -> held.merge(tenant, bytes, Long::sum));
+        return held;
     }
 
     /** Starts to expire, sweep and merge in the background. */
@@ -255,6 +310,10 @@ public final class Storage implements AutoCloseable {
         return tensors;
     }
 
+    public ScratchStore scratch() {
+        return scratch;
+    }
+
     public ProgramStore programs() {
         return programs;
     }
@@ -266,6 +325,10 @@ public final class Storage implements AutoCloseable {
     @Override
     public void close() {
         maintenance.close();
+        scratch.clear();
+        if (instanceFolder != null) {
+            Uncheck.run(instanceFolder::close);
+        }
         files.close();
         database.close();
         Uncheck.run(folderLock::close);

@@ -4,7 +4,6 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.blob.Content;
-import io.warpline.store.db.Database.Write;
 import io.warpline.store.tensor.ColumnNames;
 import io.warpline.store.tensor.Precondition;
 import io.warpline.store.tensor.Receipt;
@@ -61,7 +60,9 @@ public record TensorWrites(Storage storage, TensorSource.Key key, Precondition c
 
     public void delete() {
         claim.changeOnce(
-                "delete " + key.name(), Write.FREEING, tx -> storage.tensors().delete(tx, key, condition));
+                "delete " + key.name(),
+                storage.tensors().kindOfDelete(key),
+                tx -> storage.tensors().delete(tx, key, condition));
     }
 
     /** A tensor's bytes, added to a checksum as they pass. CRC-32C is fast enough not to slow an upload. */

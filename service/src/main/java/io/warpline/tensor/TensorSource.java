@@ -24,6 +24,11 @@ public interface TensorSource {
 
     TensorType type();
 
+    /** Whether it is a scratch tensor. Clients give those a new name each time, so caches should not go by the name. */
+    default boolean isScratch() {
+        return false;
+    }
+
     /**
      * Gives every byte to {@code sink}.
      *

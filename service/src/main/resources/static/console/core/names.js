@@ -50,7 +50,9 @@ export const tensorPath = (name) => `v1/tensors/${name}`;
  * @type {(prefix: string) => import("./live.js").Resource<{tensors: TensorInfo[]}>}
  */
 export const tensorsFrom = (prefix) =>
-  live(withQuery("v1/tensors", {prefix, limit: SUGGESTIONS}), {everyMs: SUGGEST_EVERY_MS});
+  live(withQuery("v1/tensors", {prefix, durable: prefix ? "" : "true", limit: SUGGESTIONS}), {
+    everyMs: SUGGEST_EVERY_MS,
+  });
 
 /** @type {(name: string, signal: AbortSignal) => Promise<TensorInfo | undefined>} */
 export async function findTensor(name, signal) {

@@ -80,7 +80,7 @@ class FolderJobsTest extends BackgroundJobsTest {
         String id = fixture.submit(DOUBLE_X);
         var members = new LinkedHashMap<>(Map.of("job.json", Content.of(document)));
         try (StagedBlob blob =
-                fixture.storage.blobs().stage(TENANT, true, Map.of("job", id), members, Blobs.Admission.ALWAYS)) {
+                fixture.storage.blobs().stage(TENANT, Map.of("job", id), members, Blobs.Admission.ALWAYS)) {
             fixture.storage
                     .database()
                     .write(

@@ -118,7 +118,7 @@ public final class StoreFixture implements AutoCloseable {
     /** Null if there is no such tensor. */
     public int[] read(String name) {
         try (Snapshot snapshot = snapshot(name)) {
-            return snapshot.find(name).map(StoreFixture::values).orElse(null);
+            return snapshot.source(name).map(StoreFixture::values).orElse(null);
         }
     }
 

@@ -5,7 +5,9 @@ import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -123,6 +125,27 @@ public final class Warpline {
                 .required("stored")
                 .forEachEntry((name, info) -> stored.put(name, StoredTensor.Info.of(info)));
         return stored;
+    }
+
+    /** Has the scratch tensors under a prefix that have a {@code ttl} expire that long from now, and says how many. */
+    public int renewScratch(String prefix, Duration ttl) {
+        return onScratch("renew", Map.of("prefix", prefix, "ttl", (double) ttl.toMillis() / 1000), "renewed");
+    }
+
+    /** Deletes the scratch tensors of up to 4,096 names, and says how many there were. No durable tensor is deleted. */
+    public int dropScratch(Collection<String> names) {
+        return onScratch("drop", Map.of("names", List.copyOf(names)), "dropped");
+    }
+
+    /** Deletes the scratch tensors whose names begin with a prefix, and says how many there were. */
+    public int dropScratchUnder(String prefix) {
+        return onScratch("drop", Map.of("prefix", prefix), "dropped");
+    }
+
+    private int onScratch(String action, Map<String, ?> fields, String count) {
+        return http.send(Request.write("POST", Request.route("scratch", action), Wire.encode(fields)), Wire::readJson)
+                .required(count)
+                .asInt();
     }
 
     public static final class Builder {

@@ -58,6 +58,14 @@ public final class Tour {
         System.out.println("warned: " + warning.code() + " " + warning.step().orElseThrow());
         System.out.println("checkpoint: "
                 + warpline.putAll("java-v1.", Map.of("layer/kernel", a)).keySet());
+        for (String name : List.of("java-held-1", "java-held-2")) {
+            warpline.run(Job.builder()
+                    .step("y", "abs", Map.of("x", a))
+                    .store("y", name, Map.of("durable", false, "ttl", 60))
+                    .build());
+        }
+        System.out.println("scratch: " + warpline.renewScratch("java-", Duration.ofMinutes(5)) + " "
+                + warpline.dropScratch(List.of("java-held-1")) + " " + warpline.dropScratchUnder("java-"));
 
         StoredTensor weights = warpline.tensor("java-weights");
         long version = weights.put(Tensor.of(new float[][] {{9, 9}})).version();

@@ -53,6 +53,9 @@ final class CachedGraph {
 
     private record Named(String name) implements Stored {}
 
+    /** A scratch tensor, by its place in {@link JobForm#scratchNames}. The form has its type. */
+    private record Scratch(int index) implements Stored {}
+
     /**
      * A program's constant, which never changes. The program keeps it alive. A strong reference would keep the program's
      * parsed document in memory, uncounted, after the program has gone.
@@ -100,7 +103,13 @@ final class CachedGraph {
         });
 
         IdentityHashMap<TensorSource, Stored> named = new IdentityHashMap<>();
+        Map<String, Stored> scratch = new HashMap<>();
+        lowering.form.scratchNames().forEach(name -> scratch.put(name, new Scratch(scratch.size())));
         lowering.stored.forEach((name, found) -> {
+            if (scratch.containsKey(name)) {
+                named.put(found.orElseThrow(), scratch.get(name));
+                return;
+            }
             storedTypes.put(name, found.map(TensorSource::type));
             found.ifPresent(source -> named.put(source, new Named(name)));
         });
@@ -141,10 +150,11 @@ final class CachedGraph {
      * @return nothing if the job's lists or stored tensors would lower in another way, or would be refused
      */
     Optional<Invocation> bind(
-            List<Operand> data,
+            JobForm form,
             JobSpec.Origin origin,
             Function<String, Optional<TensorSource>> storedTensors,
             HostAllocator memory) {
+        List<Operand> data = form.data();
         Map<String, TensorSource> found = HashMap.newHashMap(storedTypes.size());
         for (var wanted : storedTypes.entrySet()) {
             Optional<TensorSource> source = storedTensors.apply(wanted.getKey());
@@ -157,6 +167,8 @@ final class CachedGraph {
         for (var slot : stored.entrySet()) {
             TensorSource source = switch (slot.getValue()) {
                 case Named(String name) -> found.get(name);
+                case Scratch(int index) ->
+                    storedTensors.apply(form.scratchNames().get(index)).orElse(null);
                 case Fixed(WeakReference<TensorSource> constant) -> constant.get();
             };
             if (source == null) {

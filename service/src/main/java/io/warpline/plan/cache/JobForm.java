@@ -4,22 +4,31 @@ import io.warpline.format.value.BareList;
 import io.warpline.format.value.NumberValue;
 import io.warpline.format.value.Tape;
 import io.warpline.plan.JobSpec;
+import io.warpline.plan.Program;
 import io.warpline.plan.Step;
 import io.warpline.tensor.BareComplex;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
+import io.warpline.tensor.TensorSource;
+import io.warpline.tensor.TensorType;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * A job parted into its form and its data. The data is the elements of its tensors and its lists. The form is all else
  * that lowering can see: the steps with their options and single numbers, the outputs, and the data's types and shapes.
+ * A scratch tensor is in the form by its type and its order of appearance, and not by its name.
  */
 final class JobForm {
     /** A form as a list of plain values. It holds nothing of the request, and compares by value. */
@@ -70,14 +79,23 @@ final class JobForm {
         NUMBERS
     }
 
+    /** Stands in the tokens for the name of the n-th scratch tensor. */
+    private record Scratch(int index, TensorType type) {}
+
     private static final int TOKEN_BYTES = 48;
 
     private final List<Object> tokens = new ArrayList<>(64);
     private final List<Operand> data = new ArrayList<>();
     private final IdentityHashMap<Operand, Integer> dataIndices = new IdentityHashMap<>(4);
+    /** Where in the tokens an operand's name is. */
+    private final List<Integer> namePlaces = new ArrayList<>();
+    /** The names that the job gives a meaning to, or that something other than an operand refers to. */
+    private final Set<String> fixedNames = new HashSet<>(Set.of("iteration"));
+
+    private final List<String> scratchNames = new ArrayList<>();
     private final Key key;
 
-    JobForm(String tenant, JobSpec job) {
+    JobForm(String tenant, JobSpec job, Function<String, Optional<TensorSource>> storedTensors) {
         tokens.add(tenant);
         tokens.add(job.options().defaultDtype());
         tokens.add(job.options().onInvalid());
@@ -85,7 +103,41 @@ final class JobForm {
         addSteps(job.steps());
         addNames(job.outputs().values());
         addNames(job.store().keySet());
+        fixedNames.addAll(job.inputs().keySet());
+        replaceScratchNames(storedTensors, job.callees());
         key = new Key(tokens);
+    }
+
+    private void replaceScratchNames(Function<String, Optional<TensorSource>> storedTensors, Set<Program> callees) {
+        Map<String, Scratch> replaced = new HashMap<>();
+        for (int place : namePlaces) {
+            String name = (String) tokens.get(place);
+            if (!replaced.containsKey(name) && !isFixed(name, callees)) {
+                storedTensors.apply(name).filter(TensorSource::isScratch).ifPresent(source -> {
+                    replaced.put(name, new Scratch(scratchNames.size(), source.type()));
+                    scratchNames.add(name);
+                });
+            }
+            if (replaced.containsKey(name)) {
+                tokens.set(place, replaced.get(name));
+            }
+        }
+    }
+
+    /** Whether a name must stay in the form. A step's outputs are named by its id, a dot and more. */
+    private boolean isFixed(String name, Set<Program> callees) {
+        for (int dot = name.indexOf('.'); dot >= 0; dot = name.indexOf('.', dot + 1)) {
+            if (fixedNames.contains(name.substring(0, dot))) {
+                return true;
+            }
+        }
+        return fixedNames.contains(name)
+                || callees.stream().anyMatch(callee -> callee.storedNames().contains(name));
+    }
+
+    /** The names that are no part of the form, in an order that is the same for all jobs of this form. */
+    List<String> scratchNames() {
+        return scratchNames;
     }
 
     Key key() {
@@ -106,6 +158,7 @@ final class JobForm {
         tokens.add(steps.size());
         for (Step step : steps) {
             tokens.add(step.id());
+            fixedNames.add(step.id());
             switch (step) {
                 case Step.OpStep op -> addOp(op);
                 case Step.LoopStep loop -> addLoop(loop);
@@ -140,6 +193,7 @@ final class JobForm {
         tokens.add(loop.maxIterations());
         tokens.add(loop.allowUnconverged());
         addNames(loop.until() == null ? List.of() : List.of(loop.until()));
+        fixedNames.addAll(loop.carry().keySet());
         addOperands(loop.carry());
         addSteps(loop.steps());
         addOperands(loop.next());
@@ -148,6 +202,7 @@ final class JobForm {
     private void addNames(Collection<String> names) {
         tokens.add(names.size());
         tokens.addAll(names);
+        fixedNames.addAll(names);
     }
 
     private void addOperands(Map<String, Operand> operands) {
@@ -162,6 +217,7 @@ final class JobForm {
         switch (operand) {
             case Operand.Named(String name) -> {
                 tokens.add(Tag.NAME);
+                namePlaces.add(tokens.size());
                 tokens.add(name);
             }
             case HostTensor tensor -> {

@@ -41,10 +41,10 @@ public final class PlanCache {
     /** Gives what {@link Planner#plan} gives, and throws what it throws. */
     public Invocation invocation(
             String tenant, JobSpec job, Function<String, Optional<TensorSource>> storedTensors, HostAllocator memory) {
-        JobForm form = new JobForm(tenant, job);
+        JobForm form = new JobForm(tenant, job, storedTensors);
         CachedGraph cached = graphs.getIfPresent(form.key());
         if (cached != null) {
-            Optional<Invocation> bound = cached.bind(form.data(), job.origin(), storedTensors, memory);
+            Optional<Invocation> bound = cached.bind(form, job.origin(), storedTensors, memory);
             if (bound.isPresent()) {
                 return bound.get();
             }

@@ -25,9 +25,20 @@ public record Blob(String path, long bytes, int blockBytes, ByteBuffer checksums
                 ByteBuffer.wrap(row.getBytes("checksums")));
     }
 
-    static String newPath(boolean durable) {
+    static String newPath() {
         String id = UUID.randomUUID().toString();
-        return (durable ? FOLDER + "/" + id.substring(0, 2) : SCRATCH_FOLDER) + "/" + id + ".safetensors";
+        return FOLDER + "/" + id.substring(0, 2) + "/" + id + ".safetensors";
+    }
+
+    /** The record of a new scratch file, which is to hold just these bytes. */
+    public static Blob scratchOf(MemorySegment content) {
+        long bytes = content.byteSize();
+        int blockBytes = blockBytesFor(bytes);
+        ByteBuffer checksums = ByteBuffer.allocate(Math.toIntExact(Math.ceilDiv(bytes, blockBytes) * Integer.BYTES));
+        for (long at = 0; at < bytes; at += blockBytes) {
+            checksums.putInt(checksum(content.asSlice(at, Math.min(blockBytes, bytes - at))));
+        }
+        return new Blob(SCRATCH_FOLDER + "/" + UUID.randomUUID(), bytes, blockBytes, checksums);
     }
 
     public static boolean isScratch(String path) {

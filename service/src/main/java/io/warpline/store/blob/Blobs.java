@@ -57,11 +57,7 @@ public final class Blobs {
      * @throws Problem if the disk is full, or {@code admission} refuses it
      */
     public StagedBlob stage(
-            String tenant,
-            boolean durable,
-            Map<String, String> labels,
-            SequencedMap<String, Content> members,
-            Admission admission) {
+            String tenant, Map<String, String> labels, SequencedMap<String, Content> members, Admission admission) {
         SequencedMap<String, TensorType> types = new LinkedHashMap<>();
         members.forEach((name, content) -> types.put(name, content.type()));
         Map<String, String> metadata = new LinkedHashMap<>(labels);
@@ -71,8 +67,8 @@ public final class Blobs {
                 + types.values().stream().mapToLong(TensorType::bytes).sum();
 
         requireRoom(bytes);
-        String path = Blob.newPath(durable);
-        recordIntent(durable ? Write.ADDING : Write.SCRATCH, tx -> {
+        String path = Blob.newPath();
+        recordIntent(tx -> {
             admission.check(tx, bytes);
             tx.sql("""
                         insert into blobs (path, tenant, state, bytes, block_bytes, staged_at)
@@ -94,15 +90,15 @@ public final class Blobs {
     }
 
     /** What a tenant has deleted counts against it until the sweep, so it is swept before the tenant is refused. */
-    private void recordIntent(Write kind, Consumer<Transaction> intent) {
+    private void recordIntent(Consumer<Transaction> intent) {
         try {
-            database.change(kind, intent);
+            database.change(Write.ADDING, intent);
         } catch (Problem refusal) {
             if (refusal.code() != Code.QUOTA_FULL) {
                 throw refusal;
             }
             sweeper.sweep();
-            database.change(kind, intent);
+            database.change(Write.ADDING, intent);
         }
     }
 
@@ -134,9 +130,7 @@ public final class Blobs {
                 writer.write(member.type().bytes(), member.bytes());
             }
             Blob blob = writer.finish();
-            if (!Blob.isScratch(path)) {
-                output.sync();
-            }
+            output.sync();
             return blob;
         }
     }

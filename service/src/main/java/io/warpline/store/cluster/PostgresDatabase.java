@@ -174,7 +174,7 @@ public final class PostgresDatabase extends Database {
     }
 
     @Override
-    public <T> T write(Write kind, Function<Transaction, T> work) {
+    protected <T> T writeRecords(Write kind, Function<Transaction, T> work) {
         return runIfServed(writers, WRITE + "; " + (kind.isSynced() ? SYNCED : UNSYNCED), work);
     }
 

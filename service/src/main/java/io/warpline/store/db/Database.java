@@ -23,7 +23,12 @@ public abstract class Database implements AutoCloseable {
         /** Ends or removes something: synced, and on a full disk it uses the reserved space. */
         FREEING,
         /** As {@link #FREEING}, but a loss of power may undo it. */
-        BOOKKEEPING;
+        BOOKKEEPING,
+        /**
+         * Changes only what this process has in memory, so it runs as a read. If it finds that it must
+         * {@linkplain Transaction#requireRecords change records} after all, it is run again as another kind.
+         */
+        MEMORY;
 
         public boolean isSynced() {
             return this == ADDING || this == FREEING;
@@ -72,7 +77,19 @@ public abstract class Database implements AutoCloseable {
      * Runs {@code work}, perhaps more than once, until one run commits. It must start no other write, and must
      * {@linkplain Transaction#lockTenant lock} what it reads and then counts on.
      */
-    public abstract <T> T write(Write kind, Function<Transaction, T> work);
+    public final <T> T write(Write kind, Function<Transaction, T> work) {
+        if (kind != Write.MEMORY) {
+            return writeRecords(kind, work);
+        }
+        try {
+            return read(tx -> work.apply(tx.withoutRecords()));
+        } catch (Transaction.RecordsNeeded needed) {
+            return writeRecords(needed.kind, work);
+        }
+    }
+
+    /** As {@link #write}, for any kind but {@link Write#MEMORY}. */
+    protected abstract <T> T writeRecords(Write kind, Function<Transaction, T> work);
 
     /** As {@link #write}, for work with no result. */
     public final void change(Write kind, Consumer<Transaction> work) {

@@ -1,5 +1,6 @@
 package io.warpline.store.db;
 
+import io.warpline.store.db.Database.Write;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -10,11 +11,24 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** One database transaction. It runs statements, takes locks, and defers side effects until it has ended. */
 public final class Transaction {
+    /** Ends a write of the kind {@link Write#MEMORY}, so that it is run again as one that may change records. */
+    static final class RecordsNeeded extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        final Write kind;
+
+        RecordsNeeded(Write kind) {
+            super(null, null, false, false);
+            this.kind = kind;
+        }
+    }
+
     private final JdbcClient client;
     private final boolean shared;
     private final Set<String> lockedTenants = new HashSet<>();
     private final List<Runnable> afterCommit = new ArrayList<>();
     private final List<Runnable> afterRollback = new ArrayList<>();
+    private boolean writesRecords = true;
 
     public Transaction(Connection connection, boolean shared) {
         this.shared = shared;
@@ -23,6 +37,23 @@ public final class Transaction {
 
     public JdbcClient.StatementSpec sql(String statement) {
         return client.sql(statement);
+    }
+
+    Transaction withoutRecords() {
+        writesRecords = false;
+        return this;
+    }
+
+    /** False in a write of the kind {@link Write#MEMORY}. */
+    public boolean writesRecords() {
+        return writesRecords;
+    }
+
+    /** In a write of the kind {@link Write#MEMORY}, undoes the work so far, and has it run again as {@code kind}. */
+    public void requireRecords(Write kind) {
+        if (!writesRecords) {
+            throw new RecordsNeeded(kind);
+        }
     }
 
     /** Runs a query that gives one boolean. */
@@ -40,7 +71,7 @@ public final class Transaction {
      * Lock jobs before their tenants, and several tenants in the order of their names.
      */
     public void lockTenant(String tenant) {
-        if (shared && lockedTenants.add(tenant)) {
+        if (shared && writesRecords && lockedTenants.add(tenant)) {
             // The condition is never met, so a row that exists is locked and not written.
             sql("""
                     insert into tenants (tenant, last_tick, open_jobs) values (?, 0, 0)

@@ -83,11 +83,16 @@ public final class SqliteDatabase extends Database {
 
     @Override
     public <T> T read(Function<Transaction, T> work) {
+        Transaction transaction;
+        T result;
         try (Connection connection = readers.getConnection()) {
-            return inTransaction(connection, on -> execute(on, "begin"), new Transaction(connection, false), work);
+            transaction = new Transaction(connection, false);
+            result = inTransaction(connection, on -> execute(on, "begin"), transaction, work);
         } catch (SQLException failure) {
             throw new UncategorizedSQLException("reading the records", null, failure);
         }
+        transaction.committed();
+        return result;
     }
 
     @Override
@@ -97,7 +102,7 @@ public final class SqliteDatabase extends Database {
     }
 
     @Override
-    public <T> T write(Write kind, Function<Transaction, T> work) {
+    protected <T> T writeRecords(Write kind, Function<Transaction, T> work) {
         boolean adding = kind == Write.ADDING || kind == Write.SCRATCH;
         if (adding && !reserve.refill()) {
             throw Database.diskFull();

@@ -169,7 +169,7 @@ public final class ProgramStore {
         SequencedMap<String, Content> contents = new LinkedHashMap<>();
         members.forEach((member, tensor) -> contents.put(member, Content.of(tensor)));
         return blobs.stage(
-                tenant, true, Map.of("program", name), contents, quota.get().admission(tenant));
+                tenant, Map.of("program", name), contents, quota.get().admission(tenant));
     }
 
     /** Makes a staged blob the next version of a program. */

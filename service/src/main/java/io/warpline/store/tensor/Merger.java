@@ -57,6 +57,10 @@ public final class Merger {
 
     private boolean merge(TensorSource.Key key) {
         try (Snapshot snapshot = tensors.snapshot(key.tenant(), Set.of(key.name()))) {
+            ScratchTensor scratch = snapshot.findScratch(key.name()).orElse(null);
+            if (scratch != null) {
+                return tensors.scratch().merge(scratch);
+            }
             StoredTensor tensor = snapshot.find(key.name()).orElse(null);
             if (tensor == null) {
                 return false;
@@ -73,8 +77,8 @@ public final class Merger {
         long[] updated = updatedRows(tensor, run);
         Piece first = run.getFirst();
         Piece last = run.getLast();
-        try (StagedBlob blob = stage(tensor, info.durable(), run, updated)) {
-            database.change(info.durable() ? Write.ADDING : Write.SCRATCH, tx -> {
+        try (StagedBlob blob = stage(tensor, run, updated)) {
+            database.change(Write.ADDING, tx -> {
                 tx.lockTenant(info.key().tenant());
                 if (TensorRecords.countCurrent(tx, tensor.record(), first.fromVersion(), last.toVersion())
                         != run.size()) {
@@ -114,7 +118,7 @@ public final class Merger {
         return RowUpdate.distinct(rows.build().toArray());
     }
 
-    private StagedBlob stage(StoredTensor tensor, boolean durable, List<Piece> run, long[] updated) {
+    private StagedBlob stage(StoredTensor tensor, List<Piece> run, long[] updated) {
         long rowBytes = RowShapes.one(tensor.type()).bytes();
         long start = run.getFirst().startRow() * rowBytes;
         TensorType added = RowShapes.resized(
@@ -133,7 +137,7 @@ public final class Merger {
                 members.put(Piece.UPDATES, Content.of(new HostTensor(replaced, updates)));
             }
             members.put(Piece.ROWS, new Content(added, (offset, into) -> tensor.copy(run, start + offset, into)));
-            return tensors.stage(tensor.key(), durable, members, Blobs.Admission.ALWAYS);
+            return tensors.stage(tensor.key(), members, Blobs.Admission.ALWAYS);
         } finally {
             NativeMemory.free(updates);
         }

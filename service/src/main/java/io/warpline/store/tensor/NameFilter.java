@@ -15,6 +15,10 @@ public record NameFilter(String prefix, String part) {
         return prefix + "~";
     }
 
+    boolean matches(String name) {
+        return name.startsWith(prefix) && name.toLowerCase(Locale.ROOT).contains(part.toLowerCase(Locale.ROOT));
+    }
+
     /** The pattern for SQL's {@code like}, with {@code !} as its escape, that lower-case names must match. */
     public String likePattern() {
         return "%" + part.toLowerCase(Locale.ROOT).replaceAll("[!%_]", "!$0") + "%";

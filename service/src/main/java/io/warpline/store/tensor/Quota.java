@@ -10,18 +10,30 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The most that one tenant may keep on the disk: its tensors and programs, its jobs' requests and outputs, the old versions that its
+ * The most that one tenant may keep: its tensors and programs, its jobs' requests and outputs, the old versions that its
  * jobs still read, its writes under way, and the records of its jobs and idempotency keys.
+ *
+ * @param scratch has the scratch tensors, which the database does not know; null until the store has taken the quota on
  */
-public record Quota(long bytes) {
+public record Quota(long bytes, @Nullable ScratchStore scratch) {
     public static final Quota NONE = new Quota(Long.MAX_VALUE);
 
     /** About what the rows that name a blob take, with their indexes. */
-    private static final int BLOB_RECORD_BYTES = 512;
+    static final int BLOB_RECORD_BYTES = 512;
 
     private static final String SUM = "select coalesce(sum(bytes + " + BLOB_RECORD_BYTES + "), 0)";
+
+    public Quota(long bytes) {
+        this(bytes, null);
+    }
+
+    /** The same limit, with these scratch tensors counted against it. */
+    public Quota counting(ScratchStore tensors) {
+        return equals(NONE) ? this : new Quota(bytes, tensors);
+    }
 
     /** Adds to the bytes of a tenant's records, or takes from them. They are counted even where there is no quota. */
     public static void countRecords(Transaction tx, String tenant, long change) {
@@ -52,11 +64,28 @@ public record Quota(long bytes) {
         tx.lockTenant(tenant);
         long held = sum(tx, "from blobs where tenant = ? and state <> 'dead'", tenant)
                 + recordBytes(tx, tenant)
+                + (scratch == null ? 0 : scratch.heldBy(tenant) + scratch.stagedBy(tenant))
                 - credit.getAsLong();
         if (tx.isShared()) {
             held -= awaitingSweep(tx, tenant);
         }
-        long more = blobBytes + BLOB_RECORD_BYTES;
+        requireRoom(tx, tenant, blobBytes + BLOB_RECORD_BYTES, held);
+    }
+
+    /** Refuses a write to scratch tensors that would not fit. It already counts for {@code more} as one that is under way. */
+    void requireRoomForScratch(Database database, String tenant, long more, Set<String> replaced) {
+        if (scratch == null) {
+            return;
+        }
+        database.change(Database.Write.MEMORY, tx -> {
+            long inScratch = scratch.heldBy(tenant) + scratch.stagedBy(tenant) - more;
+            long pending = sum(tx, "from blobs where tenant = ? and state <> 'dead' and state = 'pending'", tenant);
+            long credit = replaced.isEmpty() ? 0 : roomOf(tx, tenant, replaced);
+            requireRoom(tx, tenant, more, heldBy(tx, tenant) + pending + inScratch - credit);
+        });
+    }
+
+    private void requireRoom(Transaction tx, String tenant, long more, long held) {
         if (more > bytes - held) {
             throw full(
                     tx,
@@ -71,13 +100,13 @@ public record Quota(long bytes) {
             return;
         }
         tx.lockTenant(tenant);
-        long kept = heldBy(tx, tenant);
+        long kept = heldBy(tx, tenant) + (scratch == null ? 0 : scratch.heldBy(tenant));
         if (kept > bytes) {
             throw full(tx, tenant, "with this you would hold " + Problem.bytes(kept));
         }
     }
 
-    /** What a tenant keeps, without its writes that are under way. */
+    /** What a tenant keeps, without its scratch tensors and its writes that are under way. */
     public static long heldBy(Transaction tx, String tenant) {
         // The first condition on the state is that of the index.
         return sum(tx, "from blobs where tenant = ? and state <> 'dead' and state = 'live'", tenant)
@@ -97,13 +126,15 @@ public record Quota(long bytes) {
     }
 
     /** What the current versions of some of a tenant's tensors count for. */
-    private static long roomOf(Transaction tx, String tenant, Set<String> names) {
-        return tx.sql(SUM + " from pieces join blobs on path = blob"
-                        + " where pieces.tenant = :tenant and name in (:names) and retired is null")
-                .param("tenant", tenant)
-                .param("names", names)
-                .query(Long.class)
-                .single();
+    private long roomOf(Transaction tx, String tenant, Set<String> names) {
+        long inScratch = scratch == null ? 0 : scratch.roomOf(tenant, names);
+        return inScratch
+                + tx.sql(SUM + " from pieces join blobs on path = blob"
+                                + " where pieces.tenant = :tenant and name in (:names) and retired is null")
+                        .param("tenant", tenant)
+                        .param("names", names)
+                        .query(Long.class)
+                        .single();
     }
 
     private Problem full(Transaction tx, String tenant, String fault) {

@@ -115,8 +115,18 @@ public final class RowUpdate {
     SequencedMap<String, Content> members() {
         SequencedMap<String, Content> members = new LinkedHashMap<>();
         members.put(Piece.INDICES, indices(rows));
-        members.put(Piece.UPDATES, new Content(RowShapes.resized(seen.type(), rows.length), this::fill));
+        members.put(Piece.UPDATES, updates());
         return members;
+    }
+
+    /** The rows that it replaces, ascending. */
+    long[] replacedRows() {
+        return rows;
+    }
+
+    /** The new values of those rows. */
+    Content updates() {
+        return new Content(RowShapes.resized(seen.type(), rows.length), this::fill);
     }
 
     private void fill(long offset, MemorySegment into) {

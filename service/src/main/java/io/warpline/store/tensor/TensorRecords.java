@@ -15,6 +15,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Gatherers;
 
 /** The SQL for tensors, their pieces and their pins. */
 public final class TensorRecords {
@@ -30,6 +32,8 @@ public final class TensorRecords {
     private static final String TENSORS =
             "select tenant, name, dtype, shape, version, base_version, durable, updated_at, expires_at from tensors ";
 
+    private static final int NAMES_PER_QUERY = 1024;
+
     private TensorRecords() {}
 
     /**
@@ -37,13 +41,18 @@ public final class TensorRecords {
      * microseconds, so that no version is used again after a restore, or after a loss of power undoes a scratch write.
      */
     static long tick(Transaction tx, String tenant, Instant now) {
+        return tick(tx, tenant, earliestTick(now));
+    }
+
+    /** As the other, to no less than {@code least}. */
+    static long tick(Transaction tx, String tenant, long least) {
         return tx.sql("""
                         insert into tenants (tenant, last_tick, open_jobs) values (:tenant, :now, 0)
                         on conflict (tenant) do update
                         set last_tick = case when tenants.last_tick < :now then :now else tenants.last_tick + 1 end
                         returning last_tick""")
                 .param("tenant", tenant)
-                .param("now", earliestTick(now))
+                .param("now", least)
                 .query(Long.class)
                 .single();
     }
@@ -67,6 +76,20 @@ public final class TensorRecords {
                 .query(TensorRecords::info)
                 .optional()
                 .filter(info -> !info.hasExpired(now));
+    }
+
+    /** Those of {@code names} that have a record, expired or not. */
+    static List<TensorInfo> findAll(Transaction tx, String tenant, Set<String> names) {
+        return names.stream()
+                .gather(Gatherers.windowFixed(NAMES_PER_QUERY))
+                .flatMap(some -> tx
+                        .sql(TENSORS + "where tenant = :tenant and name in (:names)")
+                        .param("tenant", tenant)
+                        .param("names", some)
+                        .query(TensorRecords::info)
+                        .list()
+                        .stream())
+                .toList();
     }
 
     static boolean exists(Transaction tx, TensorSource.Key key) {

@@ -10,6 +10,7 @@ import io.warpline.store.blob.StagedBlob;
 import io.warpline.store.db.Database;
 import io.warpline.store.db.Database.Write;
 import io.warpline.store.db.Transaction;
+import io.warpline.store.tensor.ScratchTable.Change;
 import io.warpline.store.tensor.TensorRecords.Version;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Names;
@@ -26,14 +27,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
  * Reads and writes stored tensors. A write is first staged, which is slow and changes nothing that a reader sees, and
- * then committed, alone or in one transaction with others.
+ * then committed, alone or in one transaction with others. A name is that of a durable tensor, which is in the database, or
+ * of a scratch tensor, which is in the {@link ScratchStore}.
  */
 public final class TensorStore {
     /**
@@ -48,12 +53,14 @@ public final class TensorStore {
         }
     }
 
-    /** A write whose data is on the disk. Closing it gives it up, unless it was committed. */
-    public record Staged(StagedBlob blob, boolean durable, Function<Transaction, Written> change)
-            implements AutoCloseable {
-        /** The kind of transaction that it needs. */
-        public Write kind() {
-            return durable ? Write.ADDING : Write.SCRATCH;
+    /**
+     * A write whose data is in place. Closing it gives it up, unless it was committed. Close it only once.
+     *
+     * @param kind the kind of transaction that it needs
+     */
+    public record Staged(Write kind, Function<Transaction, Written> change, Runnable release) implements AutoCloseable {
+        Staged(StagedBlob blob, Function<Transaction, Written> change) {
+            this(Write.ADDING, change, blob::close);
         }
 
         /** Applies it, or throws a {@link Problem} if the tensor has changed in a way that it does not allow. */
@@ -63,7 +70,7 @@ public final class TensorStore {
 
         @Override
         public void close() {
-            blob.close();
+            release.run();
         }
     }
 
@@ -71,6 +78,7 @@ public final class TensorStore {
 
     private final Database database;
     private final Blobs blobs;
+    private final ScratchStore scratch;
     private final Supplier<Quota> quota;
     private final ActiveReads reads;
     private final TensorInfoCache infoCache;
@@ -82,12 +90,14 @@ public final class TensorStore {
     public TensorStore(
             Database database,
             Blobs blobs,
+            ScratchStore scratch,
             Supplier<Quota> quota,
             ActiveReads reads,
             InstantSource clock,
             Consumer<TensorSource.Key> onDiscard) {
         this.database = database;
         this.blobs = blobs;
+        this.scratch = scratch;
         this.quota = quota;
         this.reads = reads;
         this.infoCache = new TensorInfoCache(database);
@@ -101,7 +111,24 @@ public final class TensorStore {
     }
 
     public Optional<TensorInfo> find(TensorSource.Key key) {
-        return database.read(tx -> TensorRecords.find(tx, key, clock.instant()));
+        return lookUp(key, ScratchTensor::info, tx -> TensorRecords.find(tx, key, clock.instant()));
+    }
+
+    /** Reads something of the tensor that has a name, whichever kind it is. */
+    private <T> Optional<T> lookUp(
+            TensorSource.Key key, Function<ScratchTensor, T> ofScratch, Function<Transaction, Optional<T>> ofDurable) {
+        while (true) {
+            try (ScratchTable.View view = scratch.table(key.tenant()).view(Set.of(key.name()), clock.instant())) {
+                ScratchTensor tensor = view.tensors().get(key.name());
+                if (tensor != null) {
+                    return Optional.of(ofScratch.apply(tensor));
+                }
+                Optional<T> found = database.read(ofDurable);
+                if (view.stillHolds(found.isPresent())) {
+                    return found;
+                }
+            }
+        }
     }
 
     public TensorInfo info(TensorSource.Key key) {
@@ -110,13 +137,25 @@ public final class TensorStore {
 
     /** A tensor's info with its columns' names, both of one moment. */
     public Receipt describe(TensorSource.Key key) {
-        return database.read(tx -> TensorRecords.find(tx, key, clock.instant())
-                        .map(info -> Receipt.of(info, ColumnNames.of(tx, info))))
+        return lookUp(
+                        key,
+                        tensor -> Receipt.of(tensor.info(), tensor.columnNames()),
+                        tx -> TensorRecords.find(tx, key, clock.instant())
+                                .map(info -> Receipt.of(info, ColumnNames.of(tx, info))))
                 .orElseThrow(() -> notFound(key.name()));
     }
 
     /** The names of a version's columns. It is empty if the tensor has since been replaced or deleted, and they with it. */
     public Optional<List<String>> columnNames(TensorInfo version) {
+        if (!version.durable()) {
+            return scratch
+                    .table(version.key().tenant())
+                    .peek(Set.of(version.key().name()))
+                    .stream()
+                    .filter(current -> current.info().baseVersion() == version.baseVersion())
+                    .map(ScratchTensor::columnNames)
+                    .findAny();
+        }
         return database.read(tx -> TensorRecords.find(tx, version.key(), Instant.EPOCH)
                 .filter(current -> current.baseVersion() == version.baseVersion())
                 .map(current -> ColumnNames.of(tx, current)));
@@ -124,7 +163,23 @@ public final class TensorStore {
 
     /** Up to {@code limit} tensors in the order of their names, from the first after {@code after}. */
     public List<TensorInfo> list(String tenant, NameFilter names, String after, int limit) {
-        return database.read(tx -> TensorRecords.list(tx, tenant, names, after, limit, clock.instant()));
+        SortedMap<String, TensorInfo> byName = new TreeMap<>();
+        for (boolean durable : List.of(true, false)) {
+            list(tenant, names, after, limit, durable)
+                    .forEach(info -> byName.put(info.key().name(), info));
+        }
+        return byName.values().stream().limit(limit).toList();
+    }
+
+    /** As the other, but only the durable tensors, or only the scratch ones. */
+    public List<TensorInfo> list(String tenant, NameFilter names, String after, int limit, boolean durable) {
+        if (durable) {
+            return database.read(tx -> TensorRecords.list(tx, tenant, names, after, limit, clock.instant()));
+        }
+        Instant now = clock.instant();
+        Predicate<TensorInfo> wanted = info ->
+                !info.key().name().equals(after) && names.matches(info.key().name()) && !info.hasExpired(now);
+        return scratch.table(tenant).list(names.prefix(), after, wanted, limit);
     }
 
     /** Those of {@code names} that exist, as they are now. */
@@ -132,6 +187,36 @@ public final class TensorStore {
         if (names.isEmpty()) {
             return Snapshot.EMPTY;
         }
+        while (true) {
+            ScratchTable.View view = scratch.table(tenant).view(names, clock.instant());
+            if (view.tensors().size() == names.size()) {
+                return Snapshot.EMPTY.and(view);
+            }
+            Snapshot both = Snapshot.EMPTY.and(view);
+            boolean consistent = false;
+            try {
+                both = durableSnapshot(tenant, notIn(view, names)).and(view);
+                consistent = view.stillHolds(both.size() == names.size());
+            } finally {
+                if (!consistent) {
+                    both.close();
+                }
+            }
+            if (consistent) {
+                return both;
+            }
+        }
+    }
+
+    private static Set<String> notIn(ScratchTable.View view, Set<String> names) {
+        return view.tensors().isEmpty()
+                ? names
+                : names.stream()
+                        .filter(name -> !view.tensors().containsKey(name))
+                        .collect(toSet());
+    }
+
+    private Snapshot durableSnapshot(String tenant, Set<String> names) {
         ActiveReads.Read read = reads.begin(tenant, names);
         try {
             TensorInfoCache.Result found = infoCache.find(tenant, names);
@@ -161,7 +246,9 @@ public final class TensorStore {
     /** Pins those of {@code names} that exist, as this write finds them. It refuses a scratch tensor before it pins any. */
     public void pinCurrent(Transaction tx, String tenant, Set<String> names, String job) {
         tx.lockTenant(tenant);
-        try (Snapshot current = snapshotOf(TensorInfoCache.read(tx, tenant, names), () -> {})) {
+        try (ScratchTable.View view = scratch.table(tenant).view(names, clock.instant());
+                Snapshot current = snapshotOf(TensorInfoCache.read(tx, tenant, names), () -> {})
+                        .and(view)) {
             current.requireDurable();
             current.pin(tx, job);
         }
@@ -196,18 +283,37 @@ public final class TensorStore {
         }
     }
 
-    /** Refuses a scratch tensor in a cluster, where there is no one process for it to end with. */
-    public void requireOffered(boolean durable) {
-        if (!durable && database.isShared()) {
-            throw new Problem(
-                            Code.INVALID_ARGUMENT,
-                            "durable=false is not offered by a cluster, whose instances share every tensor; leave it out, and give a ttl.")
-                    .inField("durable");
+    public Staged stagePut(TensorSource.Key key, Content content, Retention retention, Precondition condition) {
+        Set<String> name = Set.of(Names.require(key.name()));
+        if (retention.durable()) {
+            return stageDurable(key, content, retention, condition, replacing(key.tenant(), name));
         }
+        Runnable uncount = scratchWrites().admit(key.tenant(), List.of(content), name);
+        return scratchWrites().put(key, content, retention, condition, uncount);
     }
 
-    public Staged stagePut(TensorSource.Key key, Content content, Retention retention, Precondition condition) {
-        return stagePut(key, content, retention, condition, replacing(key.tenant(), Set.of(key.name())));
+    ScratchStore scratch() {
+        return scratch;
+    }
+
+    ScratchWrites scratchWrites() {
+        return new ScratchWrites(this, scratch, database, quota, clock);
+    }
+
+    /** Holds off other writes to these names until this one ends. A write to several must reserve them all at once. */
+    Change reserve(Transaction tx, String tenant, Set<String> names) {
+        tx.lockTenant(tenant);
+        return scratch.table(tenant).reserve(tx, names);
+    }
+
+    /** The tensor of either kind that has a name, which this reserves. */
+    private Optional<TensorInfo> findToChange(Transaction tx, TensorSource.Key key) {
+        Change change = reserve(tx, key.tenant(), Set.of(key.name()));
+        Instant now = clock.instant();
+        return change.find(key.name())
+                .map(ScratchTensor::info)
+                .filter(info -> !info.hasExpired(now))
+                .or(() -> TensorRecords.find(tx, key, now));
     }
 
     /** The quota's check of blobs that will together replace these tensors. */
@@ -215,24 +321,24 @@ public final class TensorStore {
         return quota.get().admissionReplacing(database, tenant, names);
     }
 
-    Staged stagePut(
+    Staged stageDurable(
             TensorSource.Key key,
             Content content,
             Retention retention,
             Precondition condition,
             Blobs.Admission admission) {
-        Names.require(key.name());
-        requireOffered(retention.durable());
-        StagedBlob blob = stage(key, retention.durable(), new LinkedHashMap<>(Map.of(Piece.ROWS, content)), admission);
-        return new Staged(blob, retention.durable(), tx -> {
-            tx.lockTenant(key.tenant());
-            Instant now = now();
-            long version = TensorRecords.tick(tx, key.tenant(), clock.instant());
-            Optional<TensorInfo> found = TensorRecords.find(tx, key, now);
+        StagedBlob blob = stage(key, new LinkedHashMap<>(Map.of(Piece.ROWS, content)), admission);
+        return new Staged(blob, tx -> {
+            Optional<TensorInfo> found = findToChange(tx, key);
             condition.require(key.name(), found);
+            Instant now = now();
+            long afterScratch = scratch.table(key.tenant()).lastVersion() + 1;
+            long version = TensorRecords.tick(
+                    tx, key.tenant(), Math.max(TensorRecords.earliestTick(clock.instant()), afterScratch));
+            reserve(tx, key.tenant(), Set.of(key.name())).remove(key.name());
             discard(tx, key, version);
             Instant expiry = retention.ttl() == null ? null : now.plus(retention.ttl());
-            TensorInfo info = new TensorInfo(key, content.type(), version, version, retention.durable(), now, expiry);
+            TensorInfo info = new TensorInfo(key, content.type(), version, version, true, now, expiry);
             TensorRecords.save(tx, info);
             TensorRecords.add(tx, key, new Piece(version, 0, version, 0, info.rows(), 0, blob.makeLive(tx)));
             ColumnNames.save(tx, info, content.columnNames(), quota.get());
@@ -244,39 +350,42 @@ public final class TensorStore {
     public Staged stageAppend(TensorInfo seen, Content rows, Precondition condition) {
         long count = RowShapes.countIn(rows.type(), seen);
         Content added = new Content(RowShapes.resized(seen.type(), count), rows.bytes());
+        if (!seen.durable()) {
+            return scratchWrites().extend(seen, added, null, condition, _ -> {});
+        }
         StagedBlob blob = stageAddition(seen, new LinkedHashMap<>(Map.of(Piece.ROWS, added)));
-        return new Staged(blob, seen.durable(), tx -> extend(tx, requireAlike(tx, seen, condition), count, 0, blob));
+        return new Staged(blob, tx -> extend(tx, requireAlike(tx, seen, condition), count, 0, blob));
     }
 
     /** Replaces the rows at {@code indices}, as NumPy's {@code tensor[indices] = values} does. */
     public Staged stageUpdate(TensorInfo seen, HostTensor indices, HostTensor values, Precondition condition) {
         RowUpdate update = new RowUpdate(seen, indices, values);
-        StagedBlob blob = stageAddition(seen, update.members());
-        return new Staged(blob, seen.durable(), tx -> {
-            TensorInfo found = requireAlike(tx, seen, condition);
+        Consumer<TensorInfo> check = found -> {
             if (!update.appliesTo(found)) {
                 throw overtaken(seen);
             }
+        };
+        if (!seen.durable()) {
+            return scratchWrites().extend(seen, update.updates(), update.replacedRows(), condition, check);
+        }
+        StagedBlob blob = stageAddition(seen, update.members());
+        return new Staged(blob, tx -> {
+            TensorInfo found = requireAlike(tx, seen, condition);
+            check.accept(found);
             return extend(tx, found, 0, update.rows(), blob);
         });
     }
 
     private StagedBlob stageAddition(TensorInfo seen, SequencedMap<String, Content> members) {
-        return stage(
-                seen.key(),
-                seen.durable(),
-                members,
-                quota.get().admission(seen.key().tenant()));
+        return stage(seen.key(), members, quota.get().admission(seen.key().tenant()));
     }
 
-    StagedBlob stage(
-            TensorSource.Key key, boolean durable, SequencedMap<String, Content> members, Blobs.Admission admission) {
-        return blobs.stage(key.tenant(), durable, Map.of("tensor", key.name()), members, admission);
+    StagedBlob stage(TensorSource.Key key, SequencedMap<String, Content> members, Blobs.Admission admission) {
+        return blobs.stage(key.tenant(), Map.of("tensor", key.name()), members, admission);
     }
 
-    private TensorInfo requireAlike(Transaction tx, TensorInfo seen, Precondition condition) {
-        tx.lockTenant(seen.key().tenant());
-        Optional<TensorInfo> current = TensorRecords.find(tx, seen.key(), clock.instant());
+    TensorInfo requireAlike(Transaction tx, TensorInfo seen, Precondition condition) {
+        Optional<TensorInfo> current = findToChange(tx, seen.key());
         condition.require(seen.key().name(), current);
         TensorInfo found = current.orElseThrow(() -> notFound(seen.key().name()));
         if (found.durable() != seen.durable()
@@ -308,18 +417,25 @@ public final class TensorStore {
         return new Written(info, ColumnNames.of(tx, info), false, found.rows());
     }
 
+    /** The kind of transaction in which to begin a {@link #delete}. */
+    public Write kindOfDelete(TensorSource.Key key) {
+        return scratch.table(key.tenant()).peek(Set.of(key.name())).isEmpty() ? Write.FREEING : Write.MEMORY;
+    }
+
     public void delete(Transaction tx, TensorSource.Key key, Precondition condition) {
-        tx.lockTenant(key.tenant());
-        Optional<TensorInfo> found = TensorRecords.find(tx, key, clock.instant());
+        Optional<TensorInfo> found = findToChange(tx, key);
         condition.require(key.name(), found);
-        if (found.isEmpty()) {
-            throw notFound(key.name());
+        if (found.orElseThrow(() -> notFound(key.name())).durable()) {
+            tx.requireRecords(Write.FREEING);
+            remove(tx, key);
+        } else {
+            reserve(tx, key.tenant(), Set.of(key.name())).remove(key.name());
         }
-        remove(tx, key);
     }
 
     /** Deletes expired tensors to free their space. Readers stopped seeing them when they expired. */
     public void expire() {
+        scratch.expire();
         while (!database.read(tx -> TensorRecords.expired(tx, clock.instant(), 1))
                 .isEmpty()) {
             database.change(
@@ -337,12 +453,13 @@ public final class TensorStore {
         }
     }
 
-    /** Deletes the scratch tensors. It is called at start-up, since their files were never synced. */
+    /** Deletes the records that an earlier release kept of scratch tensors. It is called at start-up. */
     public void dropScratch() {
         database.change(Write.FREEING, tx -> TensorRecords.scratch(tx).forEach(key -> remove(tx, key)));
     }
 
-    private void remove(Transaction tx, TensorSource.Key key) {
+    /** Deletes a durable tensor. */
+    void remove(Transaction tx, TensorSource.Key key) {
         discard(tx, key, TensorRecords.tick(tx, key.tenant(), clock.instant()));
         TensorRecords.delete(tx, key);
     }

@@ -55,10 +55,14 @@ class TensorReadController {
             Fields query = decoder.queryFields();
             Page page = Page.take(query, Page.MAX_SIZE);
             NameFilter names = Page.takeNames(query);
+            Optional<Boolean> durable = query.take("durable", OptionType.FLAG);
             query.requireNoOthers();
             decoder.memory().useHeap(page.heapBytes());
-            List<TensorInfo> found = tensors.list(
-                    Tenants.of(request), names, Objects.requireNonNullElse(page.cursor(), ""), page.itemsToFetch());
+            String tenant = Tenants.of(request);
+            String after = Objects.requireNonNullElse(page.cursor(), "");
+            List<TensorInfo> found = durable.isPresent()
+                    ? tensors.list(tenant, names, after, page.itemsToFetch(), durable.get())
+                    : tensors.list(tenant, names, after, page.itemsToFetch());
             Replies.json(
                     response,
                     json -> page.write(
@@ -129,7 +133,7 @@ class TensorReadController {
             if (header.isEmpty()) {
                 return false;
             }
-            rows = snapshot.find(name).orElseThrow().readRows(range.start(), range.stop(), memory);
+            rows = snapshot.readRows(name, range.start(), range.stop(), memory);
         }
         if (format == Format.CSV) {
             TensorReplies.sendCsv(rows, header.get(), response);

@@ -66,8 +66,7 @@ class UsageController {
             Map<String, SortedMap<LocalDate, Usage>> used = ledger.read(tenant, from, to);
             long days = used.values().stream().mapToLong(Map::size).sum();
             decoder.memory().useHeap(DAY_HEAP_BYTES * days);
-            Map<String, Long> stored = storage.database()
-                    .read(tx -> tenant == null ? Quota.heldByEach(tx) : Map.of(tenant, Quota.heldBy(tx, tenant)));
+            Map<String, Long> stored = tenant == null ? storage.heldByEach() : Map.of(tenant, storage.heldBy(tenant));
             Replies.json(response, json -> {
                 json.writeStringProperty("from", from.toString());
                 json.writeStringProperty("to", to.toString());

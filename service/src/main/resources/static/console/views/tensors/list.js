@@ -7,7 +7,7 @@ import {describeTensor, explainRace, tensorPath} from "../../core/names.js";
 import {choose, currentRoute} from "../../core/route.js";
 import {remembered} from "../../core/session.js";
 import {Task} from "../../core/task.js";
-import {guardedButton} from "../../widgets/controls.js";
+import {checkbox, guardedButton} from "../../widgets/controls.js";
 import {badge, card, empty, minor, numeric, table} from "../../widgets/layout.js";
 import {Listing} from "../../widgets/listing.js";
 import {failureOf} from "../../widgets/problems.js";
@@ -15,7 +15,7 @@ import {ask} from "../../widgets/question.js";
 import {preview} from "./preview.js";
 import {uploadCard, uploadTask} from "./upload.js";
 
-const state = remembered(() => ({listing: new Listing("tensors"), removal: new Task()}));
+const state = remembered(() => ({listing: new Listing("tensors"), removal: new Task(), withScratch: false}));
 
 /** @type {View} */
 export const tensors = {
@@ -23,17 +23,20 @@ export const tensors = {
   lead: "Data that is sent once, kept on disk, and held on the device between jobs.",
   tasks: () => [uploadTask(), state().removal],
   draw(chosen) {
-    const {listing, removal} = state();
+    const {listing, removal, withScratch} = state();
     const contains = listing.search.trim();
     const none = contains
       ? empty("No tensor matches", `No name holds “${contains}”.`)
       : empty("No stored tensors", "Upload one above. Its name then works as an operand of any op.");
-    const list = listing.page({contains}, (shown) => (shown.length ? tensorTable(shown, chosen) : none));
+    // A NumPy script may hold thousands of scratch tensors, so they are listed only on request, or in a search.
+    const durable = withScratch || contains ? "" : "true";
+    const scratchSwitch = checkbox("Show scratch tensors", withScratch, (checked) => (state().withScratch = checked));
+    const list = listing.page({contains, durable}, (shown) => (shown.length ? tensorTable(shown, chosen) : none));
     const detail = listing.detail("tensor", chosen, `${tensorPath(chosen)}/info`, preview);
     return [
       uploadCard(),
       failureOf(removal),
-      h("div", {class: "split"}, card(null, listing.searchField("Search by name"), list), detail),
+      h("div", {class: "split"}, card(null, listing.searchField("Search by name"), scratchSwitch, list), detail),
     ];
   },
 };

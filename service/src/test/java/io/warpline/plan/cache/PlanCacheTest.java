@@ -116,7 +116,7 @@ class PlanCacheTest {
             List<WeakReference<Object>> references = new ArrayList<>();
             references.add(new WeakReference<>(memory));
             references.add(new WeakReference<>(job.steps().getFirst()));
-            new JobForm("tenant", job).data().forEach(data -> references.add(new WeakReference<>(data)));
+            new JobForm("tenant", job, stored).data().forEach(data -> references.add(new WeakReference<>(data)));
             return references;
         }
     }
@@ -167,6 +167,32 @@ class PlanCacheTest {
         stored = _ -> Optional.empty();
         assertThat(catchThrowableOfType(Problem.class, () -> lower(job)).detail())
                 .contains("kept");
+    }
+
+    /** The names that begin with "t" are scratch tensors, and their last digit is their length. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            true  | 'op': 'subtract', 'a': 'ta4', 'b': 'tb4' | 'op': 'subtract', 'a': 'tc4', 'b': 'td4'
+            true  | 'op': 'subtract', 'a': 'ta4', 'b': 'tb4' | 'op': 'subtract', 'a': 'tb4', 'b': 'ta4'
+            true  | 'op': 'subtract', 'a': 'ta4', 'b': 'd4'  | 'op': 'subtract', 'a': 'tb4', 'b': 'd4'
+            false | 'op': 'subtract', 'a': 'ta4', 'b': 'tb4' | 'op': 'subtract', 'a': 'tc4', 'b': 'tc4'
+            false | 'op': 'subtract', 'a': 'ta4', 'b': 'ta4' | 'op': 'subtract', 'a': 'tc4', 'b': 'td4'
+            false | 'op': 'subtract', 'a': 'ta4', 'b': 'tb4' | 'op': 'subtract', 'a': 'ta4', 'b': 'tb1'
+            false | 'op': 'subtract', 'a': 'ta4', 'b': 'd4'  | 'op': 'subtract', 'a': 'ta4', 'b': 'e4'
+            true  | 'program': 'p', 'x': 'ta4'               | 'program': 'p', 'x': 'tb4'
+            false | 'program': 'p', 'x': 'tw4'               | 'program': 'p', 'x': 'tb4'
+            false | 'op': 'abs', 'x': 'ta4'}, {'id': 'ta4', 'op': 'abs', 'x': 's'}, {'id': 'u', 'op': 'abs', 'x': 'ta4' | 'op': 'abs', 'x': 'tb4'}, {'id': 'ta4', 'op': 'abs', 'x': 's'}, {'id': 'u', 'op': 'abs', 'x': 'tb4'
+            """)
+    void theNameOfAScratchTensorIsNoPartOfTheFormUnlessItMeansMore(boolean share, String first, String second) {
+        stored = name -> Optional.of(new Unread(
+                new TensorSource.Key("tenant", name),
+                1,
+                new TensorType(DType.INT8, Shape.of(Character.digit(name.charAt(name.length() - 1), 10)))));
+        library.put("p", """
+                {'parameters': {'x': {'dtype': 'int8', 'shape': [4]}},
+                 'steps': [{'id': 'y', 'op': 'subtract', 'a': 'x', 'b': 'tw4'}]}""");
+        Invocation known = cached(job(first));
+        assertThat(lower(job(second)).plans() == known.plans()).isEqualTo(share);
     }
 
     @Test
@@ -220,6 +246,11 @@ class PlanCacheTest {
     }
 
     private record Unread(Key key, long version, TensorType type) implements TensorSource {
+        @Override
+        public boolean isScratch() {
+            return key.name().startsWith("t");
+        }
+
         @Override
         public void read(Sink sink) {
             throw new UnsupportedOperationException();

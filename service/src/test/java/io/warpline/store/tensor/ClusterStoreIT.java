@@ -68,14 +68,6 @@ class ClusterStoreIT extends TensorStoreTest {
     }
 
     @Test
-    void scratchTensorsAreRefused() {
-        assertRefused(
-                Code.INVALID_ARGUMENT,
-                "durable=false",
-                () -> store.put("x", matrix(1, 1), new Retention(false, null), Precondition.NONE));
-    }
-
-    @Test
     void aCursorThatPostgresCannotHoldIsTheClientsFault() {
         assertRefused(
                 Code.MALFORMED_PARAMETER,

@@ -20,8 +20,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Appends, updates, merges and sweeps in any order, against an array. */
 class RowsModelIT {
-    private static final Retention SCRATCH = new Retention(false, null);
-
     @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Held(Snapshot snapshot, int[] values) {}
 
@@ -35,8 +33,7 @@ class RowsModelIT {
         Random random = new Random(seed);
         try (StoreFixture store = new StoreFixture(folder)) {
             int[] model = random.ints(9L * columns).toArray();
-            long copied = store.put("x", matrix(columns, model), SCRATCH, Precondition.NONE)
-                    .version();
+            long copied = store.put("x", matrix(columns, model)).version();
             int[] copy = model.clone();
             List<Held> held = new ArrayList<>();
             for (int write = 0; write < writes; write++) {
@@ -109,7 +106,7 @@ class RowsModelIT {
         long[] created = {0};
         try (StoreFixture store = new StoreFixture(folder)) {
             store.observer = step -> created[0] += step.equals("intent recorded") ? 1 : 0;
-            store.put("x", matrix(1, new int[1 << 20]), SCRATCH, Precondition.NONE);
+            store.put("x", matrix(1, new int[1 << 20]));
             String base = store.files().getFirst();
             long version = 0;
             for (int write = 0; write < 3_000; write += 2) {
@@ -144,7 +141,7 @@ class RowsModelIT {
     @Test
     void readersSeeWholeVersionsWhileOthersWriteMergeAndSweep() {
         try (StoreFixture store = new StoreFixture(folder)) {
-            store.put("x", matrix(1, 0), SCRATCH, Precondition.NONE);
+            store.put("x", matrix(1, 0));
             AtomicBoolean writing = new AtomicBoolean(true);
             List<CompletableFuture<Void>> others = List.of(
                     repeat(writing, store.storage::merge),
@@ -158,7 +155,7 @@ class RowsModelIT {
             try {
                 for (int value = 1; value < 600; value++) {
                     if (value % 50 == 0) {
-                        store.put("x", matrix(1, value), SCRATCH, Precondition.NONE);
+                        store.put("x", matrix(1, value));
                     } else {
                         store.append("x", matrix(1, value));
                     }

@@ -12,6 +12,7 @@ import io.warpline.web.Reply;
 import io.warpline.web.Service;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -256,6 +257,46 @@ class TensorsTest {
         assertThat(read("/v1/tensors/other")).isEqualTo("float64 [2.0]");
         client.post("/v1/ops/negative?x=x&store=other", "").expect(200);
         assertThat(read("/v1/tensors/other")).isEqualTo("float64 [-3.0]");
+    }
+
+    @Test
+    void scratchTensorsAreListedRenewedAndDroppedTogether() {
+        client.post("/v1/tensors?prefix=many-&durable=false&ttl=60", "{'a': [1], 'b': [2], 'c': [3]}")
+                .expect(200);
+        put("/v1/tensors/many-b2", "[4]").expect(201);
+        assertThat(listedOfMany("")).containsExactly("many-a", "many-b", "many-b2", "many-c");
+        assertThat(listedOfMany("&durable=true")).containsExactly("many-b2");
+        assertThat(listedOfMany("&durable=false&cursor=many-a&limit=1")).containsExactly("many-b");
+
+        JsonNode before = client.get("/v1/tensors/many-a/info").json();
+        assertThat(client.post("/v1/scratch/renew", "{'prefix': 'many-', 'ttl': 600}")
+                        .text())
+                .contains("\"renewed\":3");
+        JsonNode after = client.get("/v1/tensors/many-a/info").json();
+        assertThat(after.get("version")).isEqualTo(before.get("version"));
+        assertThat(Instant.parse(after.get("expiresAt").asString()))
+                .isAfter(Instant.now().plusSeconds(500));
+
+        client.post("/v1/scratch/renew?prefix=many-", "").problem(422, "invalid_argument", "ttl is missing");
+        client.post("/v1/scratch/renew?ttl=1", "").problem(422, "invalid_argument", "prefix is missing");
+        for (String wrong :
+                List.of("{}", "{'prefix': '', 'names': []}", "{'prefix': '', 'dryRun': true}", "{'names': [{}]}")) {
+            client.post("/v1/scratch/drop", wrong).problem(422, "invalid_argument");
+        }
+        client.post("/v1/scratch/drop?prefix=many-", "", "If-Match", "1").problem(422, "invalid_argument", "condition");
+        client.post("/v1/scratch/drop", "{'names': [" + "'many-a', ".repeat(4096) + "'x']}")
+                .problem(413, "too_large");
+
+        assertThat(client.post("/v1/scratch/drop", "{'names': []}").text()).contains("\"dropped\":0");
+        assertThat(client.post("/v1/scratch/drop?names=many-a,many-b2,none", "").text())
+                .contains("\"dropped\":1");
+        assertThat(client.post("/v1/scratch/drop?prefix=many-", "").text()).contains("\"dropped\":2");
+        assertThat(listedOfMany("")).containsExactly("many-b2");
+        delete("/v1/tensors/many-b2").expect(204);
+    }
+
+    private List<String> listedOfMany(String query) {
+        return client.get("/v1/tensors?prefix=many-" + query).expect(200).json().findValuesAsString("name");
     }
 
     @Test

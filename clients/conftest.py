@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import warpline
+import warpline.numpy
 
 from harness.service import Service
 
@@ -92,3 +92,11 @@ def run(url, tmp_path):
         return done.stdout
 
     return run
+
+
+@pytest.fixture
+def xp(url, monkeypatch):
+    """`warpline.numpy`, told of the service as a user would tell it."""
+    monkeypatch.setenv("WARPLINE_URL", url)
+    monkeypatch.setenv("WARPLINE_KEY", KEY)
+    return warpline.numpy

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import pickle
 import warnings
 
 import numpy as np
@@ -111,6 +112,17 @@ def test_out_where_and_dtype():
     )
 
 
+def test_an_integer_has_no_negative_power():
+    with pytest.raises(ValueError, match="negative"):
+        xp.arange(3) ** -1
+    with pytest.raises(ValueError, match="power -2"):
+        (2 ** xp.asarray([1, -2])).tolist()
+
+
+def test_a_ufunc_is_pickled_by_its_name():
+    assert pickle.loads(pickle.dumps(xp.atan2)) is xp.arctan2
+
+
 def test_only_an_integer_division_that_takes_place_warns():
     a, b = xp.asarray([7, 8]), xp.asarray([0, 2])
     with pytest.warns(RuntimeWarning):
@@ -161,8 +173,7 @@ def test_reductions(name):
         return getattr(m, name)(x, **keywords)
 
     arrays = [GRID > 2, GRID.astype("uint8"), GRID.astype("float32") / 4, np.zeros((0, 3)), np.array(2.5)]
-    if not name.startswith("arg"):
-        arrays.append(GRID / 4 + 1j * GRID[::-1] / 8)
+    arrays.append(GRID / 4 + 1j * GRID[::-1] / 8)
     options = [{}, {"axis": -1, "keepdims": True}, {"axis": (0, 2)}, {"axis": ()}, {"axis": 0}, {"axis": 3}]
     agree(*((call, x, it) for x in arrays for it in options if x.ndim or not it))
 

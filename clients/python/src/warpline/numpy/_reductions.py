@@ -12,7 +12,7 @@ from ._elementwise import add, isnan, logical_and, logical_or, maximum, minimum,
 from ._elementwise_routines import isclose
 from ._manipulation import broadcast_to, reshape
 from ._ufunc_folds import ABSENT, fold, folded_axes, store
-from ._ufunc_types import BOOL, as_mask, operand, parts
+from ._ufunc_types import BOOL, as_mask, is_float, operand, parts
 
 __all__ = [
     "all", "allclose", "amax", "amin", "any", "argmax", "argmin", "array_equal", "array_equiv", "count_nonzero", "max",
@@ -102,13 +102,14 @@ def argmin(a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: 
 
 
 def _index_of(op: str, x: ndarray, axis: int | None, keepdims: bool) -> ndarray:
-    if x.dtype.kind == "c":
-        raise NotImplementedError(f"warpline.numpy.{op} of complex numbers is missing; apply it to their abs or real")
     if x.ndim == 0:
         return _index_of(op, reshape(x, (1,)), axis, False)
     axes = folded_axes(x, None) if axis is None else (normalize_axis(axis, x.ndim),)
     if _length(x, axes) == 0:
         raise ValueError(f"an empty sequence has no {op}")
+    if x.dtype.kind == "c":
+        peak = (max if op == "argmax" else min)(x, axes, keepdims=True)
+        op, x = "argmax", (x == peak) | isnan(x)
     return fold(op, x, axes, bool(keepdims), np.dtype("int64"))
 
 
@@ -199,12 +200,12 @@ def _spread(
     working = _statistic_type(x, dtype)
     if correction >= _length(x, axes):
         warn("Degrees of freedom <= 0 for slice")
-    if mask is None and centre is None and axes and working.kind not in "biuc" and x.dtype.kind != "c":
-        return fold(op, astype(x, working, copy=False), axes, keepdims, working, correction=correction or None)
-    if x.dtype.kind == "c" and working.kind != "c":
-        result_type, working = working, np.promote_types(working, "complex64")
-    else:
-        result_type = np.finfo(working).dtype if dtype is None and working.kind == "c" else working
+    # The spread of complex numbers is real, unless dtype says otherwise.
+    result_type = np.finfo(working).dtype if dtype is None and working.kind == "c" else working
+    if mask is None and centre is None and axes and (dtype is None or (is_float(working) and x.dtype.kind != "c")):
+        return fold(op, astype(x, working, copy=False), axes, keepdims, result_type, correction=correction or None)
+    if x.dtype.kind == "c":
+        working = np.promote_types(working, "complex64")
     working = _accumulator(working)
     gaps = x - (mean(x, axes, working, keepdims=True, where=where) if centre is None else operand(centre))
     real, *imag = parts(gaps) if gaps.dtype.kind == "c" else (gaps,)

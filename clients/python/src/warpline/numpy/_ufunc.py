@@ -35,6 +35,7 @@ class ufunc:
         self._formula = formula
         self._of_complex = of_complex or formula
         self.__name__ = name or model.__name__
+        self.__module__ = __package__  # where pickle finds it by its name
         self.nin: int = model.nin
         self.nout: int = model.nout
         self.nargs: int = model.nargs
@@ -102,7 +103,7 @@ class ufunc:
         formula = self._of_complex if inputs[0].kind == "c" else self._formula
         if isinstance(formula, str):
             fields = dict(zip("x" if self.nin == 1 else "ab", as_arguments(operands, inputs), strict=True))
-            return (apply(formula, fields, shape, loop[-1]),)
+            return (apply(formula, fields, shape, loop[-1], raises=ValueError),)
         results = formula(*map(as_array, operands, inputs))
         return results if isinstance(results, tuple) else (results,)
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import os
+import threading
 
 import numpy as np
 
@@ -16,6 +18,11 @@ from ._values import INDEX, constant, on_host, read, record, reshaped, written
 _FEW_EDITS = 4
 _EDITS_IN_A_STEP = 256
 
+# An assignment reads a buffer's value and replaces it, so threads that write to different parts must take turns.
+writing = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=writing.acquire, after_in_parent=writing.release, after_in_child=writing.release)
+
 
 class Buffer:
     """A value that can be replaced. An assignment makes a new value, so steps that read the old one are not affected.
@@ -24,20 +31,20 @@ class Buffer:
     that fills an array therefore makes a few steps, and not a copy of the array for each element.
     """
 
-    __slots__ = ("__weakref__", "_edits", "_trace", "dtype", "latest")
+    __slots__ = ("__weakref__", "_edits", "latest", "trace")
 
     def __init__(self, value: Value) -> None:
         self.latest = value
-        self.dtype = value.dtype
         self._edits: dict[int, Value] = {}
-        self._trace = _trace.current()
+        self.trace = _trace.current()
         self._changed()
 
     def settled(self) -> Value:
         """The value, with every assignment in it."""
         if self._edits:
-            self.latest, self._edits = _edited(self.latest, self._edits), {}
-            if self._trace is None:
+            with writing:
+                self.latest, self._edits = _edited(self.latest, self._edits), {}
+            if self.trace is None:
                 backlog.add(self)
         return self.latest
 
@@ -52,15 +59,16 @@ class Buffer:
     def write(self, layout: Layout, values: Value) -> None:
         """Assigns values of this type that broadcast to the view."""
         trace = _trace.current()
-        if trace is not None and trace is not self._trace:
+        if trace is not None and trace is not self.trace:
             raise ValueError(
                 "a loop's or a program's function is called only once, so it can't change an array from outside; "
                 "change a copy, and carry or return that"
             )
-        if layout.size == 1 < math.prod(self.latest.shape):
-            self._edits[layout.offset] = values
-        else:
-            self.latest = written(self.settled(), layout, values)
+        with writing:
+            if layout.size == 1 < math.prod(self.latest.shape):
+                self._edits[layout.offset] = values
+            else:
+                self.latest = written(self.settled(), layout, values)
         self._changed()
 
     def _changed(self) -> None:
@@ -68,6 +76,35 @@ class Buffer:
             backlog.add(self)
             if backlog.is_due():
                 _evaluation.flush()
+
+
+class Part:
+    """The real or the imaginary parts of a complex buffer, as a buffer that reads and writes through to it."""
+
+    def __init__(self, whole: Buffer | Part, name: str) -> None:
+        self._whole = whole
+        self._name = name
+        self.trace: object = whole.trace
+
+    @property
+    def latest(self) -> Value:
+        return self.settled()
+
+    def settled(self) -> Value:
+        return self.read(None)
+
+    def read(self, layout: Layout | None) -> Value:
+        return _part(self._whole.read(layout), self._name)
+
+    def write(self, layout: Layout, values: Value) -> None:
+        with writing:
+            old = self._whole.read(layout)
+            parts = {name: values if name == self._name else _part(old, name) for name in ("real", "imag")}
+            self._whole.write(layout, record("complex", parts, layout.shape, old.dtype))
+
+
+def _part(value: Value, name: str) -> Value:
+    return record(name, {"x": value}, value.shape, np.finfo(value.dtype).dtype)
 
 
 def _edited(base: Value, edits: dict[int, Value]) -> Value:

@@ -195,6 +195,8 @@ class Client(Ops[Array]):
         `parameters` has each one's type and shape, such as `{"x": ("float32", ["batch", 64])}`. The function is called
         once, now, with an expression for each, by name. Arrays that it uses become the program's constants, and stored
         tensors are read at each call. Job options, as in `run`, become the defaults of its calls.
+
+        A function that needs a shape with a free extent, as those of `warpline.numpy` do, is called a second time.
         """
         body = traced_program(self.lazy, function, parameters, options)
         headers = matching(if_match) | _unless_replacing(replace)

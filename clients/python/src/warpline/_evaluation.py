@@ -17,6 +17,7 @@ from ._arrays import Array
 from ._backlog import backlog
 from ._errors import InvalidRequestError, NotFoundError, OutputsNotKeptError, TooLargeError, WarplineError
 from ._graph import Graph
+from ._held import LostValueError
 from ._jobs import JobWarning, Runner
 from ._nodes import LoopStep, OpStep, Output, Resident, Step, Value, in_order
 from ._transport import Transport, from_environment
@@ -32,6 +33,9 @@ _JOB_STEPS, _JOB_OPERANDS = 900, 3000
 _GENERATORS = frozenset(("full", "arange", "eye"))
 _REFUSALS = (InvalidRequestError, NotFoundError, TooLargeError)
 
+# Values that are kept in case the same NumPy array is used again. They go when the service is found to have lost any.
+remembered: dict[object, Any] = {}
+
 
 def default_runner() -> Runner:
     """The service that a `Client()` would find now."""
@@ -40,7 +44,7 @@ def default_runner() -> Runner:
 
 @functools.cache
 def _runner_at(url: str, key: str) -> Runner:
-    return Runner(Transport(url.strip(), key.strip(), 10, True, None), None)
+    return Runner(Transport(url.strip(), key.strip(), 10, True, None), None, is_default=True)
 
 
 def nbytes(value: Value) -> int:
@@ -92,11 +96,7 @@ def _compute_with_backlog(value: Value, keep: bool) -> Array:
     except Exception as error:
         needed = set(in_order([value]))
         related = [it for it in live if not isinstance(it.source, Output) or it.source.step in needed]
-        if (
-            len(related) == len(live)
-            or not isinstance(error.__cause__ or error, _REFUSALS)
-            and not isinstance(error, _REFUSALS)
-        ):
+        if len(related) == len(live) or not any(isinstance(it, _REFUSALS) for it in (error, error.__cause__)):
             raise
     # The fault may lie with another array, which will raise it when it is read.
     return _Computation(runner, [*related, *own], value).run()[0]
@@ -154,6 +154,9 @@ class _Computation:
             # The reply was lost, and the job has stored once.
             self._hold(stores)
             return self._send([], tiny, wanted)
+        except LostValueError:
+            remembered.clear()
+            raise
         except WarplineError as error:
             if (kind := _numpy_error(error, graph)) is None:
                 raise

@@ -64,6 +64,11 @@ class StoredTensor(Expr, TensorRoutes):
     def __repr__(self) -> str:
         return f"<StoredTensor {self.name}>"
 
+    def __format__(self, spec: str) -> str:
+        return super().__format__(spec) if spec else repr(self)
+
+    __str__ = __repr__
+
     def __copy__(self) -> StoredTensor:
         return StoredTensor(self._runner, self.name)
 

@@ -13,10 +13,6 @@ from ._nodes import CallStep, Node, OpStep, Output, Shape, Step, Value, Variable
 from ._wire import numpy_dtype
 
 
-class FreeExtentError(TypeError):
-    """The shape depends on an extent that each call of a program chooses."""
-
-
 def infer(runner: Runner, node: Node) -> tuple[Shape, np.dtype[Any]]:
     while isinstance(node, Variable):
         node = _like(node)
@@ -27,11 +23,7 @@ def infer(runner: Runner, node: Node) -> tuple[Shape, np.dtype[Any]]:
 
 
 def _like(variable: Variable) -> Node:
-    if variable.like is None:
-        raise FreeExtentError(
-            f"the shape of {variable.name} has a free extent, so it is not known while the program is traced; "
-            "use operators and wl.lazy's ops on it, or give it a fixed shape"
-        )
+    variable.was_inspected = True
     return variable.like
 
 

@@ -186,10 +186,11 @@ def _until(end: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Runner:
-    """Sends jobs to one service. `device` is for those that name none."""
+    """Sends jobs to one service. `device` is for those that name none. The default one serves `warpline.numpy`."""
 
     http: Transport
     device: str | None
+    is_default: bool = False
     held: HeldValues = field(init=False)
 
     def __post_init__(self) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterator, Mapping, Sequence
-from types import ModuleType
+from types import GenericAlias, ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike
 
 from . import _evaluation
 from ._arrays import Array
-from ._buffer import Buffer
+from ._buffer import Buffer, Part
 from ._inference import infer
 from ._jobs import Runner
 from ._layout import Layout
@@ -38,7 +38,7 @@ class ndarray(Methods):
     __array_priority__ = 100
 
     # An array has a buffer, and a layout unless it is all of that. An open expression has a node and a runner instead.
-    _buffer: Buffer | None
+    _buffer: Buffer | Part | None
     _layout: Layout | None
     _node: Node
     _runner: Runner
@@ -50,6 +50,9 @@ class ndarray(Methods):
 
     def __init__(self, shape: int | Sequence[int], dtype: DTypeLike = float) -> None:
         self._become(dispatch().find("empty")(shape, dtype)._value())
+
+    def __class_getitem__(cls, types: Any) -> GenericAlias:
+        return GenericAlias(cls, types)
 
     @staticmethod
     def _of(value: Value, *, scalar: bool = False) -> ndarray:
@@ -87,12 +90,12 @@ class ndarray(Methods):
         view._writeable, view._is_scalar = writeable and self._writeable, False
         return view
 
-    def _storage(self) -> Buffer:
+    def _storage(self) -> Buffer | Part:
         """The buffer. An open expression gets one here, and is an ordinary array from then on."""
         if self._buffer is None:
             self._become(self._value())
             del self._node
-        return cast(Buffer, self._buffer)
+        return cast(Buffer | Part, self._buffer)
 
     def _place(self) -> Layout:
         return self._layout or Layout.dense(self.shape)
@@ -218,19 +221,32 @@ class ndarray(Methods):
 
     @property
     def real(self) -> ndarray:
-        return self._call("real") if self.dtype.kind == "c" else self
+        return self._part("real") if self.dtype.kind == "c" else self
 
     @real.setter
     def real(self, values: Any) -> None:
-        dispatch().set_part(self, "real", values)
+        self.real[...] = values
 
     @property
     def imag(self) -> ndarray:
-        return self._call("imag")
+        if self.dtype.kind == "c":
+            return self._part("imag")
+        zeros: ndarray = dispatch().find("zeros_like")(self)
+        zeros._writeable, zeros._is_scalar = False, self._is_scalar
+        return zeros
 
     @imag.setter
     def imag(self, values: Any) -> None:
-        dispatch().set_part(self, "imag", values)
+        if self.dtype.kind != "c":
+            raise TypeError("array does not have imaginary part to set")
+        self.imag[...] = values
+
+    def _part(self, name: str) -> ndarray:
+        whole = self if self._buffer else self.copy()
+        view = whole._view(whole._place())
+        view._buffer, view._type = Part(whole._storage(), name), (self.shape, np.finfo(self.dtype).dtype)
+        view._is_scalar = self._is_scalar
+        return view
 
     def _call(self, name: str, /, *arguments: Any, **options: Any) -> ndarray:
         return cast(ndarray, dispatch().method(name, self, *arguments, **options))
@@ -268,7 +284,7 @@ class ndarray(Methods):
     def view(self, dtype: DTypeLike | None = None) -> ndarray:
         if dtype is not None and dtype is not ndarray and np.dtype(dtype) != self.dtype:
             raise NotImplementedError("warpline.numpy has no view() as another type; astype() converts the values")
-        return self._view(self._place())
+        return (self if self._buffer else self.copy())._view(self._place())
 
     def fill(self, value: Any) -> None:
         self[...] = value
@@ -318,7 +334,7 @@ class ndarray(Methods):
 
     def _is_traced(self) -> bool:
         """Whether it depends on an argument of a function that is being traced, and so has no elements."""
-        if self._buffer is not None and self._buffer._trace is None:
+        if self._buffer is not None and self._buffer.trace is None:
             return False
         node = self._node if self._buffer is None else self._buffer.settled()
         nodes = [node, *(read for step in in_order([node]) for read in step.reads())]
@@ -379,13 +395,13 @@ class ndarray(Methods):
         return cast(str, dispatch().text(self, repr))
 
     def __str__(self) -> str:
-        return repr(self) if self._buffer is None else cast(str, dispatch().text(self, str))
+        return repr(self) if self._is_traced() else cast(str, dispatch().text(self, str))
 
     def __format__(self, spec: str) -> str:
         return format(self._number()[()], spec) if not self._is_shown_as_text(spec) else str(self)
 
     def _is_shown_as_text(self, spec: str) -> bool:
-        return not spec and (self._buffer is None or bool(self.shape) or self._is_traced())
+        return not spec and (self._is_traced() or bool(self.shape))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         if copy is False:

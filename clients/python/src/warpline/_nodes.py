@@ -13,15 +13,16 @@ from ._arrays import Array
 Shape = tuple[int, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Variable:
     """An argument of a traced function: a program's parameter, a value that a loop carries, or its round.
 
-    `like` has its type and shape, if they are fixed.
+    `like` has its type and shape, and `was_inspected` says whether the function has asked for those.
     """
 
     name: str
-    like: Node | None = None
+    like: Node
+    was_inspected: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +106,7 @@ class Value:
     is the service that the value is for, or None if any will do.
     """
 
-    __slots__ = ("dtype", "host", "runner", "shape", "source")
+    __slots__ = ("__weakref__", "dtype", "host", "runner", "shape", "source")
 
     def __init__(self, source: Source, shape: Shape, dtype: np.dtype[Any], runner: Any = None) -> None:
         self.source = source

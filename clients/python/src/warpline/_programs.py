@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _wire
+from . import _free_extents, _wire
 from ._arrays import Array, bare_or_array
 from ._errors import InvalidRequestError
 from ._expr import Expr, LazyOps, node_of
 from ._graph import Graph, dtype_name, spell_options
 from ._jobs import JOB_OPTIONS
 from ._lazy import Loop
-from ._nodes import Bare, CallStep, Node, OpStep, Output, Value, Variable
+from ._nodes import Bare, CallStep, Node, Output, Value, Variable
 from ._ops import Operand
 from ._tensors import matching
 from ._trace import noted, trace
@@ -157,7 +157,19 @@ def traced_program(
 ) -> _wire.Body:
     """The body of the put that saves what `function` computes."""
     declared = {name: _declaration(name, it) for name, it in parameters.items()}
-    variables = [Variable(name, _like(**declared[name])) for name in parameters]
+    trials = _free_extents.trials(declared)
+    document, inputs, variables = _traced(ops, function, next(trials))
+    if any(it.was_inspected and _free_extents.has_any(declared[it.name]) for it in variables):
+        again, other_inputs, _ = _traced(ops, function, next(trials))
+        document = _free_extents.generalized(document, again, inputs, other_inputs)
+    return _wire.form({"job": document | {"parameters": declared} | spell_options(options), **inputs})
+
+
+def _traced(
+    ops: LazyOps, function: Callable[..., Any], types: Mapping[str, Node]
+) -> tuple[dict[str, Any], dict[str, Any], list[Variable]]:
+    """The function's job document and constants, for parameters that are like `types`."""
+    variables = [Variable(name, like) for name, like in types.items()]
     returned, _ = trace(lambda: function(**{it.name: Expr._open(ops._runner, it) for it in variables}))
     if isinstance(returned, tuple | Loop):
         returned = dict(zip(_numbered(len(returned)), returned, strict=True))
@@ -165,8 +177,7 @@ def traced_program(
     if not outputs or not all(isinstance(it, Expr) for it in outputs.values()):
         raise TypeError("a program's function must return an expression, or a tuple or dict of them; use wl.lazy's ops")
     graph = Graph([node_of(it) for it in outputs.values()], parameters=variables)
-    document = graph.document | {"parameters": declared, "outputs": dict(zip(outputs, graph.outputs, strict=True))}
-    return _wire.form({"job": document | spell_options(options), **graph.inputs})
+    return graph.document | {"outputs": dict(zip(outputs, graph.outputs, strict=True))}, graph.inputs, variables
 
 
 def _declaration(name: str, declared: object) -> dict[str, Any]:
@@ -174,12 +185,6 @@ def _declaration(name: str, declared: object) -> dict[str, Any]:
         case (dtype, [*shape]):
             return {"dtype": dtype_name(dtype), "shape": shape}
     raise TypeError(f"give the parameter {name!r} a type and a shape, such as ('float32', ['batch', 64])")
-
-
-def _like(dtype: str, shape: list[int | str]) -> Node | None:
-    if any(isinstance(extent, str) for extent in shape):
-        return None
-    return Output(OpStep("full", {"value": 0}, {"shape": shape, "dtype": dtype}), None)
 
 
 def _numbered(count: int) -> list[str]:

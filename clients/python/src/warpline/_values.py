@@ -41,7 +41,11 @@ def record_many(
 ) -> list[Value]:
     step = noted(OpStep(op, operands, options, raises, np.geterr() if op in _MAY_WARN else None))
     backlog.steps += 1
-    runner = next((it.runner for it in step.reads() if isinstance(it, Value) and it.runner), None)
+    runner = None
+    for operand in step.reads():
+        # A client that the user named outranks the one from the environment.
+        if isinstance(operand, Value) and operand.runner and (runner is None or runner.is_default):
+            runner = operand.runner
     values = []
     for name, (shape, dtype) in outputs.items():
         if len(shape) > MAX_RANK and 0 not in shape:
@@ -131,7 +135,12 @@ def _sliced(base: Value, window: Window) -> Value:
     for axis, count in enumerate(window.counts):
         if not window.is_whole(axis):
             shape = (*value.shape[:axis], count, *value.shape[axis + 1 :])
-            bounds = {"start": window.start[axis], "stop": window.stop(axis), "step": window.step[axis]}
+            stop = window.stop(axis)
+            bounds = {
+                "start": window.start[axis],
+                "stop": None if stop == window.extents[axis] else stop,
+                "step": window.step[axis],
+            }
             value = record("slice", {"x": value}, shape, base.dtype, axis=axis, **bounds)
     return value
 

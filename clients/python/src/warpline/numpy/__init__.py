@@ -7,6 +7,7 @@ from . import fft as fft
 from . import linalg as linalg
 from . import random as random
 from . import testing as testing
+from . import lib as lib
 from ._aliases import *
 from ._calculus import *
 from ._complex import *
@@ -23,6 +24,10 @@ from ._elementwise_routines import *
 from ._functional import *
 from ._histograms import *
 from ._index_arrays import *
+from ._files import *
+from ._grids import *
+from ._inspection import *
+from ._joining import *
 from ._manipulation import *
 from ._nan_functions import *
 from ._padding import *

@@ -16,7 +16,7 @@ from .._graph import Target
 from .._jobs import Result
 from .._ops import Ops
 from . import _expressions, _indexing
-from ._core import apply, asarray, ndarray, write_out
+from ._core import asarray, ndarray, write_out
 from ._devices import Device
 from ._expressions import is_open, value_of_expression
 from ._flat import Flags, FlatIterator
@@ -51,7 +51,16 @@ def operator(name: str, *operands: Any) -> Any:
         return _expressions.elementwise(name, *operands)
     if not all(map(_is_operand, operands)):
         return NotImplemented
+    if name == "multiply" and (_repeats(*operands) or _repeats(*operands[::-1])):
+        return NotImplemented
     return find(name)(*operands)
+
+
+def _repeats(items: object, count: object) -> bool:
+    """Whether a product is Python's repetition of a list, as it is with one of NumPy's integer scalars."""
+    return (
+        isinstance(items, list | tuple) and isinstance(count, ndarray) and count._is_scalar and count.dtype.kind in "iu"
+    )
 
 
 def _is_operand(x: object) -> bool:
@@ -84,18 +93,6 @@ def get_item(x: ndarray, key: Any) -> ndarray:
     if is_open(x) and (result := _expressions.get_item(x, key)) is not None:
         return result
     return _indexing.get_item(asarray(x), key)
-
-
-def set_part(x: ndarray, part: str, given: Any) -> None:
-    """Assigns to the `real` or the `imag` part."""
-    if x.dtype.kind != "c":
-        if part == "imag":
-            raise TypeError("array does not have imaginary part to set")
-        x[...] = given
-        return
-    parts = {"real": x.real.copy(), "imag": x.imag.copy()}
-    parts[part][...] = given
-    x[...] = apply("complex", parts, x.shape, x.dtype)
 
 
 def array_ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: Mapping[str, Any]) -> Any:

@@ -27,9 +27,7 @@ def value_of_expression(x: ndarray) -> Value:
     if isinstance(node, Value):
         return node
     if isinstance(node, np.ndarray):
-        value = value_of(node, take=_inputs.operand)
-        value.runner = value.runner or x._runner
-        return value
+        return value_of(node, take=lambda array: _inputs.operand(array, x._runner))
     shape, dtype = x._typed()
     if isinstance(node, str):
         # These steps take no time, and keep the type and shape if the tensor is replaced before it is read.

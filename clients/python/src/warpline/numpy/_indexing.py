@@ -6,15 +6,17 @@ import math
 import operator
 from collections.abc import Iterator
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from .. import _evaluation
 from .._arrays import Array
+from .._buffer import writing
 from .._layout import dense_strides
 from .._nodes import Shape, Value
 from .._values import INDEX, reshaped
-from ._core import apply, apply_many, asarray, astype, broadcast_shapes, is_weak, ndarray, value_of
+from ._core import apply, apply_many, asarray, broadcast_shapes, is_weak, ndarray, value_of
 
 _BAD_INDEX = (
     "only integers, slices (`:`), ellipsis (`...`), newaxis (`None`) and integer or boolean arrays are valid indices"
@@ -22,6 +24,8 @@ _BAD_INDEX = (
 # Index arrays stay on the client while they can, so that they are checked at the user's line.
 Indices = Array | ndarray
 _ARRAYS = (np.ndarray, ndarray)
+# How many elements of each mask are true, so that `x[mask] += y[mask]` waits for the service only once.
+_counts: WeakKeyDictionary[Value, int] = WeakKeyDictionary()
 
 
 def get_item(x: ndarray, key: Any) -> ndarray:
@@ -35,6 +39,7 @@ def get_item(x: ndarray, key: Any) -> ndarray:
 
 
 def set_item(x: ndarray, key: Any, given: Any) -> None:
+    x._storage()
     keys, _ = _parse(x, key)
     if not any(isinstance(it, _ARRAYS) for it in keys):
         view = x._view(x._place().select(keys))
@@ -163,7 +168,8 @@ def _set_where(x: ndarray, axis: int, mask: Indices, values: ndarray) -> None:
     trailing = x.shape[axis + mask.ndim :]
     condition = asarray(mask).reshape(mask.shape + (1,) * len(trailing))
     operands = {"condition": condition, "a": ndarray._of(_fitted(values, trailing, x)), "b": x}
-    x._assign(apply("where", operands, x.shape, x.dtype)._value())
+    with writing:
+        x._assign(apply("where", operands, x.shape, x.dtype)._value())
 
 
 class _Gather:
@@ -219,13 +225,12 @@ class _Gather:
     def write(self, given: Any) -> None:
         view = self._view
         values = ndarray._of(_fitted(given, self._shape, view))
-        if math.prod(self._shape) == 0:
-            view._assign(view._value())
-            return
-        operands = {"x": view.reshape(self._flat_shape), "indices": self._positions(), "values": values}
-        view._assign(
-            apply("scatter", operands, self._flat_shape, view.dtype, axis=self._axis).reshape(view.shape)._value()
-        )
+        positions = self._positions()
+        with writing:
+            operands = {"x": view.reshape(self._flat_shape), "indices": positions, "values": values}
+            is_empty = math.prod(self._shape) == 0
+            changed = view if is_empty else apply("scatter", operands, self._flat_shape, view.dtype, axis=self._axis)
+            view._assign(changed.reshape(view.shape)._value())
 
     def _positions(self) -> Indices:
         if len(self._arrays) == 1:
@@ -247,11 +252,10 @@ def _true_positions(mask: Indices) -> Indices:
     """The positions in C order where a mask is true. Their count decides a shape, so the mask is computed now."""
     if mask.size <= 1 and isinstance(mask, np.ndarray):
         return np.zeros(int(mask.any()), INDEX)
+    if isinstance(mask, np.ndarray):
+        count = int(np.count_nonzero(mask))
+    elif (count := _counts.get(value := mask._value(), -1)) < 0:
+        count = _counts[value] = int(apply("sum", {"x": mask}, (), INDEX))
     flat = asarray(mask).reshape(-1)
-    count = (
-        np.count_nonzero(mask)
-        if isinstance(mask, np.ndarray)
-        else int(apply("sum", {"x": astype(flat, bool, copy=False)}, (), INDEX))
-    )
-    (found,) = apply_many("nonzero", {"x": flat}, {"indices": ((int(count), 1), INDEX)}, size=int(count))
-    return found.reshape(int(count))
+    (found,) = apply_many("nonzero", {"x": flat}, {"indices": ((count, 1), INDEX)}, size=count)
+    return found.reshape(count)

@@ -7,13 +7,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ._core import joined, ndarray
+from ._core import asarray, joined, ndarray
 
 
 def text(x: ndarray, convert: Callable[[object], str]) -> str:
     """What `convert`, which is `str` or `repr`, gives for NumPy's array. Of a long one only the edges are fetched."""
     if x._is_traced():
         return f"<traced array of {x.dtype} {x.shape}>"
+    x = asarray(x)
     options = np.get_printoptions()
     if x.size <= options["threshold"] or not x.shape:
         return convert(x._host()[()] if x._is_scalar else x._host())

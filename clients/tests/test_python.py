@@ -21,17 +21,28 @@ def same(actual, expected):
     assert_array_equal(actual, np.asarray(expected), strict=True)
 
 
-def test_the_built_wheel_runs_a_matmul_outside_the_checkout(run, clients, tmp_path):
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_installed_package_runs_outside_the_checkout(run, clients, tmp_path, origin):
     pytest.importorskip("setuptools", "77")
-    shutil.copytree(clients / "python", tmp_path / "source")
+    shutil.copytree(clients / "python", tmp_path / "source/clients/python")
     pip = sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"
-    run(*pip, "wheel", "--no-build-isolation", "--no-index", "--no-deps", "./source")
+    offline = "--no-build-isolation", "--no-index", "--no-deps"
+    if origin == "wheel":
+        run(*pip, "wheel", *offline, "./source/clients/python")
+        (package,) = tmp_path.glob("*.whl")
+    else:
+        git = "git", "-C", "source", "-c", "user.name=test", "-c", "user.email=test@example.com"
+        for command in ["init"], ["add", "."], ["commit", "--message=Client"]:
+            run(*git, *command)
+        package = f"git+{tmp_path.as_uri()}/source#subdirectory=clients/python"
+    run(*pip, "install", *offline, "--target=site", package)
     shutil.rmtree(tmp_path / "source")
-    run(*pip, "install", "--no-index", "--no-deps", "--target=site", *tmp_path.glob("*.whl"))
 
     program = "import warpline; print(warpline.__file__, warpline.Client().matmul([[1, 2]], [[3], [4]]))"
     assert run(sys.executable, "-c", program, PYTHONPATH="site") == f"{tmp_path}/site/warpline/__init__.py [[11]]\n"
     assert (tmp_path / "site/warpline/py.typed").exists()
+    program = "import warpline.numpy as np; print(np.lib.stride_tricks.sliding_window_view(np.arange(4), 2).sum(1))"
+    assert run(sys.executable, "-c", program, PYTHONPATH="site") == "[1 3 5]\n"
 
 
 def test_the_readme_runs(run, clients):

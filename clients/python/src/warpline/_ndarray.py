@@ -242,7 +242,7 @@ class ndarray(Methods):
         self.imag[...] = values
 
     def _part(self, name: str) -> ndarray:
-        whole = self if self._buffer else self.copy()
+        whole = self if self._buffer and not self._is_scalar else self.copy()
         view = whole._view(whole._place())
         view._buffer, view._type = Part(whole._storage(), name), (self.shape, np.finfo(self.dtype).dtype)
         view._is_scalar = self._is_scalar

@@ -7,69 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from .._buffer import Buffer
-from .._layout import Layout
-from .._nodes import Value
-from .._values import record
 from ._core import ArrayLike, apply, asarray, astype, ndarray
-from ._creation import zeros
 
 __all__ = [
     "angle", "imag", "iscomplex", "iscomplexobj", "isreal", "isrealobj", "real", "real_if_close", "sort_complex",
 ]  # fmt: skip
 
 
-class _PartBuffer(Buffer):
-    """The real or the imaginary parts of a complex buffer. It holds nothing itself, so the two share every change."""
-
-    __slots__ = ("_part", "_whole")
-
-    def __init__(self, whole: Buffer, part: str) -> None:
-        self._whole, self._part = whole, part
-        self.dtype = np.finfo(whole.dtype).dtype
-
-    def _of(self, value: Value, part: str) -> Value:
-        return record(part, {"x": value}, value.shape, self.dtype)
-
-    @property
-    def latest(self) -> Value:  # type: ignore[override]
-        return self._of(self._whole.latest, self._part)
-
-    def settled(self) -> Value:
-        return self._of(self._whole.settled(), self._part)
-
-    def read(self, layout: Layout | None) -> Value:
-        return self._of(self._whole.read(layout), self._part)
-
-    def write(self, layout: Layout, values: Value) -> None:
-        old = self._whole.read(layout)
-        parts = {part: values if part == self._part else self._of(old, part) for part in ("real", "imag")}
-        self._whole.write(layout, record("complex", parts, layout.shape, self._whole.dtype))
-
-
-def _part(z: ndarray, part: str) -> ndarray:
-    if z._is_scalar:
-        return apply(part, {"x": z}, (), np.finfo(z.dtype).dtype)
-    buffer = _PartBuffer(z._storage(), part)
-    view = z._view(z._place())
-    view._buffer, view._layout, view._type = buffer, z._layout, (z.shape, buffer.dtype)
-    return view
-
-
 def real(val: ArrayLike, /) -> ndarray:
     """The real parts, as a view. A real array is its own."""
-    z = asarray(val)
-    return _part(z, "real") if z.dtype.kind == "c" else z
+    return asarray(val).real
 
 
 def imag(val: ArrayLike, /) -> ndarray:
     """The imaginary parts, as a view. Those of a real array are zeros that can't be changed."""
-    z = asarray(val)
-    if z.dtype.kind == "c":
-        return _part(z, "imag")
-    nothing = zeros(z.shape, z.dtype)
-    nothing._writeable = False
-    return nothing
+    return asarray(val).imag
 
 
 def angle(z: ArrayLike, deg: bool = False) -> ndarray:

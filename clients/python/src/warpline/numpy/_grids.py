@@ -59,7 +59,7 @@ def _range(key: slice) -> ndarray:
     """The numbers of a slice. An imaginary step is a count, and then the stop is one of them."""
     start = 0 if key.start is None else key.start
     if isinstance(key.step, complex | np.complexfloating):
-        samples: ndarray = linspace(start, key.stop, int(abs(key.step)))
+        samples: ndarray = linspace(start, key.stop, int(abs(complex(key.step))))
         return samples
     return arange(start, key.stop, key.step)
 

@@ -45,7 +45,7 @@ def operand(array: Array, runner: Runner | None = None) -> Value:
     key = array.__array_interface__["data"][0], array.shape, array.strides, array.dtype, runner, os.getpid()
     dense = np.asarray(array, order="C")
     digest = hashlib.sha256(dense.reshape(-1).view(np.uint8).data).digest()
-    seen = remembered.pop(key, None)
+    seen: _Seen | None = remembered.pop(key, None)
     if seen is None or seen.digest != digest or seen.value.runner not in (None, runner or _evaluation.default_runner()):
         owner = array.base if isinstance(array.base, np.ndarray) else array
         value = constant(dense.copy() if dense is array else dense, runner)

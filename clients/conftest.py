@@ -59,13 +59,6 @@ def wl(url):
 
 
 @pytest.fixture
-def default_service(monkeypatch, url, key):
-    """Has `warpline.numpy` use the tests' service."""
-    monkeypatch.setenv("WARPLINE_URL", url)
-    monkeypatch.setenv("WARPLINE_KEY", key)
-
-
-@pytest.fixture
 def rng():
     return np.random.default_rng(0)
 

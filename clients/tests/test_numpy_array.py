@@ -11,7 +11,7 @@ import warpline
 import warpline.numpy as wnp
 from numpy.testing import assert_allclose, assert_array_equal
 
-pytestmark = pytest.mark.usefixtures("default_service")
+pytestmark = pytest.mark.usefixtures("xp")
 
 RESULTS = """
 np.array([[1, 2.5], [True, 4]], ndmin=3)

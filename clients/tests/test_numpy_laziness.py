@@ -14,11 +14,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from warpline._evaluation import default_runner, flush
 from warpline._jobs import Runner
 
-pytestmark = pytest.mark.usefixtures("default_service")
+pytestmark = pytest.mark.usefixtures("xp")
 
 
 @pytest.fixture
-def jobs(monkeypatch, default_service):
+def jobs(monkeypatch, xp):
     """The graph and the result of each job that is sent."""
     sent, send = [], Runner.send
 

@@ -9,7 +9,7 @@ import pytest
 import warpline.numpy as wnp
 from numpy.testing import assert_array_equal
 
-pytestmark = pytest.mark.usefixtures("default_service")
+pytestmark = pytest.mark.usefixtures("xp")
 SEEDS = range(int(os.environ.get("WARPLINE_TEST_SEEDS", 40)))
 
 
@@ -43,7 +43,9 @@ def any_key(pick, shape, *, with_arrays):
 
 def on_service(pick, key):
     """The key, with some of its arrays as results of the service, which the client can't look at."""
-    return tuple(wnp.asarray(it) | wnp.asarray(it) if isinstance(it, np.ndarray) and pick.random() < 0.5 else it for it in key)
+    return tuple(
+        wnp.asarray(it) | wnp.asarray(it) if isinstance(it, np.ndarray) and pick.random() < 0.5 else it for it in key
+    )
 
 
 def a_shape_of(pick, size):
@@ -56,7 +58,9 @@ def a_shape_of(pick, size):
 
 def a_move(pick, x):
     """A function of a namespace and an array that gives another array, or changes this one and gives None."""
-    kind = pick.choice(["view", "view", "gather", "reshape", "transpose", "other", "set", "set", "scatter", "add", "fill"])
+    kind = pick.choice(
+        ["view", "view", "gather", "reshape", "transpose", "other", "set", "set", "scatter", "add", "fill"]
+    )
     key = any_key(pick, x.shape, with_arrays=kind in ("gather", "scatter") or (kind == "add" and pick.random() < 0.5))
     keys = {np: key, wnp: on_service(pick, key)}
     if kind in ("view", "gather"):
@@ -95,7 +99,11 @@ def a_move(pick, x):
         shape = ()
     shape = shape[pick.randint(0, len(shape)) :] if pick.random() < 0.5 else shape
     values = pick.randint(100, 999) + np.arange(math.prod(shape)).reshape(shape)
-    if kind == "scatter" and sum(isinstance(it, np.ndarray) and it.dtype != bool for it in key) > 0 and not x.flags.c_contiguous:
+    if (
+        kind == "scatter"
+        and sum(isinstance(it, np.ndarray) and it.dtype != bool for it in key) > 0
+        and not x.flags.c_contiguous
+    ):
         values = np.full(shape, 7)  # NumPy does not say which of two writes to one element holds.
 
     def assign(xp, a):

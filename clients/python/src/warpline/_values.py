@@ -55,7 +55,16 @@ def record_many(
 
 
 def reshaped(value: Value, shape: Shape) -> Value:
-    return value if value.shape == shape else record("reshape", {"x": value}, shape, value.dtype, shape=shape)
+    if value.shape == shape:
+        return value
+    if (element := lone_element(value)) is not None:
+        return constant(element.reshape(shape), value.runner)
+    return record("reshape", {"x": value}, shape, value.dtype, shape=shape)
+
+
+def lone_element(value: Value) -> Array | None:
+    """The value's one element, if it has only one and that is on the client, from where each job is sent it."""
+    return value.source if isinstance(value.source, np.ndarray) and value.source.size == 1 else None
 
 
 def broadcast(value: Value, shape: Shape) -> Value:

@@ -4,10 +4,10 @@ It is also a namespace of the Python Array API standard. The service is found as
 """
 
 from . import fft as fft
+from . import lib as lib
 from . import linalg as linalg
 from . import random as random
 from . import testing as testing
-from . import lib as lib
 from ._aliases import *
 from ._calculus import *
 from ._complex import *
@@ -21,11 +21,11 @@ from ._dtypes import *
 from ._einsum import *
 from ._elementwise import *
 from ._elementwise_routines import *
+from ._files import *
 from ._functional import *
+from ._grids import *
 from ._histograms import *
 from ._index_arrays import *
-from ._files import *
-from ._grids import *
 from ._inspection import *
 from ._joining import *
 from ._manipulation import *

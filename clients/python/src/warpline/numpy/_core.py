@@ -7,8 +7,9 @@ A function turns its arguments into arrays with `asarray`, raises what NumPy wou
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -16,7 +17,7 @@ import numpy as np
 from .._arrays import Array, with_plain_arrays
 from .._ndarray import ndarray
 from .._nodes import Bare, Node, Shape, Value
-from .._values import constant, record, record_many, reshaped
+from .._values import constant, lone_element, record, record_many, reshaped
 from .._warnings import warn
 from . import _inputs
 from ._dtypes import DType, as_dtype, is_weak, result_type
@@ -116,15 +117,12 @@ def _nested(items: Sequence[Any], dtype: DType | None) -> Value:
     if any(value.shape != shape for value in values):
         raise ValueError("setting an array element with a sequence. The requested array has an inhomogeneous shape")
     common = np.result_type(*{value.dtype for value in values})
-    if all(isinstance(value.source, np.ndarray) for value in values):
-        runner = next((value.runner for value in values if value.runner), None)
-        return constant(np.array([value.source for value in values], common), runner)
     return joined([reshaped(converted(value, common), (1, *shape)) for value in values], 0)
 
 
 def joined(values: Sequence[Value], axis: int) -> Value:
     """Concatenates any number of values of one type, in steps that the service's limits allow."""
-    values = [value for value in values if value.shape[axis]] or values[:1]
+    values = list(_packed([value for value in values if value.shape[axis]] or values[:1], axis))
     if len(values) > _ARRAYS_IN_A_STEP:
         starts = range(0, len(values), _ARRAYS_IN_A_STEP)
         return joined([joined(values[start : start + _ARRAYS_IN_A_STEP], axis) for start in starts], axis)
@@ -133,6 +131,17 @@ def joined(values: Sequence[Value], axis: int) -> Value:
         return first
     shape = (*first.shape[:axis], sum(value.shape[axis] for value in values), *first.shape[axis + 1 :])
     return record("concat", {"arrays": list(values)}, shape, first.dtype, axis=axis)
+
+
+def _packed(values: Sequence[Value], axis: int) -> Iterator[Value]:
+    """Makes one input of each run of single numbers that the client has, such as the losses that a loop collected."""
+    for is_known, group in itertools.groupby(values, lambda value: lone_element(value) is not None):
+        run = list(group)
+        if is_known and len(run) > 1:
+            runner = next((value.runner for value in run if value.runner), None)
+            yield constant(np.concatenate([value.host for value in run], axis), runner)
+        else:
+            yield from run
 
 
 def converted(value: Value, dtype: DType) -> Value:

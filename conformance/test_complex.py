@@ -121,6 +121,7 @@ def test_small_whole_powers_are_exact(service):
 
 
 def test_log1p_and_expm1_keep_small_arguments(service):
+    exactly(0j).check(service.op("expm1", x=complex(-0.0, 0)).output())
     z = np.array([1e-20 + 3e-20j, -1e-300j])
     for op in ("log1p", "expm1"):
         within(z.dtype, z, 1e-15 * abs(z)).check(service.op(op, x=z).output())

@@ -74,7 +74,8 @@ final class Exponentials {
                 .times(y.apply(COS))
                 .minus(halfSine.times(halfSine).times(2));
         Term exp = exp(z);
-        return complex(where(x.abs().less(1), nearZero, exp.real().minus(1)), exp.imag());
+        // The Array API has +0 for either zero, which adding 0 gives.
+        return complex(where(x.abs().less(1), nearZero.plus(0), exp.real().minus(1)), exp.imag());
     }
 
     static Term exp2(Term z) {

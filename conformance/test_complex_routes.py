@@ -159,3 +159,15 @@ def test_calls_of_a_complex_program_share_a_pass(service, programs, stored, rng)
         return reply
 
     crowd(service, rng, call)
+
+
+def test_a_program_keeps_complex_constants_and_takes_bare_numbers(service, programs):
+    inputs = {"i": {"real": 0, "imag": 1}, "w": {"dtype": "complex128", "real": [1, 2], "imag": [3, 4]}}
+    steps = [step("turned", "multiply", a="x", b="i"), step("y", "multiply", a="turned", b="w")]
+    parameters = {"x": {"dtype": "complex64", "shape": []}}
+    name = programs.put({"parameters": parameters, "inputs": inputs, "steps": steps})
+    for x in (2, 2 - 1j):
+        exactly(x * 1j * np.array([1 + 3j, 2 + 4j])).check(programs.call(name, x=x).output("y"))
+
+    real = programs.put({"parameters": {"x": {"dtype": "float32", "shape": []}}, "steps": [step("y", "abs", x="x")]})
+    assert "complex" in programs.call(real, x=1j).problem(422, "x")["detail"]

@@ -131,3 +131,9 @@ def test_a_product_leaves_the_range_only_at_its_end(service):
         computed("float64", np.array(1.0), 0).check(service.op("prod", x=x).output())
     exactly(np.inf).check(service.op("prod", x=factors[::2]).output())
     exactly(0.0).check(service.op("prod", x=factors[1::2]).output())
+
+
+def test_a_product_that_is_fused_along_rows(job, rng):
+    x = 2 * small(rng, "int64", 67, 1031) + 1
+    job.check("subtract", a=job.step("prod", x=x, axis=1, keepdims=True), b=x)
+    job.run()

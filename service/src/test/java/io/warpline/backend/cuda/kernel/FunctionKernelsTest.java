@@ -4,12 +4,16 @@ import static io.warpline.backend.cuda.kernel.Primitives.H100;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.backend.cuda.TestNvrtc;
+import io.warpline.backend.cuda.compile.KernelVariant;
 import io.warpline.backend.cuda.driver.CudaVersion;
 import io.warpline.backend.cuda.driver.Nvrtc;
 import io.warpline.plan.Graph;
 import io.warpline.plan.Graphs;
+import io.warpline.plan.RowJobs;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
+import io.warpline.primitive.Rows;
+import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +49,26 @@ class FunctionKernelsTest {
         assertCompiles(type, ", {'id': 'y', 'op': '%s', 'a': 'x', 'b': %s}".formatted(op, number));
     }
 
+    @ParameterizedTest
+    @CsvSource({"FLOAT32, 50257", "FLOAT64, 4096", "INT64, 768"})
+    void aProductAlongRowsThatAreFused(DType type, long length) {
+        List<String> steps = List.of(
+                "{'id': 'all', 'op': 'prod', 'x': 'x', 'axis': -1, 'keepdims': true}",
+                "{'id': 'y', 'op': 'subtract', 'a': 'all', 'b': 'x'}");
+        Primitive rows = RowJobs.kernels(type, 1000, length, steps)
+                .getFirst()
+                .instruction()
+                .primitive();
+        assertThat(rows).isInstanceOf(Rows.class);
+        assertCompiles(rows);
+    }
+
+    private void assertCompiles(Primitive part) {
+        for (KernelVariant variant : Kernels.select(part, Hints.NONE, H100).variants()) {
+            TestNvrtc.assertCompilesCleanly(nvrtc, variant, new CudaVersion(9, 0));
+        }
+    }
+
     private void assertCompiles(String type, String steps) {
         String operand = "{'id': 'eye', 'op': 'eye', 'n': 512, 'dtype': '%s'}, {'id': 'x', 'op': 'sort', 'x': 'eye'}"
                 .formatted(type);
@@ -53,8 +77,6 @@ class FunctionKernelsTest {
                 .map(Graph.Instruction::primitive)
                 .toList();
         assertThat(parts).isNotEmpty();
-        parts.stream()
-                .flatMap(part -> Kernels.select(part, Hints.NONE, H100).variants().stream())
-                .forEach(variant -> TestNvrtc.assertCompilesCleanly(nvrtc, variant, new CudaVersion(9, 0)));
+        parts.forEach(this::assertCompiles);
     }
 }

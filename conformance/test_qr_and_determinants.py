@@ -61,10 +61,10 @@ def test_determinants_past_the_range_of_floats(job, rng, dtype):
     within(dtype, np.linalg.det(a), 1e-11 * abs(np.linalg.det(a))).check(job.service.op("det", a=graded).output())
 
 
-def test_nan_reaches_only_its_own_determinant(service):
-    a = np.stack([np.eye(6), np.eye(6)])
-    a[0, 4, 5] = np.nan
-    exactly([np.nan, 1.0]).check(service.op("det", a=a).output())
+def test_nan_and_infinity_reach_only_their_own_determinants(service):
+    a = np.stack([np.eye(6)] * 3)
+    a[0, 4, 5], a[2, 1, 1] = np.nan, -np.inf
+    exactly([np.nan, 1.0, -np.inf]).check(service.op("det", a=a).output())
     for op in ("qr", "inv"):
         service.op(op, a=a).problem(422, "a")
 

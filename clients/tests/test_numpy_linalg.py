@@ -72,6 +72,7 @@ def test_products_along_axes():
     agree("cross", a, b, axisa=1, axisb=0)
     agree("cross", a, a[::-1], axis=1)
     agree("cross", normal(5, 3, dtype="int32"), normal(3), axisc=0)
+    agree("kron", normal(2, 2, 2, 2, 2), normal(3))
     agree("linalg.cross", a, a)
     agree("linalg.outer", a, a)
     for options in ({}, {"offset": 1, "axis1": -1}, {"offset": 9}, {"dtype": "float32"}):
@@ -197,6 +198,14 @@ def test_a_matrix_that_cannot_be_factored_raises_at_the_call():
     agree("linalg.solve", singular, np.ones(2))
     agree("linalg.cholesky", -singular)
     agree("linalg.slogdet", singular)
+
+
+def test_a_scalar_result_is_not_changed_through_another_name():
+    x = wnp.ones((2, 2))
+    for result in (wnp.einsum("ij,ij", x, x), wnp.inner(x[0], x[1]), wnp.linalg.norm(x, 1), x[0] @ x[1]):
+        other = result
+        other += 1
+        assert other - result == 1
 
 
 def test_what_is_missing_is_named():

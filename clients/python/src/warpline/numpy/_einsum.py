@@ -13,7 +13,7 @@ import numpy as np
 from ._core import asarray, astype, ndarray, result_type, write_out
 from ._elementwise import multiply
 from ._manipulation import diagonal, reshape, transpose
-from ._products import grouped, matmul
+from ._products import grouped, matmul, scalar_if_0d
 from ._reductions import sum as _sum
 
 __all__ = ["einsum"]
@@ -194,4 +194,4 @@ def einsum(
     for i, j in _order([set(it.indices) for it in factors], set(result), extents)[1]:
         b, a = factors.pop(j), factors.pop(i)
         factors.append(_contract(a, b, wanted(factors), extents))
-    return write_out(transpose(factors[0].array, factors[0].axes(result)), out)
+    return write_out(scalar_if_0d(transpose(factors[0].array, factors[0].axes(result))), out)

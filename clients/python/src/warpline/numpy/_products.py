@@ -83,6 +83,11 @@ def vecmat(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarr
     return write_out(matmul(conjugated(a)[..., None, :], b)[..., 0, :], out)
 
 
+def scalar_if_0d(x: ndarray) -> ndarray:
+    """A result as NumPy gives it. Unlike an array with no axes, a scalar is not changed in place by `+=`."""
+    return x if x.ndim else x[()]
+
+
 def conjugated(x: ndarray) -> ndarray:
     """The complex conjugate, which leaves every other type as it is."""
     return conj(x) if x.dtype.kind == "c" else x
@@ -118,7 +123,7 @@ def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
 def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     """The sums of products along the last axes."""
     a, b = _promoted(a, b)
-    return multiply(a, b) if a.ndim == 0 or b.ndim == 0 else tensordot(a, b, axes=(-1, -1))
+    return multiply(a, b) if a.ndim == 0 or b.ndim == 0 else scalar_if_0d(tensordot(a, b, axes=(-1, -1)))
 
 
 def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
@@ -157,10 +162,9 @@ def kron(a: ArrayLike, b: ArrayLike) -> ndarray:
     a, b = _promoted(a, b)
     rank = max(a.ndim, b.ndim)
     pairs = list(zip(*((1,) * (rank - x.ndim) + x.shape for x in (a, b)), strict=True))
-    blocks = multiply(
-        reshape(a, tuple(extent for blocks, _ in pairs for extent in (blocks, 1))),
-        reshape(b, tuple(extent for _, within in pairs for extent in (1, within))),
-    )
+    # Each axis splits into one of a and one of b. Those of length 1 are left out, which keeps the rank low.
+    split = [shapes for p, q in pairs for shapes in ((p, 1), (1, q)) if shapes != (1, 1)]
+    blocks = multiply(reshape(a, tuple(p for p, _ in split)), reshape(b, tuple(q for _, q in split)))
     return reshape(blocks, tuple(map(math.prod, pairs)))
 
 

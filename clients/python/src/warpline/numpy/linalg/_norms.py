@@ -64,7 +64,8 @@ def norm(x: ArrayLike, ord: Any = None, axis: _Axes = None, keepdims: bool = Fal
         return vector_norm(x, axis=axes, keepdims=keepdims, ord=ord)
     if len(axes) != 2:
         raise ValueError(f"norm: a norm is along one axis or two, not {len(axes)}")
-    return reshape(_matrix_norm(moveaxis(x, axes, (-2, -1)), ord), _folded(x, axes, keepdims=keepdims))
+    norms = _matrix_norm(moveaxis(x, axes, (-2, -1)), ord)
+    return reshape(norms, _folded(x, axes, keepdims=True)) if keepdims else norms
 
 
 def cond(x: ArrayLike, p: Any = None) -> ndarray:

@@ -82,7 +82,9 @@ record Determinant(Term sign, Term log) {
 
         // A pivot of 0 heads a column of zeros, which any divisor leaves as it is.
         Term divisor = Term.where(pivot.equalTo(0), pivot.filled(1), pivot);
-        Term multipliers = Stacks.quotient(column, divisor).computed();
+        Term isPivot = position(graph, column.shape(), COLUMNS).apply(Operator.EQUAL, choice);
+        Term multipliers = Term.where(isPivot, column.filled(1), Stacks.quotient(column, divisor))
+                .computed();
         Term isColumn = position(graph, shape, ROWS).equalTo((double) j);
         Term updated = Term.where(isColumn, multipliers, panel.minus(multipliers.times(row)));
         return new Step(choice, pivot, updated.computed());
@@ -95,7 +97,7 @@ record Determinant(Term sign, Term log) {
         Term log = magnitudes.apply(Operator.LOG).fold(Fold.SUM, WHOLE_MATRIX, result);
         Term phases = pivots.dtype().isComplex()
                 ? Stacks.shrunk(pivots, magnitudes)
-                : pivots.filled(1).apply(Operator.COPY_SIGN, pivots);
+                : Term.where(pivots.less(0), pivots.filled(-1), pivots.filled(1));
         Term phase = product(graph, phases);
 
         Term outOfOrder = choices.less(transposed(choices));

@@ -229,3 +229,21 @@ def test_an_index_out_of_range_in_any_round_is_refused(service):
         {"id": "next", "op": "scatter", "x": "u", "indices": "index", "values": 1},
     ]
     run_loop(service, np.arange(3), steps, 3).problem(422, "indices")
+
+
+def test_a_program_serves_each_length_again_and_again(programs, rng):
+    steps = [
+        {"id": "distinct", "op": "unique", "x": "x"},
+        {"id": "counts", "op": "take_along_axis", "x": "distinct.counts", "indices": "distinct.inverse"},
+        {"id": "peaks", "op": "cummax", "x": "counts"},
+        {"id": "raised", "op": "scatter", "x": "x", "indices": "distinct.inverse", "values": "peaks", "combine": "max"},
+        {"id": "y", "op": "slice_update", "x": "raised", "values": 0, "step": 3},
+    ]
+    name = programs.put({"parameters": {"x": {"dtype": "int64", "shape": ["n"]}}, "steps": steps})
+    for n in (9, 9, 9, 1, 0, 300, 9):
+        x = small(rng, "int64", n)
+        reply = programs.call(name, x=x)
+        _, inverse, counts = np.unique(x, return_inverse=True, return_counts=True)
+        np.maximum.at(x, inverse, np.maximum.accumulate(counts[inverse]))
+        x[::3] = 0
+        exactly(x).check(reply.output("y"))

@@ -25,7 +25,7 @@ def assert_counts_fit(counts, chances):
 def assert_follows(drawn, law):
     """Counts the draws between the law's quantiles, which reach into both tails."""
     drawn = np.asarray(drawn)
-    assert drawn.dtype == (np.int64 if hasattr(law, "pmf") and hasattr(law.dist, "pmf") else np.float64)
+    assert drawn.dtype == (np.int64 if hasattr(law.dist, "pmf") else np.float64)
     assert np.all((law.support()[0] <= drawn) & (drawn <= law.support()[1]))
     edges = np.unique(law.ppf([0.002, 0.01, *np.linspace(0.04, 0.96, 24), 0.99, 0.998]))
     edges = edges[edges < law.support()[1]]
@@ -55,6 +55,8 @@ LAWS = [
     ("standard_gamma", (1e9,), stats.gamma(1e9)),
     ("chisquare", (3,), stats.chi2(3)),
     ("standard_t", (2.5,), stats.t(2.5)),
+    ("noncentral_chisquare", (0.7, 5), stats.ncx2(0.7, 5)),
+    ("noncentral_f", (4, 9, 30), stats.ncf(4, 9, 30)),
     ("f", (4, 9), stats.f(4, 9)),
     *(("beta", pair, stats.beta(*pair)) for pair in [(2, 5), (0.1, 0.6)]),
     *(("poisson", (lam,), stats.poisson(lam)) for lam in (0.3, 9.9, 10, 1e9)),

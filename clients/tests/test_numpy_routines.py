@@ -64,6 +64,7 @@ gradient(v); gradient(i); gradient(f, 0.5, edge_order=2); gradient(m, t, axis=1,
 gradient(gaps[0], np.arange(12)); gradient(v[:1]); gradient(m, t); gradient(v, t[1:]); gradient(cube, axis=(2, 0))
 trapezoid(v); trapezoid(m, t); trapezoid(m.T, t, axis=0); trapezoid(i, dx=2); trapezoid(f, f, axis=0); trapezoid([])
 unwrap(9 * m); unwrap(9 * f, axis=0); unwrap(i, period=8); unwrap(i, period=7); unwrap(9 * v, 8); unwrap(i)
+gradient([0, 1, np.inf, 2, 5], t[:5], edge_order=2); gradient(v[:2], t[:2])
 vander(v, 4); vander(i[0], 3, True); vander(f[0, :3]); vander(v, 0); vander(m); polyval(v, m); polyval([1, 2], 3)
 polyfit(t, v, 3); polyfit(t, m.T, 2, w=w, cov=True); polyfit(t, v, 1, full=True); polyfit(t, v, 1, cov='unscaled')
 polyfit(t[:3], v[:3], 4); polyfit(t, v[1:], 1); polyfit(t, v, -1); polyfit(f[0], f[1], 1)

@@ -70,30 +70,35 @@ def _derivative(f: ndarray, axis: int, spacing: Any, edge_order: int) -> ndarray
     if n <= edge_order:
         raise ValueError(f"axis {axis} has {n} elements, and a gradient needs at least edge_order + 1")
     even = getattr(spacing, "ndim", 0) == 0
+    if isinstance(spacing, ndarray) and spacing.dtype.kind in "iu":
+        spacing = spacing.astype(float)
     if not even:
         if spacing.shape != (n,):
             raise ValueError(f"the coordinates are {spacing.shape}; give a number, or one for each of {n} elements")
-        spacing = spacing.astype(float) if spacing.dtype.kind in "iu" else spacing
         spacing = (spacing[1:] - spacing[:-1]).reshape((1,) * axis + (n - 1,) + (1,) * (f.ndim - axis - 1))
 
     def gap(start: int, stop: int) -> Any:
         return spacing if even else _cut(spacing, axis, start, stop)
 
-    def chord(start: int, stop: int) -> ndarray:
-        return (_cut(f, axis, start + 1, stop + 1) - _cut(f, axis, start, stop)) / gap(start, stop)
+    def values(start: int, stop: int) -> ndarray:
+        return _cut(f, axis, start, stop)
 
-    def edge(outer: int, inner: int) -> ndarray:
-        slope, near = chord(outer, outer + 1), gap(outer, outer + 1)
+    def inward(end: int, step: int) -> ndarray:
+        """The slope at an end, in the direction of the step."""
+        y0, y1, y2 = (values(place, place + 1) for place in range(end, end + 3 * step, step))
+        near, far = (gap(place, place + 1) for place in (end + min(step, 0), end + min(step, 0) + step))
         if edge_order == 1:
-            return slope
-        return slope + (slope - chord(inner, inner + 1)) * (near / (near + gap(inner, inner + 1)))
+            return (y1 - y0) / near
+        both = near + far
+        return both / (near * far) * y1 - (near + both) / (near * both) * y0 - near / (far * both) * y2
 
     if even or (spacing == spacing.ravel()[0]).all():  # The middle value then has no part, even if it is NaN.
-        inside = (_cut(f, axis, 2, None) - _cut(f, axis, None, -2)) / (2.0 * gap(0, 1))
+        inside = (values(2, n) - values(0, n - 2)) / (2.0 * gap(0, 1))
     else:
         behind, ahead = gap(0, n - 2), gap(1, n - 1)
-        inside = (ahead * chord(0, n - 2) + behind * chord(1, n - 1)) / (behind + ahead)
-    return namespace.concatenate([edge(0, 1), inside, edge(n - 2, n - 3)], axis).astype(f.dtype)
+        outer = (behind / ahead * values(2, n) - ahead / behind * values(0, n - 2)) / (behind + ahead)
+        inside = outer + (ahead - behind) / (behind * ahead) * values(1, n - 1)
+    return namespace.concatenate([inward(0, 1), inside, 0 - inward(n - 1, -1)], axis).astype(f.dtype)
 
 
 def trapezoid(y: ArrayLike, x: ArrayLike = None, dx: Any = 1.0, axis: int = -1) -> ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 from collections.abc import Iterator
 from typing import Any
@@ -19,9 +20,11 @@ def vander(x: ArrayLike, N: int | None = None, increasing: bool = False) -> ndar
     if x.ndim != 1:
         raise ValueError("x must be a one-dimensional array or sequence.")
     x = x.astype(np.promote_types(x.dtype, int))
-    powers = xp.arange(*as_shape(len(x) if N is None else N))
-    powers = powers if increasing else powers[::-1]
-    return xp.where(powers == 0, 1, x[:, None] ** powers.astype(x.dtype))
+    (count,) = as_shape(len(x) if N is None else N)
+    if count == 0:
+        return xp.empty((len(x), 0), x.dtype)
+    powers = [xp.ones_like(x), *itertools.accumulate([x] * (count - 1), operator.mul)]
+    return xp.stack(powers if increasing else powers[::-1], axis=1)
 
 
 def polyval(p: ArrayLike, x: ArrayLike) -> Any:

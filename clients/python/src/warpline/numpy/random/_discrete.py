@@ -1,4 +1,7 @@
-"""Distributions of counts. Means under 10 are drawn by inversion, and others by Hörmann's transformed rejection."""
+"""Distributions of counts, and their mixtures.
+
+Means under 10 are drawn by inversion, and others by Hörmann's transformed rejection.
+"""
 
 from __future__ import annotations
 
@@ -106,6 +109,17 @@ class Discrete(Continuous):
         refuse(n <= 0, "n <= 0")
         refuse(outside(p, math.ulp(0), 1), "p <= 0, p > 1 or p is NaN")
         return self.poisson(self._gamma(shape, n) * ((1 - p) / p))
+
+    def noncentral_chisquare(self, df: Any, nonc: Any, size: Size = None) -> ndarray:
+        """A chi-square whose degrees of freedom are raised by twice a Poisson count."""
+        shape, df, nonc = parameters(size, df, nonc)
+        refuse(df <= 0, "df <= 0")
+        refuse(nonc < 0, "nonc < 0")
+        return 2 * self._gamma(shape, df / 2 + self.poisson(nonc / 2, shape))
+
+    def noncentral_f(self, dfnum: Any, dfden: Any, nonc: Any, size: Size = None) -> ndarray:
+        shape, dfnum, dfden, nonc = parameters(size, dfnum, dfden, nonc)
+        return self.noncentral_chisquare(dfnum, nonc, shape) / self.chisquare(dfden, shape) * (dfden / dfnum)
 
     def geometric(self, p: Any, size: Size = None) -> ndarray:
         shape, p = parameters(size, p)

@@ -4,7 +4,20 @@ from collections.abc import Callable, Iterator
 
 from bench.measure import Bench
 from bench.results import Row
-from bench.suites import batching, examples, linear_algebra, matmul, order, replay, rows, search, serving, start, vector
+from bench.suites import (
+    batching,
+    examples,
+    linear_algebra,
+    matmul,
+    numpy_scripts,
+    order,
+    replay,
+    rows,
+    search,
+    serving,
+    start,
+    vector,
+)
 
 SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "float32": matmul.float32,
@@ -20,6 +33,7 @@ SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "rows": rows.rows,
     "linear-algebra": linear_algebra.linear_algebra,
     "examples": examples.examples,
+    "numpy": numpy_scripts.numpy_scripts,
     "replay": replay.replay,
     "serving": serving.serving,
     "batching": batching.batching,

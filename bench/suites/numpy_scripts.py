@@ -1,0 +1,110 @@
+"""NumPy scripts on `warpline.numpy`, against the same scripts on CuPy, by the script's own clock."""
+
+import functools
+import os
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import warpline.numpy
+
+from bench import scripts
+from bench.measure import ROUNDS, Bench
+from bench.peers import wall_ms
+from bench.results import Row
+from bench.scripts import HostDraws, Overlay, Script
+
+#: Each of the ten scripts is timed at a size where the peer takes this long.
+LEAST_MS = 100
+#: The two sides add in different orders, and some scripts iterate on the result.
+TOLERANCE = 1e-6
+
+
+class DropIn:
+    """CuPy with the few calls that it lacks filled in, or NumPy in a rehearsal."""
+
+    def __init__(self, rehearsal: bool) -> None:
+        self.name = "NumPy" if rehearsal else "CuPy"
+        self._xp: Any = np
+        self._fetch: Any = np.asarray
+        if not rehearsal:
+            import cupy
+
+            self._xp, self._fetch = cupy, cupy.asnumpy
+
+    def time(self, script: Script, size: int) -> float:
+        """The time of a run, after one that has compiled its kernels and filled its pool of memory."""
+        xp = self._xp
+        module = Overlay(
+            xp,
+            random=Overlay(xp.random, default_rng=functools.partial(_Generator, xp)),
+            searchsorted=lambda a, v, side="left": xp.searchsorted(a, xp.asarray(v), side),
+            maximum=_Maximum(xp, self._fetch),
+        )
+        run = functools.partial(script.on(module, self._fetch), size)
+        run()
+        ms = wall_ms(run)
+        if xp is not np:
+            xp.get_default_memory_pool().free_all_blocks()
+        return ms
+
+
+class _Generator:
+    """CuPy's `Generator` has fewer distributions than its `RandomState`, and neither takes lists as parameters."""
+
+    def __init__(self, xp: Any, seed: int) -> None:
+        self._xp, self._new, self._legacy = xp, xp.random.default_rng(seed), xp.random.RandomState(seed)
+
+    def __getattr__(self, name: str) -> Any:
+        draw = getattr(self._new, name, None) or getattr(self._legacy, name)
+        return lambda *given, **options: draw(
+            *(self._xp.asarray(value) if isinstance(value, list) else value for value in given), **options
+        )
+
+
+class _Maximum:
+    """CuPy has no running maximum. The one script that needs it has a few hundred values, so the host is quickest."""
+
+    def __init__(self, xp: Any, fetch: Any) -> None:
+        self._xp, self._fetch = xp, fetch
+
+    def __call__(self, a: Any, b: Any) -> Any:
+        return self._xp.maximum(a, b)
+
+    def accumulate(self, x: Any) -> Any:
+        return self._xp.asarray(np.maximum.accumulate(self._fetch(x)))
+
+
+def numpy_scripts(bench: Bench) -> Iterator[Row]:
+    rehearsal = bench.device == "cpu"
+    peer = DropIn(rehearsal)
+    bench.peer.release()
+    cases = [(scripts.STENCIL, 4096, 1.5), (scripts.BLACK_SCHOLES, 2**26, 3), *((one, 0, 0.8) for one in scripts.TEN)]
+    with mock.patch.dict(os.environ, WARPLINE_URL=f"http://127.0.0.1:{bench.client.port}"):
+        for script, size, target in cases:
+            row = Row(f"`{script.name}`", peer.name, target)
+            try:
+                size = script.small if rehearsal else size or _long_enough(script, peer)
+                row.work += f", size {size:,}"
+                _measure(row, script, size, peer, 1 if rehearsal else ROUNDS)
+            except Exception as error:  # One script's fault must not cost the others.
+                row.failure = repr(error)[:200]
+            yield row
+
+
+def _long_enough(script: Script, peer: DropIn) -> int:
+    size = script.small
+    while peer.time(script, size) < LEAST_MS:
+        size *= 2
+    return size
+
+
+def _measure(row: Row, script: Script, size: int, peer: DropIn, rounds: int) -> None:
+    """The checked run also warms the service up."""
+    ours = functools.partial(script.on(warpline.numpy), size)
+    truth = script.on(Overlay(np, random=HostDraws(warpline.numpy.random)))(size)
+    row.judge(scripts.error(ours(), truth), TOLERANCE)
+    for _ in range(0 if row.failure else rounds):
+        row.times_ms.append(wall_ms(ours))
+        row.peer_times_ms.append(peer.time(script, size))

@@ -13,6 +13,7 @@ pytest.register_assert_rewrite(
 )
 
 from conformance.job import Job  # noqa: E402
+from conformance.models import Models  # noqa: E402
 from conformance.programs import Programs  # noqa: E402
 from conformance.service import Service  # noqa: E402
 from conformance.stored import Stored  # noqa: E402
@@ -86,6 +87,13 @@ def programs(service: Service) -> Iterator[Programs]:
     programs = Programs(service)
     yield programs
     programs.delete_all()
+
+
+@pytest.fixture
+def models(service: Service) -> Iterator[Models]:
+    models = Models(service)
+    yield models
+    models.delete_all()
 
 
 @pytest.fixture

@@ -26,6 +26,7 @@ class ArchitectureTest {
             "backend",
             "op",
             "plan",
+            "onnx",
             "memory",
             "executor",
             "store",

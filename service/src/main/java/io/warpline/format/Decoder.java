@@ -2,6 +2,7 @@ package io.warpline.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warpline.format.binary.ForeignFiles;
 import io.warpline.format.binary.Npy;
 import io.warpline.format.binary.Npz;
 import io.warpline.format.binary.Raw;
@@ -12,6 +13,7 @@ import io.warpline.format.io.BodyBudget;
 import io.warpline.format.io.Limits;
 import io.warpline.format.io.MeteredStream;
 import io.warpline.format.io.MultipartReader;
+import io.warpline.format.io.SegmentStream;
 import io.warpline.format.json.JsonReader;
 import io.warpline.format.value.TextValue;
 import io.warpline.format.value.UnsupportedArray;
@@ -21,6 +23,7 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.foreign.MemorySegment;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -90,6 +93,49 @@ public final class Decoder {
     /** As {@link #read}, but a lone raw or {@code .npy} tensor may come as a {@link TensorStream}, still unread. */
     public Payload open(InputStream body, long length, Headers headers) throws IOException {
         return read(body, length, headers, true);
+    }
+
+    /**
+     * As {@link #read}, for the body of a program, which may be a model instead. The bytes of a model's parts could be taken
+     * for any format, so parts are kept unparsed until one named {@code job} shows that there is no model.
+     */
+    public ProgramBody readProgram(InputStream body, long length, Headers headers) throws IOException {
+        if (mediaType(headers).equals(MULTIPART)) {
+            return programForm(metered(body, length), String.valueOf(headers.get("Content-Type")));
+        }
+        budget.limits().requireBodySize(length);
+        if (declared(mediaType(headers), headers) == Format.JSON) {
+            budget.limits().requireJsonSize(length);
+        }
+        BinaryInput in = new BinaryInput(body, length < 0 ? BinaryInput.UNBOUNDED : length);
+        if (!ForeignFiles.isMeantAsModel(in.peek(ForeignFiles.MODEL_START_BYTES))) {
+            return new ProgramBody.Document(read(in, length, headers));
+        }
+        MemorySegment model = metered(in, length).rest(length, budget.allocator());
+        return new ProgramBody.Model(List.of(new ProgramBody.File(ProgramBody.MODEL_PART, null, model, _ -> null)));
+    }
+
+    private ProgramBody programForm(BinaryInput in, String contentType) throws IOException {
+        long bound = in.maxRemaining();
+        List<ProgramBody.File> files = new ArrayList<>();
+        MultipartReader reader = new MultipartReader(in, contentType);
+        MultipartReader.Part part = reader.next();
+        for (; part != null && !part.name().equals(ProgramBody.JOB_PART); part = reader.next()) {
+            budget.spendEntry(part.name());
+            MemorySegment bytes = new BinaryInput(part, bound).rest(-1, budget.allocator());
+            files.add(new ProgramBody.File(part.name(), part.fileName(), bytes, part::header));
+        }
+        if (part == null && files.stream().anyMatch(file -> file.name().equals(ProgramBody.MODEL_PART))) {
+            return new ProgramBody.Model(files);
+        }
+        List<Payload.Part> parts = new ArrayList<>();
+        for (ProgramBody.File file : files) {
+            BinaryInput bytes = new BinaryInput(
+                    new SegmentStream(file.bytes()), file.bytes().byteSize());
+            parts.add(namedPart(file.name(), bytes, file.headers(), file.fileName()));
+            budget.allocator().release(file.bytes());
+        }
+        return new ProgramBody.Document(form(reader, part, bound, parts));
     }
 
     private Payload read(InputStream body, long length, Headers headers, boolean streaming) throws IOException {
@@ -192,18 +238,28 @@ public final class Decoder {
 
     private Payload form(BinaryInput in, String contentType) throws IOException {
         long bound = in.maxRemaining();
-        List<Payload.Part> parts = new ArrayList<>();
         MultipartReader reader = new MultipartReader(in, contentType);
-        for (MultipartReader.Part part = reader.next(); part != null; part = reader.next()) {
-            String name = part.name();
-            budget.spendEntry(name);
-            try {
-                parts.add(new Payload.Part(name, part(new BinaryInput(part, bound), part::header, part.fileName())));
-            } catch (Problem problem) {
-                throw problem.inField(name);
-            }
+        return form(reader, reader.next(), bound, new ArrayList<>());
+    }
+
+    /** Adds {@code first} and the parts that follow it to {@code parts}. */
+    private Payload form(
+            MultipartReader reader, MultipartReader.@Nullable Part first, long bound, List<Payload.Part> parts)
+            throws IOException {
+        for (MultipartReader.Part part = first; part != null; part = reader.next()) {
+            budget.spendEntry(part.name());
+            parts.add(namedPart(part.name(), new BinaryInput(part, bound), part::header, part.fileName()));
         }
         return new Payload.Form(parts);
+    }
+
+    private Payload.Part namedPart(String name, BinaryInput in, Headers headers, @Nullable String fileName)
+            throws IOException {
+        try {
+            return new Payload.Part(name, part(in, headers, fileName));
+        } catch (Problem problem) {
+            throw problem.inField(name);
+        }
     }
 
     /** Reads one part. Clients guess its media type from the file name, so an unknown type is ignored. */

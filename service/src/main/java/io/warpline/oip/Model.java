@@ -82,7 +82,7 @@ sealed interface Model {
         @Override
         public List<OperandField> inputs() {
             return program.parameters().keySet().stream()
-                    .map(OperandField::required)
+                    .map(name -> new OperandField(name, !program.isOptional(name), false))
                     .toList();
         }
 

@@ -59,7 +59,7 @@ record ModelSignature(List<Tensor> inputs, List<Tensor> outputs) {
                         tensor.shape().stream()
                                 .map(extent -> extent instanceof Number size ? size.longValue() : FREE)
                                 .toList(),
-                        false))
+                        tensor.mayBeLeftOut()))
                 .toList();
     }
 

@@ -31,6 +31,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -39,11 +40,12 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
 /** Builds a {@link Graph} from what the steps of a job emit, one step after another. */
-final class GraphBuilder implements Emitter {
+public final class GraphBuilder implements Emitter {
     private record Conversion(BareValues values, DType type, Saturation saturation) {}
 
     private record Formula(List<Expr> parts, Shape shape) {}
@@ -72,6 +74,8 @@ final class GraphBuilder implements Emitter {
     private final Map<String, Integer> positions = new HashMap<>();
     private final Map<Formula, View> computedInStep = new HashMap<>();
     private final HostAllocator memory;
+    private final Planner.Observer observer;
+    private final Map<TensorSource, View> readOnce = new IdentityHashMap<>();
     private final Map<Buffer, HostTensor> uploads = new LinkedHashMap<>();
     private final Map<Buffer, TensorSource> stored = new LinkedHashMap<>();
     private final Map<Conversion, View> conversions = new HashMap<>();
@@ -84,12 +88,83 @@ final class GraphBuilder implements Emitter {
     private final Warnings warnings;
     private int buffers;
 
-    GraphBuilder(JobSpec job, HostAllocator memory) {
-        this.origin = job.origin();
-        this.warns = job.options().onInvalid() == OnInvalid.WARN;
-        this.warnings = new Warnings(job.options().onInvalid());
-        this.callsProgram = !job.callees().isEmpty();
+    GraphBuilder(JobSpec job, HostAllocator memory, Planner.Observer observer) {
+        this(job.origin(), job.options().onInvalid(), !job.callees().isEmpty(), memory, observer);
+    }
+
+    private GraphBuilder(
+            JobSpec.Origin origin,
+            OnInvalid onInvalid,
+            boolean callsProgram,
+            HostAllocator memory,
+            Planner.Observer observer) {
+        this.observer = observer;
+        this.origin = origin;
+        this.warns = onInvalid == OnInvalid.WARN;
+        this.warnings = new Warnings(onInvalid);
+        this.callsProgram = callsProgram;
         this.memory = memory;
+    }
+
+    /** An empty graph, for work that is done while this one is planned. */
+    public GraphBuilder scratch(HostAllocator scratchMemory) {
+        return new GraphBuilder(origin, OnInvalid.ERROR, false, scratchMemory, Planner.Observer.NONE);
+    }
+
+    public Planner.Observer observer() {
+        return observer;
+    }
+
+    /** Lowers one step of a model. It gets a number after its id if another step has that. */
+    public <T> T step(String id, String label, Supplier<T> lowering) {
+        String unique = positions.containsKey(id) ? id + "#" + steps.size() : id;
+        beginStep(new Source(unique, label, Hints.NONE, Primitive.class));
+        T result = lowering.get();
+        endStep();
+        return result;
+    }
+
+    /**
+     * Lowers a loop of a model, and gives the values that it ends with.
+     *
+     * @param first the carried values, of which the first is a bool: whether to run another round
+     * @param round gives their next values from the round's number and their present ones
+     */
+    public List<Term> loop(List<Term> first, long maxIterations, BiFunction<Term, List<Term>, List<Term>> round) {
+        return LoopLowering.lower(this, first, maxIterations, round);
+    }
+
+    /** The values of a term, if they came with the job. The graph then serves only jobs that have the same ones. */
+    public Optional<HostTensor> inspect(Term term) {
+        TensorType type = new TensorType(term.dtype(), term.shape());
+        if (type.bytes() == 0 || term.formula() instanceof Expr.Constant) {
+            HostTensor filled = HostTensor.allocate(type, memory);
+            for (long index = 0; index < type.shape().size(); index++) {
+                type.dtype()
+                        .store(
+                                filled.data(),
+                                index,
+                                ((Expr.Constant) term.formula()).value().bits());
+            }
+            return Optional.of(filled);
+        }
+        View view = term.inMemory().filter(it -> it.layout().isContiguous()).orElse(null);
+        HostTensor whole = view == null ? null : uploads.get(view.buffer());
+        if (view == null || whole == null || whole.type().bytes() != type.bytes()) {
+            return Optional.empty();
+        }
+        observer.inspected(whole);
+        return Optional.of(new HostTensor(type, whole.data()));
+    }
+
+    /** As {@link #read}, but all who ask for one source share its buffer. */
+    public View readOnce(TensorSource source) {
+        return readOnce.computeIfAbsent(source, this::read);
+    }
+
+    /** The stored tensor or the constant that a buffer is a copy of. */
+    public Optional<TensorSource> sourceOf(Buffer buffer) {
+        return Optional.ofNullable(stored.get(buffer));
     }
 
     void beginStep(Source step) {
@@ -156,7 +231,7 @@ final class GraphBuilder implements Emitter {
         return upload(tensor);
     }
 
-    View upload(HostTensor tensor) {
+    public View upload(HostTensor tensor) {
         View view = allocate(tensor.dtype(), tensor.shape());
         uploads.put(view.buffer(), tensor);
         return view;
@@ -275,7 +350,7 @@ final class GraphBuilder implements Emitter {
     }
 
     /** Builds the graph, without the work that neither a result nor a guard depends on. */
-    Invocation build(SequencedMap<String, View> results) {
+    public Invocation build(SequencedMap<String, View> results) {
         Notes notes =
                 new Notes(seeds, List.of()).withWarnings(origin.warnings()).withWarnings(warnings.found());
         Graph graph = DeadCode.remove(new Graph(

@@ -164,6 +164,17 @@ public final class JobReader {
         return readProgram(name, 0, document, attached, Map.of(), programs);
     }
 
+    /** Makes a program of a model, with the job options that are left in {@code fields}. */
+    public Program readModel(String name, long version, Program.Model model, Fields fields) {
+        JobSpec.Options options = options(fields, DEFAULTS, Tracking.NONE);
+        fields.requireNoOthers();
+        SequencedMap<String, String> outputs = new LinkedHashMap<>();
+        model.declaredOutputs().keySet().forEach(output -> outputs.put(output, output));
+        JobSpec body =
+                new JobSpec(Map.of(), List.of(), outputs, new LinkedHashMap<>(), options, Origin.fresh(List.of()));
+        return new Program(name, version, body, model);
+    }
+
     /** Reads back what {@link JobWriter} wrote of a program, where storage has the tensors that were attached. */
     public Program readSavedProgram(
             String name,

@@ -150,8 +150,8 @@ public record JobSpec(
 
     /** The steps that its progress counts, with those of its loops and its programs. */
     public int stepCount() {
-        return Math.toIntExact(Program.stepCount(
-                soleCall().map(call -> call.program().body().steps()).orElse(steps)));
+        return Math.toIntExact(
+                soleCall().map(call -> call.program().stepCount()).orElseGet(() -> Program.stepCount(steps)));
     }
 
     /** The names of the values that are replied or stored. */

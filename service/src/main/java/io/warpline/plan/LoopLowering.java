@@ -1,10 +1,12 @@
 package io.warpline.plan;
 
 import io.warpline.op.Argument;
+import io.warpline.op.BareTyping;
 import io.warpline.op.Term;
 import io.warpline.plan.Step.LoopStep;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.Expr;
+import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce;
 import io.warpline.primitive.View;
 import io.warpline.problem.Code;
@@ -24,6 +26,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -53,6 +56,31 @@ final class LoopLowering {
         this.loop = loop;
         this.outer = outer;
         this.body = outer.bodyOf(loop);
+    }
+
+    /** See {@link GraphBuilder#loop}. */
+    static List<Term> lower(
+            GraphBuilder graph, List<Term> first, long maxIterations, BiFunction<Term, List<Term>, List<Term>> round) {
+        Scope outer =
+                new Scope(graph, new BareTyping(graph, DType.FLOAT64), "", List.of(), List.of(), _ -> Optional.empty());
+        SequencedMap<String, Operand> carry = new LinkedHashMap<>();
+        for (Term value : first) {
+            String name = "value" + carry.size();
+            outer.define(List.of(name), value, false);
+            carry.put(name, new Operand.Named(name));
+        }
+        List<String> names = List.copyOf(carry.keySet());
+        LoopStep loop = new LoopStep("loop", carry, List.of(), carry, "done", maxIterations, false);
+        new LoopLowering(graph, loop, outer).lower(body -> {
+            List<Term> next = round.apply(
+                    (Term) body.named(LoopStep.ITERATION),
+                    names.stream().map(name -> (Term) body.named(name)).toList());
+            for (int index = 0; index < names.size(); index++) {
+                body.define(List.of(names.get(index)), next.get(index), false);
+            }
+            body.define(List.of("done"), next.getFirst().apply(Operator.NOT), false);
+        });
+        return names.stream().map(name -> (Term) outer.named(loop.nameOf(name))).toList();
     }
 
     void lower(Consumer<Scope> lowerBody) {

@@ -13,6 +13,7 @@ import io.warpline.primitive.View;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
+import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
 import io.warpline.tensor.TensorSource;
 import io.warpline.tensor.TensorType;
@@ -21,7 +22,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
@@ -32,6 +32,19 @@ import java.util.function.Function;
  * program's steps, so formulas fuse across it.
  */
 public final class Planner {
+    /** Learns what a plan depends on, beside the job's form. */
+    public interface Observer {
+        Observer NONE = new Observer() {};
+
+        /** The plan holds only for these values of one of its uploads. */
+        default void inspected(HostTensor tensor) {}
+
+        /** Whether the plan is made to find out if calls can be batched. */
+        default boolean probesRows() {
+            return false;
+        }
+    }
+
     /** The approximate heap that a parameter or an output takes in one call. */
     private static final int NAME_BYTES = 256;
 
@@ -48,12 +61,16 @@ public final class Planner {
     private final Set<String> graphIds = new HashSet<>();
 
     private Planner(
-            JobSpec job, Function<String, Optional<TensorSource>> storedTensors, HostAllocator memory, int maxRank) {
+            JobSpec job,
+            Function<String, Optional<TensorSource>> storedTensors,
+            HostAllocator memory,
+            int maxRank,
+            Observer observer) {
         this.job = job;
         this.storedTensors = storedTensors;
         this.memory = memory;
         this.maxRank = maxRank;
-        this.graph = new GraphBuilder(job, memory);
+        this.graph = new GraphBuilder(job, memory, observer);
     }
 
     /**
@@ -64,7 +81,16 @@ public final class Planner {
      */
     public static Invocation plan(
             JobSpec job, Function<String, Optional<TensorSource>> storedTensors, HostAllocator memory, int maxRank) {
-        return new Planner(job, storedTensors, memory, maxRank).plan();
+        return plan(job, storedTensors, memory, maxRank, Observer.NONE);
+    }
+
+    public static Invocation plan(
+            JobSpec job,
+            Function<String, Optional<TensorSource>> storedTensors,
+            HostAllocator memory,
+            int maxRank,
+            Observer observer) {
+        return new Planner(job, storedTensors, memory, maxRank, observer).plan();
     }
 
     /** The names that {@link #plan} will look for among the stored tensors. */
@@ -195,6 +221,7 @@ public final class Planner {
         } catch (Problem problem) {
             throw problem.inStep(id, call.label());
         }
+        program.model().ifPresent(model -> lower(model, call, callee, id));
         lowerSteps(callee, id);
         body.outputs().forEach((output, name) -> export(callee, name, "outputs", caller, call.namesOf(output)));
         for (String name : program.storedValues()) {
@@ -202,10 +229,26 @@ public final class Planner {
         }
     }
 
+    /** An output may have an input's name, so the outputs are defined only when all the arguments have been read. */
+    private void lower(Program.Model model, CallStep call, Scope callee, String id) {
+        Map<String, Term> arguments = new LinkedHashMap<>();
+        call.arguments().keySet().forEach(name -> arguments.put(name, (Term) callee.named(name)));
+        var site = new Program.Model.Call(graph, callee.prefix, memory, maxRank);
+        try {
+            graph.step(id, call.label(), () -> model.lower(site, arguments))
+                    .forEach((name, term) -> callee.define(List.of(name), term, false));
+        } catch (Problem problem) {
+            throw problem.inStep(id, call.label());
+        }
+    }
+
     private void bindArguments(CallStep call, Scope caller, Scope callee) {
         ParameterBinding binding = new ParameterBinding();
         call.program().parameters().forEach((name, wanted) -> {
-            Operand operand = Objects.requireNonNull(call.arguments().get(name));
+            Operand operand = call.arguments().get(name);
+            if (operand == null) {
+                return; // It is optional.
+            }
             Term term =
                     Problem.blaming(name, () -> caller.typing.meeting(caller.resolve(operand), wanted.dtype(), name));
             binding.require(name, wanted, new TensorType(term.dtype(), term.shape()));

@@ -1,27 +1,69 @@
 package io.warpline.plan;
 
+import io.warpline.op.Term;
 import io.warpline.plan.Step.CallStep;
 import io.warpline.plan.Step.LoopStep;
 import io.warpline.plan.Step.OpStep;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.Operand;
 import io.warpline.tensor.TensorSource;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One version of a saved job, with typed parameters. It is immutable, and equal only to itself. What it needs to know of
  * its callees is worked out once, so that no caller has to walk through them.
  */
 public final class Program {
+    /** A body that was made elsewhere. Its steps depend on its arguments' shapes, so it writes them for each plan. */
+    public interface Model {
+        /** @param prefix what goes before the ids of its steps */
+        record Call(GraphBuilder graph, String prefix, HostAllocator memory, int maxRank) {}
+
+        SequencedMap<String, TensorPattern> parameters();
+
+        /** Whether a call may leave a parameter out. */
+        boolean isOptional(String parameter);
+
+        /** The outputs as the model describes them, which may be less exactly than a plan shows. */
+        SequencedMap<String, TensorPattern> declaredOutputs();
+
+        /** The large constants, which a device must be able to hold. */
+        List<TensorSource> weights();
+
+        /** The keys under which a device may hold its constants. */
+        Set<TensorSource.Key> residentKeys();
+
+        /** Adds its steps to a graph, and gives its outputs. The arguments have been checked against the parameters. */
+        Map<String, Term> lower(Call call, Map<String, Term> arguments);
+
+        /** The problem with an argument that steers the plan, and whose values are not at hand. */
+        static Problem needsValuesOf(String parameter) {
+            return Problem.invalid(
+                    "inputs",
+                    "the values of %s decide a shape or a branch; send them with the call, not as a stored tensor or a step's output."
+                            .formatted(Problem.quote(parameter)));
+        }
+
+        static boolean isForWantOfValues(Problem problem) {
+            return "inputs".equals(problem.field());
+        }
+    }
+
     private final Object identity = new Object();
     private final String name;
     private final long version;
     private final SequencedMap<String, TensorPattern> parameters;
     private final JobSpec body;
+    private final @Nullable Model model;
     private final Map<String, TensorSource> storedConstants;
 
     private final List<String> outputs;
@@ -43,16 +85,32 @@ public final class Program {
             SequencedMap<String, TensorPattern> parameters,
             JobSpec body,
             Map<String, TensorSource> storedConstants) {
+        this(name, version, parameters, body, storedConstants, null);
+    }
+
+    /** @param body has the options and the outputs' names, and no steps */
+    Program(String name, long version, JobSpec body, Model model) {
+        this(name, version, model.parameters(), body, Map.of(), model);
+    }
+
+    private Program(
+            String name,
+            long version,
+            SequencedMap<String, TensorPattern> parameters,
+            JobSpec body,
+            Map<String, TensorSource> storedConstants,
+            @Nullable Model model) {
+        this.model = model;
         this.name = name;
         this.version = version;
         this.parameters = parameters;
         this.body = body;
         this.storedConstants = Map.copyOf(storedConstants);
         this.outputs = List.copyOf(body.outputs().keySet());
-        this.stepCount = stepCount(body.steps());
+        this.stepCount = model == null ? stepCount(body.steps()) : 1;
         this.depth = depth(body.steps());
         this.searches = searches(body.steps());
-        Set<String> stored = body.outsideNames();
+        Set<String> stored = model == null ? body.outsideNames() : new HashSet<>();
         stored.removeAll(parameters.keySet());
         stored.removeAll(storedConstants.keySet());
         for (Program callee : body.callees()) {
@@ -79,6 +137,31 @@ public final class Program {
 
     public SequencedMap<String, TensorPattern> parameters() {
         return parameters;
+    }
+
+    /** Whether a call may leave a parameter out. */
+    public boolean isOptional(String parameter) {
+        return model != null && model.isOptional(parameter);
+    }
+
+    /** The parameters that every call has. */
+    public SequencedMap<String, TensorPattern> requiredParameters() {
+        if (model == null) {
+            return parameters;
+        }
+        SequencedMap<String, TensorPattern> required = new LinkedHashMap<>(parameters);
+        required.keySet().removeIf(this::isOptional);
+        return required;
+    }
+
+    /** What gives the steps, if {@link #body} does not. */
+    public Optional<Model> model() {
+        return Optional.ofNullable(model);
+    }
+
+    /** The number of its steps, with those of its loops and callees. A model is one step. */
+    long stepCount() {
+        return stepCount;
     }
 
     public JobSpec body() {
@@ -115,7 +198,7 @@ public final class Program {
     }
 
     public Program withVersion(long other) {
-        return new Program(name, other, parameters, body, storedConstants);
+        return new Program(name, other, parameters, body, storedConstants, model);
     }
 
     /** The same program, which reads these constants from storage instead of host memory. */
@@ -124,7 +207,7 @@ public final class Program {
         inputs.keySet().removeAll(constants.keySet());
         Map<String, TensorSource> stored = new HashMap<>(storedConstants);
         stored.putAll(constants);
-        return new Program(name, version, parameters, body.withInputs(inputs), stored);
+        return new Program(name, version, parameters, body.withInputs(inputs), stored, model);
     }
 
     /** The number of steps once every call is replaced by its program. A loop's body counts once. */

@@ -185,7 +185,7 @@ final class StepListReader {
         fields.requireNoOthers();
         inputs.requireNoOthers();
         if (lone != null) {
-            String name = program.parameters().keySet().stream()
+            String name = program.requiredParameters().keySet().stream()
                     .filter(it -> !given.containsKey(it))
                     .findFirst()
                     .orElseThrow(() -> new Problem(
@@ -196,11 +196,12 @@ final class StepListReader {
         SequencedMap<String, Operand> arguments = new LinkedHashMap<>();
         program.parameters().forEach((name, wanted) -> {
             Value value = given.get(name);
-            if (value == null) {
+            if (value != null) {
+                arguments.put(name, operand(value, id, program.name(), name));
+            } else if (!program.isOptional(name)) {
                 throw Fields.invalid(
                         name, "%s is missing; the program wants %s.".formatted(Problem.printable(name), wanted));
             }
-            arguments.put(name, operand(value, id, program.name(), name));
         });
         return new CallStep(id, program, arguments, namesVersion);
     }

@@ -21,6 +21,11 @@ public final class CpuDevices {
         }
     }
 
+    /** A device for small work while planning, which loads no library. */
+    public static Device withoutBlas() {
+        return new CpuDevice("cpu", null, "none");
+    }
+
     static List<Device> open(int count, @Nullable OpenBlas blas, String blasNote) {
         return IntStream.range(0, count)
                 .<Device>mapToObj(index -> new CpuDevice(index == 0 ? "cpu" : "cpu:" + index, blas, blasNote))

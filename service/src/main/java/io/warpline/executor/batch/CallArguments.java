@@ -35,7 +35,10 @@ record CallArguments(
         Map<String, HostTensor> withRows = new HashMap<>();
         SequencedMap<String, Operand> common = new TreeMap<>();
         Map<String, Long> extents = new HashMap<>();
-        for (var parameter : call.program().parameters().entrySet()) {
+        if (call.arguments().keySet().stream().anyMatch(call.program()::isOptional)) {
+            return Optional.empty();
+        }
+        for (var parameter : call.program().requiredParameters().entrySet()) {
             TensorPattern pattern = parameter.getValue();
             boolean hasRows = pattern.shape().contains(rowExtent);
             long mostBytes = hasRows ? Batchable.MAX_BYTES : MAX_COMMON_BYTES;

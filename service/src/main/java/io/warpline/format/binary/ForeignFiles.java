@@ -8,8 +8,10 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Recognises the files that people send by mistake, so that a refusal can say what a file is and what to send. */
 public final class ForeignFiles {
@@ -63,7 +65,50 @@ public final class ForeignFiles {
     /** What {@code scipy.sparse.save_npz} writes for every layout, besides that layout's indices. */
     private static final Set<String> SPARSE_MEMBERS = Set.of("format", "shape", "data");
 
+    /** How many of a file's first bytes tell a model from what is sent in its place. */
+    public static final int MODEL_START_BYTES = 256;
+
+    private static final String EXPORT =
+            "export the model to ONNX, as with torch.onnx.export or optimum-cli, and send that";
+
+    private static final List<Kind> OTHER_MODELS = List.of(
+            new Kind(
+                    "\\x80[\\x02-\\x05]|PK\\x03\\x04.{26}[^/]*/(data\\.pkl|data/|\\.data/)",
+                    "a PyTorch checkpoint or a pickle",
+                    EXPORT),
+            new Kind("GGUF.\\x00", "a GGUF file", EXPORT),
+            new Kind("\\x89HDF", "an HDF5 file", EXPORT),
+            new Kind(".{4}TFL3", "a TensorFlow Lite model", EXPORT),
+            new Kind(".{4}ORTM", "a model in ONNX Runtime's own format", "send the .onnx file that it was made from"));
+
+    private static final Kind SAFETENSORS =
+            new Kind(".{4}\\x00{4}\\{", "a safetensors file of weights with no graph", EXPORT);
+    private static final Kind ZIP = new Kind("PK\\x03\\x04", "a zip archive", EXPORT);
+
+    /** The tag of an ONNX file's first field, its version. */
+    private static final char ONNX_START = 0x08;
+
     private ForeignFiles() {}
+
+    /** Whether a program's body is an ONNX file, or a model of another kind. */
+    public static boolean isMeantAsModel(byte[] start) {
+        String text = new String(start, ISO_8859_1);
+        return !SAFETENSORS.matches(text)
+                && (text.indexOf(ONNX_START) == 0 || OTHER_MODELS.stream().anyMatch(kind -> kind.matches(text)));
+    }
+
+    /** Refuses a file that was sent as an ONNX model, if its first bytes show it to be of another kind. */
+    public static void refuseAsModel(byte[] start) {
+        String text = new String(start, ISO_8859_1);
+        Optional<Kind> other = Stream.concat(
+                        Stream.of(SAFETENSORS), Stream.concat(OTHER_MODELS.stream(), Stream.of(ZIP)))
+                .filter(kind -> kind.matches(text))
+                .findFirst();
+        if (other.isPresent()) {
+            throw other.get().refusal();
+        }
+        refuseIfRecognised(start);
+    }
 
     /** Refuses a file whose first bytes show it to be of a known kind. */
     public static void refuseIfRecognised(byte[] start) {

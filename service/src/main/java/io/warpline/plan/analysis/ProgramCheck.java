@@ -7,6 +7,8 @@ import io.warpline.plan.TensorPattern;
 import io.warpline.plan.TensorPattern.Extent;
 import io.warpline.plan.TensorPattern.Fixed;
 import io.warpline.plan.TensorPattern.Free;
+import io.warpline.primitive.Buffer;
+import io.warpline.primitive.View;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.BareValues;
@@ -39,6 +41,9 @@ public final class ProgramCheck {
 
     /** The most trials of each kind, which keeps the check's time linear in the program's size. */
     private static final int MAX_TRIALS = 8;
+
+    /** The problems that other sizes might not have. */
+    private static final Set<Code> OF_SIZES = Set.of(Code.SHAPE_MISMATCH, Code.INVALID_ARGUMENT, Code.INVALID_DATA);
 
     /**
      * What the check has found.
@@ -98,7 +103,12 @@ public final class ProgramCheck {
     }
 
     private Result check() {
-        Sample base = firstThatWorks();
+        Sample base;
+        try {
+            base = firstThatWorks();
+        } catch (Problem problem) {
+            return unchecked(program.model().orElseThrow(() -> problem), problem);
+        }
         List<Sample> others =
                 variations(base.extents).flatMap(it -> attempt(it).stream()).toList();
         SequencedMap<String, TensorPattern> outputs = new LinkedHashMap<>();
@@ -110,8 +120,29 @@ public final class ProgramCheck {
         return new Result(outputs, whyNotBatched, trial.plan(smallest));
     }
 
+    /**
+     * A model may run only for sizes that can't be guessed, such as 3 by 224 by 224, or have shapes that its arguments'
+     * values decide. It is then taken at its word, and only its weights are fitted to a device.
+     */
+    private Result unchecked(Program.Model model, Problem problem) {
+        boolean needsValues = Program.Model.isForWantOfValues(problem);
+        if (!needsValues && (names.isEmpty() || !OF_SIZES.contains(problem.code()))) {
+            throw problem;
+        }
+        Map<Buffer, TensorSource> weights = new LinkedHashMap<>();
+        model.weights()
+                .forEach(it -> weights.put(View.dense(weights.size(), it.type()).buffer(), it));
+        String reason = needsValues
+                ? "its shapes or branches depend on its arguments' values."
+                : "it ran for none of the sizes that were tried, so that is found out for each call's.";
+        return new Result(
+                model.declaredOutputs(),
+                Optional.of(reason),
+                Invocation.of(Map.of(), weights, List.of(), new LinkedHashMap<>()));
+    }
+
     private Stream<Extent> extents() {
-        return program.parameters().values().stream().flatMap(pattern -> pattern.shape().stream());
+        return program.requiredParameters().values().stream().flatMap(pattern -> pattern.shape().stream());
     }
 
     private Map<String, Long> sizes(IntToLongFunction size) {
@@ -135,6 +166,11 @@ public final class ProgramCheck {
                 return sample(extents);
             } catch (Problem problem) {
                 requireNoShortage(problem);
+                if (program.model().isPresent()
+                        && !OF_SIZES.contains(problem.code())
+                        && problem.code() != Code.TOO_LARGE) {
+                    throw problem;
+                }
                 first = Objects.requireNonNullElse(first, withSizes(problem, extents));
             }
         }

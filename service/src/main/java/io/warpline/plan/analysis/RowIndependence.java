@@ -2,11 +2,13 @@ package io.warpline.plan.analysis;
 
 import io.warpline.plan.Graph;
 import io.warpline.plan.Invocation;
+import io.warpline.plan.Planner;
 import io.warpline.plan.Program;
 import io.warpline.plan.TensorPattern;
 import io.warpline.plan.TensorPattern.Free;
 import io.warpline.primitive.Buffer;
 import io.warpline.primitive.View;
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
@@ -30,9 +32,16 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
     /** A prime, so that an axis that the rows lie along is known by its extent. The finding holds for fewer rows too. */
     public static final long PROBE_ROWS = 10_007;
 
+    private static final Planner.Observer PROBE = new Planner.Observer() {
+        @Override
+        public boolean probesRows() {
+            return true;
+        }
+    };
+
     /** The free extent that counts the rows: the first that begins a parameter's shape. */
     public static Optional<Free> rowExtent(Program program) {
-        for (TensorPattern pattern : program.parameters().values()) {
+        for (TensorPattern pattern : program.requiredParameters().values()) {
             if (!pattern.shape().isEmpty() && pattern.shape().getFirst() instanceof Free rows) {
                 return Optional.of(rows);
             }
@@ -61,7 +70,7 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
         if (!program.body().store().isEmpty()) {
             return no("it stores values of its own.");
         }
-        for (var parameter : program.parameters().entrySet()) {
+        for (var parameter : program.requiredParameters().entrySet()) {
             if (parameter.getValue().shape().lastIndexOf(rows) > 0) {
                 return no("%s has %s along an axis other than its first.".formatted(parameter.getKey(), rows));
             }
@@ -69,9 +78,13 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
         Map<String, Long> probed = new HashMap<>(extents);
         probed.put(rows.name(), PROBE_ROWS);
         try {
-            return trace(program, trial.plan(probed), rows, probed);
+            return trace(program, trial.plan(probed, PROBE), rows, probed);
         } catch (Problem problem) {
             ProgramCheck.requireNoShortage(problem);
+            if (program.model().isPresent() && problem.code() != Code.SHAPE_MISMATCH) {
+                return no("the step %s depends on the number of rows, or on an argument's values."
+                        .formatted(problem.step()));
+            }
             return no("the step %s does not take every number of rows.".formatted(problem.step()));
         }
     }
@@ -84,7 +97,7 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
         }
         Map<Buffer, Long> rowLengths = new HashMap<>();
         Map<String, Buffer> buffers = TrialPlanner.parameters(invocation);
-        program.parameters().forEach((name, pattern) -> {
+        program.requiredParameters().forEach((name, pattern) -> {
             if (pattern.shape().contains(rows) && buffers.containsKey(name)) {
                 rowLengths.put(
                         buffers.get(name),

@@ -98,10 +98,14 @@ final class TrialPlanner implements AutoCloseable {
 
     /** The graph's results have the names of the program's outputs. */
     Invocation plan(Map<String, Long> extents) {
+        return plan(extents, Planner.Observer.NONE);
+    }
+
+    Invocation plan(Map<String, Long> extents, Planner.Observer observer) {
         close();
         Map<String, TensorSource> placeholders = new HashMap<>();
         SequencedMap<String, Operand> arguments = new LinkedHashMap<>();
-        program.parameters().forEach((name, pattern) -> {
+        program.requiredParameters().forEach((name, pattern) -> {
             String reference = "parameter " + name; // No stored tensor's name has a space.
             placeholders.put(reference, new Placeholder(new TensorSource.Key("", name), type(pattern, extents)));
             arguments.put(name, new Operand.Named(reference));
@@ -114,7 +118,8 @@ final class TrialPlanner implements AutoCloseable {
                 new JobSpec(Map.of(), List.of(call), outputs, new LinkedHashMap<>(), body.options(), body.origin()),
                 name -> Optional.ofNullable(placeholders.get(name)).or(() -> storedTensors.apply(name)),
                 new TrialMemory(),
-                maxRank);
+                maxRank,
+                observer);
     }
 
     static View output(Graph graph, String name) {

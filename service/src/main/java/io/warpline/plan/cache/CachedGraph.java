@@ -72,6 +72,10 @@ final class CachedGraph {
 
     private final Map<Integer, List<Predicate<BareValues>>> listAssumptions = new HashMap<>();
     private final Map<String, Optional<TensorType>> storedTypes = new HashMap<>();
+
+    /** The values that the graph assumes of the job's tensors and converted lists. */
+    private final Map<Upload, HostTensor> assumedValues = new HashMap<>();
+
     private long constantBytes;
 
     /** Its constants are still the request's, until {@link #copyConstants}. */
@@ -89,6 +93,14 @@ final class CachedGraph {
                 converted.put(tensor, conversions.getLast());
             });
         });
+        for (HostTensor tensor : lowering.inspected) {
+            int index = lowering.form.indexOf(tensor);
+            Upload upload = index >= 0 ? new Given(index) : converted.get(tensor);
+            if (upload != null) {
+                assumedValues.put(upload, onHeap(tensor).tensor());
+                constantBytes += tensor.type().bytes();
+            }
+        }
         List<Buffer> seeds = List.copyOf(first.graph().seeds().values());
         first.uploads().forEach((buffer, tensor) -> {
             int index = lowering.form.indexOf(tensor);
@@ -177,7 +189,7 @@ final class CachedGraph {
             sources.put(slot.getKey(), source);
         }
         Optional<Map<Converted, HostTensor>> converted = convertLists(data, memory);
-        if (converted.isEmpty()) {
+        if (converted.isEmpty() || !hasAssumedValues(data, converted.get())) {
             return Optional.empty();
         }
         memory.useHeap(loweringBytes); // The job keeps the graph even if the cache drops it.
@@ -193,6 +205,18 @@ final class CachedGraph {
                     case Constant(HostTensor tensor) -> tensor;
                 }));
         return Optional.of(new Invocation(plans, tensors, sources, notes(origin)));
+    }
+
+    private boolean hasAssumedValues(List<Operand> data, Map<Converted, HostTensor> converted) {
+        for (var assumed : assumedValues.entrySet()) {
+            Operand given =
+                    assumed.getKey() instanceof Given(int index) ? data.get(index) : converted.get(assumed.getKey());
+            if (!(given instanceof HostTensor tensor)
+                    || tensor.data().mismatch(assumed.getValue().data()) >= 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** A refusal is left to the planner, which knows the step and the field to blame. */

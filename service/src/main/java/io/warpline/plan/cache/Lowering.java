@@ -7,24 +7,31 @@ import io.warpline.plan.Planner;
 import io.warpline.plan.Step;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.HostAllocator;
+import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Operand;
 import io.warpline.tensor.TensorSource;
 import java.lang.foreign.MemorySegment;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.function.Function;
 
 /** One job's lowering, with a record of what it learned from the job's lists and from the stored tensors. */
-final class Lowering implements HostAllocator {
+final class Lowering implements HostAllocator, Planner.Observer {
     final JobForm form;
     /** By their places in the form's data. */
     final Map<Integer, WatchedList> lists = new HashMap<>();
     /** What was found under each name that the planner looked up. */
     final Map<String, Optional<TensorSource>> stored = new LinkedHashMap<>();
+    /** The uploads whose values the graph depends on. */
+    final Set<HostTensor> inspected = Collections.newSetFromMap(new IdentityHashMap<>());
+
     /** What it charged to the request's heap. */
     long heapBytes;
 
@@ -47,7 +54,12 @@ final class Lowering implements HostAllocator {
                 job.store(),
                 job.options(),
                 new JobSpec.Origin(job.origin().firstSeed(), List.of()));
-        invocation = Planner.plan(watched, name -> stored.computeIfAbsent(name, storedTensors), this, maxRank);
+        invocation = Planner.plan(watched, name -> stored.computeIfAbsent(name, storedTensors), this, maxRank, this);
+    }
+
+    @Override
+    public void inspected(HostTensor tensor) {
+        inspected.add(tensor);
     }
 
     private List<Step> watch(List<Step> steps) {

@@ -1,6 +1,7 @@
 package io.warpline.store.program;
 
 import io.warpline.format.binary.Safetensors;
+import io.warpline.onnx.file.Bytes;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.blob.BlobReader;
@@ -11,9 +12,10 @@ import io.warpline.tensor.TensorType;
 
 /**
  * A typed constant of a program. It is read from the program's blob, and a device keeps a copy of it as it does of a
- * stored tensor.
+ * stored tensor. A model's files are read in the same way, a range at a time.
  */
-record Constant(Key key, ProgramPieces.Kept piece, Safetensors.Member member, Blobs blobs) implements TensorSource {
+record Constant(Key key, ProgramPieces.Kept piece, Safetensors.Member member, Blobs blobs)
+        implements TensorSource, Bytes {
     @Override
     public long version() {
         return piece.tick();
@@ -26,8 +28,18 @@ record Constant(Key key, ProgramPieces.Kept piece, Safetensors.Member member, Bl
 
     @Override
     public void read(Sink sink) {
+        read(0, size(), sink);
+    }
+
+    @Override
+    public long size() {
+        return type().bytes();
+    }
+
+    @Override
+    public void read(long from, long length, Sink sink) {
         try (BlobReader reader = blobs.reader(piece.blob(), ProgramPieces.owner(piece.key()))) {
-            reader.read(member.position(), type().bytes(), 0, sink);
+            reader.read(member.position() + from, length, 0, sink);
         } catch (Problem problem) {
             boolean swept = problem.code() == Code.DATA_DAMAGED
                     && !blobs.isLive(piece.blob().path());

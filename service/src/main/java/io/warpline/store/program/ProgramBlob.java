@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.format.binary.Safetensors;
+import io.warpline.format.json.Json;
 import io.warpline.format.json.JsonDocuments;
 import io.warpline.format.value.ResidentLists;
 import io.warpline.format.value.Value;
@@ -19,6 +20,7 @@ import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SequencedMap;
 
 /** The layout of the blob that holds one version of a program. docs/storage.md lists its members. */
@@ -31,6 +33,7 @@ public final class ProgramBlob {
 
     private static final String DOCUMENT = "program.json";
     static final String SOURCE = "source.json";
+    static final String MODEL = "model.onnx";
     private static final String SIGNATURE = "signature.json";
 
     /** The typed constants that came beside the source. */
@@ -48,6 +51,19 @@ public final class ProgramBlob {
     /** The members of a new version's blob. */
     public static SequencedMap<String, HostTensor> members(
             Program program, Signature signature, ProgramSource source, HostAllocator memory) {
+        SequencedMap<String, HostTensor> members = source.members();
+        if (program.model().isEmpty()) {
+            addDocument(program, source, members, memory);
+        }
+        members.put(
+                SIGNATURE,
+                HostTensor.ofBytes(
+                        MemorySegment.ofArray(RecordJson.write(signature).getBytes(UTF_8))));
+        return members;
+    }
+
+    private static void addDocument(
+            Program program, ProgramSource source, Map<String, HostTensor> members, HostAllocator memory) {
         JobWriter.Written written = JobWriter.write(program, memory);
         if (written.document().byteSize() > MAX_DOCUMENT_BYTES) {
             throw new Problem(
@@ -58,22 +74,30 @@ public final class ProgramBlob {
                                             Problem.bytes(MAX_DOCUMENT_BYTES)))
                     .inField("inputs");
         }
-        SequencedMap<String, HostTensor> members = source.members();
         written.attached().forEach((name, constant) -> {
             if (!source.inputs().containsKey(name)) {
                 members.put(INLINE + name, constant);
             }
         });
         members.put(DOCUMENT, HostTensor.ofBytes(written.document()));
-        members.put(
-                SIGNATURE,
-                HostTensor.ofBytes(
-                        MemorySegment.ofArray(RecordJson.write(signature).getBytes(UTF_8))));
-        return members;
     }
 
+    public boolean isModel() {
+        return blob.types().containsKey(MODEL);
+    }
+
+    /** A model's file, or else the document. */
     public MemorySegment source(HostAllocator memory) {
-        return blob.read(SOURCE, memory).data();
+        return blob.read(isModel() ? MODEL : SOURCE, memory).data();
+    }
+
+    Safetensors.Member model() {
+        return blob.member(MODEL);
+    }
+
+    /** The options that a model was put with. */
+    Value modelOptions(HostAllocator memory) {
+        return Json.read(new String(blob.read(SOURCE, memory).data().toArray(JAVA_BYTE), UTF_8), memory);
     }
 
     public Signature signature(HostAllocator memory) {

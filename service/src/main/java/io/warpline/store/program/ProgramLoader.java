@@ -4,6 +4,8 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.warpline.format.value.ResidentLists;
 import io.warpline.format.value.Value;
+import io.warpline.onnx.OnnxModel;
+import io.warpline.plan.Fields;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.Program;
 import io.warpline.plan.ProgramFinder;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -85,25 +88,42 @@ final class ProgramLoader {
     private Optional<Program> parse(ProgramPieces.Kept piece, String name, long version, HostAllocator memory) {
         TensorSource.Key key = piece.key();
         CacheMemory lasting = new CacheMemory(memory);
-        Map<String, TensorSource> constants = new HashMap<>();
+        Map<String, Constant> constants = new HashMap<>();
         ResidentLists lists = new ResidentLists(key, piece.tick());
-        Value document;
+        Supplier<Program> reader;
         try (OpenBlob open =
                 blobs.openIfLive(piece.blob().path(), ProgramPieces.owner(key)).orElse(null)) {
             if (open == null) {
                 return Optional.empty();
             }
             ProgramBlob blob = new ProgramBlob(open);
-            document = blob.document(memory, lasting, lists);
             blob.constants().forEach((constant, member) -> {
                 var resident = new TensorSource.Key(key.tenant(), key.name() + "/" + constant);
                 constants.put(constant, new Constant(resident, piece, member, blobs));
             });
+            if (blob.isModel()) {
+                Constant file = new Constant(key, piece, blob.model(), blobs);
+                Fields options = new Fields(blob.modelOptions(memory).fields());
+                reader = () -> READER.readModel(
+                        name,
+                        version,
+                        OnnxModel.read(
+                                file,
+                                location -> Objects.requireNonNull(constants.get(location)),
+                                options,
+                                key,
+                                piece.tick(),
+                                lasting),
+                        options);
+            } else {
+                Value document = blob.document(memory, lasting, lists);
+                reader = () -> READER.readSavedProgram(
+                        name, version, document.fields(), Map.copyOf(constants), keptFinder(key.tenant(), memory));
+            }
         }
         lasting.useHeap((long) CONSTANT_BYTES * constants.size()
                 + piece.blob().checksums().capacity());
-        Program program =
-                READER.readSavedProgram(name, version, document.fields(), constants, keptFinder(key.tenant(), memory));
+        Program program = reader.get();
         stored.put(program, new Stored(piece, lasting.finish()));
         // Of calls that parsed it at the same time, all go on with the first one's, since plans are cached by identity.
         Entry fresh = new Entry(program, lists, piece.tick(), bytesWithCallees(program));
@@ -147,9 +167,11 @@ final class ProgramLoader {
         if (entry == null) {
             return List.of();
         }
-        return Stream.concat(
+        return Stream.of(
                         entry.program.storedConstants().values().stream().map(TensorSource::key),
+                        entry.program.model().stream().flatMap(model -> model.residentKeys().stream()),
                         entry.lists.keys().stream())
+                .flatMap(keys -> keys)
                 .toList();
     }
 

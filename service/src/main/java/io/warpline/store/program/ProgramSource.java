@@ -11,15 +11,20 @@ import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.SequencedMap;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
 /**
  * What a client put, in a form that can be put again.
  *
  * @param document standard JSON, which also has the options and the bare numbers that came beside the document
- * @param inputs the typed tensors that came beside it, and that the program reads
+ * @param inputs the typed tensors that came beside it, and that the program reads; a model's external data, by location
+ * @param model an ONNX file, beside which the document has only options
  */
-public record ProgramSource(MemorySegment document, SequencedMap<String, HostTensor> inputs) {
+public record ProgramSource(
+        MemorySegment document,
+        SequencedMap<String, HostTensor> inputs,
+        @Nullable MemorySegment model) {
     private static final String INPUTS = "inputs";
 
     /** The source of a program that was read from these fields and attached inputs. */
@@ -34,7 +39,16 @@ public record ProgramSource(MemorySegment document, SequencedMap<String, HostTen
                 case null, default -> {}
             }
         }
-        return new ProgramSource(JsonDocuments.write(json -> write(fields, bare, json), memory), typed);
+        return new ProgramSource(JsonDocuments.write(json -> write(fields, bare, json), memory), typed, null);
+    }
+
+    public static ProgramSource ofModel(
+            MemorySegment model,
+            SequencedMap<String, HostTensor> externalData,
+            Map<String, Value> options,
+            HostAllocator memory) {
+        return new ProgramSource(
+                JsonDocuments.write(json -> write(options, Map.of(), json), memory), externalData, model);
     }
 
     private static void write(Map<String, Value> fields, Map<String, BareValues> bare, JsonGenerator json) {
@@ -61,6 +75,9 @@ public record ProgramSource(MemorySegment document, SequencedMap<String, HostTen
         SequencedMap<String, HostTensor> members = new LinkedHashMap<>();
         members.put(ProgramBlob.SOURCE, HostTensor.ofBytes(document));
         inputs.forEach((name, tensor) -> members.put(ProgramBlob.INPUTS + name, tensor));
+        if (model != null) {
+            members.put(ProgramBlob.MODEL, HostTensor.ofBytes(model));
+        }
         return members;
     }
 }

@@ -1,11 +1,13 @@
 package io.warpline.store.program;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.warpline.plan.Program;
 import io.warpline.plan.TensorPattern;
 import io.warpline.plan.analysis.ProgramCheck;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,15 +22,29 @@ public record Signature(
         List<Tensor> outputs,
         @Nullable String whyNotBatched,
         List<Callee> calls) {
-    /** A parameter or an output. Its shape has numbers, and the names of free extents. */
-    public record Tensor(String name, String dtype, List<Object> shape) {}
+    /**
+     * A parameter or an output. Its shape has numbers, and the names of free extents.
+     *
+     * @param optional true for a parameter that a call may leave out, and otherwise null
+     */
+    public record Tensor(
+            String name,
+            String dtype,
+            List<Object> shape,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Boolean optional) {
+        public boolean mayBeLeftOut() {
+            return Boolean.TRUE.equals(optional);
+        }
+    }
 
     public record Callee(String name, long version) {}
 
     public static Signature of(Program program, ProgramCheck.Result checked) {
         return new Signature(
-                tensors(program.parameters()),
-                tensors(checked.outputs()),
+                tensors(program.parameters(), program::isOptional),
+                tensors(checked.outputs(), _ -> false),
                 checked.whyNotBatched().orElse(null),
                 program.callees().stream()
                         .map(callee -> new Callee(callee.name(), callee.version()))
@@ -37,12 +53,13 @@ public record Signature(
                         .toList());
     }
 
-    private static List<Tensor> tensors(Map<String, TensorPattern> patterns) {
+    private static List<Tensor> tensors(Map<String, TensorPattern> patterns, Predicate<String> optional) {
         return patterns.entrySet().stream()
                 .map(named -> new Tensor(
                         named.getKey(),
                         named.getValue().dtype().toString(),
-                        named.getValue().shape().stream().map(Signature::plain).toList()))
+                        named.getValue().shape().stream().map(Signature::plain).toList(),
+                        optional.test(named.getKey()) ? true : null))
                 .toList();
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.format.Decoder;
 import io.warpline.format.Payload;
+import io.warpline.format.ProgramBody;
 import io.warpline.format.TableFile;
 import io.warpline.format.binary.TensorStream;
 import io.warpline.format.io.Limits;
@@ -169,6 +170,20 @@ public final class RequestDecoder implements AutoCloseable {
     /** Reads the body to its end. Call it once. */
     public Payload body() {
         return TableParts.read(bodyWithTableFiles(), query());
+    }
+
+    /** As {@link #body()}, for the put of a program, which may be a model. */
+    public ProgramBody programBody() {
+        NamedValues options = query();
+        ProgramBody body = body((codecs, in, length) -> codecs.readProgram(in, length, request::getHeader));
+        return body instanceof ProgramBody.Document(Payload payload)
+                ? new ProgramBody.Document(TableParts.read(payload, options))
+                : body;
+    }
+
+    /** The value of a part of plain text that came unparsed. */
+    public Value text(String text) {
+        return decoder.text(text);
     }
 
     /** As {@link #body()}, but a table comes as a {@link TableFile}, which has not been parsed. */

@@ -99,7 +99,7 @@ final class BackgroundJobReplies {
             json.writeStringProperty("device", job.device());
         }
         json.writeObjectPropertyStart("progress");
-        json.writeNumberProperty("done", job.stepsDone());
+        json.writeNumberProperty("done", Math.min(job.stepsDone(), job.steps()));
         json.writeNumberProperty("total", job.steps());
         if (job.loop() != null) {
             json.writeObjectPropertyStart("loop");

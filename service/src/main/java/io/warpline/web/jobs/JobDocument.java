@@ -40,8 +40,13 @@ public final class JobDocument {
     }
 
     public static JobDocument read(RequestDecoder decoder) {
+        var _ = decoder.query(); // A fault in the query is found before the body is read.
+        return of(decoder, decoder.body());
+    }
+
+    public static JobDocument of(RequestDecoder decoder, Payload body) {
         JobDocument document = new JobDocument(decoder.query());
-        switch (decoder.body()) {
+        switch (body) {
             case Payload.Single(Value value) -> document.addFields(value);
             case Payload.Archive archive -> archive.members().forEach(document::addInput);
             case Payload.Form form -> document.addParts(form.parts());

@@ -38,7 +38,7 @@ record Submission(JobSpec spec, ReplyFormat replyFormat) {
         ReplyFormat replyFormat = decoder.takeReplyFormat(fields);
         Program program = programs.require(tenant, name, version, fields.rest(), decoder.memory());
         call.nestArchive("inputs");
-        call.assignArchives(List.copyOf(program.parameters().keySet()), false);
+        call.assignArchives(List.copyOf(program.requiredParameters().keySet()), false);
         return new Submission(
                 reader.readProgramCall(program, fields.rest(), call.lone(), decoder.memory()), replyFormat);
     }

@@ -84,7 +84,7 @@ class ProgramReadController {
                 return;
             }
             MemorySegment source = programs.read(info, blob -> blob.source(decoder.memory()));
-            response.setContentType(Format.JSON.mediaType());
+            response.setContentType((programs.read(info, ProgramBlob::isModel) ? Format.RAW : Format.JSON).mediaType());
             response.setContentLengthLong(source.byteSize());
             FileElements.write(source, response.getOutputStream());
         }

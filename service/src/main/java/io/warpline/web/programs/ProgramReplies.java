@@ -65,6 +65,9 @@ final class ProgramReplies {
                 }
             }
             json.writeEndArray();
+            if (tensor.mayBeLeftOut()) {
+                json.writeBooleanProperty("optional", true);
+            }
             json.writeEndObject();
         }
         json.writeEndObject();

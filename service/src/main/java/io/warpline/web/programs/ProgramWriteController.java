@@ -1,8 +1,6 @@
 package io.warpline.web.programs;
 
-import io.warpline.format.value.Value;
 import io.warpline.job.Programs;
-import io.warpline.op.OptionType;
 import io.warpline.plan.Fields;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.Notes;
@@ -11,24 +9,20 @@ import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.ProgramWrites;
 import io.warpline.store.Storage;
 import io.warpline.store.program.ProgramInfo;
-import io.warpline.store.program.ProgramSource;
 import io.warpline.store.program.Signature;
 import io.warpline.store.tensor.Precondition;
 import io.warpline.tensor.HostAllocator;
-import io.warpline.web.http.NamedValues;
 import io.warpline.web.http.PathPrefix;
 import io.warpline.web.http.ProgramVersion;
 import io.warpline.web.http.Replies;
 import io.warpline.web.http.RequestDecoder;
 import io.warpline.web.http.RequestHeaders;
 import io.warpline.web.http.Tenants;
-import io.warpline.web.jobs.JobDocument;
 import io.warpline.web.jobs.NoteReplies;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -64,32 +58,20 @@ class ProgramWriteController {
         try (Claim claim = storage.keys().claim(tenant, idempotencyKey);
                 RequestDecoder decoder = decoders.open(request)) {
             HostAllocator memory = decoder.memory();
-            JobDocument document = JobDocument.read(decoder);
-            OptionalLong version = ProgramVersion.take(document.fields());
-            boolean dryRun = takeDryRun(document.fields());
-            Map<String, Value> fields = document.fields().rest();
-            Program program = reader.readProgram(
-                    name, fields, document.inputs(), storage.programs().finder(tenant, memory));
-            document.checkInputs(program.body());
-            RequestHeaders.requireWellFormedConditions(program.body());
-            if (dryRun) {
+            Upload upload =
+                    Upload.read(name, decoder, reader, storage.programs().finder(tenant, memory));
+            Program program = upload.program();
+            if (upload.dryRun()) {
                 answerDryRun(program, programs.check(tenant, program, memory), response);
                 return;
             }
-            ProgramSource source = ProgramSource.of(program, fields, document.inputs(), memory);
             answer(
                     program,
-                    new ProgramWrites(storage, tenant, name, version, condition, claim)
-                            .put(program, source, () -> programs.check(tenant, program, memory), memory),
+                    new ProgramWrites(storage, tenant, name, upload.version(), condition, claim)
+                            .put(program, upload.source().get(), () -> programs.check(tenant, program, memory), memory),
                     request,
                     response);
         }
-    }
-
-    private static boolean takeDryRun(NamedValues fields) {
-        return fields.take("dryRun")
-                .map(value -> OptionType.FLAG.read("dryRun", value))
-                .orElse(false);
     }
 
     private static void answerDryRun(Program program, Signature signature, HttpServletResponse response)

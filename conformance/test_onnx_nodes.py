@@ -1,0 +1,87 @@
+"""ONNX's own node tests, through PUT and POST. Each must give the expected answer, or be refused.
+
+ONNX_NODE_TESTS narrows them to the names that match a pattern, and `-s` then shows why each was refused.
+"""
+
+import os
+import re
+import warnings
+from typing import Any
+
+import numpy as np
+import pytest
+
+from conformance.models import Models, outputs
+from conformance.service import Reply
+
+onnx = pytest.importorskip("onnx")
+
+LEAST_PASSING = 1150
+REFUSALS = (400, 413, 422)
+# Their expected values come from NumPy's generator, which the standard does not require.
+DRAWS = re.compile(r"test_(bernoulli|training_dropout(?!_zero))")
+
+
+def cases() -> list[Any]:
+    from onnx.backend.test.case.node import collect_testcases
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return collect_testcases(None)
+
+
+def as_array(value: Any) -> np.ndarray:
+    return onnx.numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else np.asarray(value)
+
+
+def refusal(reply: Reply) -> str | None:
+    assert reply.status in (200, 201, *REFUSALS), reply.body[:600]
+    return reply.problem(reply.status)["detail"] if reply.status in REFUSALS else None
+
+
+def compare(case: Any, got: np.ndarray, expected: np.ndarray) -> None:
+    assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
+    if DRAWS.match(case.name):
+        return
+    if got.dtype.kind in "biu":
+        np.testing.assert_array_equal(got, expected)
+        return
+    # As in ONNX's own runner, bfloat16 gets two of its steps, which are wider than the usual tolerance.
+    rtol = max(case.rtol, 2**-6) if got.dtype.name == "bfloat16" else case.rtol
+    np.testing.assert_allclose(got.astype("float64"), expected.astype("float64"), rtol, case.atol)
+
+
+def run(models: Models, name: str, case: Any) -> str | None:
+    """Gives the reason if the case is refused."""
+    if reason := refusal(models.send(name, case.model.SerializeToString())):
+        return reason
+    graph = case.model.graph
+    for given, expected in case.data_sets:
+        inputs = {info.name: as_array(value) for info, value in zip(graph.input, given, strict=False)}
+        reply = models.call(name, inputs=inputs)
+        if reason := refusal(reply):
+            return reason
+        got = outputs(reply)
+        for info, value in zip(graph.output, expected, strict=True):
+            compare(case, got[info.name], as_array(value))
+    return None
+
+
+def test_every_node_test_passes_or_is_refused(models: Models) -> None:
+    pattern = os.environ.get("ONNX_NODE_TESTS")
+    name = models.new_name()
+    passed, wrong = 0, []
+    for case in cases():
+        if not re.search(pattern or "", case.name):
+            continue
+        try:
+            reason = run(models, name, case)
+        except AssertionError as error:
+            wrong.append(f"{case.name}: {' '.join(str(error).split())[:400]}")
+            continue
+        passed += reason is None
+        if reason and pattern:
+            print(f"refused {case.name}: {reason}")
+    print(f"{passed} passed")
+    assert not wrong, "\n".join(wrong)
+    assert passed >= (1 if pattern else LEAST_PASSING)

@@ -30,8 +30,9 @@ def vander(x: ArrayLike, N: int | None = None, increasing: bool = False) -> ndar
 def polyval(p: ArrayLike, x: ArrayLike) -> Any:
     x = x if isinstance(x, poly1d) else asarray(x)
     value: Any = poly1d(0) if isinstance(x, poly1d) else xp.zeros_like(x)
-    for coefficient in p.coeffs if isinstance(p, poly1d) else asarray(p):
-        value = value * x + coefficient
+    coefficients = p.coeffs if isinstance(p, poly1d) else asarray(p)
+    for place in range(len(coefficients)):  # Iterating over a short array would fetch it.
+        value = value * x + coefficients[place]
     return value
 
 
@@ -60,11 +61,11 @@ def polyfit(
     lengths = xp.sqrt(xp.sum(design * design, axis=0))  # Columns of length 1 are better conditioned.
     design = design / lengths
     scaled, residuals, rank, singular_values = xp.linalg.lstsq(design, y, rcond)
+    if not full and int(rank) != terms:
+        warn("Polyfit may be poorly conditioned", np.exceptions.RankWarning)
     coefficients = scaled / lengths[for_each_fit]
     if full:
         return coefficients, residuals, rank, singular_values, rcond
-    if rank != terms:
-        warn("Polyfit may be poorly conditioned", np.exceptions.RankWarning)
     if not cov:
         return coefficients
     if cov != "unscaled" and len(x) <= terms:

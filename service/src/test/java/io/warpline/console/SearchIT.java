@@ -28,6 +28,21 @@ class SearchIT extends ConsoleFixture {
     }
 
     @Test
+    void scratchTensorsAreListedOnlyOnRequestOrInASearch() {
+        put("kept", "[1]");
+        client.post("/v1/tensors?prefix=held-&durable=false", "{'1': [1]}").expect(200);
+        open("tensors");
+        assertThat(row("kept")).isVisible();
+        assertThat(row("held-1")).hasCount(0);
+        tab.field("Show scratch tensors").check();
+        assertThat(row("held-1")).isVisible();
+        tab.field("Show scratch tensors").uncheck();
+        assertThat(row("held-1")).hasCount(0);
+        tab.field("Search by name").fill("held");
+        assertThat(row("held-1")).isVisible();
+    }
+
+    @Test
     void aJobIsNamedInItsFormAndFoundByAnyPartOfThatName() {
         String name = "<b>Risk</b> & 50% nightly";
         open("playground/abs");

@@ -18,6 +18,8 @@ import io.warpline.store.StoreFixture;
 import io.warpline.store.TensorWrites;
 import io.warpline.store.blob.Content;
 import io.warpline.store.db.Database.Write;
+import io.warpline.store.scratch.ScratchSpace;
+import io.warpline.store.scratch.SpillFiles;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource;
 import java.io.IOException;
@@ -267,6 +269,29 @@ class ScratchStoreTest {
             assertThat(scratch.space().memoryBytes()).isZero();
         }
         assertThat(store.read("x5")).isEqualTo(noise(5, MIB));
+    }
+
+    @Test
+    void withNoDiskWhatIsHeldStaysAndOnlyWhatNeedsItsRoomIsRefused() {
+        scratch.use(new ScratchSpace(memory.spare(), new SpillFiles(null, () -> true)));
+        put("x", noise(1, 3 * MIB));
+        assertRefused(Code.STORAGE_FULL, () -> put("y", noise(2, 2 * MIB)));
+        try (HostMemory.Scope request = memory.openScope(TENANT)) {
+            assertRefused(Code.MEMORY_FULL, () -> request.allocate(6 * MIB));
+            request.allocate(5 * MIB);
+        }
+        assertThat(store.read("x")).isEqualTo(noise(1, 3 * MIB));
+        assertThat(store.storage.heldBy(TENANT)).isEqualTo(3 * MIB + 512);
+    }
+
+    @Test
+    void theirRecordsAreHeldToAShareOfTheHeap() {
+        long limit = Runtime.getRuntime().maxMemory() / 16;
+        put("x", 1);
+        scratch.countStaged(TENANT, 0, limit * 3 / 4, Set.of()).run();
+        assertRefused(Code.QUOTA_FULL, () -> scratch.countStaged(TENANT, 0, limit, Set.of()));
+        assertRefused(Code.QUOTA_FULL, () -> scratch.countStaged("other", 0, limit * 3 / 4, Set.of()));
+        put("y", 2);
     }
 
     @Test

@@ -54,7 +54,8 @@ public final class IdempotencyKeys {
     private final InstantSource clock;
     private final Supplier<Quota> quota;
     private final Set<Key> inFlight = ConcurrentHashMap.newKeySet();
-    private final Map<String, RecentAnswers> inMemory = new ConcurrentHashMap<>();
+    private final RecentAnswers inMemory =
+            new RecentAnswers(Runtime.getRuntime().maxMemory());
 
     IdempotencyKeys(Database database, InstantSource clock, Supplier<Quota> quota) {
         this.quota = quota;
@@ -86,12 +87,8 @@ public final class IdempotencyKeys {
                 .inField("Idempotency-Key");
     }
 
-    private RecentAnswers inMemory(String tenant) {
-        return inMemory.computeIfAbsent(tenant, _ -> new RecentAnswers());
-    }
-
     void expire() {
-        inMemory.values().forEach(answers -> answers.expire(clock.instant()));
+        inMemory.expire(clock.instant());
         for (List<Key> batch = nextExpired(); !batch.isEmpty(); batch = nextExpired()) {
             batch.stream()
                     .collect(groupingBy(Key::tenant, mapping(Key::name, toList())))
@@ -209,8 +206,7 @@ public final class IdempotencyKeys {
         }
 
         private <T extends Record> Optional<T> recorded(Key key, Class<T> type) {
-            Optional<Recorded> first = inMemory(key.tenant())
-                    .find(key.name(), clock.instant())
+            Optional<Recorded> first = inMemory.find(key.tenant(), key.name(), clock.instant())
                     .or(() -> database.read(tx -> tx.sql("""
                             select fingerprint, answer from idempotency_keys
                             where tenant = ? and name = ? and expires_at > ?""")
@@ -247,7 +243,7 @@ public final class IdempotencyKeys {
             if (!tx.writesRecords()) {
                 Instant expiry = clock.instant().plus(LIFETIME);
                 tx.afterCommit(
-                        () -> inMemory(key.tenant()).add(key.name(), new Recorded(fingerprint, json), expiry, bytes));
+                        () -> inMemory.add(key.tenant(), key.name(), new Recorded(fingerprint, json), expiry, bytes));
                 return;
             }
             long freed = removeExpired(tx, key.tenant(), List.of(key.name()));

@@ -173,6 +173,12 @@ public final class PostgresDatabase extends Database {
         return runIfServed(readers, READ, work);
     }
 
+    /** A repeatable read would have its snapshot from the query that opens it. */
+    @Override
+    protected <T> T readLatest(Function<Transaction, T> work) {
+        return runIfServed(readers, WRITE + " read only", work);
+    }
+
     @Override
     protected <T> T writeRecords(Write kind, Function<Transaction, T> work) {
         return runIfServed(writers, WRITE + "; " + (kind.isSynced() ? SYNCED : UNSYNCED), work);

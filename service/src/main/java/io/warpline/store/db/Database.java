@@ -82,10 +82,18 @@ public abstract class Database implements AutoCloseable {
             return writeRecords(kind, work);
         }
         try {
-            return read(tx -> work.apply(tx.withoutRecords()));
+            return readLatest(tx -> work.apply(tx.withoutRecords()));
         } catch (Transaction.RecordsNeeded needed) {
             return writeRecords(needed.kind, work);
         }
+    }
+
+    /**
+     * As {@link #read}, but the first query sees all that was committed before it, even since {@code work} began. So work may
+     * first wait for another write to end. SQLite's reads are so already.
+     */
+    protected <T> T readLatest(Function<Transaction, T> work) {
+        return read(work);
     }
 
     /** As {@link #write}, for any kind but {@link Write#MEMORY}. */
@@ -129,6 +137,7 @@ public abstract class Database implements AutoCloseable {
         try {
             begin.on(connection);
             T result = work.apply(transaction);
+            transaction.committing();
             execute(connection, "commit");
             return result;
         } catch (SQLException | RuntimeException | Error failure) {

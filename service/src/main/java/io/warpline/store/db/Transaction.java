@@ -29,6 +29,7 @@ public final class Transaction {
     private final List<Runnable> afterCommit = new ArrayList<>();
     private final List<Runnable> afterRollback = new ArrayList<>();
     private boolean writesRecords = true;
+    private boolean commitSent;
 
     public Transaction(Connection connection, boolean shared) {
         this.shared = shared;
@@ -92,6 +93,15 @@ public final class Transaction {
     /** Undoes what the transaction took outside the records. */
     public void afterRollback(Runnable undo) {
         afterRollback.add(undo);
+    }
+
+    void committing() {
+        commitSent = true;
+    }
+
+    /** After a failure, whether the records may have changed all the same: a server's reply to the commit can be lost. */
+    public boolean mayHaveCommitted() {
+        return shared && writesRecords && commitSent;
     }
 
     void rolledBack() {

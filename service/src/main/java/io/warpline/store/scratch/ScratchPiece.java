@@ -19,8 +19,11 @@ public final class ScratchPiece {
     /** The newest pieces are left out of a merge, so that a device's recent copy can still be patched. */
     private static final int KEPT_APART = 4;
 
-    /** What a piece weighs besides its bytes, so that many small ones lead to a merge too. */
-    private static final long PIECE_WEIGHT = 64 << 10;
+    /** Fewer are left out if their indices take more heap than this. */
+    private static final long MAX_HEAP_BYTES_KEPT_APART = 4 << 20;
+
+    /** What a byte of the heap weighs, so that many small pieces, or many indices, lead to a merge too. */
+    private static final long HEAP_WEIGHT = 64;
 
     private static final long LEAST_MERGED_WEIGHT = 1 << 20;
 
@@ -74,6 +77,21 @@ public final class ScratchPiece {
     /** The earliest version whose copy the chain can bring up to date. */
     public long firstVersion() {
         return firstVersion;
+    }
+
+    /**
+     * Whether a piece of the chain has that version. To lie between two of theirs is not enough, since another instance of a
+     * cluster may have put a durable tensor under the same name meanwhile.
+     */
+    public boolean descendsFrom(long earlier) {
+        if (earlier < firstVersion) {
+            return false;
+        }
+        ScratchPiece piece = this;
+        while (piece.version > earlier && piece.previous != null) {
+            piece = piece.previous;
+        }
+        return piece.version == earlier;
     }
 
     /** The size of the tensor in this version. */
@@ -141,9 +159,12 @@ public final class ScratchPiece {
     public Optional<ScratchPiece> dueForMerge() {
         ScratchPiece last = this;
         for (int i = 0; i < KEPT_APART && last.previous != null; i++) {
+            if (chainHeapBytes - last.previous.chainHeapBytes > MAX_HEAP_BYTES_KEPT_APART) {
+                break;
+            }
             last = last.previous;
         }
-        long weight = last.chainBytes - firstBytes + PIECE_WEIGHT * (last.count - 1);
+        long weight = last.chainBytes - firstBytes + HEAP_WEIGHT * (last.chainHeapBytes - HEAP_BYTES);
         return weight >= Math.max(firstBytes, LEAST_MERGED_WEIGHT) ? Optional.of(last) : Optional.empty();
     }
 

@@ -77,11 +77,12 @@ public record Quota(long bytes, @Nullable ScratchStore scratch) {
         if (scratch == null) {
             return;
         }
-        database.change(Database.Write.MEMORY, tx -> {
+        database.read(tx -> {
             long inScratch = scratch.heldBy(tenant) + scratch.stagedBy(tenant) - more;
             long pending = sum(tx, "from blobs where tenant = ? and state <> 'dead' and state = 'pending'", tenant);
             long credit = replaced.isEmpty() ? 0 : roomOf(tx, tenant, replaced);
             requireRoom(tx, tenant, more, heldBy(tx, tenant) + pending + inScratch - credit);
+            return true;
         });
     }
 

@@ -317,6 +317,12 @@ final class ScratchTable {
         }
 
         private void abandon() {
+            if (tx != null && tx.mayHaveCommitted()) {
+                // Neither the old tensors nor the new are known to go with the records, so none may be read.
+                List.copyOf(writes.keySet()).forEach(this::remove);
+                commit();
+                return;
+            }
             synchronized (ScratchTable.this) {
                 count(-addedQuotaBytes, -addedHeapBytes);
                 end();

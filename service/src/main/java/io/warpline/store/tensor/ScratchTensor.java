@@ -42,7 +42,7 @@ record ScratchTensor(TensorInfo info, List<String> columnNames, ScratchPiece pie
 
     @Override
     public boolean hasChangesSince(long earlier) {
-        return piece.firstVersion() <= earlier && earlier <= version();
+        return piece.descendsFrom(earlier);
     }
 
     @Override

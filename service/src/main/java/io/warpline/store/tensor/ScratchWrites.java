@@ -68,7 +68,7 @@ record ScratchWrites(
                     .map(ScratchTensor::info)
                     .filter(info -> !info.hasExpired(now))
                     .or(() -> durable.filter(info -> !info.hasExpired(now)));
-            condition.require(key.name(), found);
+            tensors.requireToReplace(tx, key, found, condition);
             if (durable.isPresent()) {
                 tx.requireRecords(Write.SCRATCH);
                 tensors.remove(tx, key);

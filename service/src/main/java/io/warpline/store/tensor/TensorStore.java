@@ -316,6 +316,23 @@ public final class TensorStore {
                 .or(() -> TensorRecords.find(tx, key, now));
     }
 
+    /**
+     * Checks a put's condition. In a cluster a scratch tensor may hide a durable one that another instance has put since. The
+     * put would replace that too, so a condition that was met by the scratch tensor does not allow it.
+     */
+    void requireToReplace(Transaction tx, TensorSource.Key key, Optional<TensorInfo> found, Precondition condition) {
+        condition.require(key.name(), found);
+        if (tx.isShared()
+                && !condition.equals(Precondition.NONE)
+                && found.filter(info -> !info.durable()).isPresent()
+                && TensorRecords.find(tx, key, clock.instant()).isPresent()) {
+            throw new Problem(
+                    Code.CONFLICT,
+                    "another instance has put a durable tensor %s, which this instance's scratch tensor hides; drop the scratch one, and read it again."
+                            .formatted(Problem.quote(key.name())));
+        }
+    }
+
     /** The quota's check of blobs that will together replace these tensors. */
     Blobs.Admission replacing(String tenant, Set<String> names) {
         return quota.get().admissionReplacing(database, tenant, names);
@@ -330,7 +347,7 @@ public final class TensorStore {
         StagedBlob blob = stage(key, new LinkedHashMap<>(Map.of(Piece.ROWS, content)), admission);
         return new Staged(blob, tx -> {
             Optional<TensorInfo> found = findToChange(tx, key);
-            condition.require(key.name(), found);
+            requireToReplace(tx, key, found, condition);
             Instant now = now();
             long afterScratch = scratch.table(key.tenant()).lastVersion() + 1;
             long version = TensorRecords.tick(

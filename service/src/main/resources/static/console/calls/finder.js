@@ -22,12 +22,16 @@ const KEYWORDS = {
   cholesky: "factor decomposition positive definite",
   clip: "clamp limit",
   concat: "concatenate stack append combine",
+  conv: "convolution filter",
   cumsum: "cumulative prefix scan",
+  det: "determinant",
   divide: "ratio quotient",
   dot: "inner product",
   eigh: "eigen pca spectrum",
   exp: "exponential",
+  fft: "fourier spectrum frequency",
   full: "zeros ones constant fill",
+  inv: "inverse invert",
   isnan: "missing",
   lstsq: "least squares linear regression fit line",
   matmul: "matrix multiply multiplication product gemm linear layer",
@@ -36,22 +40,26 @@ const KEYWORDS = {
   mean: "average",
   min: "lowest minimum",
   multiply: "times elementwise product",
+  nonzero: "find positions",
   norm: "length distance euclidean",
   normalize: "unit length",
+  prod: "product",
   quantile: "median percentile",
   random_normal: "gaussian noise",
   remainder: "modulo",
   reshape: "flatten",
+  scatter: "assign put",
   search: "nearest neighbours neighbors closest similar similarity knn embeddings cosine",
   segment_sum: "group count histogram bincount",
   softmax: "probabilities",
-  solve: "linear system equations inverse invert",
+  solve: "linear system equations",
   subtract: "minus difference",
   sum: "total add up",
   svd: "pca low rank",
   take: "gather lookup select rows columns",
   topk: "top best biggest highest",
   transpose: "swap permute",
+  unique: "distinct deduplicate",
   where: "if else select mask",
 };
 
@@ -72,11 +80,15 @@ function likeness(word, text) {
   return words.some((other) => other.startsWith(word) || (other.length > 3 && word.startsWith(other))) ? 1 : 0;
 }
 
-/** @type {(op: Op, search: string) => number} */
+/**
+ * A name of one word counts most. A word of a longer name counts less than a keyword, so "average" finds `mean` before `average_pool`.
+ *
+ * @type {(op: Op, search: string) => number}
+ */
 function scoreOf({name, family, summary}, search) {
   const scores = wordsOf(search).map((word) =>
     Math.max(
-      4 * likeness(word, name),
+      (name.includes("_") ? 2.5 : 4) * likeness(word, name),
       3 * likeness(word, KEYWORDS[name] ?? ""),
       2 * likeness(word, summary),
       likeness(word, family),

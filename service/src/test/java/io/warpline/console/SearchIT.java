@@ -69,6 +69,8 @@ class SearchIT extends ConsoleFixture {
                         "multiply two matrices", "matmul",
                         "standard deviation", "std",
                         "eigenvalues", "eigh",
+                        "max pool", "max_pool",
+                        "inverse", "inv",
                         "MAX", "max")
                 .forEach((words, op) -> {
                     tab.field("Find an op").fill(words);

@@ -36,21 +36,27 @@ np.reshape(t, (4, -1), order="F"), x.T.ravel(), x.flatten("F"), t.swapaxes(0, 2)
 np.moveaxis(t, [0, 1], [-1, 0]), np.rollaxis(t, 2), np.expand_dims(x, (0, -1)), np.squeeze(x[None, :1])
 np.atleast_1d(2), np.atleast_2d(v, 1), np.atleast_3d(x, v), np.broadcast_arrays(x, x[:, :1], 1)
 np.flip(t, (0, 2)), np.fliplr(x), np.flipud(v), np.rot90(x), np.rot90(t, -1, (2, 0)), np.rot90(x, 2)
-np.roll(x, 5), np.roll(t, (1, -6), (0, 2)), np.roll(x, 1, (0, 1)), np.tile(v, (2, 2)), np.tile(x, 0), np.resize(v, (3, 4))
+np.roll(x, 5), np.roll(t, (1, -6), (0, 2)), np.roll(x, 1, (0, 1)), np.tile(v, (2, 2))
+np.tile(x, 0), np.resize(v, (3, 4))
 np.repeat(x, 2, 0), x.repeat(3), np.repeat(x, x[0], 1), np.repeat(3, 2), np.repeat(v[:0], 2)
-np.concatenate([x, x * 0.5], 1), np.concatenate([x, v], None), np.concatenate(t), np.stack([x, x], -1), np.unstack(x, axis=1)
+np.concatenate([x, x * 0.5], 1), np.concatenate([x, v], None), np.concatenate(t)
+np.stack([x, x], -1), np.unstack(x, axis=1)
 np.hstack([v, 1]), np.hstack([x, x]), np.vstack([v, v]), np.dstack([x, x]), np.column_stack([x, x[:, 0]])
 np.block([[x, x[:, :1]], [v]]), np.split(x, 2, 1), np.array_split(v, 3), np.hsplit(x, [1, 9]), np.vsplit(x, 3)
 np.append(x, [1, 2]), np.delete(x, 1, 1), np.delete(v, [0, -1]), np.delete(x, np.s_[::2], 0), np.delete(v, v > 0)
-np.insert(v, 1, 9), np.insert(x, 1, [7, 8, 9], 1), np.insert(v, [3, 0, 3], [7, 8, 9]), np.insert(x, [1], [[7], [8], [9]], 1)
+np.insert(v, 1, 9), np.insert(x, 1, [7, 8, 9], 1)
+np.insert(v, [3, 0, 3], [7, 8, 9]), np.insert(x, [1], [[7], [8], [9]], 1)
 np.trim_zeros(np.array([0, 0, 1, 0, 2, 0])), np.trim_zeros(x[0], "b"), np.trim_zeros(v * 0)
 np.lib.stride_tricks.sliding_window_view(x, (2, 2)) + 0, np.lib.stride_tricks.as_strided(v, (2, 3), (16, 8)) + 0
 x.flat[5], x.T.flat[2:5], list(x.T.flat), [row for row in x], list(np.ndenumerate(x[:1]))[2][1]
 x.item(5), x.item(1, 2), x[:1, :1].item(), x.tolist(), len(x), x.nbytes, x.T.strides, 3 in x, np.size(x, 1)
-float(v[1]), int(v[1]), complex(v[0]), bool(x[0, :1]), round(v[1]), round(v[1] / 7, 2), [1, 2] * x[0, 2], range(9)[x[0, 3]]
-divmod(x, 5), divmod(7, x + 1), -x, +x, ~x, abs(v), x << 1, 1 << x, x & 6, 5 | x, x ^ x.T.T, 2**x, x @ x.T, [1, 2, 3] @ x
+float(v[1]), int(v[1]), complex(v[0]), bool(x[0, :1]), round(v[1]), round(v[1] / 7, 2)
+[1, 2] * x[0, 2], range(9)[x[0, 3]]
+divmod(x, 5), divmod(7, x + 1), -x, +x, ~x, abs(v)
+x << 1, 1 << x, x & 6, 5 | x, x ^ x.T.T, 2**x, x @ x.T, [1, 2, 3] @ x
 x.astype("f4") * 2.0, x.astype("u1") + 1, x.astype("f4") * np.float64(2), x.astype("f4") * 1j, x.astype("f4") * v[0]
-np.shares_memory(v[::2], v[1::2]), np.may_share_memory(v[::2], v[1::2]), np.shares_memory(x, x.T), np.shares_memory(x, x + 0)
+np.shares_memory(v[::2], v[1::2]), np.may_share_memory(v[::2], v[1::2])
+np.shares_memory(x, x.T), np.shares_memory(x, x + 0)
 np.isscalar(v[0]), np.isscalar(v[0, ...]), np.iterable(v[0]), x.T.flags.f_contiguous, x.T.flags["C"], {v[0]: 1}[0.5]
 """.strip().splitlines()
 

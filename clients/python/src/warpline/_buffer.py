@@ -51,7 +51,7 @@ class Buffer:
     def read(self, layout: Layout | None) -> Value:
         if layout is None:
             return self.settled()
-        if layout.size != 1:
+        if not self._edits or layout.size != 1:
             return read(self.settled(), layout)
         edit = self._edits.get(layout.offset)
         return read(self.latest, layout) if edit is None else reshaped(edit, layout.shape)

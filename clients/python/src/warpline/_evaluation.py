@@ -84,7 +84,7 @@ def _is_worth_holding(value: Value) -> bool:
     if not isinstance(value.source, Output):
         return False
     step = value.source.step
-    return step.op not in _GENERATORS or not all(isinstance(it, int | float) for it in step.reads())
+    return step.op not in _GENERATORS or not all(isinstance(it, int | float) for it in step.reads)
 
 
 def _compute_with_backlog(value: Value, keep: bool) -> Array:
@@ -135,14 +135,13 @@ class _Computation:
 
     def _send(self, steps: Sequence[Step], kept: list[Value], wanted: list[Value]) -> list[Array]:
         runner = self._runner
-        inputs = [it for step in steps for it in _values_read(step) if isinstance(it.source, np.ndarray)]
+        inputs = [it for step in steps for it in step.reads if type(it) is Value and type(it.source) is np.ndarray]
         tiny = [value for value in kept if nbytes(value) <= TINY_BYTES]
         # Two values may have one source, which a job can store only once.
-        groups: dict[object, list[Value]] = {}
+        groups: dict[int, list[Value]] = {}
         for value in dict.fromkeys([*kept, *inputs]):
             if nbytes(value) > TINY_BYTES:
-                source = value.source
-                groups.setdefault(source if isinstance(source, Output) else id(source), []).append(value)
+                groups.setdefault(id(value.source), []).append(value)
         stores = [(runner.held.new(nbytes(group[0])), group) for group in groups.values()]
         returned = list(dict.fromkeys([*wanted, *tiny]))
         graph = Graph(returned, [(held.target, group[0]) for held, group in stores], service=runner.http)
@@ -168,7 +167,7 @@ class _Computation:
                     f"the service gave {elements.dtype} {elements.shape} for an array of {value.dtype} {value.shape}; "
                     "a stored tensor has changed, or the client and the service are of different releases"
                 )
-            if value in tiny:
+            if nbytes(value) <= TINY_BYTES and isinstance(value.source, Output):
                 value.source = value.host = elements.copy()
         for warning in result.warnings:
             if (report := _report(warning, graph))[0] != "ignore":
@@ -189,7 +188,7 @@ def _resident(runner: Runner, held: Any) -> Resident:
 
 
 def _values_read(step: Step) -> Iterator[Value]:
-    return (node for node in step.reads() if isinstance(node, Value))
+    return (node for node in step.reads if isinstance(node, Value))
 
 
 def _parts(steps: Sequence[Step]) -> list[list[Step]]:
@@ -197,7 +196,7 @@ def _parts(steps: Sequence[Step]) -> list[list[Step]]:
     parts: list[list[Step]] = [[]]
     count = operands = 0
     for step in steps:
-        size, reads = _size(step), sum(1 for _ in step.reads())
+        size, reads = _size(step), len(step.reads)
         count, operands = count + size, operands + reads
         if parts[-1] and (count > _JOB_STEPS or operands > _JOB_OPERANDS):
             parts.append([])

@@ -1,6 +1,7 @@
 """The job document that computes some expressions."""
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ._nodes import Bare, CallStep, LoopStep, Node, OpStep, Output, Resident, Step, Variable, in_order, source_of
+from ._nodes import Bare, CallStep, LoopStep, Node, OpStep, Output, Resident, Step, Value, Variable, in_order, source_of
 
 # A job or a loop needs a step, even to hand back what it was given.
 _NOTHING = OpStep("full", {"value": 0}, {"shape": []})
@@ -36,13 +37,17 @@ class Target:
 
 def spell_options(options: Mapping[str, object]) -> dict[str, object]:
     """Options as the service spells them, without those that are None."""
-    spelled = {}
-    for name, value in options.items():
-        first, *rest = name.split("_")
-        if value is not None:
-            camel_case = first + "".join(map(str.capitalize, rest))
-            spelled[camel_case] = dtype_name(value) if name.endswith("dtype") else value
-    return spelled
+    return {
+        _camel_case(name): dtype_name(value) if name.endswith("dtype") else value
+        for name, value in options.items()
+        if value is not None
+    }
+
+
+@functools.cache
+def _camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(map(str.capitalize, rest))
 
 
 def dtype_name(dtype: Any) -> str:
@@ -71,7 +76,7 @@ class Graph:
         if not roots:
             raise ValueError("the job has nothing to compute; give an expression, or store=")
         steps = in_order(roots)
-        tensors = {it for it in itertools.chain(roots, *(step.reads() for step in steps)) if isinstance(it, str)}
+        tensors = {it for reads in [roots, *[step.reads for step in steps]] for it in reads if isinstance(it, str)}
         if hidden := [it.name for it in parameters if it.name in tensors]:
             raise ValueError(f"the parameter {hidden[0]} would hide the stored tensor of that name; rename it")
         # A step, an input or a carried value must not hide one of these.
@@ -96,23 +101,25 @@ class Graph:
     def _write_all(self, steps: Sequence[Step]) -> list[dict[str, object]]:
         written = []
         for step in steps or [_NOTHING]:
-            fields = self._fields(step)
-            self._names[step] = self._new_name(step.op)
-            self.steps[self._names[step]] = step
-            written.append({**fields, "id": self._names[step]})
+            fields = self._op_fields(step) if isinstance(step, OpStep) else self._fields(step)
+            name = fields["id"] = self._names[step] = self._new_name(step.op)
+            self.steps[name] = step
+            written.append(fields)
         return written
 
-    def _fields(self, step: Step) -> dict[str, object]:
+    def _op_fields(self, step: OpStep) -> dict[str, object]:
+        fields: dict[str, object] = {"op": step.op}
+        for field, node in step.operands.items():
+            fields[field] = [self._operand(item) for item in node] if isinstance(node, list) else self._operand(node)
+        if step.options:
+            fields.update(spell_options(step.options))
+        return fields
+
+    def _fields(self, step: LoopStep | CallStep) -> dict[str, object]:
         if isinstance(step, LoopStep):
             return self._loop_fields(step)
-        if isinstance(step, CallStep):
-            arguments = {name: self._operand(node) for name, node in step.arguments.items()}
-            return {"program": step.program, "version": step.version, "inputs": arguments}
-        operands = {
-            field: [self._operand(item) for item in node] if isinstance(node, list) else self._operand(node)
-            for field, node in step.operands.items()
-        }
-        return {**operands, **spell_options(step.options), "op": step.op}
+        arguments = {name: self._operand(node) for name, node in step.arguments.items()}
+        return {"program": step.program, "version": step.version, "inputs": arguments}
 
     def _loop_fields(self, loop: LoopStep) -> dict[str, object]:
         if any(
@@ -139,6 +146,8 @@ class Graph:
         return fields
 
     def _operand(self, node: Node) -> object:
+        if type(node) is Value and type(source := node.source) is Output and source.name is None:
+            return self._names[source.step]
         if isinstance(node, Bare):
             return node.values
         return node if isinstance(node, int | float) else self._name(node)

@@ -58,5 +58,5 @@ class _Outline:
                 field: [self.of(item) for item in it] if isinstance(it, list) else self.of(it)
                 for field, it in step.operands.items()
             }
-            return dataclasses.replace(step, operands=operands)
+            return OpStep(step.op, operands, step.options)
         return step

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -41,9 +42,10 @@ class Layout(NamedTuple):
     shape: Shape
     strides: Shape
 
-    @classmethod
-    def dense(cls, shape: Shape) -> Layout:
-        return cls(0, shape, dense_strides(shape))
+    @staticmethod
+    @functools.lru_cache(maxsize=1024)
+    def dense(shape: Shape) -> Layout:
+        return Layout(0, shape, dense_strides(shape))
 
     @property
     def size(self) -> int:

@@ -69,7 +69,7 @@ class Lazy(LazyOps):
         until = None if following.until is None else node_of(following.until)
         roots = next_values if until is None else [*next_values, until]
         body = in_order(roots, among=made)
-        read = [*roots, *(node for step in body for node in step.reads())]
+        read = [*roots, *(node for step in body for node in step.reads)]
         step = noted(
             LoopStep(
                 iteration,

@@ -95,7 +95,7 @@ class ndarray(Methods):
         if self._buffer is None:
             self._become(self._value())
             del self._node
-        return cast(Buffer | Part, self._buffer)
+        return cast("Buffer | Part", self._buffer)
 
     def _place(self) -> Layout:
         return self._layout or Layout.dense(self.shape)
@@ -113,7 +113,7 @@ class ndarray(Methods):
         self._storage().write(self._place(), values)
 
     def _service(self) -> Runner | None:
-        return self._runner if self._buffer is None else cast(Runner | None, self._buffer.latest.runner)
+        return self._runner if self._buffer is None else cast("Runner | None", self._buffer.latest.runner)
 
     def _host(self) -> Array:
         """Computes the elements, and gives a copy of them."""
@@ -337,7 +337,7 @@ class ndarray(Methods):
         if self._buffer is not None and self._buffer.trace is None:
             return False
         node = self._node if self._buffer is None else self._buffer.settled()
-        nodes = [node, *(read for step in in_order([node]) for read in step.reads())]
+        nodes = [node, *(read for step in in_order([node]) for read in step.reads)]
         return any(isinstance(source_of(it), Variable) for it in nodes)
 
     def __bool__(self) -> bool:
@@ -381,7 +381,7 @@ class ndarray(Methods):
     def __iter__(self) -> Iterator[ndarray]:
         if not self.shape:
             raise TypeError("iteration over a 0-d array")
-        return cast(Iterator[ndarray], dispatch().iterate(self))
+        return cast("Iterator[ndarray]", dispatch().iterate(self))
 
     def __contains__(self, value: object) -> bool:
         return bool((self == value).any())

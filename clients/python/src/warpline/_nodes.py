@@ -32,19 +32,27 @@ class Bare:
     values: object
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class OpStep:
     """A call of an op. `raises` is the error for data that it refuses, and `errstate` is NumPy's when it was made."""
 
-    op: str
-    operands: Mapping[str, Node | list[Node]]
-    options: Mapping[str, object]
-    raises: type[Exception] | None = None
-    errstate: Mapping[str, Any] | None = None
+    __slots__ = ("errstate", "op", "operands", "options", "raises", "reads")
 
-    def reads(self) -> Iterator[Node]:
-        for operand in self.operands.values():
-            yield from operand if isinstance(operand, list) else [operand]
+    def __init__(
+        self,
+        op: str,
+        operands: Mapping[str, Node | list[Node]],
+        options: Mapping[str, object],
+        raises: type[Exception] | None = None,
+        errstate: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.op = op
+        self.operands = operands
+        self.options = options
+        self.raises = raises
+        self.errstate = errstate
+        self.reads: list[Node] = []
+        for operand in operands.values():
+            self.reads += operand if isinstance(operand, list) else (operand,)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,8 +62,9 @@ class CallStep:
     arguments: Mapping[str, Node]
     op = "call"
 
-    def reads(self) -> Iterator[Node]:
-        return iter(self.arguments.values())
+    @property
+    def reads(self) -> list[Node]:
+        return list(self.arguments.values())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,14 +80,15 @@ class LoopStep:
     options: Mapping[str, object]
     op = "loop"
 
-    def reads(self) -> Iterator[Node]:
-        return iter([*self.first.values(), *self.captured])
+    @property
+    def reads(self) -> list[Node]:
+        return [*self.first.values(), *self.captured]
 
 
 Step = OpStep | CallStep | LoopStep
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, slots=True)
 class Output:
     """One of a step's outputs. `name` is None for an op that has only one, and a variable for one that is carried."""
 
@@ -128,15 +138,17 @@ def source_of(node: Node) -> Source:
 def in_order(roots: Sequence[Node], among: Container[Step] | None = None) -> list[Step]:
     """The steps that `roots` need, each after those that it reads. A chain may be too long to recurse along."""
     done: dict[Step, None] = {}
-
-    def waiting(nodes: Iterator[Node]) -> list[Step]:
-        steps = [node.step for node in map(source_of, nodes) if isinstance(node, Output) and node.step not in done]
-        return [step for step in reversed(steps) if among is None or step in among]
-
-    pending = waiting(iter(roots))
-    while pending:
-        if needed := waiting(pending[-1].reads()):
-            pending += needed
+    path: list[Step] = []
+    unread: list[Iterator[Node]] = [iter(roots)]
+    while unread:
+        for node in unread[-1]:
+            source = node.source if type(node) is Value else node
+            if type(source) is Output and source.step not in done and (among is None or source.step in among):
+                path.append(source.step)
+                unread.append(iter(source.step.reads))
+                break
         else:
-            done[pending.pop()] = None
+            unread.pop()
+            if path:
+                done[path.pop()] = None
     return list(done)

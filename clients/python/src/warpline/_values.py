@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,16 +43,20 @@ def record_many(
     step = noted(OpStep(op, operands, options, raises, np.geterr() if op in _MAY_WARN else None))
     backlog.steps += 1
     runner = None
-    for operand in step.reads():
+    for operand in step.reads:
         # A client that the user named outranks the one from the environment.
         if isinstance(operand, Value) and operand.runner and (runner is None or runner.is_default):
             runner = operand.runner
     values = []
     for name, (shape, dtype) in outputs.items():
-        if len(shape) > MAX_RANK and 0 not in shape:
-            raise ValueError(f"Warpline's arrays have at most {MAX_RANK} axes, and this one would have {len(shape)}")
+        _check_rank(shape)
         values.append(Value(np.empty(shape, dtype) if 0 in shape else Output(step, name), shape, dtype, runner))
     return values
+
+
+def _check_rank(shape: Shape) -> None:
+    if len(shape) > MAX_RANK and 0 not in shape:
+        raise ValueError(f"Warpline's arrays have at most {MAX_RANK} axes, and this one would have {len(shape)}")
 
 
 def reshaped(value: Value, shape: Shape) -> Value:
@@ -81,34 +86,71 @@ def on_host(base: Array, layout: Layout) -> Array:
     return np.lib.stride_tricks.as_strided(base.reshape(-1)[layout.offset :], layout.shape, strides, writeable=False)
 
 
-def read(base: Value, layout: Layout) -> Value:
-    """A view's elements. Where they can be, they are taken with steps that only change strides on the service."""
-    if layout.size == 0:
-        return Value(np.empty(layout.shape, base.dtype), layout.shape, base.dtype, base.runner)
-    if layout.size == math.prod(base.shape) and layout.is_contiguous:
-        return reshaped(base, layout.shape)
-    if layout.size == 1 and base.host is not None:
-        return constant(on_host(base.host, layout).copy(), base.runner)
+class _Access(NamedTuple):
+    """How to reach a view's elements: `compact` has its moving axes alone, which are `axes`, in that order."""
+
+    axes: list[int]
+    compact: Layout
+    window: Window | None
+    is_whole: bool
+
+
+@functools.lru_cache(maxsize=1024)
+def _access(base: Shape, layout: Layout) -> _Access:
     axes = layout.moving_axes()
     compact = layout.pick(axes)
-    if window := compact.window(base.shape):
-        value = _sliced(base, window)
-    else:
-        value = record("take", {"x": base, "indices": positions(compact)}, compact.shape, base.dtype)
+    window = compact.window(base)
+    return _Access(axes, compact, window, window is not None and all(map(window.is_whole, range(len(window.extents)))))
+
+
+def read(base: Value, layout: Layout) -> Value:
+    """A view's elements. Where they can be, they are taken with steps that only change strides on the service."""
+    if 0 in layout.shape:
+        return Value(np.empty(layout.shape, base.dtype), layout.shape, base.dtype, base.runner)
+    if base.host is not None and layout.size == 1:
+        return constant(on_host(base.host, layout).copy(), base.runner)
+    gathered, moves = _moves(base.shape, layout)
+    value = base
+    if gathered is not None:
+        value = record("take", {"x": base, "indices": positions(gathered)}, gathered.shape, base.dtype)
+    for op, shape, options in moves:
+        value = Value(Output(noted(OpStep(op, {"x": value}, options)), None), shape, base.dtype, base.runner)
+    backlog.steps += len(moves)
+    return value
+
+
+@functools.lru_cache(maxsize=1024)
+def _moves(base: Shape, layout: Layout) -> tuple[Layout | None, list[tuple[str, Shape, dict[str, object]]]]:
+    """What must be gathered first, if anything, and then each step's op, result's shape and options."""
+    _check_rank(layout.shape)
+    moves: list[tuple[str, Shape, dict[str, object]]] = []
+
+    def move(op: str, shape: Shape, /, **options: object) -> None:
+        if op in ("slice", "transpose") or shape != (moves[-1][1] if moves else first):
+            moves.append((op, shape, options or {"shape": shape}))
+
+    axes, compact, window, is_whole = _access(base, layout)
+    first = base if window else compact.shape
+    if window and not is_whole:
+        move("reshape", window.extents)
+        for axis, extent in enumerate(window.extents):
+            if not window.is_whole(axis):
+                stop = None if window.stop(axis) == extent else window.stop(axis)
+                shape = window.counts[: axis + 1] + window.extents[axis + 1 :]
+                move("slice", shape, axis=axis, start=window.start[axis], stop=stop, step=window.step[axis])
     if axes != sorted(axes):
-        value = _transposed(reshaped(value, compact.shape), [axes.index(axis) for axis in sorted(axes)])
-    value = reshaped(value, tuple(extent if axis in axes else 1 for axis, extent in enumerate(layout.shape)))
-    return broadcast(value, layout.shape)
+        move("reshape", compact.shape)
+        move("transpose", layout.pick(sorted(axes)).shape, axes=[axes.index(axis) for axis in sorted(axes)])
+    move("reshape", tuple(extent if axis in axes else 1 for axis, extent in enumerate(layout.shape)))
+    move("broadcast_to", layout.shape)
+    return None if window else compact, moves
 
 
 def written(base: Value, layout: Layout, values: Value) -> Value:
     """The base, with a view's elements replaced by `values`, which have its type and broadcast to the view."""
-    if layout.size == 0:
+    if 0 in layout.shape:
         return base
-    axes = layout.moving_axes()
-    compact = layout.pick(axes)
-    window = compact.window(base.shape)
-    is_whole = window is not None and all(map(window.is_whole, range(len(window.extents))))
+    axes, compact, window, is_whole = _access(base.shape, layout)
     if math.prod(values.shape) == 1 and not is_whole:
         values = reshaped(values, ())
     else:
@@ -137,21 +179,6 @@ def positions(layout: Layout) -> Value:
         along = reshaped(along, (extent,) + (1,) * (len(layout.shape) - axis - 1))
         total = record("add", {"a": total, "b": along}, np.broadcast_shapes(total.shape, along.shape), INDEX)
     return total
-
-
-def _sliced(base: Value, window: Window) -> Value:
-    value = reshaped(base, window.extents)
-    for axis, count in enumerate(window.counts):
-        if not window.is_whole(axis):
-            shape = (*value.shape[:axis], count, *value.shape[axis + 1 :])
-            stop = window.stop(axis)
-            bounds = {
-                "start": window.start[axis],
-                "stop": None if stop == window.extents[axis] else stop,
-                "step": window.step[axis],
-            }
-            value = record("slice", {"x": value}, shape, base.dtype, axis=axis, **bounds)
-    return value
 
 
 def _transposed(value: Value, axes: list[int]) -> Value:

@@ -47,6 +47,13 @@ def find(name: str) -> Any:
 
 
 def operator(name: str, *operands: Any) -> Any:
+    for it in operands:
+        if type(it) not in (int, float) and (type(it) is not ndarray or it._buffer is None):
+            return _unusual_operator(name, operands)
+    return find(name)(*operands)
+
+
+def _unusual_operator(name: str, operands: Sequence[Any]) -> Any:
     if any(map(is_open, operands)) and not any(it is None for it in operands):
         return _expressions.elementwise(name, *operands)
     if not all(map(_is_operand, operands)):
@@ -90,9 +97,10 @@ def method(name: str, x: ndarray, /, *arguments: Any, **options: Any) -> Any:
 
 
 def get_item(x: ndarray, key: Any) -> ndarray:
-    if is_open(x) and (result := _expressions.get_item(x, key)) is not None:
-        return result
-    return _indexing.get_item(asarray(x), key)
+    if x._buffer is not None:
+        return _indexing.get_item(x, key)
+    result = _expressions.get_item(x, key)
+    return _indexing.get_item(asarray(x), key) if result is None else result
 
 
 def array_ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: Mapping[str, Any]) -> Any:

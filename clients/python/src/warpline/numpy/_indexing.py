@@ -13,7 +13,7 @@ import numpy as np
 from .. import _evaluation
 from .._arrays import Array
 from .._buffer import writing
-from .._layout import dense_strides
+from .._layout import Layout, dense_strides
 from .._nodes import Shape, Value
 from .._values import INDEX, reshaped
 from ._core import apply, apply_many, asarray, broadcast_shapes, is_weak, ndarray, value_of
@@ -26,36 +26,65 @@ Indices = Array | ndarray
 _ARRAYS = (np.ndarray, ndarray)
 # How many elements of each mask are true, so that `x[mask] += y[mask]` waits for the service only once.
 _counts: WeakKeyDictionary[Value, int] = WeakKeyDictionary()
+# A loop takes the same slices in each round, and looking one up is several times quicker than working it out.
+_selections: dict[object, tuple[Layout, bool]] = {}
+_MOST_SELECTIONS = 4096
+_PLAIN = (int, type(None))
 
 
 def get_item(x: ndarray, key: Any) -> ndarray:
-    keys, has_ellipsis = _parse(x, key)
-    if any(isinstance(it, _ARRAYS) for it in keys):
-        return _Gather(x, keys).read()
-    layout = x._place().select(keys)
-    if layout.shape or has_ellipsis:
-        return x._view(layout)
-    return ndarray._of(x._storage().read(layout), scalar=True)
+    selected, is_element = _select(x, key)
+    if isinstance(selected, list):
+        return _Gather(x, selected).read()
+    return ndarray._of(x._storage().read(selected), scalar=True) if is_element else x._view(selected)
 
 
 def set_item(x: ndarray, key: Any, given: Any) -> None:
-    x._storage()
-    keys, _ = _parse(x, key)
-    if not any(isinstance(it, _ARRAYS) for it in keys):
-        view = x._view(x._place().select(keys))
+    buffer = x._storage()
+    selected, _ = _select(x, key)
+    if isinstance(selected, Layout):
         # `x[key] += y` ends by assigning the view to itself.
-        if not (
-            isinstance(given, ndarray)
-            and (given._buffer, given._layout) == (view._buffer, view._layout)
-            and x._writeable
-        ):
-            view._assign(_fitted(given, view.shape, x))
-    elif (mask := _lone_mask(keys)) and _is_alike_for_all(
-        values := value_of(given, x.dtype), x.ndim - mask[0] - mask[1].ndim
-    ):
-        _set_where(x, *mask, ndarray._of(values))
-    else:
-        _Gather(x, keys).write(values if mask else given)
+        is_itself = isinstance(given, ndarray) and given._buffer is buffer and given._layout == selected
+        if not (is_itself and x._writeable):
+            x._view(selected)._assign(_fitted(given, selected.shape, x))
+        return
+    if mask := _lone_mask(selected):
+        given = _converted(given, x)
+        if _is_alike_for_all(given, x.ndim - mask[0] - mask[1].ndim):
+            _set_where(x, *mask, given)
+            return
+    _Gather(x, selected).write(given)
+
+
+def _select(x: ndarray, key: Any) -> tuple[Layout | list[Any], bool]:
+    """The view that the key picks, or the parsed key if it has arrays; and whether it picks one element."""
+    place = x._place()
+    spelling = place, _spelled(key)
+    if known := _selections.get(spelling):
+        return known
+    keys, has_ellipsis = _parse(x, key)
+    if any(isinstance(it, _ARRAYS) for it in keys):
+        return keys, False
+    layout = place.select(keys)
+    selection = layout, not layout.shape and not has_ellipsis
+    if len(_selections) >= _MOST_SELECTIONS:
+        _selections.clear()
+    if spelling[1] is not None:
+        _selections[spelling] = selection
+    return selection
+
+
+def _spelled(key: Any) -> tuple[object, ...] | None:
+    """The key in a form that can be hashed, if it is made of slices of plain integers, and of None and `...`."""
+    spelled: list[object] = []
+    for it in key if type(key) is tuple else (key,):
+        if type(it) is slice and type(it.start) in _PLAIN and type(it.stop) in _PLAIN and type(it.step) in _PLAIN:
+            spelled.append((it.start, it.stop, it.step))
+        elif it is None or it is ...:
+            spelled.append(it)
+        else:
+            return None
+    return tuple(spelled)
 
 
 def iterate(x: ndarray) -> Iterator[ndarray]:
@@ -135,13 +164,20 @@ def _checked(least: int, greatest: int, extent: int, axis: int) -> int:
     return least
 
 
-def _fitted(given: Any, shape: Shape, target: ndarray) -> Value:
-    """What is assigned, in the target's type, with a shape that broadcasts to `shape`."""
+def _converted(given: Any, target: ndarray) -> Value:
+    """What is assigned, in the target's type."""
     if is_weak(given) or isinstance(given, np.generic):
         element = np.empty((), target.dtype)
         element[()] = given
         return value_of(element)
-    values = given if isinstance(given, Value) else value_of(given, target.dtype)
+    return given if isinstance(given, Value) else value_of(given, target.dtype)
+
+
+def _fitted(given: Any, shape: Shape, target: ndarray) -> Value:
+    """What is assigned, in the target's type, with a shape that broadcasts to `shape`."""
+    values = _converted(given, target)
+    if values.shape == shape:
+        return values
     own = values.shape
     while len(own) > len(shape) and own[0] == 1:
         own = own[1:]
@@ -164,7 +200,7 @@ def _is_alike_for_all(values: Value, trailing_axes: int) -> bool:
     return math.prod(values.shape[: max(len(values.shape) - trailing_axes, 0)]) == 1
 
 
-def _set_where(x: ndarray, axis: int, mask: Indices, values: ndarray) -> None:
+def _set_where(x: ndarray, axis: int, mask: Indices, values: Value) -> None:
     trailing = x.shape[axis + mask.ndim :]
     condition = asarray(mask).reshape(mask.shape + (1,) * len(trailing))
     operands = {"condition": condition, "a": ndarray._of(_fitted(values, trailing, x)), "b": x}

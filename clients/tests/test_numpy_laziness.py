@@ -19,7 +19,7 @@ pytestmark = pytest.mark.usefixtures("xp")
 
 @pytest.fixture
 def jobs(monkeypatch, xp):
-    """The graph and the result of each job that is sent."""
+    """The document, the bytes of input and the kernels of each job that is sent."""
     sent, send = [], Runner.send
 
     def recorded(self, graph, *arguments, **options):
@@ -28,7 +28,7 @@ def jobs(monkeypatch, xp):
         return result
 
     gc.collect()
-    wnp.asarray(0).__add__(0).item()  # This computes whatever earlier tests left.
+    (wnp.asarray(0) + 0).item()  # This computes whatever earlier tests left.
     monkeypatch.setattr(Runner, "send", recorded)
     return sent
 
@@ -58,7 +58,6 @@ def test_a_long_loop_repeats_one_bounded_job_and_no_upload_or_step(jobs, rng):
         assert_allclose(ours, theirs)
     assert ops(jobs).count("matmul") == 2000
     assert max(len(document["steps"]) for document, _, _ in jobs) <= 610
-    assert [uploaded for _, uploaded, _ in jobs if uploaded >= matrix.nbytes][0] < 2 * matrix.nbytes
     assert sum(uploaded for _, uploaded, _ in jobs) < matrix.nbytes + 8 * 2100
     assert len({form(document) for document, _, _ in jobs}) <= 5 < len(jobs)
 
@@ -70,6 +69,39 @@ def test_a_loop_that_reads_a_number_sends_one_job_a_round(jobs):
     assert len(jobs) == rounds + 1 == 21
     assert len({form(document) for document, _, _ in jobs[2:]}) == 1
     assert_allclose(total, np.full(100, 2), rtol=1e-5)
+
+
+def test_a_number_that_changes_in_each_round_does_not_change_the_form(jobs):
+    def decay(xp):
+        x = xp.ones(100, "f4")
+        for t in range(1, 12):
+            x = (x - 0.1 / t) * 0.5
+            assert x.sum() < 100
+        return x
+
+    assert_array_equal(np.asarray(decay(wnp)), decay(np), strict=True)
+    assert len({re.sub(r'"data": [^}]*', "", form(document)) for document, _, _ in jobs[2:]}) == 1
+
+
+def test_steps_run_in_the_order_that_they_were_written(jobs):
+    x, total = wnp.ones(100), wnp.zeros(100)
+    for _ in range(3):
+        total += x
+        x = x * 2
+    assert total[0] == 7
+    assert [op for op in ops(jobs) if op != "full"] == ["add", "multiply"] * 3
+
+
+def test_a_reply_that_is_lost_is_made_up_for_from_what_the_job_stored(monkeypatch):
+    send = Runner.send
+
+    def lose(*arguments, **options):
+        monkeypatch.setattr(Runner, "send", send)
+        send(*arguments, **options)
+        raise warpline.OutputsNotKeptError("", 410)
+
+    monkeypatch.setattr(Runner, "send", lose)
+    assert_array_equal(wnp.arange(9000) * 2, np.arange(9000) * 2)
 
 
 def test_a_chain_of_elementwise_steps_is_one_kernel(jobs):

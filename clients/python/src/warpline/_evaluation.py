@@ -8,18 +8,19 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ._arrays import Array
 from ._backlog import backlog
+from ._changing_numbers import send_changing_numbers_as_data
 from ._errors import InvalidRequestError, NotFoundError, OutputsNotKeptError, TooLargeError, WarplineError
 from ._graph import Graph
 from ._held import LostValueError
 from ._jobs import JobWarning, Runner
-from ._nodes import LoopStep, OpStep, Output, Resident, Step, Value, in_order
+from ._nodes import LoopStep, OpStep, Output, Resident, Step, Value, as_written, in_order
 from ._transport import Transport, from_environment
 from ._warnings import warn
 
@@ -113,20 +114,15 @@ class _Computation:
 
     def run(self) -> list[Array]:
         """Gives the elements of the value that is wanted, if one is."""
-        steps = in_order([*self._kept, *self._wanted])
-        *earlier, last = _parts(steps)
-        if earlier:
-            part_of = {step: number for number, part in enumerate([*earlier, last]) for step in part}
-            ends: list[dict[Value, None]] = [{} for _ in range(len(earlier) + 1)]
-            reads = ((value, part_of[step]) for step in steps for value in _values_read(step))
-            for value, reader in [*reads, *((value, len(earlier)) for value in [*self._kept, *self._wanted])]:
-                if isinstance(value.source, Output) and part_of[value.source.step] < reader:
-                    ends[part_of[value.source.step]][value] = None
-            del steps, part_of
-            while earlier:
-                self._send(earlier.pop(0), list(ends.pop(0)), [])
-        kept = [value for value in self._kept if isinstance(value.source, Output)]
-        elements = self._send(last, kept, self._wanted) if kept or self._wanted else []
+        steps = as_written([*self._kept, *self._wanted])
+        if len(parts := _parts(steps)) > 1:
+            ends = _ends(parts, [*self._kept, *self._wanted])
+            del steps, parts  # Each part's steps are let go, with what they read, when it has run.
+            while ends:
+                done = ends.pop(0)
+                self._send(as_written(done), done, [])
+            steps = as_written([*self._kept, *self._wanted])
+        elements = self._send(steps, self._kept, self._wanted)
         for action, message in self._reports:
             if action == "raise":
                 raise FloatingPointError(message)
@@ -134,7 +130,9 @@ class _Computation:
         return elements
 
     def _send(self, steps: Sequence[Step], kept: list[Value], wanted: list[Value]) -> list[Array]:
-        runner = self._runner
+        runner, kept = self._runner, [value for value in kept if isinstance(value.source, Output)]
+        if not kept and not wanted:
+            return []
         inputs = [it for step in steps for it in step.reads if type(it) is Value and type(it.source) is np.ndarray]
         tiny = [value for value in kept if nbytes(value) <= TINY_BYTES]
         # Two values may have one source, which a job can store only once.
@@ -144,7 +142,8 @@ class _Computation:
                 groups.setdefault(id(value.source), []).append(value)
         stores = [(runner.held.new(nbytes(group[0])), group) for group in groups.values()]
         returned = list(dict.fromkeys([*wanted, *tiny]))
-        graph = Graph(returned, [(held.target, group[0]) for held, group in stores], service=runner.http)
+        graph = Graph(returned, [(held.target, group[0]) for held, group in stores], service=runner.http, steps=steps)
+        send_changing_numbers_as_data(graph)
         try:
             result = runner.held.run(
                 lambda: runner.send(graph, on_invalid="warn"), graph.held, [held for held, _ in stores]
@@ -152,7 +151,7 @@ class _Computation:
         except OutputsNotKeptError:
             # The reply was lost, and the job has stored once.
             self._hold(stores)
-            return self._send([], tiny, wanted)
+            return self._send(as_written([*tiny, *wanted]), tiny, wanted)
         except LostValueError:
             remembered.clear()
             raise
@@ -187,10 +186,6 @@ def _resident(runner: Runner, held: Any) -> Resident:
     return Resident(runner.http, held, functools.partial(runner.held.fetch, held))
 
 
-def _values_read(step: Step) -> Iterator[Value]:
-    return (node for node in step.reads if isinstance(node, Value))
-
-
 def _parts(steps: Sequence[Step]) -> list[list[Step]]:
     """The steps in runs that each fit a job."""
     parts: list[list[Step]] = [[]]
@@ -203,6 +198,17 @@ def _parts(steps: Sequence[Step]) -> list[list[Step]]:
             count, operands = size, reads
         parts[-1].append(step)
     return parts
+
+
+def _ends(parts: Sequence[Sequence[Step]], roots: Sequence[Value]) -> list[list[Value]]:
+    """For each part but the last, its values that are needed after it."""
+    part_of = {step: number for number, part in enumerate(parts) for step in part}
+    ends: list[dict[Value, None]] = [{} for _ in parts[1:]]
+    reads = [(node, number) for step, number in part_of.items() for node in step.reads]
+    for node, reader in [*reads, *((root, len(ends)) for root in roots)]:
+        if isinstance(node, Value) and isinstance(source := node.source, Output) and part_of[source.step] < reader:
+            ends[part_of[source.step]][node] = None
+    return [list(values) for values in ends]
 
 
 def _size(step: Step) -> int:

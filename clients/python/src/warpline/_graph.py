@@ -62,7 +62,7 @@ class Graph:
     """The job that gives `outputs` and keeps `stored`. What is used twice is sent, or computed, once.
 
     It reads by name what `service` holds for this process, and lists that in `held`. Any other held value is fetched,
-    and becomes an input.
+    and becomes an input. `steps` gives all that the job needs, for a caller that has put them in order.
     """
 
     def __init__(
@@ -71,11 +71,12 @@ class Graph:
         stored: Sequence[tuple[Target, Node]] = (),
         parameters: Sequence[Variable] = (),
         service: object = None,
+        steps: Sequence[Step] | None = None,
     ) -> None:
         roots = [*outputs, *(node for _, node in stored)]
         if not roots:
             raise ValueError("the job has nothing to compute; give an expression, or store=")
-        steps = in_order(roots)
+        steps = in_order(roots) if steps is None else steps
         tensors = {it for reads in [roots, *[step.reads for step in steps]] for it in reads if isinstance(it, str)}
         if hidden := [it.name for it in parameters if it.name in tensors]:
             raise ValueError(f"the parameter {hidden[0]} would hide the stored tensor of that name; rename it")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import operator
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +13,7 @@ import numpy as np
 from ._arrays import Array
 
 Shape = tuple[int, ...]
+_serials = itertools.count()
 
 
 @dataclass(eq=False)
@@ -35,7 +38,7 @@ class Bare:
 class OpStep:
     """A call of an op. `raises` is the error for data that it refuses, and `errstate` is NumPy's when it was made."""
 
-    __slots__ = ("errstate", "op", "operands", "options", "raises", "reads")
+    __slots__ = ("errstate", "op", "operands", "options", "raises", "reads", "serial")
 
     def __init__(
         self,
@@ -50,9 +53,14 @@ class OpStep:
         self.options = options
         self.raises = raises
         self.errstate = errstate
+        self.serial = next(_serials)
         self.reads: list[Node] = []
         for operand in operands.values():
             self.reads += operand if isinstance(operand, list) else (operand,)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A copy in another process takes a serial number there, after those of the steps that it reads.
+        return OpStep, (self.op, self.operands, self.options, self.raises, self.errstate)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -152,3 +160,11 @@ def in_order(roots: Sequence[Node], among: Container[Step] | None = None) -> lis
             if path:
                 done[path.pop()] = None
     return list(done)
+
+
+def as_written(roots: Sequence[Node]) -> list[Step]:
+    """The steps that `roots` need, in the order in which they were made, so no value lives longer than in NumPy."""
+    steps = in_order(roots)
+    if set(map(type, steps)) == {OpStep}:
+        steps.sort(key=operator.attrgetter("serial"))
+    return steps

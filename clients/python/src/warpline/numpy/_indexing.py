@@ -24,8 +24,8 @@ _BAD_INDEX = (
 # Index arrays stay on the client while they can, so that they are checked at the user's line.
 Indices = Array | ndarray
 _ARRAYS = (np.ndarray, ndarray)
-# How many elements of each mask are true, so that `x[mask] += y[mask]` waits for the service only once.
-_counts: WeakKeyDictionary[Value, int] = WeakKeyDictionary()
+# Where each mask is true, so that `x[mask] += y[mask]` waits for the service only once.
+_positions_of_masks: WeakKeyDictionary[Value, ndarray] = WeakKeyDictionary()
 # A loop takes the same slices in each round, and looking one up is several times quicker than working it out.
 _selections: dict[object, tuple[Layout, bool]] = {}
 _MOST_SELECTIONS = 4096
@@ -286,12 +286,15 @@ class _Gather:
 
 def _true_positions(mask: Indices) -> Indices:
     """The positions in C order where a mask is true. Their count decides a shape, so the mask is computed now."""
-    if mask.size <= 1 and isinstance(mask, np.ndarray):
-        return np.zeros(int(mask.any()), INDEX)
     if isinstance(mask, np.ndarray):
         count = int(np.count_nonzero(mask))
-    elif (count := _counts.get(value := mask._value(), -1)) < 0:
-        count = _counts[value] = int(apply("sum", {"x": mask}, (), INDEX))
-    flat = asarray(mask).reshape(-1)
-    (found,) = apply_many("nonzero", {"x": flat}, {"indices": ((count, 1), INDEX)}, size=count)
+        return np.zeros(count, INDEX) if mask.size <= 1 else _nonzero(asarray(mask), count)
+    value = mask._value()
+    if (found := _positions_of_masks.get(value)) is None:
+        found = _positions_of_masks[value] = _nonzero(mask, int(apply("sum", {"x": mask}, (), INDEX)))
+    return found
+
+
+def _nonzero(mask: ndarray, count: int) -> ndarray:
+    (found,) = apply_many("nonzero", {"x": mask.reshape(-1)}, {"indices": ((count, 1), INDEX)}, size=count)
     return found.reshape(count)

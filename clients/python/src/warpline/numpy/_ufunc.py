@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from .._values import record
 from . import _ufunc_folds as folds
 from ._core import ArrayLike, DType, apply, as_dtype, asarray, broadcast_shapes, ndarray, write_out
 from ._manipulation import broadcast_to, reshape
 from ._ufunc_types import as_arguments, as_array, as_mask, operand, resolve, select, shape_of, type_of
 
 __all__ = ["ufunc"]
+
+_PLAIN_FLOATS = frozenset((np.dtype("float32"), np.dtype("float64")))
 
 
 class ufunc:
@@ -34,6 +37,7 @@ class ufunc:
         self._model = model
         self._formula = formula
         self._of_complex = of_complex or formula
+        self._float_loops: dict[DType, tuple[DType, ...]] = {}
         self.__name__ = name or model.__name__
         self.__module__ = __package__  # where pickle finds it by its name
         self.nin: int = model.nin
@@ -57,6 +61,9 @@ class ufunc:
         order: str = "K",
         subok: bool = True,
     ) -> Any:
+        is_plain = out is None and where is True and dtype is None and casting == "same_kind"
+        if is_plain and len(args) == self.nin and (result := self._of_floats(args[0], args[-1])) is not None:
+            return result
         outs = self._outputs(args, out)
         operands = [operand(x) for x in args[: self.nin]]
         loop = self._loop(operands, outs, dtype, casting)
@@ -67,6 +74,27 @@ class ufunc:
         results = self._compute(operands, loop)
         delivered = [_deliver(result, target, mask) for result, target in zip(results, outs, strict=True)]
         return delivered[0] if self.nout == 1 else tuple(delivered)
+
+    def _of_floats(self, a: Any, b: Any) -> ndarray | None:
+        """A short way for the commonest call: one op, on float arrays of one type or on one and a Python float."""
+        x = a if type(a) is ndarray else b
+        if type(self) is not ufunc or type(x) is not ndarray or not isinstance(self._formula, str):
+            return None
+        dtype, shape, nodes = x.dtype, x.shape, []
+        if dtype not in _PLAIN_FLOATS:
+            return None
+        if dtype not in self._float_loops:
+            self._float_loops[dtype] = self._loop([x] * self.nin, (None,) * self.nout)
+        *inputs, output = self._float_loops[dtype]
+        for given, wanted in zip((a, b), inputs, strict=False):
+            if wanted != dtype or not (type(given) is float or (type(given) is ndarray and given.dtype == dtype)):
+                return None
+            if type(given) is ndarray and given.shape != shape:
+                shape = broadcast_shapes(shape, given.shape)
+        for given in (a, b)[: self.nin]:
+            nodes.append(float(dtype.type(given)) if type(given) is float else given._value())
+        fields = dict(zip("x" if self.nin == 1 else "ab", nodes, strict=True))
+        return ndarray._of(record(self._formula, fields, shape, output), scalar=True)
 
     def _outputs(self, args: tuple[Any, ...], out: Any) -> tuple[Any, ...]:
         if not self.nin <= len(args) <= self.nargs:

@@ -46,6 +46,7 @@ np.block([[x, x[:, :1]], [v]]), np.split(x, 2, 1), np.array_split(v, 3), np.hspl
 np.append(x, [1, 2]), np.delete(x, 1, 1), np.delete(v, [0, -1]), np.delete(x, np.s_[::2], 0), np.delete(v, v > 0)
 np.insert(v, 1, 9), np.insert(x, 1, [7, 8, 9], 1)
 np.insert(v, [3, 0, 3], [7, 8, 9]), np.insert(x, [1], [[7], [8], [9]], 1)
+np.packbits(x % 3), np.packbits(x > 4, 0, "little"), np.unpackbits(x.astype("u1"), 1, -3), np.isfortran(x.T)
 np.trim_zeros(np.array([0, 0, 1, 0, 2, 0])), np.trim_zeros(x[0], "b"), np.trim_zeros(v * 0)
 np.lib.stride_tricks.sliding_window_view(x, (2, 2)) + 0, np.lib.stride_tricks.as_strided(v, (2, 3), (16, 8)) + 0
 x.flat[5], x.T.flat[2:5], list(x.T.flat), [row for row in x], list(np.ndenumerate(x[:1]))[2][1]

@@ -89,7 +89,7 @@ def test_steps_run_in_the_order_that_they_were_written(jobs):
         total += x
         x = x * 2
     assert total[0] == 7
-    assert [op for op in ops(jobs) if op != "full"] == ["add", "multiply"] * 3
+    assert [op for op in ops(jobs) if op in ("add", "multiply")] == ["add", "multiply"] * 3
 
 
 def test_a_reply_that_is_lost_is_made_up_for_from_what_the_job_stored(monkeypatch):

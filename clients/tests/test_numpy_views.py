@@ -62,7 +62,10 @@ def a_move(pick, x):
         ["view", "view", "gather", "reshape", "transpose", "other", "set", "set", "scatter", "add", "fill"]
     )
     key = any_key(pick, x.shape, with_arrays=kind in ("gather", "scatter") or (kind == "add" and pick.random() < 0.5))
-    keys = {np: key, wnp: on_service(pick, key)}
+    try:
+        shape, keys = x[key].shape, {np: key, wnp: on_service(pick, key)}
+    except IndexError:
+        shape, keys = (), {np: key, wnp: key}
     if kind in ("view", "gather"):
         # NumPy lays out a gather's result in an order of its own, which decides whether a reshape of it is a view.
         return lambda xp, a: a[keys[xp]] if kind == "view" else a[keys[xp]].copy()
@@ -93,10 +96,6 @@ def a_move(pick, x):
                 a[place] = a[source] + 1 if number % 2 else number
 
         return fill
-    try:
-        shape = x[key].shape
-    except IndexError:
-        shape = ()
     shape = shape[pick.randint(0, len(shape)) :] if pick.random() < 0.5 else shape
     values = pick.randint(100, 999) + np.arange(math.prod(shape)).reshape(shape)
     if (
@@ -129,7 +128,7 @@ def test_views_and_assignments_agree_with_numpy(seed):
             expected = move(np, theirs)
         except (IndexError, ValueError) as error:
             with pytest.raises((IndexError, ValueError) if not theirs.flags.writeable else type(error)):
-                np.asarray(move(wnp, ours))
+                move(wnp, ours)
             continue
         actual = move(wnp, ours)
         if expected is not None:

@@ -72,7 +72,10 @@ def test_every_op_has_a_method_with_its_fields_and_outputs(wl, url, key):
         given = method(**{snake_case(name): operand(value) for name, value in op["example"].items()})
         expected = ask(f"/v1/ops/{op['name']}", op["example"])["outputs"]
         for array, name in zip(given if isinstance(given, tuple) else [given], op["outputs"], strict=True):
-            assert_allclose(array, np.array(expected[name]["data"], float), rtol=1e-6, err_msg=op["name"])
+            for part, field in (
+                [(array.real, "real"), (array.imag, "imag")] if array.dtype.kind == "c" else [(array, "data")]
+            ):
+                assert_allclose(part, np.array(expected[name][field], float), rtol=1e-6, err_msg=op["name"])
 
 
 @pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", "u2", ">i4", "u4", "i8", "u8", "f2", "bfloat16", "f4", ">f8"])

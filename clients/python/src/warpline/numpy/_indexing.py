@@ -120,7 +120,7 @@ def _parse(x: ndarray, key: Any) -> tuple[list[Any], bool]:
             keys[at] = _checked(it, it, shape[axis], axis) % shape[axis]
         elif _is_mask(it):
             for own, (extent, theirs) in enumerate(zip(shape[axis:], it.shape, strict=False)):
-                if extent != theirs and it.size:
+                if theirs not in (0, extent):
                     raise IndexError(
                         f"boolean index did not match indexed array along axis {axis + own}; size of axis is {extent} "
                         f"but size of corresponding boolean axis is {theirs}"

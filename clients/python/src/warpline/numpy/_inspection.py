@@ -21,7 +21,7 @@ from ._core import (
     write_out,
 )
 
-__all__ = ["copyto", "isscalar", "iterable", "may_share_memory", "ndim", "shape", "shares_memory", "size"]
+__all__ = ["copyto", "isfortran", "isscalar", "iterable", "may_share_memory", "ndim", "shape", "shares_memory", "size"]
 
 
 def shape(a: ArrayLike) -> Shape:
@@ -35,6 +35,11 @@ def ndim(a: ArrayLike) -> int:
 def size(a: ArrayLike, axis: Any = None) -> int:
     extents = shape(a)
     return math.prod(extents[it] for it in normalize_axes(axis, len(extents)))
+
+
+def isfortran(a: ArrayLike) -> bool:
+    flags = asarray(a).flags
+    return flags.f_contiguous and not flags.c_contiguous
 
 
 def isscalar(element: object) -> bool:

@@ -15,7 +15,7 @@ from ._ufunc_types import as_arguments, as_array, as_mask, operand, resolve, sel
 
 __all__ = ["ufunc"]
 
-_PLAIN_FLOATS = frozenset((np.dtype("float32"), np.dtype("float64")))
+_PLAIN_FLOATS = np.dtype("float32"), np.dtype("float64")
 
 
 class ufunc:
@@ -37,7 +37,13 @@ class ufunc:
         self._model = model
         self._formula = formula
         self._of_complex = of_complex or formula
-        self._float_loops: dict[DType, tuple[DType, ...]] = {}
+        # The output's type for each float type that the model has a loop for, with every input in that type.
+        self._float_outputs = {
+            dtype: np.dtype(loop[-1])
+            for dtype in _PLAIN_FLOATS
+            for loop in model.types
+            if loop.startswith(dtype.char * model.nin + "->")
+        }
         self.__name__ = name or model.__name__
         self.__module__ = __package__  # where pickle finds it by its name
         self.nin: int = model.nin
@@ -80,19 +86,15 @@ class ufunc:
         x = a if type(a) is ndarray else b
         if type(self) is not ufunc or type(x) is not ndarray or not isinstance(self._formula, str):
             return None
-        dtype, shape, nodes = x.dtype, x.shape, []
-        if dtype not in _PLAIN_FLOATS:
+        dtype, shape = x.dtype, x.shape
+        if (output := self._float_outputs.get(dtype)) is None:
             return None
-        if dtype not in self._float_loops:
-            self._float_loops[dtype] = self._loop([x] * self.nin, (None,) * self.nout)
-        *inputs, output = self._float_loops[dtype]
-        for given, wanted in zip((a, b), inputs, strict=False):
-            if wanted != dtype or not (type(given) is float or (type(given) is ndarray and given.dtype == dtype)):
+        for given in a, b:
+            if not (type(given) is float or (type(given) is ndarray and given.dtype == dtype)):
                 return None
             if type(given) is ndarray and given.shape != shape:
                 shape = broadcast_shapes(shape, given.shape)
-        for given in (a, b)[: self.nin]:
-            nodes.append(float(dtype.type(given)) if type(given) is float else given._value())
+        nodes = [float(dtype.type(it)) if type(it) is float else it._value() for it in (a, b)[: self.nin]]
         fields = dict(zip("x" if self.nin == 1 else "ab", nodes, strict=True))
         return ndarray._of(record(self._formula, fields, shape, output), scalar=True)
 

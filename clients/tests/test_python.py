@@ -61,7 +61,8 @@ def test_every_op_has_a_method_with_its_fields_and_outputs(wl, url, key):
 
     def operand(value):
         if isinstance(value, dict):
-            return np.array(value["data"], value["dtype"])
+            elements = value["data"] if "data" in value else np.add(value["real"], np.multiply(value["imag"], 1j))
+            return np.array(elements, value.get("dtype"))
         return json.loads(re.sub('"(NaN|-?Infinity)"', r"\1", json.dumps(value)))
 
     for op in ask("/v1/ops")["ops"]:

@@ -140,11 +140,12 @@ def full(
     return ndarray._of(_placed(value, runner_of(device)))
 
 
-def _filled(number: int) -> Callable[..., ndarray]:
-    def make(shape: Any, dtype: Any = None, order: str = "C", *, device: object = None, like: object = None) -> ndarray:
-        return full(shape, number, float if dtype is None else dtype, order, device=device)
+def zeros(shape: Any, dtype: Any = None, order: str = "C", *, device: object = None, like: object = None) -> ndarray:
+    return full(shape, 0, float if dtype is None else dtype, order, device=device)
 
-    return make
+
+def ones(shape: Any, dtype: Any = None, order: str = "C", *, device: object = None, like: object = None) -> ndarray:
+    return full(shape, 1, float if dtype is None else dtype, order, device=device)
 
 
 def full_like(
@@ -170,24 +171,34 @@ def full_like(
     )
 
 
-def _filled_like(number: int) -> Callable[..., ndarray]:
-    def make(
-        a: ArrayLike,
-        /,
-        dtype: Any = None,
-        order: str = "K",
-        subok: bool = True,
-        shape: Any = None,
-        *,
-        device: object = None,
-    ) -> ndarray:
-        return full_like(a, number, dtype, order, subok, shape, device=device)
-
-    return make
+def zeros_like(
+    a: ArrayLike,
+    /,
+    dtype: Any = None,
+    order: str = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: object = None,
+) -> ndarray:
+    return full_like(a, 0, dtype, order, subok, shape, device=device)
 
 
-zeros, ones, empty = _filled(0), _filled(1), _filled(0)
-zeros_like, ones_like, empty_like = _filled_like(0), _filled_like(1), _filled_like(0)
+def ones_like(
+    a: ArrayLike,
+    /,
+    dtype: Any = None,
+    order: str = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: object = None,
+) -> ndarray:
+    return full_like(a, 1, dtype, order, subok, shape, device=device)
+
+
+# Zeros cost nothing until they are read.
+empty, empty_like = zeros, zeros_like
 
 
 def _number(x: Any) -> Any:

@@ -42,12 +42,12 @@ def where(condition: ArrayLike, x: ArrayLike = ABSENT, y: ArrayLike = ABSENT, /)
 
 def clip(
     a: ArrayLike,
-    a_min: ArrayLike = None,
-    a_max: ArrayLike = None,
-    out: Any = None,
-    *,
     min: ArrayLike = None,
     max: ArrayLike = None,
+    out: Any = None,
+    *,
+    a_min: ArrayLike = None,
+    a_max: ArrayLike = None,
     **keywords: Any,
 ) -> ndarray:
     """The values, kept between two bounds. Either may be None, and the upper one wins."""

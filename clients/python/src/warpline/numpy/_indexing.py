@@ -35,8 +35,19 @@ _PLAIN = (int, type(None))
 def get_item(x: ndarray, key: Any) -> ndarray:
     selected, is_element = _select(x, key)
     if isinstance(selected, list):
-        return _Gather(x, selected).read()
+        if not _is_view_at_scalars(selected):
+            return _Gather(x, selected).read()
+        return get_item(x, tuple(int(it) if isinstance(it, ndarray) else it for it in selected))
     return ndarray._of(x._storage().read(selected), scalar=True) if is_element else x._view(selected)
+
+
+def _is_view_at_scalars(keys: list[Any]) -> bool:
+    """Whether NumPy gives a view, as for `x[y.argmax()]`. The client then needs the numbers, to know where it lies."""
+    arrays = [it for it in keys if isinstance(it, _ARRAYS)]
+    are_scalars = all(
+        isinstance(it, ndarray) and it._is_scalar and not _is_mask(it) and not it._is_traced() for it in arrays
+    )
+    return are_scalars and any(it is None or isinstance(it, slice) for it in keys)
 
 
 def set_item(x: ndarray, key: Any, given: Any) -> None:
@@ -240,11 +251,11 @@ class _Gather:
             raise IndexError(
                 f"shape mismatch: indexing arrays could not be broadcast together with shapes {listed}"
             ) from None
-        if math.prod(self._index_shape):
-            for at, indices, extent in zip(picks, arrays, self._extents, strict=True):
-                if isinstance(indices, np.ndarray) or extent == 0:
-                    bounds = (int(indices.min()), int(indices.max())) if extent else (0, 0)
-                    _checked(*bounds, extent, sum(map(_axes_used, keys[:at])))
+        for at, indices, extent in zip(picks, arrays, self._extents, strict=True):
+            is_used = math.prod(self._index_shape) > 0 or indices.ndim == 0
+            if is_used and (isinstance(indices, np.ndarray) or extent == 0):
+                bounds = (int(indices.min()), int(indices.max())) if extent else (0, 0)
+                _checked(*bounds, extent, sum(map(_axes_used, keys[:at])))
         self._arrays = arrays
         layout = x._place().select(basic)
         others = [it for it in range(len(layout.shape)) if it not in axes]

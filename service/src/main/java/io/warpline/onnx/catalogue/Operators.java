@@ -20,7 +20,23 @@ public final class Operators {
             new Family("reductions", ReductionOperators.ALL),
             new Family("products", ProductOperators.ALL),
             new Family("shapes", ShapeOperators.ALL),
-            new Family("slices", SliceOperators.ALL));
+            new Family("slices", SliceOperators.ALL),
+new Family("padding and layout", LayoutOperators.ALL),
+new Family("indexing", IndexOperators.ALL),
+new Family("along an axis", AxisOperators.ALL),
+new Family("activations", ActivationOperators.ALL),
+new Family("convolution", ConvolutionOperators.ALL),
+new Family("pooling", PoolingOperators.ALL),
+new Family("normalization", NormalizationOperators.ALL),
+new Family("attention", AttentionOperators.ALL),
+new Family("recurrent layers", RecurrentOperators.ALL),
+new Family("linear algebra", EinsumOperators.ALL),
+new Family("resizing", ResizeOperators.ALL),
+new Family("sampling", GridOperators.ALL),
+new Family("quantization", QuantizationOperators.ALL),
+new Family("losses", LossOperators.ALL),
+new Family("signals", SignalOperators.ALL),
+new Family("random draws", RandomOperators.ALL));
 
     private static final Map<String, Importer> BY_NAME = FAMILIES.stream()
             .flatMap(family -> family.importers.stream())

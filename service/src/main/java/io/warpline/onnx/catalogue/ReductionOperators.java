@@ -29,8 +29,8 @@ final class ReductionOperators {
             reduce("ReduceMin", (node, x, axes, keep) -> extreme(node, "min", x, axes, keep)),
             reduce("ReduceL1", (node, x, axes, keep) -> sum(node, node.apply("abs", x), axes, keep)),
             reduce("ReduceL2", byOp("norm")),
-            reduce("ReduceSumSquare", (node, x, axes, keep) -> sum(node, node.apply("square", widened(x)), axes, keep)),
-            reduce("ReduceLogSum", (node, x, axes, keep) -> node.apply("log", sum(node, widened(x), axes, keep))),
+            reduce("ReduceSumSquare", (node, x, axes, keep) -> sum(node, node.apply("square", Terms.widened(x)), axes, keep)),
+            reduce("ReduceLogSum", (node, x, axes, keep) -> node.apply("log", sum(node, Terms.widened(x), axes, keep))),
             reduce("ReduceLogSumExp", ReductionOperators::logSumExp),
             position("ArgMax", "argmax"),
             position("ArgMin", "argmin"),
@@ -64,10 +64,6 @@ final class ReductionOperators {
         return byOp("sum").of(node, x, axes, keepdims);
     }
 
-    private static Term widened(Term x) {
-        return x.dtype().isHalf() ? x.cast(DType.FLOAT32) : x;
-    }
-
     /** The largest of no elements is the type's lowest value, and the smallest is its highest. */
     private static Term extreme(Node node, String op, Term x, int[] axes, boolean keepdims) {
         if (new AxisReduction(x.shape(), axes, keepdims).length() > 0) {
@@ -85,7 +81,7 @@ final class ReductionOperators {
     }
 
     private static Term logSumExp(Node node, Term given, int[] axes, boolean keepdims) {
-        Term x = widened(given.cast(Promotion.fractional(given.dtype()))).reusable();
+        Term x = Terms.widened(given.cast(Promotion.fractional(given.dtype()))).reusable();
         Term peak = extreme(node, "max", x, axes, true);
         Term shift =
                 Term.where(node.apply("isfinite", peak), peak, peak.filled(0)).reusable();
@@ -131,9 +127,9 @@ final class ReductionOperators {
         });
     }
 
-    private static Term logSoftmax(Node node, Term given, int axis) {
+    static Term logSoftmax(Node node, Term given, int axis) {
         int[] axes = {axis};
-        Term x = widened(given.reusable());
+        Term x = Terms.widened(given.reusable());
         Term shifted = x.minus(extreme(node, "max", x, axes, true));
         return shifted.minus(sum(node, shifted.apply(Operator.EXP), axes, true).apply(Operator.LOG))
                 .cast(given.dtype());

@@ -161,7 +161,12 @@ public final class Node {
 
     /** An input of a product or a convolution, in the type that the model's precision asks for. Cast the result back. */
     public Term factor(int input) {
-        return site.convert(input(input), site.precision().factorType(dtype(input)));
+        return factor(input(input));
+    }
+
+    /** The same for any term. A view of a weight is converted once, and not in each call. */
+    public Term factor(Term term) {
+        return site.convert(term, site.precision().factorType(term.dtype()));
     }
 
     /** What a product's op takes as its {@code precision}. */

@@ -94,15 +94,7 @@ final class PoolingOps {
 
     /** The window with the further padding that {@code ceil} needs. */
     private static Window extended(OpCall call, Window given, Shape x) {
-        List<Window.Axis> axes = new ArrayList<>();
-        for (Window.Axis axis : given.axes()) {
-            long extent = x.extent(LEADING + axes.size());
-            long lastStart = Math.ceilDiv(axis.padded(extent) - axis.span(), axis.stride()) * axis.stride();
-            boolean kept = call.isSet(CEIL) && lastStart >= 0 && lastStart < axis.before() + extent;
-            long overhang = kept ? lastStart + axis.span() - axis.padded(extent) : 0;
-            axes.add(axis.withPadding(axis.before(), axis.after() + overhang));
-        }
-        Window window = new Window(axes);
+        Window window = call.isSet(CEIL) ? given.roundedUp(x) : given;
         window.requireFits(x, WINDOW.name());
         return window;
     }

@@ -16,9 +16,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** A window that slides over the spatial axes of a [batch, channels, ...] tensor, as in convolution and pooling. */
-record Window(List<Axis> axes) {
+public record Window(List<Axis> axes) {
     /** The batch and the channels come before the spatial axes. */
-    static final int LEADING = 2;
+    public static final int LEADING = 2;
 
     static final Option<List<Long>> STRIDE = Option.optional(
             "stride",
@@ -33,9 +33,9 @@ record Window(List<Axis> axes) {
                     + " ends; 0 by default.");
 
     /** The window along one axis: it has {@code size} elements, and the axis is padded {@code before} and {@code after}. */
-    record Axis(long size, long stride, long dilation, long before, long after) {
+    public record Axis(long size, long stride, long dilation, long before, long after) {
         /** How many elements of the padded axis lie from the window's first to its last. */
-        long span() {
+        public long span() {
             return Math.multiplyExact(size - 1, dilation) + 1;
         }
 
@@ -47,7 +47,7 @@ record Window(List<Axis> axes) {
             return (padded(extent) - span()) / stride + 1;
         }
 
-        Axis withPadding(long newBefore, long newAfter) {
+        public Axis withPadding(long newBefore, long newAfter) {
             return new Axis(size, stride, dilation, newBefore, newAfter);
         }
     }
@@ -87,7 +87,7 @@ record Window(List<Axis> axes) {
     }
 
     /** The number of spatial axes of x, which must have some. */
-    static int spatialRank(Shape x) {
+    public static int spatialRank(Shape x) {
         if (x.rank() <= LEADING) {
             throw Shapes.mismatch(
                     "x",
@@ -100,8 +100,21 @@ record Window(List<Axis> axes) {
         return axes.size();
     }
 
+    /** The window with the further padding that keeps a last position past the end, if that begins within x. */
+    public Window roundedUp(Shape x) {
+        List<Axis> extended = new ArrayList<>();
+        for (Axis axis : axes) {
+            long extent = x.extent(LEADING + extended.size());
+            long lastStart = Math.ceilDiv(axis.padded(extent) - axis.span(), axis.stride) * axis.stride;
+            boolean kept = lastStart >= 0 && lastStart < axis.before + extent;
+            long overhang = kept ? lastStart + axis.span() - axis.padded(extent) : 0;
+            extended.add(axis.withPadding(axis.before, axis.after + overhang));
+        }
+        return new Window(extended);
+    }
+
     /** Refuses a window that has no position in x. */
-    void requireFits(Shape x, String field) {
+    public void requireFits(Shape x, String field) {
         for (int axis = 0; axis < rank(); axis++) {
             long room = axes.get(axis).padded(x.extent(LEADING + axis));
             if (room < axes.get(axis).span()) {
@@ -114,7 +127,7 @@ record Window(List<Axis> axes) {
     }
 
     /** x with its padding, which holds the scalar {@code filler}. */
-    Term pad(Emitter graph, Term x, Term filler) {
+    public Term pad(Emitter graph, Term x, Term filler) {
         return pad(graph, x, filler, Collections.nCopies(rank(), 1L));
     }
 
@@ -148,7 +161,7 @@ record Window(List<Axis> axes) {
     }
 
     /** All the windows of a padded tensor, as a view of the shape [batch, channels, window..., positions...]. */
-    Term slide(Term padded) {
+    public Term slide(Term padded) {
         return padded.rearrange(layout -> {
             List<Long> extents = new ArrayList<>(layout.shape().axes(0, LEADING).toList());
             long[] strides = new long[LEADING + 2 * rank()];
@@ -167,7 +180,7 @@ record Window(List<Axis> axes) {
     }
 
     /** The axes of {@link #slide}'s result that lie within one window. */
-    int[] innerAxes() {
+    public int[] innerAxes() {
         return IntStream.range(LEADING, LEADING + rank()).toArray();
     }
 }

@@ -22,18 +22,23 @@ final class ActivationOperators {
             activation("HardSwish", (_, x) -> x.times(hardSigmoid(x, 1.0 / 6, 0.5))),
             activation(
                     "HardSigmoid",
-                    (node, x) -> hardSigmoid(x, alpha(node, 0.2), node.attributes().number("beta", 0.5)),
+                    (node, x) ->
+                            hardSigmoid(x, alpha(node, 0.2), node.attributes().number("beta", 0.5)),
                     "alpha",
                     "beta"),
             activation("LeakyRelu", (node, x) -> belowZero(x, x.times(alpha(node, 0.01))), "alpha"),
             activation("Elu", (node, x) -> elu(x, alpha(node, 1)), "alpha"),
             activation(
                     "Selu",
-                    (node, x) -> elu(x, alpha(node, 1.6732631921768188)).times(node.attributes().number("gamma", 1.0507010221481323)),
+                    (node, x) -> elu(x, alpha(node, 1.6732631921768188))
+                            .times(node.attributes().number("gamma", 1.0507010221481323)),
                     "alpha",
                     "gamma"),
             activation("Celu", ActivationOperators::celu, "alpha"),
-            activation("ThresholdedRelu", (node, x) -> Term.where(x.filled(alpha(node, 1)).less(x), x, x.filled(0)), "alpha"),
+            activation(
+                    "ThresholdedRelu",
+                    (node, x) -> Term.where(x.filled(alpha(node, 1)).less(x), x, x.filled(0)),
+                    "alpha"),
             activation("Swish", (node, x) -> swish(x, alpha(node, 1)), "alpha"),
             activation("Gelu", ActivationOperators::gelu, "approximate"),
             gated("SwiGLU", (node, x) -> swish(x, alpha(node, 1)), "alpha"),
@@ -45,7 +50,8 @@ final class ActivationOperators {
 
     private static Importer activation(String name, BiFunction<Node, Term, Term> function, String... attributes) {
         return operator(name, 1, attributes)
-                .lowersTo(node -> function.apply(node, Terms.widened(node.floats(0))).cast(node.dtype(0)));
+                .lowersTo(node ->
+                        function.apply(node, Terms.widened(node.floats(0))).cast(node.dtype(0)));
     }
 
     /** The activation of the first input, times the second. */
@@ -67,7 +73,8 @@ final class ActivationOperators {
     }
 
     static Term sigmoid(Term x) {
-        return x.filled(1).dividedBy(x.apply(Operator.NEGATE).apply(Operator.EXP).plus(1));
+        return x.filled(1)
+                .dividedBy(x.apply(Operator.NEGATE).apply(Operator.EXP).plus(1));
     }
 
     static Term hardSigmoid(Term x, double alpha, double beta) {
@@ -96,11 +103,13 @@ final class ActivationOperators {
 
     private static Term celu(Node node, Term x) {
         double alpha = alpha(node, 1);
-        return belowZero(x, x.apply(Operator.DIVIDE, alpha).apply(Operator.EXPM1).times(alpha));
+        return belowZero(
+                x, x.apply(Operator.DIVIDE, alpha).apply(Operator.EXPM1).times(alpha));
     }
 
     private static Term gelu(Node node, Term x) {
-        boolean approximate = node.attributes().choice("approximate", "none", "tanh").equals("tanh");
+        boolean approximate =
+                node.attributes().choice("approximate", "none", "tanh").equals("tanh");
         return node.op("gelu", x).with("approximate", approximate).result();
     }
 
@@ -114,7 +123,8 @@ final class ActivationOperators {
         Term x = Terms.widened(node.numeric(0).cast(Promotion.fractional(node.dtype(0))));
         double bias = node.attributes().number("bias", 0);
         double bound = node.attributes().number("lambd", 0.5);
-        return Term.where(x.less(-bound), x.plus(bias), Term.where(x.filled(bound).less(x), x.minus(bias), x.filled(0)))
+        return Term.where(
+                        x.less(-bound), x.plus(bias), Term.where(x.filled(bound).less(x), x.minus(bias), x.filled(0)))
                 .cast(node.dtype(0));
     }
 }

@@ -23,10 +23,21 @@ import java.util.Optional;
 /** Attention, and the rotary embedding of positions. Both work on [batch, heads, tokens, width]. */
 final class AttentionOperators {
     static final List<Importer> ALL = List.of(
-            operator("Attention", 7, "is_causal", "kv_num_heads", "left_window_size", "q_num_heads", "qk_matmul_output_mode",
-                            "right_window_size", "scale", "softcap", "softmax_precision")
+            operator(
+                            "Attention",
+                            7,
+                            "is_causal",
+                            "kv_num_heads",
+                            "left_window_size",
+                            "q_num_heads",
+                            "qk_matmul_output_mode",
+                            "right_window_size",
+                            "scale",
+                            "softcap",
+                            "softmax_precision")
                     .lowersToAll(AttentionOperators::attention),
-            operator("RotaryEmbedding", 4, "interleaved", "num_heads", "rotary_embedding_dim").lowersTo(AttentionOperators::rotary));
+            operator("RotaryEmbedding", 4, "interleaved", "num_heads", "rotary_embedding_dim")
+                    .lowersTo(AttentionOperators::rotary));
 
     private static final int MASK = 3;
     private static final int PAST_KEYS = 4;
@@ -55,7 +66,8 @@ final class AttentionOperators {
         Shape shape = x.shape();
         return node.shape(0).rank() == 4
                 ? x
-                : Terms.permuted(x, 0, 2, 1, 3).reshape(Shape.of(shape.extent(0), shape.extent(2), shape.extent(1) * shape.extent(3)));
+                : Terms.permuted(x, 0, 2, 1, 3)
+                        .reshape(Shape.of(shape.extent(0), shape.extent(2), shape.extent(1) * shape.extent(3)));
     }
 
     private static List<Term> attention(Node node) {
@@ -75,7 +87,8 @@ final class AttentionOperators {
                         && shape.extent(1) % keys.shape().extent(1) == 0,
                 "by heads the queries are %s, the keys %s and the values %s, which do not fit each other"
                         .formatted(shape, keys.shape(), values.shape()));
-        DType type = attributes.dtype("softmax_precision", DType.FLOAT32) == DType.FLOAT64 ? DType.FLOAT64 : queries.dtype();
+        DType type =
+                attributes.dtype("softmax_precision", DType.FLOAT32) == DType.FLOAT64 ? DType.FLOAT64 : queries.dtype();
         Term q = queries.cast(type);
         Term k = repeated(keys, shape.extent(1)).cast(type);
         Term v = repeated(values, shape.extent(1)).cast(type);
@@ -86,7 +99,11 @@ final class AttentionOperators {
             long mode = attributes.integer("qk_matmul_output_mode", 0);
             Node.require(mode >= 0 && mode < stages.size(), "qk_matmul_output_mode must be from 0 to 3");
             Term result = Terms.product(node, stages.getLast(), Terms.widened(v));
-            return List.of(likeInput(node, result), keys, values, stages.get((int) mode).cast(node.dtype(0)));
+            return List.of(
+                    likeInput(node, result),
+                    keys,
+                    values,
+                    stages.get((int) mode).cast(node.dtype(0)));
         }
         OpUse op = node.op("attention", node.factor(q), node.factor(k), node.factor(v))
                 .with("scale", scale)
@@ -106,17 +123,22 @@ final class AttentionOperators {
             return x;
         }
         Term single = Terms.unsqueezed(x, 2);
-        return single.broadcast(single.shape().with(2, heads / x.shape().extent(1))).reshape(x.shape().with(1, heads));
+        return single.broadcast(single.shape().with(2, heads / x.shape().extent(1)))
+                .reshape(x.shape().with(1, heads));
     }
 
     /** The scores as they are scaled, capped, masked, and turned into weights. A query that sees no key has weights of 0. */
     private static List<Term> stages(Node node, Term queries, Term keys, double scale, Optional<Term> bias) {
         double cap = node.attributes().number("softcap", 0);
-        Term scaled = Terms.product(node, queries, Terms.permuted(keys, 0, 1, 3, 2)).times(scale);
-        Term capped = cap == 0 ? scaled : scaled.apply(Operator.DIVIDE, cap).apply(Operator.TANH).times(cap);
+        Term scaled =
+                Terms.product(node, queries, Terms.permuted(keys, 0, 1, 3, 2)).times(scale);
+        Term capped = cap == 0
+                ? scaled
+                : scaled.apply(Operator.DIVIDE, cap).apply(Operator.TANH).times(cap);
         Term masked = bias.map(capped::plus).orElse(capped).reusable();
         Term peak = new AxisReduction(masked.shape(), new int[] {3}, true).fold(Reduce.Fold.MAX, masked);
-        Term weights = Term.where(peak.equalTo(Double.NEGATIVE_INFINITY), masked.filled(0), node.apply("softmax", masked));
+        Term weights =
+                Term.where(peak.equalTo(Double.NEGATIVE_INFINITY), masked.filled(0), node.apply("softmax", masked));
         return List.of(scaled, capped, masked, weights);
     }
 
@@ -133,7 +155,8 @@ final class AttentionOperators {
             bias = mask.dtype() == DType.BOOL ? Term.where(mask, bias, never) : mask.cast(type);
             int last = mask.shape().rank() - 1;
             if (last >= 0 && mask.shape().extent(last) < scores.extent(3)) {
-                bias = Terms.padded(node, bias, last, 0, scores.extent(3) - mask.shape().extent(last), Double.NEGATIVE_INFINITY);
+                bias = Terms.padded(
+                        node, bias, last, 0, scores.extent(3) - mask.shape().extent(last), Double.NEGATIVE_INFINITY);
             }
             Shapes.requireBroadcastsTo("attn_mask", bias.shape(), scores);
         }
@@ -176,7 +199,9 @@ final class AttentionOperators {
         long width = x.shape().extent(3);
         long given = node.attributes().integer("rotary_embedding_dim", 0);
         long rotated = given == 0 ? width : given;
-        Node.require(rotated > 0 && rotated <= width && rotated % 2 == 0, "an even number of a head's elements must be rotated");
+        Node.require(
+                rotated > 0 && rotated <= width && rotated % 2 == 0,
+                "an even number of a head's elements must be rotated");
         long half = rotated / 2;
         Shape angles = x.shape().with(1, 1).with(3, half);
         Term cos = table(node, 1, angles);
@@ -188,7 +213,10 @@ final class AttentionOperators {
         View output = node.graph().allocate(x.dtype(), x.shape());
         Layout whole = output.layout();
         real.times(cos).minus(imaginary.times(sin)).cast(x.dtype()).writeTo(output.with(whole.slice(3, 0, half, step)));
-        real.times(sin).plus(imaginary.times(cos)).cast(x.dtype()).writeTo(output.with(whole.slice(3, interleaved ? 1 : half, half, step)));
+        real.times(sin)
+                .plus(imaginary.times(cos))
+                .cast(x.dtype())
+                .writeTo(output.with(whole.slice(3, interleaved ? 1 : half, half, step)));
         Terms.slice(x, 3, rotated, width - rotated).writeTo(output.with(whole.slice(3, rotated, width - rotated, 1)));
         return likeInput(node, Term.of(node.graph(), output));
     }
@@ -197,7 +225,12 @@ final class AttentionOperators {
     private static Term table(Node node, int input, Shape angles) {
         Term table = node.alike(input, 0);
         if (node.has(3)) {
-            Terms.requireWithin(node, "the position", Terms.indices(node, 3), 0, table.shape().extent(0) - 1);
+            Terms.requireWithin(
+                    node,
+                    "the position",
+                    Terms.indices(node, 3),
+                    0,
+                    table.shape().extent(0) - 1);
             table = Terms.take(node, table, Terms.indices(node, 3), 0);
         }
         Node.require(

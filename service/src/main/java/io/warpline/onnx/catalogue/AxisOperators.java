@@ -25,12 +25,18 @@ final class AxisOperators {
         Term x = node.numeric(0);
         int axis = node.axis(-1);
         long k = node.has(1) ? node.integer(1) : node.attributes().integer("k");
-        Node.require(k >= 0 && k <= x.shape().extent(axis), "k must be from 0 to " + x.shape().extent(axis));
+        Node.require(
+                k >= 0 && k <= x.shape().extent(axis),
+                "k must be from 0 to " + x.shape().extent(axis));
         Shape shape = x.shape().with(axis, k);
         if (shape.size() == 0) {
             return List.of(node.full(x.dtype(), 0, shape), node.full(DType.INT64, 0, shape));
         }
-        return node.op("topk", x).with("axis", axis).with("k", k).with("largest", node.attributes().flag("largest", true)).results();
+        return node.op("topk", x)
+                .with("axis", axis)
+                .with("k", k)
+                .with("largest", node.attributes().flag("largest", true))
+                .results();
     }
 
     private static Importer cumulative(String name, String op, double identity) {

@@ -42,7 +42,8 @@ final class ConvolutionOperators {
 
     /** Where the result's shape is given, or follows from auto_pad, the padding is what leaves that shape. */
     private static Term transposed(Node node) {
-        List<Window.Axis> axes = new ArrayList<>(Windows.ofFilters(node, node.shape(1)).axes());
+        List<Window.Axis> axes =
+                new ArrayList<>(Windows.ofFilters(node, node.shape(1)).axes());
         long[] extra = Windows.numbers(node, "output_padding", axes.size(), 0);
         boolean shaped = node.attributes().has("output_shape");
         if (shaped || Windows.autoPad(node).startsWith("SAME")) {
@@ -77,9 +78,11 @@ final class ConvolutionOperators {
         if (node.has(3)) {
             Terms.requireShape(node, 3, history);
         }
-        Term joined = Terms.concat(node, 2, List.of(node.has(3) ? node.alike(3, 0) : node.full(x.dtype(), 0, history), x));
+        Term joined =
+                Terms.concat(node, 2, List.of(node.has(3) ? node.alike(3, 0) : node.full(x.dtype(), 0, history), x));
         Term state = Terms.slice(joined, 2, length, history.extent(2));
-        boolean activated = !node.attributes().choice("activation", "none", "silu", "swish").equals("none");
+        boolean activated =
+                !node.attributes().choice("activation", "none", "silu", "swish").equals("none");
         if (x.shape().size() == 0) {
             return List.of(x, state);
         }

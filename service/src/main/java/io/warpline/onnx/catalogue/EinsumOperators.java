@@ -33,28 +33,35 @@ final class EinsumOperators {
         }
 
         Shape shape(List<Integer> some) {
-            return Shape.of(some.stream().map(label -> term.shape().extent(labels.indexOf(label))).toList());
+            return Shape.of(some.stream()
+                    .map(label -> term.shape().extent(labels.indexOf(label)))
+                    .toList());
         }
     }
 
     private EinsumOperators() {}
 
     private static Term einsum(Node node) {
-        String[] sides = node.attributes().get("equation", String.class).replace(" ", "").split("->", -1);
+        String[] sides =
+                node.attributes().get("equation", String.class).replace(" ", "").split("->", -1);
         String[] subscripts = sides[0].split(",", -1);
         var _ = node.numeric(0);
         List<Term> terms = node.inputs();
-        Node.require(sides.length <= 2 && subscripts.length == terms.size(), "the equation must have a term for each input");
+        Node.require(
+                sides.length <= 2 && subscripts.length == terms.size(), "the equation must have a term for each input");
         List<List<Integer>> labels = new ArrayList<>();
         Map<Integer, Long> extents = new TreeMap<>();
         for (Term term : terms) {
             String text = subscripts[labels.size()];
             Shape shape = term.shape();
             List<Integer> own = labels(text, shape.rank() - (text.length() - ELLIPSIS.length()));
-            Node.require(own.size() == shape.rank(), "the equation's term %d does not fit %s".formatted(labels.size(), shape));
+            Node.require(
+                    own.size() == shape.rank(),
+                    "the equation's term %d does not fit %s".formatted(labels.size(), shape));
             for (int axis = 0; axis < shape.rank(); axis++) {
                 extents.merge(own.get(axis), shape.extent(axis), (a, b) -> {
-                    Node.require(a.equals(b) || a == 1 || b == 1, "one label has the extents %d and %d".formatted(a, b));
+                    Node.require(
+                            a.equals(b) || a == 1 || b == 1, "one label has the extents %d and %d".formatted(a, b));
                     return a == 1 ? b : a;
                 });
             }
@@ -62,8 +69,11 @@ final class EinsumOperators {
         }
         List<Integer> all = joined(labels);
         List<Integer> output = sides.length == 2
-                ? labels(sides[1], (int) extents.keySet().stream().filter(label -> label < 0).count())
-                : extents.keySet().stream().filter(label -> label < 0 || Collections.frequency(all, label) == 1).toList();
+                ? labels(sides[1], (int)
+                        extents.keySet().stream().filter(label -> label < 0).count())
+                : extents.keySet().stream()
+                        .filter(label -> label < 0 || Collections.frequency(all, label) == 1)
+                        .toList();
         Node.require(
                 all.containsAll(output) && Set.copyOf(output).size() == output.size(),
                 "the result's labels must be distinct, and occur in the inputs");
@@ -76,7 +86,9 @@ final class EinsumOperators {
     }
 
     private static List<Integer> labels(String text, int ellipsisRank) {
-        Node.require(SUBSCRIPTS.matcher(text).matches(), "each term of the equation must be letters, with at most one ellipsis");
+        Node.require(
+                SUBSCRIPTS.matcher(text).matches(),
+                "each term of the equation must be letters, with at most one ellipsis");
         return text.replace(ELLIPSIS, ".")
                 .chars()
                 .flatMap(letter -> letter == '.' ? IntStream.range(-ellipsisRank, 0) : IntStream.of(letter))
@@ -91,12 +103,14 @@ final class EinsumOperators {
     /** An operand with one axis for each label, at its full extent. A repeated label walks along a diagonal. */
     private static Labelled distinct(Term term, List<Integer> labels, Map<Integer, Long> extents) {
         List<Integer> distinct = labels.stream().distinct().toList();
-        Shape shape = Shape.of(distinct.stream().map(label -> extents.getOrDefault(label, 1L)).toList());
+        Shape shape = Shape.of(
+                distinct.stream().map(label -> extents.getOrDefault(label, 1L)).toList());
         return new Labelled(
                 term.rearrange(layout -> {
                     long[] strides = new long[distinct.size()];
                     for (int axis = 0; axis < labels.size(); axis++) {
-                        strides[distinct.indexOf(labels.get(axis))] += layout.shape().extent(axis) == 1 ? 0 : layout.stride(axis);
+                        strides[distinct.indexOf(labels.get(axis))] +=
+                                layout.shape().extent(axis) == 1 ? 0 : layout.stride(axis);
                     }
                     return new Layout(shape, strides, layout.offset());
                 }),
@@ -105,7 +119,9 @@ final class EinsumOperators {
 
     /** Sums over the labels that are not needed. */
     private static Labelled summed(Labelled x, List<Integer> needed) {
-        int[] axes = IntStream.range(0, x.labels.size()).filter(axis -> !needed.contains(x.labels.get(axis))).toArray();
+        int[] axes = IntStream.range(0, x.labels.size())
+                .filter(axis -> !needed.contains(x.labels.get(axis)))
+                .toArray();
         if (axes.length == 0) {
             return x;
         }
@@ -116,17 +132,27 @@ final class EinsumOperators {
     private static Labelled contracted(Node node, Labelled first, Labelled second, List<Integer> needed) {
         Labelled a = summed(first, joined(List.of(needed, second.labels)));
         Labelled b = summed(second, joined(List.of(needed, first.labels)));
-        List<Integer> batch = a.labels.stream().filter(b.labels::contains).filter(needed::contains).toList();
-        List<Integer> inner = a.labels.stream().filter(label -> !needed.contains(label)).toList();
-        List<Integer> rows = a.labels.stream().filter(label -> !b.labels.contains(label)).toList();
-        List<Integer> columns = b.labels.stream().filter(label -> !a.labels.contains(label)).toList();
+        List<Integer> batch = a.labels.stream()
+                .filter(b.labels::contains)
+                .filter(needed::contains)
+                .toList();
+        List<Integer> inner =
+                a.labels.stream().filter(label -> !needed.contains(label)).toList();
+        List<Integer> rows =
+                a.labels.stream().filter(label -> !b.labels.contains(label)).toList();
+        List<Integer> columns =
+                b.labels.stream().filter(label -> !a.labels.contains(label)).toList();
         Term product = Terms.product(node, matrices(a, batch, rows, inner), matrices(b, batch, inner, columns));
-        Shape shape = a.shape(joined(List.of(batch, rows))).followedBy(b.shape(columns).toArray());
+        Shape shape = a.shape(joined(List.of(batch, rows)))
+                .followedBy(b.shape(columns).toArray());
         return new Labelled(product.reshape(shape), joined(List.of(batch, rows, columns)));
     }
 
     private static Term matrices(Labelled x, List<Integer> batch, List<Integer> rows, List<Integer> columns) {
         return x.ordered(joined(List.of(batch, rows, columns)))
-                .reshape(Shape.of(x.shape(batch).size(), x.shape(rows).size(), x.shape(columns).size()));
+                .reshape(Shape.of(
+                        x.shape(batch).size(),
+                        x.shape(rows).size(),
+                        x.shape(columns).size()));
     }
 }

@@ -65,7 +65,11 @@ final class GridOperators {
             Term share = Terms.take(node, pixels, tap.position, 1).cast(type).times(weight);
             sum = sum.plus(Term.where(weight.equalTo(0), share.filled(0), share));
         }
-        return Terms.permuted(sum.cast(x.dtype()), IntStream.range(0, shape.rank()).map(axis -> axis < 2 ? 1 - axis : axis).toArray());
+        return Terms.permuted(
+                sum.cast(x.dtype()),
+                IntStream.range(0, shape.rank())
+                        .map(axis -> axis < 2 ? 1 - axis : axis)
+                        .toArray());
     }
 
     /** The taps along one axis. */
@@ -81,7 +85,9 @@ final class GridOperators {
         for (int offset = 1 - reach; offset <= (mode.equals("nearest") ? 0 : reach); offset++) {
             Term pixel = at.apply(Operator.FLOOR).plus(offset);
             Term distance = pixel.minus(at).abs().computed();
-            Term weight = reach == 2 ? ResizeOperators.cubicWeights(distance, -0.75) : ResizeOperators.linearWeights(distance);
+            Term weight = reach == 2
+                    ? ResizeOperators.cubicWeights(distance, -0.75)
+                    : ResizeOperators.linearWeights(distance);
             String padding = node.attributes().choice("padding_mode", "zeros", "border", "reflection");
             if (padding.equals("zeros")) {
                 weight = Term.where(Terms.within(pixel, 0, last), weight, weight.filled(0));
@@ -98,7 +104,9 @@ final class GridOperators {
         Shape size = Shape.of(node.extents(1));
         int rank = Window.spatialRank(size);
         Terms.requireShape(node, 0, Shape.of(size.extent(0), rank, rank + 1));
-        Shape shape = size.axes(0, 1).followedBy(size.axes(Window.LEADING, size.rank()).toArray()).followedBy(rank);
+        Shape shape = size.axes(0, 1)
+                .followedBy(size.axes(Window.LEADING, size.rank()).toArray())
+                .followedBy(rank);
         Term theta = Terms.widened(node.floats(0));
         for (int axis = 0; axis < rank; axis++) {
             theta = Terms.unsqueezed(theta, 1);

@@ -20,7 +20,9 @@ final class IndexOperators {
             operator("GatherElements", 2, "axis").lowersTo(IndexOperators::gatherElements),
             operator("GatherND", 2, "batch_dims").lowersTo(IndexOperators::gatherSlices),
             operator("Scatter", 3, "axis").lowersTo(IndexOperators::scatterElements),
-            operator("ScatterElements", 3, "axis", "reduction").withNote(NO_PRODUCT).lowersTo(IndexOperators::scatterElements),
+            operator("ScatterElements", 3, "axis", "reduction")
+                    .withNote(NO_PRODUCT)
+                    .lowersTo(IndexOperators::scatterElements),
             operator("ScatterND", 3, "reduction").withNote(NO_PRODUCT).lowersTo(IndexOperators::scatterSlices),
             operator("TensorScatter", 3, "axis", "mode").lowersTo(IndexOperators::updateCache),
             operator("ReverseSequence", 2, "batch_axis", "time_axis").lowersTo(IndexOperators::reverseSequences));
@@ -82,7 +84,8 @@ final class IndexOperators {
     /** x with its first axes merged into one. */
     private static Term slices(Term x, long merged) {
         Shape shape = x.shape();
-        return x.reshape(Shape.of(shape.axes(0, (int) merged).size()).followedBy(shape.axes((int) merged, shape.rank()).toArray()));
+        return x.reshape(Shape.of(shape.axes(0, (int) merged).size())
+                .followedBy(shape.axes((int) merged, shape.rank()).toArray()));
     }
 
     private static Term gatherSlices(Node node) {
@@ -94,7 +97,13 @@ final class IndexOperators {
     private static Term scatterSlices(Node node) {
         Term positions = slicePositions(node, 0);
         Term slices = slices(node.input(0), node.shape(1).extent(-1));
-        Terms.requireShape(node, 2, positions.shape().followedBy(slices.shape().axes(1, slices.shape().rank()).toArray()));
+        Terms.requireShape(
+                node,
+                2,
+                positions
+                        .shape()
+                        .followedBy(
+                                slices.shape().axes(1, slices.shape().rank()).toArray()));
         return scattered(node, slices, positions);
     }
 
@@ -105,8 +114,9 @@ final class IndexOperators {
         Terms.requireShape(node, 2, shape);
         Term positions = node.full(DType.INT64, 0, shape);
         for (int other = 0; other < shape.rank(); other++) {
-            Term coordinates =
-                    other == axis ? fromStart(node, Terms.indices(node, 1), data.extent(axis)) : node.coordinates(shape, other);
+            Term coordinates = other == axis
+                    ? fromStart(node, Terms.indices(node, 1), data.extent(axis))
+                    : node.coordinates(shape, other);
             positions = positions.times((double) data.extent(other)).plus(coordinates);
         }
         return scattered(node, slices(node.input(0), data.rank()), positions);
@@ -127,12 +137,18 @@ final class IndexOperators {
             throw Node.unsupported("the reduction mean of " + type);
         }
         Term sums = scatter(node, slices.cast(wide), positions, updates.cast(wide), "add");
-        Term counts = scatter(node, node.full(wide, 1, sums.shape()), positions, node.full(wide, 1, Shape.SCALAR), "add");
-        return sums.apply(type.isFloat() ? Operator.DIVIDE : Operator.FLOOR_DIVIDE, counts).cast(type).reshape(node.shape(0));
+        Term counts =
+                scatter(node, node.full(wide, 1, sums.shape()), positions, node.full(wide, 1, Shape.SCALAR), "add");
+        return sums.apply(type.isFloat() ? Operator.DIVIDE : Operator.FLOOR_DIVIDE, counts)
+                .cast(type)
+                .reshape(node.shape(0));
     }
 
     private static Term scatter(Node node, Term x, Term positions, Term values, String combine) {
-        return node.op("scatter", x, positions, values).with("axis", 0).with("combine", combine).result();
+        return node.op("scatter", x, positions, values)
+                .with("axis", 0)
+                .with("combine", combine)
+                .result();
     }
 
     /** Each place of the cache looks up which step of the update, if any, is written to it. */
@@ -144,7 +160,8 @@ final class IndexOperators {
         long length = node.shape(1).extent(axis);
         Terms.requireShape(node, 1, shape.with(axis, length));
         Node.require(axis > 0 && length <= room, "the update must fit the cache, along an axis other than the first");
-        boolean circular = node.attributes().choice("mode", "linear", "circular").equals("circular");
+        boolean circular =
+                node.attributes().choice("mode", "linear", "circular").equals("circular");
         if (length == 0) {
             return node.input(0);
         }
@@ -163,13 +180,19 @@ final class IndexOperators {
         Shape shape = node.shape(0);
         long batchAxis = node.attributes().integer("batch_axis", 1);
         Node.require(
-                shape.rank() >= 2 && (batchAxis == 0 || batchAxis == 1) && node.attributes().integer("time_axis", 0) == 1 - batchAxis,
+                shape.rank() >= 2
+                        && (batchAxis == 0 || batchAxis == 1)
+                        && node.attributes().integer("time_axis", 0) == 1 - batchAxis,
                 "batch_axis and time_axis must be the first two axes");
         int time = 1 - (int) batchAxis;
         Terms.requireShape(node, 1, Shape.of(shape.extent(1 - time)));
         Terms.requireWithin(node, "the length", Terms.indices(node, 1), 0, shape.extent(time));
         Term lengths = Terms.from(Terms.indices(node, 1), 1 - time, shape.rank());
         Term steps = node.coordinates(shape, time);
-        return alongAxis(node, node.input(0), Term.where(steps.less(lengths), lengths.minus(steps).minus(1), steps), time);
+        return alongAxis(
+                node,
+                node.input(0),
+                Term.where(steps.less(lengths), lengths.minus(steps).minus(1), steps),
+                time);
     }
 }

@@ -25,7 +25,7 @@ final class LayoutOperators {
 
     private LayoutOperators() {}
 
-    /** A negative pad cuts elements off, before the others are added. */
+    /** A negative pad cuts elements off. Those that are cut off are not reflected or wrapped. */
     private static Term pad(Node node) {
         Term x = node.input(0);
         int[] axes = node.has(3) ? Node.axes(node.integers(3), x.shape()) : Shapes.allAxes(x.shape());
@@ -59,9 +59,7 @@ final class LayoutOperators {
             long start = Math.negateExact(Math.min(pads[i], 0));
             long extent = x.shape().extent(axes[i]);
             long kept = Math.addExact(extent - start, Math.min(pads[axes.length + i], 0));
-            if (kept < 0) {
-                throw Node.unsupported("a negative pad that cuts off more than the whole axis");
-            }
+            Node.require(kept >= 0, "the negative pads cut off more than the whole axis");
             x = kept == extent ? x : Terms.slice(x, axes[i], start, kept);
         }
         return x;
@@ -74,14 +72,15 @@ final class LayoutOperators {
             before[axes[i]] = Math.max(pads[i], 0);
             after[axes[i]] = Math.max(pads[axes.length + i], 0);
         }
-        return Terms.padded(node, cut(x, axes, pads), before, after, filler);
+        return cut(Terms.padded(node, x, before, after, filler), axes, pads);
     }
 
     /** x, padded along one axis with its own elements. */
     private static Term extended(Node node, Term x, int axis, long before, long after, String mode) {
         long extent = x.shape().extent(axis);
         Node.require(extent > 0, "an empty axis can be padded only with a constant");
-        Term places = Terms.range(node, Math.addExact(extent, Math.addExact(before, after))).minus((double) before);
+        Term places = Terms.range(node, Math.addExact(extent, Math.addExact(before, after)))
+                .minus((double) before);
         Term sources = switch (mode) {
             case "edge" -> Terms.clamped(places, 0, (double) extent - 1);
             case "wrap" -> places.apply(Operator.REMAINDER, (double) extent);
@@ -101,7 +100,10 @@ final class LayoutOperators {
 
     private static Term centerCropPad(Node node) {
         Term x = node.input(0);
-        int[] axes = node.attributes().integers("axes").map(it -> Node.axes(it, x.shape())).orElseGet(() -> Shapes.allAxes(x.shape()));
+        int[] axes = node.attributes()
+                .integers("axes")
+                .map(it -> Node.axes(it, x.shape()))
+                .orElseGet(() -> Shapes.allAxes(x.shape()));
         Shape wanted = Shape.of(node.integers(1));
         Node.require(wanted.rank() == axes.length, "there must be an extent for each axis");
         long[] pads = new long[2 * axes.length];
@@ -131,8 +133,10 @@ final class LayoutOperators {
         Node.require(in[1] % (block * block) == 0, "the square of blocksize must divide the channels");
         long channels = in[1] / (block * block);
         Term blocks = blocksFirst(node)
-                ? Terms.permuted(node.input(0).reshape(Shape.of(in[0], block, block, channels, in[2], in[3])), 0, 3, 4, 1, 5, 2)
-                : Terms.permuted(node.input(0).reshape(Shape.of(in[0], channels, block, block, in[2], in[3])), 0, 1, 4, 2, 5, 3);
+                ? Terms.permuted(
+                        node.input(0).reshape(Shape.of(in[0], block, block, channels, in[2], in[3])), 0, 3, 4, 1, 5, 2)
+                : Terms.permuted(
+                        node.input(0).reshape(Shape.of(in[0], channels, block, block, in[2], in[3])), 0, 1, 4, 2, 5, 3);
         return blocks.reshape(Shape.of(in[0], channels, in[2] * block, in[3] * block));
     }
 
@@ -156,7 +160,8 @@ final class LayoutOperators {
         Node.require(!node.has(1) || node.shape(1).size() == 1, "k must be one number");
         Term diagonals = diagonals(node, x.shape());
         Term k = node.has(1) ? Terms.indices(node, 1).reshape(Shape.SCALAR) : diagonals.filled(0);
-        return Term.where(node.attributes().flag("upper", true) ? diagonals.less(k) : k.less(diagonals), x.filled(0), x);
+        return Term.where(
+                node.attributes().flag("upper", true) ? diagonals.less(k) : k.less(diagonals), x.filled(0), x);
     }
 
     private static Term eye(Node node) {
@@ -170,7 +175,8 @@ final class LayoutOperators {
     private static Term oneHot(Node node) {
         Terms.requireShape(node, 2, Shape.of(2));
         long depth = (long) node.number(1);
-        int axis = Shapes.axis("axis", node.attributes().integer("axis", -1), node.shape(0).followedBy(1));
+        int axis = Shapes.axis(
+                "axis", node.attributes().integer("axis", -1), node.shape(0).followedBy(1));
         Term given = Terms.unsqueezed(node.numeric(0), axis).cast(DType.INT64);
         Term indices = node.opset() < 11 ? given : Term.where(given.less(0), given.plus((double) depth), given);
         Term marked = node.coordinates(given.shape().with(axis, depth), axis).apply(Operator.EQUAL, indices);

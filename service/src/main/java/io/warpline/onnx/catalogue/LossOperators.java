@@ -17,7 +17,8 @@ final class LossOperators {
     static final List<Importer> ALL = List.of(
             operator("NegativeLogLikelihoodLoss", 3, "ignore_index", "reduction")
                     .lowersTo(node -> loss(node, Terms.widened(node.floats(0)))),
-            operator("SoftmaxCrossEntropyLoss", 3, "ignore_index", "reduction").lowersToAll(LossOperators::crossEntropy));
+            operator("SoftmaxCrossEntropyLoss", 3, "ignore_index", "reduction")
+                    .lowersToAll(LossOperators::crossEntropy));
 
     private LossOperators() {}
 
@@ -36,7 +37,10 @@ final class LossOperators {
         Term ignored = node.attributes().has("ignore_index")
                 ? given.apply(
                         Operator.EQUAL,
-                        Term.full(node.graph(), new Scalar(DType.INT64, node.attributes().integer("ignore_index")), Shape.SCALAR))
+                        Term.full(
+                                node.graph(),
+                                new Scalar(DType.INT64, node.attributes().integer("ignore_index")),
+                                Shape.SCALAR))
                 : node.full(DType.BOOL, 0, given.shape());
         Term labels = Term.where(ignored, given.filled(0), given).computed();
         Terms.requireWithin(node, "the label", labels, 0, shape.extent(1) - 1);
@@ -48,9 +52,11 @@ final class LossOperators {
             Terms.requireShape(node, 2, shape.axes(1, 2));
             weights = Terms.widened(Terms.take(node, node.alike(2, 0), labels, 0));
         }
-        Term losses = Term.where(ignored, picked.filled(0), picked.times(weights).apply(Operator.NEGATE));
+        Term losses =
+                Term.where(ignored, picked.filled(0), picked.times(weights).apply(Operator.NEGATE));
         Term result = switch (node.attributes().choice("reduction", "mean", "sum", "none")) {
-            case "mean" -> node.apply("sum", losses).dividedBy(node.apply("sum", Term.where(ignored, weights.filled(0), weights)));
+            case "mean" ->
+                node.apply("sum", losses).dividedBy(node.apply("sum", Term.where(ignored, weights.filled(0), weights)));
             case "sum" -> node.apply("sum", losses);
             default -> losses;
         };

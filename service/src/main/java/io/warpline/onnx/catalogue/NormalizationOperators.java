@@ -22,11 +22,15 @@ final class NormalizationOperators {
             operator("BatchNormalization", 5, "epsilon", "momentum", "spatial", "training_mode")
                     .withNote("training mode from opset 14")
                     .lowersToAll(NormalizationOperators::batch),
-            operator("LayerNormalization", 3, "axis", "epsilon", "stash_type").lowersToAll(NormalizationOperators::layer),
-            operator("RMSNormalization", 2, "axis", "epsilon", "stash_type").lowersTo(NormalizationOperators::rootMeanSquare),
+            operator("LayerNormalization", 3, "axis", "epsilon", "stash_type")
+                    .lowersToAll(NormalizationOperators::layer),
+            operator("RMSNormalization", 2, "axis", "epsilon", "stash_type")
+                    .lowersTo(NormalizationOperators::rootMeanSquare),
             operator("InstanceNormalization", 3, "epsilon")
-                    .lowersTo(node -> affine(node, standardized(node, working(node), 2)).cast(node.dtype(0))),
-            operator("GroupNormalization", 3, "epsilon", "num_groups", "stash_type").lowersTo(NormalizationOperators::group),
+                    .lowersTo(node ->
+                            affine(node, standardized(node, working(node), 2)).cast(node.dtype(0))),
+            operator("GroupNormalization", 3, "epsilon", "num_groups", "stash_type")
+                    .lowersTo(NormalizationOperators::group),
             operator("MeanVarianceNormalization", 1, "axes", "epsilon").lowersTo(NormalizationOperators::meanVariance),
             operator("LpNormalization", 1, "axis", "p").lowersTo(NormalizationOperators::unitNorm),
             operator("LRN", 1, "alpha", "beta", "bias", "size").lowersTo(NormalizationOperators::localResponse));
@@ -52,11 +56,15 @@ final class NormalizationOperators {
     }
 
     private static Term standardized(Node node, Term x, int axis) {
-        return node.op("layer_norm", x).with("axis", axis).with("epsilon", epsilon(node)).result();
+        return node.op("layer_norm", x)
+                .with("axis", axis)
+                .with("epsilon", epsilon(node))
+                .result();
     }
 
     private static AxisReduction from(Term x, int axis) {
-        return new AxisReduction(x.shape(), IntStream.range(axis, x.shape().rank()).toArray(), true);
+        return new AxisReduction(
+                x.shape(), IntStream.range(axis, x.shape().rank()).toArray(), true);
     }
 
     private static Term variance(AxisReduction over, Term x) {
@@ -85,7 +93,8 @@ final class NormalizationOperators {
         if (!training) {
             return List.of(scaled(node, x, perChannel(node, 3, x), perChannel(node, 4, x)));
         }
-        int[] others = IntStream.range(0, x.shape().rank()).filter(axis -> axis != 1).toArray();
+        int[] others =
+                IntStream.range(0, x.shape().rank()).filter(axis -> axis != 1).toArray();
         AxisReduction over = new AxisReduction(x.shape(), others, true);
         Term mean = over.mean(x);
         Term variance = variance(over, x);
@@ -93,7 +102,8 @@ final class NormalizationOperators {
     }
 
     private static Term scaled(Node node, Term x, Term mean, Term variance) {
-        Term factor = perChannel(node, 1, x).dividedBy(variance.plus(epsilon(node)).sqrt());
+        Term factor =
+                perChannel(node, 1, x).dividedBy(variance.plus(epsilon(node)).sqrt());
         return x.minus(mean).times(factor).plus(perChannel(node, 2, x)).cast(node.dtype(0));
     }
 
@@ -109,8 +119,11 @@ final class NormalizationOperators {
     private static List<Term> layer(Node node) {
         Term x = working(node);
         int axis = node.axis(-1);
-        OpUse norm = node.op("layer_norm", x, node.alike(1, 0)).with("axis", axis).with("epsilon", epsilon(node));
-        Term y = (node.has(2) ? norm.with("bias", node.alike(2, 0)) : norm).result().cast(node.dtype(0));
+        OpUse norm =
+                node.op("layer_norm", x, node.alike(1, 0)).with("axis", axis).with("epsilon", epsilon(node));
+        Term y = (node.has(2) ? norm.with("bias", node.alike(2, 0)) : norm)
+                .result()
+                .cast(node.dtype(0));
         if (!node.wantsOutput(1) && !node.wantsOutput(2)) {
             return List.of(y);
         }
@@ -133,10 +146,14 @@ final class NormalizationOperators {
         Term x = working(node);
         Shape shape = x.shape();
         long groups = node.attributes().integer("num_groups");
-        Node.require(shape.rank() >= 2 && groups > 0 && shape.extent(1) % groups == 0, "num_groups must divide the channels");
-        Shape grouped = Shape.of(shape.extent(0), groups, shape.axes(1, shape.rank()).size() / groups);
+        Node.require(
+                shape.rank() >= 2 && groups > 0 && shape.extent(1) % groups == 0,
+                "num_groups must divide the channels");
+        Shape grouped =
+                Shape.of(shape.extent(0), groups, shape.axes(1, shape.rank()).size() / groups);
         Term y = standardized(node, node.input(0).reshape(grouped).cast(x.dtype()), 2);
-        return (node.opset() < 21 ? affine(node, y).reshape(shape) : affine(node, y.reshape(shape))).cast(node.dtype(0));
+        return (node.opset() < 21 ? affine(node, y).reshape(shape) : affine(node, y.reshape(shape)))
+                .cast(node.dtype(0));
     }
 
     private static Term meanVariance(Node node) {
@@ -144,13 +161,18 @@ final class NormalizationOperators {
         int[] axes = Node.axes(node.attributes().integers("axes").orElseGet(() -> new long[] {0, 2, 3}), x.shape());
         AxisReduction over = new AxisReduction(x.shape(), axes.length == 0 ? Shapes.allAxes(x.shape()) : axes, true);
         Term deviation = over.statistic(Reduce.Fold.STANDARD_DEVIATION, x, 0);
-        return x.minus(over.mean(x)).dividedBy(deviation.plus(node.attributes().number("epsilon", 1e-9f))).cast(node.dtype(0));
+        return x.minus(over.mean(x))
+                .dividedBy(deviation.plus(node.attributes().number("epsilon", 1e-9f)))
+                .cast(node.dtype(0));
     }
 
     private static Term unitNorm(Node node) {
         long order = node.attributes().integer("p", 2);
         Node.require(order == 1 || order == 2, "p must be 1 or 2");
-        return node.op("normalize", node.floats(0)).with("axis", node.axis(-1)).with("ord", order).result();
+        return node.op("normalize", node.floats(0))
+                .with("axis", node.axis(-1))
+                .with("ord", order)
+                .result();
     }
 
     /** The mean of the squares of neighbouring channels is a pooling along that axis. */
@@ -160,7 +182,8 @@ final class NormalizationOperators {
         Shape shape = x.shape();
         Node.require(shape.rank() >= 2, "the input must have a batch and channels");
         long size = attributes.integer("size");
-        Shape lines = Shape.of(shape.extent(0), 1, shape.extent(1), shape.axes(2, shape.rank()).size());
+        Shape lines = Shape.of(
+                shape.extent(0), 1, shape.extent(1), shape.axes(2, shape.rank()).size());
         Term mean = node.op("average_pool", x.times(x).reshape(lines))
                 .with("window", new long[] {size, 1})
                 .with("padding", new long[] {(size - 1) / 2, 0, size / 2, 0})
@@ -168,6 +191,7 @@ final class NormalizationOperators {
                 .result()
                 .reshape(shape);
         Term base = mean.times(attributes.number("alpha", 1e-4f)).plus(attributes.number("bias", 1));
-        return x.dividedBy(base.apply(Operator.POW, attributes.number("beta", 0.75))).cast(node.dtype(0));
+        return x.dividedBy(base.apply(Operator.POW, attributes.number("beta", 0.75)))
+                .cast(node.dtype(0));
     }
 }

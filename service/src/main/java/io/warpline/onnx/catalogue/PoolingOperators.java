@@ -15,22 +15,26 @@ import java.util.stream.IntStream;
 /** Pooling over windows, or over all the spatial axes. */
 final class PoolingOperators {
     static final List<Importer> ALL = List.of(
-            operator("MaxPool", 1, Windows.attributesAnd("ceil_mode", "storage_order")).lowersToAll(PoolingOperators::maximum),
+            operator("MaxPool", 1, Windows.attributesAnd("ceil_mode", "storage_order"))
+                    .lowersToAll(PoolingOperators::maximum),
             operator("AveragePool", 1, Windows.attributesAnd("ceil_mode", "count_include_pad"))
-                    .lowersTo(node -> pooling(node, "average_pool", node.floats(0))
-                            .with("countPadding", node.attributes().flag("count_include_pad", false))
-                            .result()),
+                    .withNote("no dilated window past the padding, if that is counted")
+                    .lowersTo(PoolingOperators::average),
             operator("LpPool", 1, Windows.attributesAnd("ceil_mode", "p")).lowersTo(PoolingOperators::norm),
-            operator("GlobalAveragePool", 1).lowersTo(node -> global(node, "mean").result()),
+            operator("GlobalAveragePool", 1)
+                    .lowersTo(node -> global(node, "mean").result()),
             operator("GlobalMaxPool", 1).lowersTo(node -> global(node, "max").result()),
-            operator("GlobalLpPool", 1, "p").lowersTo(node -> global(node, "norm").with("ord", order(node)).result()),
+            operator("GlobalLpPool", 1, "p")
+                    .lowersTo(node ->
+                            global(node, "norm").with("ord", order(node)).result()),
             operator("MaxUnpool", 3, "kernel_shape", "pads", "strides").lowersTo(PoolingOperators::unpool));
 
     private PoolingOperators() {}
 
     /** With auto_pad, the standard gives the same shape under either ceil_mode. */
     private static boolean roundsUp(Node node) {
-        return node.attributes().flag("ceil_mode", false) && Windows.autoPad(node).equals("NOTSET");
+        return node.attributes().flag("ceil_mode", false)
+                && Windows.autoPad(node).equals("NOTSET");
     }
 
     private static OpUse pooling(Node node, String op, Term x) {
@@ -40,10 +44,30 @@ final class PoolingOperators {
                 .with("ceil", roundsUp(node));
     }
 
+    /**
+     * What a window covers past the padding is never counted, as in PyTorch and ONNX Runtime. ONNX's own example with dilation
+     * counts it, so that form has no agreed answer.
+     */
+    private static Term average(Node node) {
+        boolean counted = node.attributes().flag("count_include_pad", false);
+        Window window = Windows.ofKernel(node);
+        if (counted
+                && roundsUp(node)
+                && window.axes().stream().anyMatch(axis -> axis.dilation() > 1)
+                && !window.roundedUp(node.shape(0)).equals(window)) {
+            throw Node.unsupported("count_include_pad with a dilated window that ceil_mode takes past the padding");
+        }
+        return pooling(node, "average_pool", node.floats(0))
+                .with("countPadding", counted)
+                .result();
+    }
+
     private static OpUse global(Node node, String op) {
         Node.require(node.shape(0).rank() >= Window.LEADING, "the input must have a batch and channels");
         return node.op(op, node.floats(0))
-                .with("axis", IntStream.range(Window.LEADING, node.shape(0).rank()).toArray())
+                .with(
+                        "axis",
+                        IntStream.range(Window.LEADING, node.shape(0).rank()).toArray())
                 .with("keepdims", true);
     }
 
@@ -84,7 +108,9 @@ final class PoolingOperators {
         Term positions = windows(node, Terms.range(node, x.shape().size()).reshape(x.shape()), nowhere);
         Term values = windows(node, x, 0);
         Term wins = values.apply(Operator.EQUAL, spread).apply(Operator.OR, values.apply(Operator.NOT_EQUAL, values));
-        Term first = node.op("min", Term.where(wins, positions, positions.filled(nowhere))).with("axis", inner).result();
+        Term first = node.op("min", Term.where(wins, positions, positions.filled(nowhere)))
+                .with("axis", inner)
+                .result();
         return List.of(largest, node.attributes().flag("storage_order", false) ? columnMajor(first, x.shape()) : first);
     }
 
@@ -97,7 +123,8 @@ final class PoolingOperators {
             reversed = reversed.times(extent).plus(rest.apply(Operator.REMAINDER, extent));
             rest = rest.apply(Operator.FLOOR_DIVIDE, extent);
         }
-        return rest.times((double) shape.axes(Window.LEADING, shape.rank()).size()).plus(reversed);
+        return rest.times((double) shape.axes(Window.LEADING, shape.rank()).size())
+                .plus(reversed);
     }
 
     private static Term unpool(Node node) {
@@ -106,7 +133,10 @@ final class PoolingOperators {
         long[] extents = x.shape().toArray();
         int axis = Window.LEADING;
         for (Window.Axis window : Windows.ofKernel(node).axes()) {
-            extents[axis] = Math.multiplyExact(extents[axis] - 1, window.stride()) + window.size() - window.before() - window.after();
+            extents[axis] = Math.multiplyExact(extents[axis] - 1, window.stride())
+                    + window.size()
+                    - window.before()
+                    - window.after();
             axis++;
         }
         Shape shape = Shape.of(node.has(2) ? node.extents(2) : extents);

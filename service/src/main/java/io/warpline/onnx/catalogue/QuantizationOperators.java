@@ -21,32 +21,45 @@ final class QuantizationOperators {
             // The attribute saturate applies only to 8-bit floats.
             operator("QuantizeLinear", 3, "axis", "block_size", "output_dtype", "precision", "saturate")
                     .lowersTo(QuantizationOperators::quantize),
-            operator("DequantizeLinear", 3, "axis", "block_size", "output_dtype").lowersTo(QuantizationOperators::dequantize),
+            operator("DequantizeLinear", 3, "axis", "block_size", "output_dtype")
+                    .lowersTo(QuantizationOperators::dequantize),
             operator("DynamicQuantizeLinear", 1).lowersToAll(QuantizationOperators::quantizeToRange),
             operator("MatMulInteger", 4).lowersTo(node -> product(node, 1, 2, 3)),
             operator("QLinearMatMul", 8).lowersTo(QuantizationOperators::scaledProduct),
-            operator("ConvInteger", 4, Windows.attributesAnd("group")).lowersTo(node -> convolution(node, 1, 2, 3).result()),
-            operator("QLinearConv", 9, Windows.attributesAnd("group")).lowersTo(QuantizationOperators::scaledConvolution));
+            operator("ConvInteger", 4, Windows.attributesAnd("group"))
+                    .lowersTo(node -> convolution(node, 1, 2, 3).result()),
+            operator("QLinearConv", 9, Windows.attributesAnd("group"))
+                    .lowersTo(QuantizationOperators::scaledConvolution));
 
     private QuantizationOperators() {}
 
     /** An attribute that names a type, or is 0 for the default. */
     private static DType type(Node node, String attribute, DType byDefault) {
-        return node.attributes().integer(attribute, 0) == 0 ? byDefault : node.attributes().dtype(attribute);
+        return node.attributes().integer(attribute, 0) == 0
+                ? byDefault
+                : node.attributes().dtype(attribute);
     }
 
     /** A scale or a zero point for the whole of the first input, for each index along its axis, or for each block. */
     private static Term spread(Node node, Term parameter) {
         Shape shape = node.shape(0);
         long block = node.attributes().integer("block_size", 0);
-        if (block == 0 || parameter.shape().size() == 1) {
-            return parameter.shape().size() == 1 ? parameter.reshape(Shape.SCALAR) : along(parameter, node.axis(1), shape);
+        if (parameter.shape().size() == 1) {
+            return parameter.reshape(Shape.SCALAR);
         }
         int axis = node.axis(1);
+        if (block == 0) {
+            return along(parameter, axis, shape);
+        }
         Node.require(
                 block > 0 && parameter.shape().equals(shape.with(axis, Math.ceilDiv(shape.extent(axis), block))),
-                "a scale or zero point of %s does not fit blocks of %d in %s".formatted(parameter.shape(), block, shape));
-        return Terms.take(node, parameter, Terms.range(node, shape.extent(axis)).apply(Operator.FLOOR_DIVIDE, (double) block), axis);
+                "a scale or zero point of %s does not fit blocks of %d in %s"
+                        .formatted(parameter.shape(), block, shape));
+        return Terms.take(
+                node,
+                parameter,
+                Terms.range(node, shape.extent(axis)).apply(Operator.FLOOR_DIVIDE, (double) block),
+                axis);
     }
 
     /** One number, or a vector that lies along an axis of a shape; a parameter with more axes broadcasts as it is. */
@@ -54,7 +67,8 @@ final class QuantizationOperators {
         if (parameter.shape().size() == 1) {
             return parameter.reshape(Shape.SCALAR);
         }
-        Term placed = parameter.shape().rank() == 1 && axis >= 0 ? Terms.from(parameter, axis, shape.rank()) : parameter;
+        Term placed =
+                parameter.shape().rank() == 1 && axis >= 0 ? Terms.from(parameter, axis, shape.rank()) : parameter;
         Shapes.requireBroadcastsTo("a scale or zero point", placed.shape(), shape);
         return placed;
     }
@@ -72,7 +86,10 @@ final class QuantizationOperators {
         }
         Term wide = Terms.widened(x);
         double limit = Math.scalb(1.0, type.magnitudeBits());
-        return Terms.clamped(wide.apply(Operator.ROUND).plus(zeroPoint.cast(wide.dtype())), type.isSignedInteger() ? -limit : 0, limit - 1)
+        return Terms.clamped(
+                        wide.apply(Operator.ROUND).plus(zeroPoint.cast(wide.dtype())),
+                        type.isSignedInteger() ? -limit : 0,
+                        limit - 1)
                 .cast(type);
     }
 
@@ -83,7 +100,9 @@ final class QuantizationOperators {
         if (!precision.isFloat()) {
             throw Node.unsupported("the precision " + precision);
         }
-        Term quotient = node.numeric(0).cast(precision).dividedBy(spread(node, node.numeric(1)).cast(precision));
+        Term quotient = node.numeric(0)
+                .cast(precision)
+                .dividedBy(spread(node, node.numeric(1)).cast(precision));
         return rounded(quotient, node.has(2) ? spread(node, node.input(2)) : node.full(type, 0, Shape.SCALAR));
     }
 
@@ -107,15 +126,19 @@ final class QuantizationOperators {
         AxisReduction all = new AxisReduction(x.shape(), Shapes.allAxes(x.shape()), false);
         Term low = all.fold(Reduce.Fold.MIN, x).apply(Operator.MINIMUM, 0);
         Term range = all.fold(Reduce.Fold.MAX, x).apply(Operator.MAXIMUM, 0).minus(low);
-        Term scale = Term.where(range.equalTo(0), range.filled(1), range).apply(Operator.DIVIDE, 255).computed();
-        Term zeroPoint = rounded(low.apply(Operator.NEGATE).dividedBy(scale), node.full(DType.UINT8, 0, Shape.SCALAR)).computed();
+        Term scale = Term.where(range.equalTo(0), range.filled(1), range.apply(Operator.DIVIDE, 255))
+                .computed();
+        Term zeroPoint = rounded(low.apply(Operator.NEGATE).dividedBy(scale), node.full(DType.UINT8, 0, Shape.SCALAR))
+                .computed();
         return List.of(rounded(x.dividedBy(scale), zeroPoint), scale, zeroPoint);
     }
 
     /** An input less its zero point, which may differ along one axis. */
     private static Term centred(Node node, int input, int zeroPoint, int axis) {
         Term x = integers(node, input);
-        return node.has(zeroPoint) ? x.minus(along(node.alike(zeroPoint, input), axis, x.shape()).cast(DType.INT32)) : x;
+        return node.has(zeroPoint)
+                ? x.minus(along(node.alike(zeroPoint, input), axis, x.shape()).cast(DType.INT32))
+                : x;
     }
 
     /** The first input's zero point may differ by row, and that of b by column. */
@@ -146,7 +169,9 @@ final class QuantizationOperators {
     /** Sums of products, from the scales of their factors to the scale and the zero point of inputs 6 and 7. */
     private static Term requantized(Node node, Term sums, Term first, Term second) {
         DType type = DType.FLOAT32;
-        Term factor = first.cast(type).times(second.cast(type)).dividedBy(single(node, 6).cast(type));
+        Term factor = first.cast(type)
+                .times(second.cast(type))
+                .dividedBy(single(node, 6).cast(type));
         return rounded(sums.cast(type).times(factor), single(node, 7));
     }
 }

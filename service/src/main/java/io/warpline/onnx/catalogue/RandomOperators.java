@@ -18,12 +18,16 @@ final class RandomOperators {
     static final List<Importer> ALL = List.of(
             operator("Dropout", 3, "ratio", "seed").withNote(OWN_STREAM).lowersToAll(RandomOperators::dropout),
             operator("Bernoulli", 1, "dtype", "seed").withNote(OWN_STREAM).lowersTo(RandomOperators::bernoulli),
-            operator("RandomUniform", 0, "dtype", "high", "low", "seed", "shape").withNote(OWN_STREAM).lowersTo(RandomOperators::uniform),
+            operator("RandomUniform", 0, "dtype", "high", "low", "seed", "shape")
+                    .withNote(OWN_STREAM)
+                    .lowersTo(RandomOperators::uniform),
             operator("RandomUniformLike", 1, "dtype", "high", "low", "seed")
                     .readsOnlyTypeOf(0)
                     .withNote(OWN_STREAM)
                     .lowersTo(RandomOperators::uniform),
-            operator("RandomNormal", 0, "dtype", "mean", "scale", "seed", "shape").withNote(OWN_STREAM).lowersTo(RandomOperators::normal),
+            operator("RandomNormal", 0, "dtype", "mean", "scale", "seed", "shape")
+                    .withNote(OWN_STREAM)
+                    .lowersTo(RandomOperators::normal),
             operator("RandomNormalLike", 1, "dtype", "mean", "scale", "seed")
                     .readsOnlyTypeOf(0)
                     .withNote(OWN_STREAM)
@@ -67,7 +71,10 @@ final class RandomOperators {
 
     private static Term bernoulli(Node node) {
         Term chances = Terms.widened(node.floats(0));
-        return draw(node, "random_uniform", chances.dtype()).result().less(chances).cast(type(node));
+        return draw(node, "random_uniform", chances.dtype())
+                .result()
+                .less(chances)
+                .cast(type(node));
     }
 
     /** Only the input training_mode makes it drop anything. Before opset 10 the mask has the data's type. */
@@ -78,8 +85,13 @@ final class RandomOperators {
         }
         double ratio = node.has(1) ? node.number(1) : 0.5;
         Node.require(ratio >= 0 && ratio < 1, "the ratio must be at least 0, and below 1");
-        Term kept = draw(node, "random_uniform", DType.FLOAT32).result().less(ratio).apply(Operator.NOT).computed();
+        Term kept = draw(node, "random_uniform", DType.FLOAT32)
+                .result()
+                .less(ratio)
+                .apply(Operator.NOT)
+                .computed();
         Term wide = Terms.widened(x);
-        return List.of(wide.times(kept.cast(wide.dtype())).times(1 / (1 - ratio)).cast(x.dtype()), kept);
+        return List.of(
+                wide.times(kept.cast(wide.dtype())).times(1 / (1 - ratio)).cast(x.dtype()), kept);
     }
 }

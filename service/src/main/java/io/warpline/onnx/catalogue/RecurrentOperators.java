@@ -29,7 +29,11 @@ final class RecurrentOperators {
     static final List<Importer> ALL = List.of(
             layer("RNN", 6, new Cell(1, 1, List.of("Tanh"), RecurrentOperators::plain)),
             layer("GRU", 6, new Cell(3, 1, List.of("Sigmoid", "Tanh"), RecurrentOperators::gru), "linear_before_reset"),
-            layer("LSTM", 8, new Cell(4, 2, List.of("Sigmoid", "Tanh", "Tanh"), RecurrentOperators::lstm), "input_forget"));
+            layer(
+                    "LSTM",
+                    8,
+                    new Cell(4, 2, List.of("Sigmoid", "Tanh", "Tanh"), RecurrentOperators::lstm),
+                    "input_forget"));
 
     private static final int BIAS = 3;
     private static final int LENGTHS = 4;
@@ -63,10 +67,14 @@ final class RecurrentOperators {
     }
 
     private static Importer layer(String name, int inputs, Cell cell, String... attributes) {
-        Stream<String> common =
-                Stream.of("activation_alpha", "activation_beta", "activations", "clip", "direction", "hidden_size", "layout");
-        return operator(name, inputs, Stream.concat(common, Arrays.stream(attributes)).toArray(String[]::new))
-                .withNote("up to %d steps; Sigmoid, HardSigmoid, Tanh, Relu, Softsign and Softplus".formatted(MAX_STEPS))
+        Stream<String> common = Stream.of(
+                "activation_alpha", "activation_beta", "activations", "clip", "direction", "hidden_size", "layout");
+        return operator(
+                        name,
+                        inputs,
+                        Stream.concat(common, Arrays.stream(attributes)).toArray(String[]::new))
+                .withNote(
+                        "up to %d steps; Sigmoid, HardSigmoid, Tanh, Relu, Softsign and Softplus".formatted(MAX_STEPS))
                 .lowersToAll(node -> lower(node, cell));
     }
 
@@ -77,16 +85,22 @@ final class RecurrentOperators {
         List<UnaryOperator<Term>> activations = activations(node, cell, directions);
         int each = cell.activations.size();
         List<List<Term>> runs = IntStream.range(0, directions)
-                .mapToObj(index -> new RecurrentOperators(node, cell, index, activations.subList(index * each, (index + 1) * each))
+                .mapToObj(index -> new RecurrentOperators(
+                                node, cell, index, activations.subList(index * each, (index + 1) * each))
                         .run(index == 1 || way.equals("reverse")))
                 .toList();
         List<Term> outputs = new ArrayList<>();
         for (int output = 0; output <= cell.states; output++) {
             int index = output;
             int axis = output == 0 ? 2 : 1;
-            Term joined = Terms.concat(node, axis, runs.stream().map(run -> Terms.unsqueezed(run.get(index), axis)).toList());
-            Term laidOut = output == 0 && !isBatchFirst(node) ? Terms.permuted(joined, 1, 2, 0, 3) : output == 0 ? joined : batchFirst(node, joined);
-            outputs.add(laidOut.cast(node.dtype(0)));
+            Term joined = Terms.concat(
+                    node,
+                    axis,
+                    runs.stream()
+                            .map(run -> Terms.unsqueezed(run.get(index), axis))
+                            .toList());
+            int[] timeFirst = output == 0 ? new int[] {1, 2, 0, 3} : new int[] {1, 0, 2};
+            outputs.add((isBatchFirst(node) ? joined : Terms.permuted(joined, timeFirst)).cast(node.dtype(0)));
         }
         return outputs;
     }
@@ -95,7 +109,7 @@ final class RecurrentOperators {
         return node.attributes().flag("layout", false);
     }
 
-    /** Changes an input or a state between the node's layout and one with the batch first, in either direction. */
+    /** The sequence or an initial state, with the batch first. */
     private static Term batchFirst(Node node, Term x) {
         return isBatchFirst(node) ? x : Terms.permuted(x, 1, 0, 2);
     }
@@ -107,9 +121,15 @@ final class RecurrentOperators {
         long hidden = node.attributes().integer("hidden_size", node.shape(2).extent(2));
         Terms.requireShape(node, 2, Shape.of(directions, cell.gates * hidden, hidden));
         Terms.requireShape(node, 1, Shape.of(directions, cell.gates * hidden, x.extent(2)));
-        Shape state = isBatchFirst(node) ? Shape.of(x.extent(0), directions, hidden) : Shape.of(directions, x.extent(0), hidden);
+        Shape state = isBatchFirst(node)
+                ? Shape.of(x.extent(0), directions, hidden)
+                : Shape.of(directions, x.extent(0), hidden);
         List<Shape> optional = List.of(
-                Shape.of(directions, 2 * hidden * cell.gates), x.axes(0, 1), state, state, Shape.of(directions, 3 * hidden));
+                Shape.of(directions, 2 * hidden * cell.gates),
+                x.axes(0, 1),
+                state,
+                state,
+                Shape.of(directions, 3 * hidden));
         for (int input = BIAS; input <= PEEPHOLES; input++) {
             if (node.has(input)) {
                 Terms.requireShape(node, input, optional.get(input - BIAS));
@@ -126,29 +146,37 @@ final class RecurrentOperators {
     /** The activations of all the directions. Those that take an alpha and a beta use up the node's in order. */
     private static List<UnaryOperator<Term>> activations(Node node, Cell cell, int directions) {
         Attributes attributes = node.attributes();
-        List<String> names = attributes.texts("activations")
-                .orElseGet(() -> Collections.nCopies(directions, cell.activations).stream().flatMap(List::stream).toList());
+        List<String> names = attributes
+                .texts("activations")
+                .orElseGet(() -> Collections.nCopies(directions, cell.activations).stream()
+                        .flatMap(List::stream)
+                        .toList());
         // RNN's default names two, whatever the direction.
         Node.require(
                 names.size() == directions * cell.activations.size() || (cell.gates == 1 && names.size() == 2),
                 "there must be %d activations for each direction".formatted(cell.activations.size()));
-        Iterator<Double> alphas = Arrays.stream(attributes.numbers("activation_alpha").orElseGet(() -> new double[0])).iterator();
-        Iterator<Double> betas = Arrays.stream(attributes.numbers("activation_beta").orElseGet(() -> new double[0])).iterator();
+        Iterator<Double> alphas = Arrays.stream(
+                        attributes.numbers("activation_alpha").orElseGet(() -> new double[0]))
+                .iterator();
+        Iterator<Double> betas = Arrays.stream(
+                        attributes.numbers("activation_beta").orElseGet(() -> new double[0]))
+                .iterator();
         List<UnaryOperator<Term>> functions = new ArrayList<>();
         for (String name : names) {
-            functions.add(switch (name.toLowerCase(Locale.ROOT)) {
-                case "sigmoid" -> ActivationOperators::sigmoid;
-                case "tanh" -> x -> x.apply(Operator.TANH);
-                case "relu" -> ActivationOperators::relu;
-                case "softsign" -> ActivationOperators::softsign;
-                case "softplus" -> x -> ActivationOperators.softplus(node, x);
-                case "hardsigmoid" -> {
-                    double alpha = alphas.hasNext() ? alphas.next() : 0.2;
-                    double beta = betas.hasNext() ? betas.next() : 0.5;
-                    yield x -> ActivationOperators.hardSigmoid(x, alpha, beta);
-                }
-                default -> throw Node.unsupported("the activation " + Problem.quote(name));
-            });
+            functions.add(
+                    switch (name.toLowerCase(Locale.ROOT)) {
+                        case "sigmoid" -> ActivationOperators::sigmoid;
+                        case "tanh" -> x -> x.apply(Operator.TANH);
+                        case "relu" -> ActivationOperators::relu;
+                        case "softsign" -> ActivationOperators::softsign;
+                        case "softplus" -> x -> ActivationOperators.softplus(node, x);
+                        case "hardsigmoid" -> {
+                            double alpha = alphas.hasNext() ? alphas.next() : 0.2;
+                            double beta = betas.hasNext() ? betas.next() : 0.5;
+                            yield x -> ActivationOperators.hardSigmoid(x, alpha, beta);
+                        }
+                        default -> throw Node.unsupported("the activation " + Problem.quote(name));
+                    });
         }
         return functions;
     }
@@ -163,7 +191,9 @@ final class RecurrentOperators {
         Term x = Terms.widened(batchFirst(node, node.input(0)));
         long steps = x.shape().extent(1);
         Shape row = Shape.of(x.shape().extent(0), hidden);
-        Term inputs = Terms.product(node, x, Terms.permuted(own(1), 1, 0)).plus(bias(0)).computed();
+        Term inputs = Terms.product(node, x, Terms.permuted(own(1), 1, 0))
+                .plus(bias(0))
+                .computed();
         List<Term> states = IntStream.range(INITIAL, INITIAL + cell.states)
                 .mapToObj(input -> node.has(input)
                         ? Terms.widened(Terms.at(batchFirst(node, node.alike(input, 0)), 1, direction))
@@ -182,19 +212,25 @@ final class RecurrentOperators {
                 Term ended = lengths.apply(Operator.LESS_EQUAL, (double) step);
                 output = Term.where(ended, output.filled(0), output);
                 for (int index = 0; index < next.size(); index++) {
-                    next.set(index, Term.where(ended, states.get(index), next.get(index)).computed());
+                    next.set(
+                            index,
+                            Term.where(ended, states.get(index), next.get(index))
+                                    .computed());
                 }
             }
             output.writeTo(outputs.with(outputs.layout().slice(1, step, 1, 1).permute(0, 2)));
             states = next;
         }
-        return Stream.concat(Stream.of(Term.of(node.graph(), outputs)), states.stream()).toList();
+        return Stream.concat(Stream.of(Term.of(node.graph(), outputs)), states.stream())
+                .toList();
     }
 
     /** The bias of the input (0) or of the recurrence (1), for all the gates. */
     private Term bias(int half) {
         long width = cell.gates * hidden;
-        return node.has(BIAS) ? Terms.slice(own(BIAS), 0, half * width, width) : node.full(recurrence.dtype(), 0, Shape.of(width));
+        return node.has(BIAS)
+                ? Terms.slice(own(BIAS), 0, half * width, width)
+                : node.full(recurrence.dtype(), 0, Shape.of(width));
     }
 
     /** The recurrence's share of so many gates, from the {@code first} on. */
@@ -213,7 +249,8 @@ final class RecurrentOperators {
     }
 
     private List<Term> plain(Term input, List<Term> states) {
-        return List.of(activated(0, input.plus(recurrent(states.getFirst(), 0, 1))).computed());
+        return List.of(
+                activated(0, input.plus(recurrent(states.getFirst(), 0, 1))).computed());
     }
 
     /** The gates are update, reset and candidate. */
@@ -225,7 +262,11 @@ final class RecurrentOperators {
         Term reset = activated(0, gate(input, 1).plus(gate(recurrent, 1)));
         Term past = resetsLast ? reset.times(gate(recurrent, 2)) : recurrent(reset.times(last), 2, 1);
         Term candidate = activated(1, gate(input, 2).plus(past));
-        return List.of(update.filled(1).minus(update).times(candidate).plus(update.times(last)).computed());
+        return List.of(update.filled(1)
+                .minus(update)
+                .times(candidate)
+                .plus(update.times(last))
+                .computed());
     }
 
     /** The gates are input, output, forget and candidate. As in ONNX Runtime, {@code clip} bounds them but not the memory. */
@@ -233,9 +274,17 @@ final class RecurrentOperators {
         Term gates = input.plus(recurrent(states.getFirst(), 0, 4)).computed();
         Term last = states.getLast();
         Term admitted = peeping(gates, 0, last);
-        Term kept = node.attributes().flag("input_forget", false) ? admitted.filled(1).minus(admitted) : peeping(gates, 2, last);
-        Term memory = kept.times(last).plus(admitted.times(activated(1, gate(gates, 3)))).computed();
-        return List.of(peeping(gates, 1, memory).times(activations.get(2).apply(memory)).computed(), memory);
+        Term kept = node.attributes().flag("input_forget", false)
+                ? admitted.filled(1).minus(admitted)
+                : peeping(gates, 2, last);
+        Term memory = kept.times(last)
+                .plus(admitted.times(activated(1, gate(gates, 3))))
+                .computed();
+        return List.of(
+                peeping(gates, 1, memory)
+                        .times(activations.get(2).apply(memory))
+                        .computed(),
+                memory);
     }
 
     private Term peeping(Term gates, int index, Term memory) {

@@ -29,7 +29,9 @@ final class ReductionOperators {
             reduce("ReduceMin", (node, x, axes, keep) -> extreme(node, "min", x, axes, keep)),
             reduce("ReduceL1", (node, x, axes, keep) -> sum(node, node.apply("abs", x), axes, keep)),
             reduce("ReduceL2", byOp("norm")),
-            reduce("ReduceSumSquare", (node, x, axes, keep) -> sum(node, node.apply("square", Terms.widened(x)), axes, keep)),
+            reduce(
+                    "ReduceSumSquare",
+                    (node, x, axes, keep) -> sum(node, node.apply("square", Terms.widened(x)), axes, keep)),
             reduce("ReduceLogSum", (node, x, axes, keep) -> node.apply("log", sum(node, Terms.widened(x), axes, keep))),
             reduce("ReduceLogSumExp", ReductionOperators::logSumExp),
             position("ArgMax", "argmax"),

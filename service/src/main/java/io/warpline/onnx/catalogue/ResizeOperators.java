@@ -19,11 +19,23 @@ import java.util.stream.IntStream;
 /** Resizing, one axis after another. Each element of the result is one of the input's, or a weighted sum of a few. */
 final class ResizeOperators {
     static final List<Importer> ALL = List.of(
-            operator("Resize", 4, "antialias", "axes", "coordinate_transformation_mode", "cubic_coeff_a", "exclude_outside",
-                            "extrapolation_value", "keep_aspect_ratio_policy", "mode", "nearest_mode")
+            operator(
+                            "Resize",
+                            4,
+                            "antialias",
+                            "axes",
+                            "coordinate_transformation_mode",
+                            "cubic_coeff_a",
+                            "exclude_outside",
+                            "extrapolation_value",
+                            "keep_aspect_ratio_policy",
+                            "mode",
+                            "nearest_mode")
                     .withNote("integers only by nearest; tf_crop_and_resize only with sizes")
                     .lowersTo(ResizeOperators::resize),
-            operator("Upsample", 2, "mode", "scales").withNote("integers only by nearest").lowersTo(ResizeOperators::resize));
+            operator("Upsample", 2, "mode", "scales")
+                    .withNote("integers only by nearest")
+                    .lowersTo(ResizeOperators::resize));
 
     /** The first opset in which a node says how coordinates map, and has a region of interest. */
     private static final int MODERN = 11;
@@ -45,9 +57,13 @@ final class ResizeOperators {
 
     private static Term resize(Node node) {
         Shape shape = node.shape(0);
-        int[] axes = node.attributes().integers("axes").map(it -> Node.axes(it, shape)).orElseGet(() -> Shapes.allAxes(shape));
+        int[] axes = node.attributes()
+                .integers("axes")
+                .map(it -> Node.axes(it, shape))
+                .orElseGet(() -> Shapes.allAxes(shape));
         boolean crops = transformation(node).equals(CROP);
-        boolean nearest = node.attributes().choice("mode", "nearest", "linear", "cubic").equals("nearest");
+        boolean nearest =
+                node.attributes().choice("mode", "nearest", "linear", "cubic").equals("nearest");
         if (!nearest && !node.dtype(0).isFloat()) {
             throw Node.unsupported("interpolation of " + node.dtype(0));
         }
@@ -88,8 +104,16 @@ final class ResizeOperators {
     private static String transformation(Node node) {
         return node.opset() < MODERN
                 ? "asymmetric"
-                : node.attributes().choice("coordinate_transformation_mode", "half_pixel", "half_pixel_symmetric",
-                        "pytorch_half_pixel", "align_corners", "asymmetric", "tf_half_pixel_for_nn", CROP);
+                : node.attributes()
+                        .choice(
+                                "coordinate_transformation_mode",
+                                "half_pixel",
+                                "half_pixel_symmetric",
+                                "pytorch_half_pixel",
+                                "align_corners",
+                                "asymmetric",
+                                "tf_half_pixel_for_nn",
+                                CROP);
     }
 
     private static List<Stretch> byScales(Node node, int[] axes) {
@@ -97,9 +121,11 @@ final class ResizeOperators {
             // The standard's text and its implementations disagree on the shape of the result.
             throw Node.unsupported(CROP + " with scales");
         }
-        double[] scales = node.attributes().numbers("scales").orElseGet(() -> node.numbers(node.opset() < MODERN ? 1 : 2));
+        double[] scales =
+                node.attributes().numbers("scales").orElseGet(() -> node.numbers(node.opset() < MODERN ? 1 : 2));
         Node.require(
-                scales.length == axes.length && Arrays.stream(scales).allMatch(scale -> scale > 0 && Double.isFinite(scale)),
+                scales.length == axes.length
+                        && Arrays.stream(scales).allMatch(scale -> scale > 0 && Double.isFinite(scale)),
                 "there must be a scale above 0 for each axis");
         return IntStream.range(0, axes.length)
                 .mapToObj(i -> {
@@ -125,10 +151,17 @@ final class ResizeOperators {
         if (policy.equals("stretch")) {
             return given;
         }
-        List<Stretch> ordered = given.stream().sorted((a, b) -> Double.compare(a.scale(), b.scale())).toList();
+        List<Stretch> ordered = given.stream()
+                .sorted((a, b) -> Double.compare(a.scale(), b.scale()))
+                .toList();
         Stretch chosen = policy.equals("not_larger") ? ordered.getFirst() : ordered.getLast();
         return given.stream()
-                .map(it -> new Stretch(it.axis, it.from, Math.round(chosen.scale() * (double) it.from), chosen.numerator, chosen.denominator))
+                .map(it -> new Stretch(
+                        it.axis,
+                        it.from,
+                        Math.round(chosen.scale() * (double) it.from),
+                        chosen.numerator,
+                        chosen.denominator))
                 .toList();
     }
 
@@ -144,10 +177,13 @@ final class ResizeOperators {
             case "tf_half_pixel_for_nn" -> centres;
             case "pytorch_half_pixel" -> stretch.to > 1 ? centres.minus(0.5) : x;
             case "half_pixel_symmetric" ->
-                centres.plus(((double) stretch.from - (double) stretch.to * stretch.denominator / stretch.numerator) / 2 - 0.5);
+                centres.plus(((double) stretch.from - (double) stretch.to * stretch.denominator / stretch.numerator) / 2
+                        - 0.5);
             case CROP ->
                 stretch.to > 1
-                        ? x.times((end - start) * last).apply(Operator.DIVIDE, steps).plus(start * last)
+                        ? x.times((end - start) * last)
+                                .apply(Operator.DIVIDE, steps)
+                                .plus(start * last)
                         : x.filled((start + end) / 2 * last);
             default -> centres.minus(0.5);
         };
@@ -177,14 +213,17 @@ final class ResizeOperators {
         double shrink = attributes.flag("antialias", false) ? Math.min(stretch.scale(), 1) : 1;
         long reach = (long) Math.ceil((cubic ? 2 : 1) / shrink);
         Term centres = Terms.unsqueezed(sources, 1);
-        Term taps = centres.apply(Operator.FLOOR).plus(Terms.range(node, 2 * reach).cast(DType.FLOAT64).minus((double) reach - 1));
+        Term taps = centres.apply(Operator.FLOOR)
+                .plus(Terms.range(node, 2 * reach).cast(DType.FLOAT64).minus((double) reach - 1));
         Term distances = taps.minus(centres).abs().times(shrink).reusable();
-        Term weights = cubic ? cubicWeights(distances, attributes.number("cubic_coeff_a", -0.75)) : linearWeights(distances);
+        Term weights =
+                cubic ? cubicWeights(distances, attributes.number("cubic_coeff_a", -0.75)) : linearWeights(distances);
         if (attributes.flag("exclude_outside", false)) {
             weights = Term.where(Terms.within(taps, 0, (double) stretch.from - 1), weights, weights.filled(0));
         }
         weights = weights.reusable();
-        weights = weights.dividedBy(new AxisReduction(weights.shape(), new int[] {1}, true).sum(weights)).cast(x.dtype());
+        weights = weights.dividedBy(new AxisReduction(weights.shape(), new int[] {1}, true).sum(weights))
+                .cast(x.dtype());
         Term taken = Terms.take(node, x, nearestIndices(taps, stretch), stretch.axis);
         return new AxisReduction(taken.shape(), new int[] {stretch.axis + 1}, false)
                 .sum(taken.times(Terms.from(weights, stretch.axis, taken.shape().rank())))

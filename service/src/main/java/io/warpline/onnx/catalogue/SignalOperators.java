@@ -19,8 +19,10 @@ final class SignalOperators {
             operator("DFT", 3, "axis", "inverse", "onesided").lowersTo(SignalOperators::transform),
             operator("STFT", 4, "onesided").lowersTo(SignalOperators::shortTime),
             operator("HannWindow", 1, "output_datatype", "periodic").lowersTo(node -> cosineSum(node, 0.5, -0.5)),
-            operator("BlackmanWindow", 1, "output_datatype", "periodic").lowersTo(node -> cosineSum(node, 0.42, -0.5, 0.08)),
-            operator("HammingWindow", 1, "alpha", "beta", "output_datatype", "periodic").lowersTo(SignalOperators::hamming));
+            operator("BlackmanWindow", 1, "output_datatype", "periodic")
+                    .lowersTo(node -> cosineSum(node, 0.42, -0.5, 0.08)),
+            operator("HammingWindow", 1, "alpha", "beta", "output_datatype", "periodic")
+                    .lowersTo(SignalOperators::hamming));
 
     private SignalOperators() {}
 
@@ -37,7 +39,13 @@ final class SignalOperators {
 
     private static Term inParts(Node node, Term x) {
         int last = x.shape().rank();
-        return Terms.concat(node, last, x.parts().stream().map(part -> Terms.unsqueezed(part, last)).toList()).cast(node.dtype(0));
+        return Terms.concat(
+                        node,
+                        last,
+                        x.parts().stream()
+                                .map(part -> Terms.unsqueezed(part, last))
+                                .toList())
+                .cast(node.dtype(0));
     }
 
     private static Term transform(Node node) {
@@ -54,13 +62,17 @@ final class SignalOperators {
         Terms.requireRank(node, 0, 3);
         long samples = node.shape(0).extent(1);
         long step = node.integer(1);
-        long length = node.has(3) ? node.integer(3) : node.has(2) ? node.shape(2).size() : samples;
-        Node.require(step > 0 && length > 0 && length <= samples, "the step and a frame must be at least 1, and a frame must fit the signal");
+        long length =
+                node.has(3) ? node.integer(3) : node.has(2) ? node.shape(2).size() : samples;
+        Node.require(
+                step > 0 && length > 0 && length <= samples,
+                "the step and a frame must be at least 1, and a frame must fit the signal");
         long count = (samples - length) / step + 1;
-        Term frames = signal(node).rearrange(layout -> new Layout(
-                Shape.of(layout.shape().extent(0), count, length),
-                new long[] {layout.stride(0), count > 1 ? layout.stride(1) * step : 0, layout.stride(1)},
-                layout.offset()));
+        Term frames = signal(node)
+                .rearrange(layout -> new Layout(
+                        Shape.of(layout.shape().extent(0), count, length),
+                        new long[] {layout.stride(0), count > 1 ? layout.stride(1) * step : 0, layout.stride(1)},
+                        layout.offset()));
         if (node.has(2)) {
             Terms.requireShape(node, 2, Shape.of(length));
             frames = frames.mapParts(part -> part.times(Terms.widened(node.alike(2, 0))));

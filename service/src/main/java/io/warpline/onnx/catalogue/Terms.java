@@ -32,7 +32,8 @@ final class Terms {
 
     /** The slice at one index, without that axis. */
     static Term at(Term x, int axis, long index) {
-        int[] others = IntStream.range(0, x.shape().rank()).filter(it -> it != axis).toArray();
+        int[] others =
+                IntStream.range(0, x.shape().rank()).filter(it -> it != axis).toArray();
         return x.rearrange(layout -> layout.slice(axis, index, 1, 1).permute(others));
     }
 
@@ -78,7 +79,9 @@ final class Terms {
     }
 
     static Term concat(Node node, int axis, List<Term> parts) {
-        return parts.size() == 1 ? parts.getFirst() : node.op("concat").with("arrays", parts).with("axis", axis).result();
+        return parts.size() == 1
+                ? parts.getFirst()
+                : node.op("concat").with("arrays", parts).with("axis", axis).result();
     }
 
     /** a @ b in the type of a, with the factors in the type that the model's precision asks for. */
@@ -120,7 +123,8 @@ final class Terms {
     static Term indices(Node node, int input) {
         if (!node.dtype(input).isInteger()) {
             throw new Problem(
-                    Code.INVALID_DTYPE, "input %d is %s, and the operator takes integers.".formatted(input, node.dtype(input)));
+                    Code.INVALID_DTYPE,
+                    "input %d is %s, and the operator takes integers.".formatted(input, node.dtype(input)));
         }
         return node.input(input).cast(DType.INT64).reusable();
     }
@@ -131,20 +135,30 @@ final class Terms {
             return;
         }
         for (Reduce.Fold extreme : List.of(Reduce.Fold.MIN, Reduce.Fold.MAX)) {
-            View found = values.fold(extreme, Shapes.allAxes(values.shape()), Shape.SCALAR).view();
-            node.graph().guard(found, extreme, value -> value >= least && value <= most
-                    ? Optional.empty()
-                    : Optional.of(new Problem(
-                            Code.INVALID_DATA, "%s %d is out of range; use %d to %d.".formatted(what, value, least, most))));
+            View found = values.fold(extreme, Shapes.allAxes(values.shape()), Shape.SCALAR)
+                    .view();
+            node.graph()
+                    .guard(
+                            found,
+                            extreme,
+                            value -> value >= least && value <= most
+                                    ? Optional.empty()
+                                    : Optional.of(new Problem(
+                                            Code.INVALID_DATA,
+                                            "%s %d is out of range; use %d to %d."
+                                                    .formatted(what, value, least, most))));
         }
     }
 
     static void requireRank(Node node, int input, int rank) {
         Node.require(
-                node.shape(input).rank() == rank, "input %d is %s, and must have %d axes".formatted(input, node.shape(input), rank));
+                node.shape(input).rank() == rank,
+                "input %d is %s, and must have %d axes".formatted(input, node.shape(input), rank));
     }
 
     static void requireShape(Node node, int input, Shape shape) {
-        Node.require(node.shape(input).equals(shape), "input %d is %s, and must be %s".formatted(input, node.shape(input), shape));
+        Node.require(
+                node.shape(input).equals(shape),
+                "input %d is %s, and must be %s".formatted(input, node.shape(input), shape));
     }
 }

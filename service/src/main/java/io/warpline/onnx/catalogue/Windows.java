@@ -29,7 +29,9 @@ final class Windows {
 
     /** An attribute with so many numbers, each of which is at least {@code least}, and that by default. */
     static long[] numbers(Node node, String name, int count, long least) {
-        long[] given = node.attributes().integers(name).orElseGet(() -> LongStream.generate(() -> least).limit(count).toArray());
+        long[] given = node.attributes()
+                .integers(name)
+                .orElseGet(() -> LongStream.generate(() -> least).limit(count).toArray());
         Node.require(
                 given.length == count && Arrays.stream(given).allMatch(it -> it >= least && it <= Integer.MAX_VALUE),
                 "%s must have %d numbers, from %d to %d".formatted(name, count, least, Integer.MAX_VALUE));
@@ -47,7 +49,8 @@ final class Windows {
     /** The window of a convolution with these filters. */
     static Window ofFilters(Node node, Shape filters) {
         Node.require(filters.rank() == node.shape(0).rank(), "the input and the filters must have as many axes");
-        long[] sizes = filters.axes(Window.LEADING, Window.LEADING + Window.spatialRank(filters)).toArray();
+        long[] sizes = filters.axes(Window.LEADING, Window.LEADING + Window.spatialRank(filters))
+                .toArray();
         Node.require(
                 Arrays.equals(sizes, node.attributes().integers("kernel_shape").orElse(sizes)),
                 "kernel_shape must be that of the filters");
@@ -83,7 +86,8 @@ final class Windows {
     /** Gives a convolution's or a pooling's op the window's options, apart from its size. */
     static OpUse placed(OpUse op, Window window) {
         long[] padding = LongStream.concat(
-                        Arrays.stream(each(window, Window.Axis::before)), Arrays.stream(each(window, Window.Axis::after)))
+                        Arrays.stream(each(window, Window.Axis::before)),
+                        Arrays.stream(each(window, Window.Axis::after)))
                 .toArray();
         return op.with("stride", each(window, Window.Axis::stride))
                 .with("dilation", each(window, Window.Axis::dilation))

@@ -52,7 +52,7 @@ np.lib.stride_tricks.sliding_window_view(x, (2, 2)) + 0, np.lib.stride_tricks.as
 x.flat[5], x.T.flat[2:5], list(x.T.flat), [row for row in x], list(np.ndenumerate(x[:1]))[2][1]
 x.item(5), x.item(1, 2), x[:1, :1].item(), x.tolist(), len(x), x.nbytes, x.T.strides, 3 in x, np.size(x, 1)
 float(v[1]), int(v[1]), complex(v[0]), bool(x[0, :1]), round(v[1]), round(v[1] / 7, 2)
-[1, 2] * x[0, 2], range(9)[x[0, 3]]
+x == None, [1, 2] * x[0, 2], range(9)[x[0, 3]]
 divmod(x, 5), divmod(7, x + 1), -x, +x, ~x, abs(v)
 x << 1, 1 << x, x & 6, 5 | x, x ^ x.T.T, 2**x, x @ x.T, [1, 2, 3] @ x
 x.astype("f4") * 2.0, x.astype("u1") + 1, x.astype("f4") * np.float64(2), x.astype("f4") * 1j, x.astype("f4") * v[0]

@@ -54,6 +54,8 @@ def operator(name: str, *operands: Any) -> Any:
 
 
 def _unusual_operator(name: str, operands: Sequence[Any]) -> Any:
+    if name in ("equal", "not_equal") and operands[1] is None:
+        return find("full_like")(operands[0], name == "not_equal", bool)
     if any(map(is_open, operands)) and not any(it is None for it in operands):
         return _expressions.elementwise(name, *operands)
     if not all(map(_is_operand, operands)):

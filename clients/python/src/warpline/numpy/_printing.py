@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 import numpy as np
@@ -29,7 +28,7 @@ def text(x: ndarray, convert: Callable[[object], str]) -> str:
         if convert is str:
             return str(elements)
         body = "array(" + np.array2string(elements, separator=", ", prefix="array(", suffix=")") + ","
-        extras = re.sub(r"(?s).*\],\s*|.*\]", "", repr(elements), count=1).replace(str(elements.shape), str(x.shape))
+        extras = repr(elements).rpartition("]")[2].lstrip(", \n").replace(str(elements.shape), str(x.shape))
     if extras == ")":
         return body[:-1] + extras
     fits = len(body) - body.rfind("\n") + len(extras) <= options["linewidth"]

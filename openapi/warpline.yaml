@@ -380,6 +380,7 @@ components:
           description: Numbers, and words for free extents. A word stands for the same size wherever it recurs.
           type: array
           items: {}
+        optional: {type: boolean, description: "True for a model's input that has an initializer, and may be left out."}
     ProgramSource:
       description: A job with typed parameters. Its inputs are constants, and its job options are the defaults of its calls.
       type: object
@@ -1123,6 +1124,10 @@ paths:
       parameters:
         - {name: version, in: query, description: The number that the new version must get., schema: {type: integer, format: int64}}
         - {name: dryRun, in: query, description: "Check it, and save nothing.", schema: {type: boolean}}
+        - name: precision
+          in: query
+          description: For an ONNX model, what its float32 products and convolutions compute in.
+          schema: {type: string, enum: [default, tf32, float16, bfloat16]}
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IfNoneMatch"
         - $ref: "#/components/parameters/IdempotencyKey"
@@ -1137,9 +1142,13 @@ paths:
               steps:
                 - {id: h, op: matmul, a: x, b: weights}
                 - {id: p, op: softmax, x: h}
+          application/octet-stream:
+            schema: {description: An ONNX model., type: string, format: binary}
           multipart/form-data:
             schema:
-              description: The part job holds the document. Every other part is a constant, or an archive of them.
+              description: >-
+                The part job holds the document, and every other part is a constant or an archive of them.
+                Or the part model holds an ONNX model, and the others its options and its external data.
               type: object
               additionalProperties: {type: string, format: binary}
       responses:
@@ -1216,11 +1225,12 @@ paths:
         - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
-          description: The document, with the options and the bare numbers that came beside it.
+          description: The document, with the options and the bare numbers that came beside it; or a model's ONNX file.
           headers:
             ETag: {$ref: "#/components/headers/ETag"}
           content:
             application/json: {schema: {$ref: "#/components/schemas/ProgramSource"}}
+            application/octet-stream: {schema: {$ref: "#/components/schemas/File"}}
         "304": {description: It is a version that If-None-Match lists.}
         default: {$ref: "#/components/responses/Problem"}
 

@@ -22,6 +22,7 @@ import io.warpline.primitive.Primitive;
 import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
@@ -46,57 +47,80 @@ final class Folding implements Node.Site {
 
     private static final double MAX_WORK = 1 << 20;
 
+    private static final HostAllocator HEAP =
+            bytes -> Weight.onHeap(new TensorType(DType.UINT8, Shape.of(bytes))).data();
+
     private final List<Optional<ModelValue>> inputs;
     private final int typeOnlyInput;
+    private final HostAllocator memory;
     private final GraphBuilder graph;
 
-    private Folding(List<Optional<ModelValue>> inputs, int typeOnlyInput, GraphBuilder main) {
+    private Folding(List<Optional<ModelValue>> inputs, int typeOnlyInput, HostAllocator memory) {
+        this.memory = memory;
         this.inputs = inputs;
         this.typeOnlyInput = typeOnlyInput;
-        this.graph = main.scratch(bytes ->
-                Weight.onHeap(new TensorType(DType.UINT8, Shape.of(bytes))).data());
+        this.graph = GraphBuilder.scratch(memory);
     }
 
     /** The node's outputs; empty if one has more than {@code maxElements}, or the node is costly or draws at random. */
     static Optional<List<HostTensor>> fold(
-            Block.Linked node,
-            Importer importer,
-            List<Optional<ModelValue>> inputs,
-            GraphBuilder main,
-            long maxElements) {
-        Folding site = new Folding(inputs, importer.typeOnlyInput(), main);
+            Block.Linked node, Importer importer, List<Optional<ModelValue>> inputs, long maxElements) {
+        Folding site = new Folding(inputs, importer.typeOnlyInput(), HEAP);
         return site.graph.step(node.id(), importer.name(), () -> {
             List<Term> terms = importer.lowering().apply(new Node(node.node(), node.opset(), site));
             return terms.stream().allMatch(term -> term.shape().size() <= maxElements)
-                    ? site.evaluate(terms)
+                    ? Optional.of(site.build(terms))
+                            .filter(Folding::isCheapAndRepeatable)
+                            .map(site::run)
                     : Optional.empty();
         });
     }
 
-    private Optional<List<HostTensor>> evaluate(List<Term> terms) {
+    /** One output of a node, whatever it costs. */
+    static HostTensor compute(
+            Block.Linked node, Importer importer, List<Optional<ModelValue>> inputs, int output, HostAllocator memory) {
+        Folding site = new Folding(inputs, importer.typeOnlyInput(), memory);
+        return site.graph.step(node.id(), importer.name(), () -> {
+            Term term = importer.lowering()
+                    .apply(new Node(node.node(), node.opset(), site))
+                    .get(output);
+            return site.run(site.build(List.of(term))).getFirst();
+        });
+    }
+
+    private Invocation build(List<Term> terms) {
         SequencedMap<String, View> results = new LinkedHashMap<>();
         terms.forEach(term -> results.put(Integer.toString(results.size()), term.contiguous()));
-        Invocation invocation = graph.build(results);
-        List<Primitive> primitives = invocation.graph().instructions().stream()
+        return graph.build(results);
+    }
+
+    private static List<Primitive> primitives(Invocation invocation) {
+        return invocation.graph().instructions().stream()
                 .map(Graph.Instruction::primitive)
                 .toList();
-        long bytes = primitives.stream()
-                .flatMap(primitive -> primitive.outputs().stream())
-                .mapToLong(view -> view.buffer().bytes())
-                .sum();
-        if (!invocation.graph().seeds().isEmpty()
-                || bytes > MAX_BYTES
-                || primitives.stream().mapToDouble(Primitive::work).sum() > MAX_WORK
-                || primitives.stream().anyMatch(Factor.class::isInstance)) {
-            return Optional.empty();
+    }
+
+    /** Factorizations need a library that this device does not load. */
+    private static boolean isCheapAndRepeatable(Invocation invocation) {
+        long bytes = 0;
+        double work = 0;
+        for (Primitive primitive : primitives(invocation)) {
+            bytes += primitive.outputs().stream()
+                    .mapToLong(view -> view.buffer().bytes())
+                    .sum();
+            work += primitive instanceof Factor ? Double.POSITIVE_INFINITY : primitive.work();
         }
+        return invocation.graph().seeds().isEmpty() && bytes <= MAX_BYTES && work <= MAX_WORK;
+    }
+
+    private List<HostTensor> run(Invocation invocation) {
         try (Arena arena = Arena.ofConfined();
                 Lane lane = CPU.openLane()) {
             Buffers buffers = new Buffers(arena);
             invocation
                     .uploads()
                     .forEach((buffer, tensor) -> buffers.segment(buffer).copyFrom(tensor.data()));
-            for (Primitive primitive : primitives) {
+            for (Primitive primitive : primitives(invocation)) {
                 // A kernel may ask for its memory on another thread, which can't allocate from this arena.
                 primitive.inputs().forEach(view -> buffers.segment(view.buffer()));
                 primitive.outputs().forEach(view -> buffers.segment(view.buffer()));
@@ -105,13 +129,15 @@ final class Folding implements Node.Site {
                 var _ = lane.run(kernel, buffers);
             }
             for (Graph.Guard guard : invocation.graph().guards()) {
-                Optional<Problem> fault =
-                        guard.check().apply(buffers.read(guard.scalar()).get(0).bits());
+                Optional<Problem> fault = guard.check()
+                        .apply(buffers.read(guard.scalar(), memory).get(0).bits());
                 if (fault.isPresent()) {
                     throw fault.get();
                 }
             }
-            return Optional.of(results.values().stream().map(buffers::read).toList());
+            return invocation.graph().results().values().stream()
+                    .map(view -> buffers.read(view, memory))
+                    .toList();
         }
     }
 
@@ -170,8 +196,8 @@ final class Folding implements Node.Site {
             return segments.computeIfAbsent(buffer, _ -> arena.allocate(buffer.bytes(), ALIGNMENT));
         }
 
-        HostTensor read(View contiguous) {
-            HostTensor tensor = Weight.onHeap(contiguous.type());
+        HostTensor read(View contiguous, HostAllocator memory) {
+            HostTensor tensor = HostTensor.allocate(contiguous.type(), memory);
             long bytes = tensor.data().byteSize();
             if (bytes > 0) {
                 tensor.data().copyFrom(segment(contiguous.buffer()).asSlice(contiguous.byteOffset(), bytes));

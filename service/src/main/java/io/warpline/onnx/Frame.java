@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** What names mean within one run of a {@link Block}. */
 final class Frame {
     final Block block;
+    final boolean isMain;
 
     /** The attributes of the call of the function that the block lies in. */
     final Map<String, Object> attributes;
@@ -15,18 +16,26 @@ final class Frame {
     private final @Nullable Frame enclosing;
     private final Map<String, ModelValue> values = new HashMap<>();
 
-    /** Opens the frame of the main graph or of a function, which sees no other. */
+    /** Opens the frame of the main graph. */
+    Frame(Block block) {
+        this(block, Map.of(), null, true);
+    }
+
+    /** Opens the frame of a function, which sees no other. */
     Frame(Block block, Map<String, Object> attributes) {
-        this.block = block;
-        this.attributes = attributes;
-        this.enclosing = null;
+        this(block, attributes, null, false);
     }
 
     /** Opens the frame of a branch or of a loop's body. */
     Frame(Block block, Frame enclosing) {
+        this(block, enclosing.attributes, enclosing, false);
+    }
+
+    private Frame(Block block, Map<String, Object> attributes, @Nullable Frame enclosing, boolean isMain) {
         this.block = block;
-        this.attributes = enclosing.attributes;
+        this.attributes = attributes;
         this.enclosing = enclosing;
+        this.isMain = isMain;
     }
 
     void define(String name, ModelValue value) {

@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /** Lowers one call of a model. A node is folded if its inputs are known, and otherwise becomes a step of the job's graph. */
 final class ModelLowering {
@@ -39,6 +38,7 @@ final class ModelLowering {
     final GraphBuilder graph;
 
     private final Program.Model.Call call;
+
     private final Weights weights;
     private final Precision precision;
     private int nodes;
@@ -46,6 +46,7 @@ final class ModelLowering {
     ModelLowering(Program.Model.Call call, Weights weights, Precision precision) {
         this.graph = call.graph();
         this.call = call;
+
         this.weights = weights;
         this.precision = precision;
     }
@@ -119,15 +120,17 @@ final class ModelLowering {
                 if (folded.isPresent()) {
                     define(node, folded.get(), frame);
                 } else {
-                    step(node, frame, () -> emit(node, importer, inputs));
+                    step(node, frame, () -> emit(node, importer, inputs, frame.isMain));
                 }
             }
             case Block.Call function -> define(node, inline(node, function, inputs), frame);
             case Block.Structural(Block.Builtin builtin, Map<String, Block> graphs) -> {
                 ControlFlow flow = new ControlFlow(this, node.node(), graphs, inputs, frame);
                 switch (builtin) {
-                    case CONSTANT ->
-                        define(node, List.of(constant(new Attributes(node.node().attributes()))), frame);
+                    case CONSTANT -> {
+                        ModelValue value = constant(new Attributes(node.node().attributes()));
+                        define(node, List.of(value.weight == null ? value.asConstant() : value), frame);
+                    }
                     case IDENTITY -> define(node, List.of(inputs.getFirst().orElseThrow()), frame);
                     case IF -> step(node, frame, flow::branch);
                     case LOOP -> step(node, frame, flow::loop);
@@ -183,7 +186,8 @@ final class ModelLowering {
         if (read(importer, inputs).stream().anyMatch(input -> input.known == null)) {
             return Optional.empty();
         }
-        return Folding.fold(node, importer, inputs, graph, Weight.SMALL).map(outputs -> {
+        boolean isConstant = inputs.stream().flatMap(Optional::stream).allMatch(input -> input.weight != null);
+        return Folding.fold(node, importer, inputs, Weight.SMALL).map(outputs -> {
             List<ModelValue> values = new ArrayList<>();
             for (HostTensor output : outputs) {
                 int index = values.size();
@@ -194,27 +198,45 @@ final class ModelLowering {
                                 output,
                                 others -> foldNow(node, importer, others).get(index))
                         : null;
-                values.add(ModelValue.known(output, fromRows, () -> Weights.constant(graph, output)));
+                ModelValue value = ModelValue.known(output, fromRows, () -> Weights.constant(graph, output));
+                values.add(isConstant ? value.asConstant() : value);
             }
             return values;
         });
     }
 
     private List<HostTensor> foldNow(Linked node, Importer importer, List<Optional<ModelValue>> inputs) {
-        List<HostTensor> outputs = Folding.fold(node, importer, inputs, graph, ModelValue.MAX_ON_DEMAND)
+        List<HostTensor> outputs = Folding.fold(node, importer, inputs, ModelValue.MAX_ON_DEMAND)
                 .orElseThrow(() -> Node.unsupported("a shape that depends on a random or a costly node"));
         outputs.forEach(output -> call.memory().useHeap(output.type().bytes()));
         return outputs;
     }
 
-    private List<ModelValue> emit(Linked node, Importer importer, List<Optional<ModelValue>> inputs) {
+    private List<ModelValue> emit(Linked node, Importer importer, List<Optional<ModelValue>> inputs, boolean inMain) {
         List<Term> terms = importer.lowering().apply(new Node(node.node(), node.opset(), new DeviceSite(inputs)));
         List<ModelValue> read = read(importer, inputs);
         Supplier<List<HostTensor>> onDemand = ModelValue.once(() -> foldNow(node, importer, inputs));
-        return IntStream.range(0, terms.size())
-                .mapToObj(index -> ModelValue.derived(
-                        terms.get(index), read, () -> onDemand.get().get(index)))
-                .toList();
+        List<ModelValue> outputs = new ArrayList<>();
+        for (Term term : terms) {
+            int index = outputs.size();
+            ModelValue value =
+                    ModelValue.derived(term, read, () -> onDemand.get().get(index));
+            // Only in the main graph does a name stand for one value.
+            Optional<Weight> weight =
+                    inMain ? ComputedWeight.of(node, importer, inputs, index, value.type) : Optional.empty();
+            outputs.add(weight.map(it -> ModelValue.of(it, () -> isResident(term) ? term : resident(it)))
+                    .orElse(value));
+        }
+        return outputs;
+    }
+
+    private boolean isResident(Term term) {
+        return term.inMemory().flatMap(view -> graph.sourceOf(view.buffer())).isPresent();
+    }
+
+    private Term resident(Weight weight) {
+        return Term.of(
+                graph, graph.readOnce(weights.source(weight, weight.type().dtype())));
     }
 
     private List<ModelValue> inline(Linked node, Block.Call function, List<Optional<ModelValue>> inputs) {
@@ -266,9 +288,7 @@ final class ModelLowering {
             HostTensor values = weight.values();
             return values != null && (values.shape().size() == 0 || Weights.isUniform(values))
                     ? Weights.constant(graph, values)
-                    : Term.of(
-                            graph,
-                            graph.readOnce(weights.source(weight, weight.type().dtype())));
+                    : resident(weight);
         });
     }
 

@@ -1,5 +1,6 @@
 package io.warpline.onnx;
 
+import io.warpline.onnx.file.Bytes;
 import io.warpline.onnx.file.Weight;
 import io.warpline.op.Term;
 import io.warpline.problem.Code;
@@ -9,6 +10,7 @@ import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,10 @@ final class ModelValue {
 
     /** While batching is being checked, a bool for each known element: whether it follows from the number of rows. */
     final @Nullable HostTensor fromRows;
+
+    /** Its elements, if they are the same in every call, whatever its shapes. */
+    @Nullable
+    Weight weight;
 
     private final @Nullable Supplier<HostTensor> onDemand;
     private final int depth;
@@ -66,7 +72,9 @@ final class ModelValue {
     }
 
     static ModelValue of(Weight weight, Supplier<Term> term) {
-        return new ModelValue(weight.type(), once(term), weight.values(), null, once(weight::load), 0);
+        ModelValue value = new ModelValue(weight.type(), once(term), weight.values(), null, once(weight::load), 0);
+        value.weight = weight;
+        return value;
     }
 
     private static TensorType typeOf(Term term) {
@@ -81,6 +89,13 @@ final class ModelValue {
             }
             return result.getFirst();
         };
+    }
+
+    /** Notes that a known value does not depend on any shape. */
+    ModelValue asConstant() {
+        HostTensor values = Objects.requireNonNull(known);
+        weight = new Weight("", type, Bytes.of(values.data()), values);
+        return this;
     }
 
     Term term() {

@@ -19,6 +19,7 @@ import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
 import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,6 +82,13 @@ public final class OnnxModel implements Program.Model {
                         ModelReader.read(model, externalFiles, memory), precision, new Weights(program, version)));
     }
 
+    /** The operators that have no importer, since they hold graphs or pass values on. */
+    public static List<String> structuralOperators() {
+        return Arrays.stream(Block.Builtin.values())
+                .map(builtin -> builtin.operator)
+                .toList();
+    }
+
     private TensorPattern parameter(ValueInfo input) {
         Weight initializer = file.graph().initializers().get(input.name());
         if (input.dtype() != null && input.shape() != null) {
@@ -140,7 +148,7 @@ public final class OnnxModel implements Program.Model {
 
     @Override
     public Map<String, Term> lower(Call call, Map<String, Term> arguments) {
-        Frame frame = new Frame(main, Map.of());
+        Frame frame = new Frame(main);
         arguments.forEach((name, term) -> frame.define(name, argument(call, name, term)));
         List<ModelValue> values = new ModelLowering(call, weights, precision).run(frame);
         Map<String, Term> results = new HashMap<>();

@@ -1,5 +1,6 @@
 package io.warpline.onnx;
 
+import io.warpline.onnx.file.Bytes;
 import io.warpline.onnx.file.Weight;
 import io.warpline.op.Term;
 import io.warpline.plan.GraphBuilder;
@@ -75,9 +76,15 @@ final class Weights {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment given = arena.allocate(Math.min(size, ELEMENTS_AT_ONCE) * from.bytes(), Long.BYTES);
                 MemorySegment converted = arena.allocate(Math.min(size, ELEMENTS_AT_ONCE) * to.bytes(), Long.BYTES);
+                Bytes data = weight.data();
+                if (data instanceof ComputedWeight) { // Each read would compute all of it.
+                    MemorySegment whole = arena.allocate(data.size(), Long.BYTES);
+                    data.copyTo(0, whole);
+                    data = Bytes.of(whole);
+                }
                 for (long done = 0; done < size; done += ELEMENTS_AT_ONCE) {
                     long count = Math.min(size - done, ELEMENTS_AT_ONCE);
-                    weight.data().copyTo(done * from.bytes(), given.asSlice(0, count * from.bytes()));
+                    data.copyTo(done * from.bytes(), given.asSlice(0, count * from.bytes()));
                     for (long index = 0; index < count; index++) {
                         to.store(converted, index, Floats.encode(to, Floats.decode(from, from.load(given, index))));
                     }

@@ -106,9 +106,9 @@ public final class GraphBuilder implements Emitter {
         this.memory = memory;
     }
 
-    /** An empty graph, for work that is done while this one is planned. */
-    public GraphBuilder scratch(HostAllocator scratchMemory) {
-        return new GraphBuilder(origin, OnInvalid.ERROR, false, scratchMemory, Planner.Observer.NONE);
+    /** An empty graph, for work that belongs to no job. */
+    public static GraphBuilder scratch(HostAllocator memory) {
+        return new GraphBuilder(JobSpec.Origin.fresh(List.of()), OnInvalid.ERROR, false, memory, Planner.Observer.NONE);
     }
 
     public Planner.Observer observer() {

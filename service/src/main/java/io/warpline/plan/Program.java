@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Program {
     /** A body that was made elsewhere. Its steps depend on its arguments' shapes, so it writes them for each plan. */
     public interface Model {
-        /** @param prefix what goes before the ids of its steps */
+        /** Where a call's steps go. The prefix goes before their ids. */
         record Call(GraphBuilder graph, String prefix, HostAllocator memory, int maxRank) {}
 
         SequencedMap<String, TensorPattern> parameters();

@@ -18,10 +18,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FuzzIT {
     private static final Integer SECONDS = Integer.getInteger("fuzz.seconds");
     private static final String STEERED_BY =
-            "io.warpline.format.**:io.warpline.tensor.**:io.warpline.op.**:io.warpline.plan.**:io.warpline.oip.**";
+            "io.warpline.format.**:io.warpline.tensor.**:io.warpline.op.**:io.warpline.plan.**:io.warpline.oip.**:io.warpline.onnx.**";
 
     @ParameterizedTest
-    @CsvSource({"NPY NPZ SAFETENSORS JSON MULTIPART INFERENCE, 10000", "CSV PARQUET ARROW, 6000", "PLANNER, 1500"})
+    @CsvSource({
+        "NPY NPZ SAFETENSORS JSON MULTIPART INFERENCE, 10000",
+        "CSV PARQUET ARROW, 6000",
+        "ONNX, 4000",
+        "PLANNER, 1500"
+    })
     void everyInputIsServedOrRefused(String targets, int runs, @TempDir Path corpus) throws Exception {
         List<String> names = List.of(targets.split(" "));
         for (String name : names) {

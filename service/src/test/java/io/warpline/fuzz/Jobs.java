@@ -12,6 +12,7 @@ import io.warpline.job.JobRunner;
 import io.warpline.job.PreparedJob;
 import io.warpline.memory.HostMemory;
 import io.warpline.oip.Inferences;
+import io.warpline.plan.Graph;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.JobWriter;
@@ -29,11 +30,13 @@ final class Jobs {
     /** A larger job is only planned. A timeout in place of this would make no two runs alike. */
     private static final double MOST_WORK = 1 << 21;
 
-    private static final int RANK = 8;
+    private static final long MOST_ROUNDS = 1000;
+
+    static final int RANK = 8;
     private static final JobListener NOBODY = JobListener.all(List.of());
-    private static final HostMemory MEMORY = new HostMemory(8 << 20);
-    private static final JobReader READER = new JobReader(1000);
-    private static final JobRunner RUNNER = new JobRunner(
+    static final HostMemory MEMORY = new HostMemory(8 << 20);
+    static final JobReader READER = new JobReader(1000);
+    static final JobRunner RUNNER = new JobRunner(
             new ExecutorPool(CpuDevices.open(1), "", new ExecutorPool.Sizing(1, 8, _ -> 8 << 20), NOBODY),
             NOBODY,
             RANK,
@@ -47,7 +50,7 @@ final class Jobs {
             JobSpec spec = READER.readJob(Json.read(document, memory).fields(), Map.of());
             PreparedJob job = RUNNER.prepare("", spec, _ -> Optional.empty(), memory, System.nanoTime());
             requireSameWhenReadBack(spec, job, memory);
-            if (work(spec, memory) <= MOST_WORK) {
+            if (isQuick(spec, memory)) {
                 job.run();
             }
         } catch (Problem problem) {
@@ -68,10 +71,12 @@ final class Jobs {
         }
     }
 
-    private static double work(JobSpec spec, HostAllocator memory) {
-        return Planner.plan(spec, _ -> Optional.empty(), memory, RANK).graph().instructions().stream()
+    static boolean isQuick(JobSpec spec, HostAllocator memory) {
+        Graph graph = Planner.plan(spec, _ -> Optional.empty(), memory, RANK).graph();
+        double work = graph.instructions().stream()
                 .mapToDouble(instruction -> instruction.primitive().work())
                 .sum();
+        return work <= MOST_WORK && graph.allLoops().stream().allMatch(loop -> loop.maxIterations() <= MOST_ROUNDS);
     }
 
     private static void requireSameWhenReadBack(JobSpec spec, PreparedJob job, HostAllocator memory) {

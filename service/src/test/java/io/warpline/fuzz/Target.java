@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.format.Format;
+import io.warpline.onnx.OnnxFiles;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.web.Client;
@@ -31,6 +32,7 @@ public enum Target {
     ARROW,
     MULTIPART,
     INFERENCE,
+    ONNX,
     PLANNER;
 
     private static final String TENSORS =
@@ -52,6 +54,7 @@ public enum Target {
     private void check(byte[] input) throws IOException {
         switch (this) {
             case PLANNER -> Jobs.check(input);
+            case ONNX -> Models.check(input);
             case INFERENCE -> Jobs.checkInference(input);
             case MULTIPART -> Bodies.check(input, "multipart/form-data; boundary=b");
             default -> Bodies.check(input, Format.valueOf(name()).mediaType());
@@ -96,6 +99,7 @@ public enum Target {
                                 "1,234\n\"\"\n5\n")
                         .map(text -> text.getBytes(UTF_8))
                         .toList();
+            case ONNX -> OnnxFiles.samples();
             case PARQUET -> tables("*.parquet");
             case ARROW -> tables("*.arrow");
             case MULTIPART ->

@@ -3,6 +3,7 @@ package io.warpline.web;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.warpline.onnx.OperatorTable;
 import io.warpline.op.catalogue.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.web.http.ProblemDocument;
@@ -36,6 +37,15 @@ class GeneratedDocsTest {
                 "<!-- Generated from the catalogue. -->\n",
                 "<!-- End of the generated table. -->",
                 "\n" + GeneratedDocs.table(Catalogue.ops()) + "\n");
+    }
+
+    @Test
+    void theManualHasEveryOnnxOperator() throws IOException {
+        holdBetween(
+                Path.of("../docs/reference/onnx.md"),
+                "<!-- Generated from the importers. -->\n",
+                "<!-- End of the generated table. -->",
+                "\n" + OperatorTable.markdown() + "\n");
     }
 
     @Test

@@ -29,7 +29,7 @@ final class ProductOperators {
     /** The addend is added afterwards, where it fuses with what follows and is not first copied to every row. */
     private static Term gemm(Node node) {
         Attributes attributes = node.attributes();
-        Node.require(node.shape(0).rank() == 2 && node.shape(1).rank() == 2, "the factors must be matrices");
+        Node.require(node.shape(1).rank() == 2, "B must be a matrix");
         Term product = product(node)
                 .with("transposeA", attributes.flag("transA", false))
                 .with("transposeB", attributes.flag("transB", false))

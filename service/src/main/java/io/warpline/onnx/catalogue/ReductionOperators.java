@@ -129,12 +129,15 @@ final class ReductionOperators {
         });
     }
 
+    /** The peak's own term, 1, is left out of the sum, which would round the log of a near certainty to 0. */
     static Term logSoftmax(Node node, Term given, int axis) {
         int[] axes = {axis};
         Term x = Terms.widened(given.reusable());
         Term shifted = x.minus(extreme(node, "max", x, axes, true));
-        return shifted.minus(sum(node, shifted.apply(Operator.EXP), axes, true).apply(Operator.LOG))
-                .cast(given.dtype());
+        Term isPeak = shifted.equalTo(0);
+        Term ties = sum(node, isPeak.cast(x.dtype()), axes, true).minus(1);
+        Term others = sum(node, Term.where(isPeak, x.filled(0), shifted.apply(Operator.EXP)), axes, true);
+        return shifted.minus(others.plus(ties).apply(Operator.LOG1P)).cast(given.dtype());
     }
 
     private static Term hardmax(Node node, Term x, int axis) {

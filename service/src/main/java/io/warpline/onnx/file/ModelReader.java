@@ -243,7 +243,7 @@ public final class ModelReader {
 
     private Optional<Weight> weight(TensorReader tensor) {
         return dtype(tensor.elementType()).map(dtype -> {
-            weights.add(tensor.toWeight(weights.size(), dtype, externalFiles, memory));
+            weights.add(tensor.toWeight(Integer.toString(weights.size()), dtype, externalFiles, memory));
             return weights.getLast();
         });
     }

@@ -88,7 +88,7 @@ final class TensorReader {
         return elementType;
     }
 
-    Weight toWeight(int id, DType dtype, Function<String, Bytes> externalFiles, HostAllocator memory) {
+    Weight toWeight(String id, DType dtype, Function<String, Bytes> externalFiles, HostAllocator memory) {
         long[] shape = extents.build().toArray();
         if (shape.length > MAX_RANK || Arrays.stream(shape).anyMatch(extent -> extent < 0)) {
             throw invalid("has a negative extent, or more than " + MAX_RANK + " axes");

@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A tensor that is written in a model.
  *
- * @param id its place among the model's tensors
+ * @param id no other of the model's weights has it
  * @param data its dense elements
  * @param values the same in memory, if it has no more than {@link #SMALL} elements
  */
 public record Weight(
-        int id, TensorType type, Bytes data, @Nullable HostTensor values) {
+        String id, TensorType type, Bytes data, @Nullable HostTensor values) {
     /** The most elements of a tensor that may be a shape, a list of axes or the like. */
     public static final int SMALL = 64;
 

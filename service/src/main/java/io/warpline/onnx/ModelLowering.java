@@ -122,6 +122,12 @@ final class ModelLowering {
                 } else {
                     step(node, frame, () -> emit(node, importer, inputs, frame.isMain));
                 }
+                Attributes attributes = new Attributes(node.node().attributes());
+                node.node().outputs().stream()
+                        .limit(1)
+                        .flatMap(name -> frame.find(name).stream())
+                        .forEach(output ->
+                                output.affine = AffineIndices.follow(importer.name(), attributes, inputs, output));
             }
             case Block.Call function -> define(node, inline(node, function, inputs), frame);
             case Block.Structural(Block.Builtin builtin, Map<String, Block> graphs) -> {
@@ -213,7 +219,10 @@ final class ModelLowering {
     }
 
     private List<ModelValue> emit(Linked node, Importer importer, List<Optional<ModelValue>> inputs, boolean inMain) {
-        List<Term> terms = importer.lowering().apply(new Node(node.node(), node.opset(), new DeviceSite(inputs)));
+        Node lowered = new Node(node.node(), node.opset(), new DeviceSite(inputs));
+        List<Term> terms = AffineIndices.view(importer.name(), lowered.attributes(), inputs)
+                .map(List::of)
+                .orElseGet(() -> importer.lowering().apply(lowered));
         List<ModelValue> read = read(importer, inputs);
         Supplier<List<HostTensor>> onDemand = ModelValue.once(() -> foldNow(node, importer, inputs));
         List<ModelValue> outputs = new ArrayList<>();

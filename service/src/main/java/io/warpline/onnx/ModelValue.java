@@ -3,6 +3,7 @@ package io.warpline.onnx;
 import io.warpline.onnx.file.Bytes;
 import io.warpline.onnx.file.Weight;
 import io.warpline.op.Term;
+import io.warpline.primitive.Layout;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostTensor;
@@ -33,6 +34,9 @@ final class ModelValue {
     /** Its elements, if they are the same in every call, whatever its shapes. */
     @Nullable
     Weight weight;
+
+    /** The functions that give its elements, if {@link AffineIndices} follows it. */
+    List<Layout> affine = List.of();
 
     private final @Nullable Supplier<HostTensor> onDemand;
     private final int depth;

@@ -190,10 +190,14 @@ final class ResizeOperators {
         return sources.reusable();
     }
 
-    private static Term nearest(Node node, Term x, Stretch stretch, Term sources) {
+    private static Term nearest(Node node, Term x, Stretch stretch, Term exact) {
         String mode = node.opset() >= MODERN
                 ? node.attributes().choice("nearest_mode", "round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
                 : stretch.scale() < 1 ? "ceil" : "floor";
+        // A given scale is a float32, and only in that type is 6 / 1.2 the 5 that the model's author meant.
+        Term sources = stretch.denominator == 1 && stretch.from < 1 << 20
+                ? exact.cast(DType.FLOAT32).cast(DType.FLOAT64)
+                : exact;
         Term rounded = switch (mode) {
             case "round_prefer_floor" -> node.apply("ceil", sources.minus(0.5));
             case "round_prefer_ceil" -> node.apply("floor", sources.plus(0.5));

@@ -138,6 +138,13 @@ final class ShapeOperators {
         DType type = node.dtype(0);
         DType wide = type.isFloat() ? DType.FLOAT64 : DType.INT64;
         Node.require(node.number(2) != 0, "the step must not be 0");
+        if (type == DType.INT64
+                && node.integer(0) == 0
+                && node.integer(2) == 1
+                && node.shape(1).size() == 1) {
+            // The limit is only an extent, so it may be the number of rows.
+            return node.coordinates(Shape.of(Math.max(node.extents(1)[0], 0)), 0);
+        }
         long count = type.isFloat()
                 ? (long) Math.ceil((node.number(1) - node.number(0)) / node.number(2))
                 : Math.ceilDiv(Math.subtractExact(node.integer(1), node.integer(0)), node.integer(2));

@@ -75,7 +75,7 @@ public final class GraphBuilder implements Emitter {
     private final Map<Formula, View> computedInStep = new HashMap<>();
     private final HostAllocator memory;
     private final Planner.Observer observer;
-    private final Map<TensorSource, View> readOnce = new IdentityHashMap<>();
+    private final IdentityHashMap<TensorSource, View> readOnce = new IdentityHashMap<>();
     private final Map<Buffer, HostTensor> uploads = new LinkedHashMap<>();
     private final Map<Buffer, TensorSource> stored = new LinkedHashMap<>();
     private final Map<Conversion, View> conversions = new HashMap<>();

@@ -28,11 +28,13 @@ import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A parsed and checked ONNX model, as the body of a program. It is immutable, and its weights stay in its files. */
 public final class OnnxModel implements Program.Model {
     private static final int MAX_PARAMETERS = 1024;
     private static final int MAX_OUTPUTS = 4096;
+    private static final int MAX_NAME_LENGTH = 256;
 
     private final ModelFile file;
     private final Block main;
@@ -48,6 +50,15 @@ public final class OnnxModel implements Program.Model {
         this.weights = weights;
         file.graph().inputs().forEach(input -> parameters.put(input.name(), parameter(input)));
         file.graph().outputs().forEach(output -> outputs.put(output.name(), pattern(output)));
+        Stream.concat(parameters.keySet().stream(), outputs.keySet().stream())
+                .filter(name -> name.isEmpty() || name.length() > MAX_NAME_LENGTH)
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new Problem(
+                            Code.INVALID_ARGUMENT,
+                            "an input or an output is called %s; use 1 to %d characters."
+                                    .formatted(Problem.quote(name), MAX_NAME_LENGTH));
+                });
         if (outputs.isEmpty()) {
             throw ModelFile.invalid("it has no outputs");
         }

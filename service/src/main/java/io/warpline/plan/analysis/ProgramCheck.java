@@ -42,6 +42,8 @@ public final class ProgramCheck {
     /** The most trials of each kind, which keeps the check's time linear in the program's size. */
     private static final int MAX_TRIALS = 8;
 
+    private static final List<Long> IMAGES = List.of(2L, 3L, 224L, 224L);
+
     /** The problems that other sizes might not have. */
     private static final Set<Code> OF_SIZES = Set.of(Code.SHAPE_MISMATCH, Code.INVALID_ARGUMENT, Code.INVALID_DATA);
 
@@ -116,12 +118,15 @@ public final class ProgramCheck {
             outputs.put(output, pattern(outputs.size(), base, others));
         }
         Optional<String> whyNotBatched = RowIndependence.of(trial, base.extents).whyNot();
-        Map<String, Long> smallest = attempt(sizes(_ -> 1)).orElse(base).extents;
+        Map<String, Long> smallest = attempt(sizes(_ -> 1))
+                .or(() -> attempt(sizes(index -> index == 0 ? 1 : sizeIn(base, index))))
+                .orElse(base)
+                .extents;
         return new Result(outputs, whyNotBatched, trial.plan(smallest));
     }
 
     /**
-     * A model may run only for sizes that can't be guessed, such as 3 by 224 by 224, or have shapes that its arguments'
+     * A model may run only for sizes that can't be guessed, such as 80 by 3,000, or have shapes that its arguments'
      * values decide. It is then taken at its word, and only its weights are fitted to a device.
      */
     private Result unchecked(Program.Model model, Problem problem) {
@@ -134,7 +139,8 @@ public final class ProgramCheck {
                 .forEach(it -> weights.put(View.dense(weights.size(), it.type()).buffer(), it));
         String reason = needsValues
                 ? "its shapes or branches depend on its arguments' values."
-                : "it ran for none of the sizes that were tried, so that is found out for each call's.";
+                : "it ran for none of the sizes that were tried, so each call is checked with its own. The first trial said: "
+                        + problem.detail();
         return new Result(
                 model.declaredOutputs(),
                 Optional.of(reason),
@@ -151,10 +157,28 @@ public final class ProgramCheck {
         return sizes;
     }
 
+    private long sizeIn(Sample sample, int index) {
+        return Objects.requireNonNull(sample.extents.get(names.get(index)));
+    }
+
+    /** Exporters often leave an image's channels, height and width free, in a model that takes only the usual ones. */
+    private Map<String, Long> imageSizes() {
+        Map<String, Long> sizes = sizes(index -> 12L * (index + 1));
+        for (TensorPattern pattern : program.requiredParameters().values()) {
+            for (int axis = 0; axis < IMAGES.size() && pattern.shape().size() == IMAGES.size(); axis++) {
+                if (pattern.shape().get(axis) instanceof Free(String name)) {
+                    sizes.put(name, IMAGES.get(axis));
+                }
+            }
+        }
+        return sizes;
+    }
+
     /** Sizes that differ come first, so that extents can be told apart. Last come the sizes that the constants suggest. */
     private Sample firstThatWorks() {
         Set<Map<String, Long>> choices = new LinkedHashSet<>();
         choices.add(sizes(index -> 12L * (index + 1)));
+        program.model().ifPresent(_ -> choices.add(imageSizes()));
         choices.add(sizes(index -> index == 0 ? ROUND_SIZE : 12L * (index + 1)));
         Stream.concat(
                         Stream.of(12L, ROUND_SIZE, 1L << 16, 1L),

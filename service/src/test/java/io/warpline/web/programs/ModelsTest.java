@@ -92,6 +92,32 @@ class ModelsTest {
     }
 
     @Test
+    void aBackgroundCallKeepsNamesThatNoPathCanHold() {
+        put(model(17, input("x\n/0", FLOAT, 1), node("Neg", "x\n/0", "../y\t:0"), output("../y\t:0", FLOAT, 1)))
+                .expect(201);
+        String job =
+                client.post(PATH, "[3]", "Prefer", "respond-async").expect(202).header("Location");
+
+        assertThat(client.get(job + "?wait=30").json().get("status").asString()).isEqualTo("succeeded");
+        assertThat(client.get(job + "/outputs/~0").expect(200).text()).contains("[-3.0]");
+    }
+
+    @Test
+    void aModelOfImagesIsCheckedWithTheUsualSizes() {
+        JsonNode described = put(model(
+                        17,
+                        input("x", FLOAT, "batch", "channels", "height", "width"),
+                        integers("patches", List.of(3), 0, 196, 768),
+                        node("Reshape", "x patches", "y"),
+                        output("y", FLOAT, "a", "b", "c")))
+                .expect(201)
+                .json();
+
+        assertThat(described.at("/outputs/y/shape")).hasToString("[\"batch\",196,768]");
+        assertThat(described.get("batches").asBoolean()).isTrue();
+    }
+
+    @Test
     void aRetriedPutMakesNoSecondVersion() {
         String[] key = {"Idempotency-Key", UUID.randomUUID().toString()};
         JsonNode first = client.send("PUT", PATH, layer(2), key).expect(201).json();

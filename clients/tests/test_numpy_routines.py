@@ -70,6 +70,9 @@ polyfit(t, v, 3); polyfit(t, m.T, 2, w=w, cov=True); polyfit(t, v, 1, full=True)
 polyfit(t[:3], v[:3], 4); polyfit(t, v[1:], 1); polyfit(t, v, -1); polyfit(f[0], f[1], 1)
 polyadd(v, [1, 2]); polysub([1], v); polymul([0, 1, 2], v); polyder(v, 2); polyint(i[0], 2, [1, 2]); polyint(v, -1)
 poly1d(v)(w); (2 * poly1d([0, 1, 2]) * poly1d(v[:3], True) - 1).deriv().integ().c; poly1d(v[:3])(poly1d([1, 2]))[1]
+poly(v[:4]); poly(i[0, :3]); poly(f[0, :3]); poly([1j, -1j, 2]); poly(z[0, :3]); poly([]); poly(m)
+polydiv(v[:6], w[:3]); polydiv([1, -3, 2], [1, -1]); polydiv([1], [1, 2]); polydiv(v[:3], 2); poly1d(v[:3]) ** 3
+poly1d(v) / 2; poly1d(v[:4]) / poly1d([1, 2]); w * poly1d(v); poly1d(v[:2]) ** -1; gradient(v > 0, t, edge_order=2)
 apply_along_axis(np.sort, 1, cube); apply_along_axis(lambda x, k: np.outer(x, x[:k]), 0, m, 2)
 apply_along_axis(len, 0, m)
 apply_over_axes(np.sum, cube, [0, -1]); piecewise(v, [v < -0.5, v > 0.5], [np.exp, 2, lambda x: -x])

@@ -39,6 +39,7 @@ from ._polynomials import *
 from ._products import *
 from ._quantiles import *
 from ._reductions import *
+from ._scalar_types import *
 from ._searching import *
 from ._sets import *
 from ._sorting import *

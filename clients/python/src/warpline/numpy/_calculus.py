@@ -59,7 +59,7 @@ def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Any = None, edge_order: in
         raise TypeError(f"{len(varargs)} spacings are given for {len(axes)} axes")
     if edge_order > 2:
         raise ValueError("'edge_order' greater than 2 not supported")
-    f = f.astype(float) if f.dtype.kind in "iu" else f
+    f = f.astype(float) if f.dtype.kind in "biu" else f
     slopes = tuple(_derivative(f, one, spacing, edge_order) for one, spacing in zip(axes, spacings, strict=True))
     return slopes[0] if len(slopes) == 1 else slopes
 

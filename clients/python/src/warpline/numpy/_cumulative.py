@@ -9,12 +9,15 @@ from numpy.typing import DTypeLike
 from ._core import ArrayLike, apply, as_dtype, asarray, astype, ndarray, normalize_axis, write_out
 from ._creation import full
 from ._manipulation import broadcast_to, concatenate, ravel
+from ._pandas import keeps_labels, refuses_gaps
 
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "diff", "ediff1d"]
 
 _IDENTITIES = {"cumsum": 0, "cumprod": 1}
 
 
+@keeps_labels
+@refuses_gaps
 def cumsum(
     a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: ndarray | None = None
 ) -> ndarray:
@@ -22,6 +25,8 @@ def cumsum(
     return _running("cumsum", ravel(asarray(a)) if axis is None else a, axis, dtype, out)
 
 
+@keeps_labels
+@refuses_gaps
 def cumprod(
     a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: ndarray | None = None
 ) -> ndarray:

@@ -24,6 +24,7 @@ from ._elementwise import (
     subtract,
     trunc,
 )
+from ._pandas import keeps_labels
 from ._ufunc_folds import ABSENT, store
 from ._ufunc_types import BOOL, from_parts, is_float, operand, parts, select
 
@@ -40,6 +41,7 @@ def where(condition: ArrayLike, x: ArrayLike = ABSENT, y: ArrayLike = ABSENT, /)
     return select(astype(asarray(condition), BOOL, copy=False), x, y, result_type(x, y))
 
 
+@keeps_labels
 def clip(
     a: ArrayLike,
     min: ArrayLike = None,
@@ -69,6 +71,7 @@ def clip(
     return result
 
 
+@keeps_labels
 def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> ndarray:
     """Rounds to a number of decimal places, ties to even, by scaling with a power of ten."""
     return store(_rounded(asarray(a), operator.index(decimals)), out)
@@ -114,7 +117,7 @@ def nan_to_num(
     x: ArrayLike, copy: bool = True, nan: ArrayLike = 0.0, posinf: ArrayLike = None, neginf: ArrayLike = None
 ) -> ndarray:
     """Replaces NaN and the infinities, the latter by default with the type's largest values."""
-    x = asarray(x)
+    given, x = x, asarray(x)
     if x.dtype.kind == "c":
         result = from_parts(*(nan_to_num(part, True, nan, posinf, neginf) for part in parts(x)))
     elif is_float(x.dtype):
@@ -124,7 +127,7 @@ def nan_to_num(
         result = select(x == -math.inf, -largest if neginf is None else operand(neginf), result, x.dtype)
     else:
         result = x.copy()
-    return result if copy else store(result, x)
+    return result if copy or x._is_scalar else store(result, given if isinstance(given, np.ndarray) else x)
 
 
 def isclose(

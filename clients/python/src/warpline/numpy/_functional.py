@@ -1,16 +1,17 @@
-"""Routines that apply the user's functions or conditions. The functions are given arrays on the service."""
+"""Routines that apply the user's functions or conditions. All but `vectorize` give them arrays on the service."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from .. import numpy as xp
-from ._core import ArrayLike, asarray, ndarray, normalize_axis
+from ._core import ArrayLike, asarray, host, ndarray, normalize_axis, warn
 
-__all__ = ["apply_along_axis", "apply_over_axes", "piecewise"]
+__all__ = ["apply_along_axis", "apply_over_axes", "piecewise", "vectorize"]
 
 
 def apply_along_axis(func1d: Callable[..., ArrayLike], axis: int, arr: ArrayLike, *args: Any, **kwargs: Any) -> ndarray:
@@ -55,3 +56,21 @@ def piecewise(x: ArrayLike, condlist: ArrayLike, funclist: Sequence[Any], *args:
         elif (chosen := x[condition]).size:
             result[condition] = piece(chosen, *args, **kw)
     return result
+
+
+def vectorize(pyfunc: Callable[..., Any] | None = None, *settings: Any, **named: Any) -> Callable[..., Any]:
+    """Calls a Python function for each element. Only the client can do that, so each use warns."""
+    if pyfunc is None:
+        return lambda function: vectorize(function, *settings, **named)
+    loop = np.vectorize(pyfunc, *settings, **named)
+
+    def fetched(x: Any) -> Any:
+        return host(x) if isinstance(x, ndarray) else x
+
+    @functools.wraps(pyfunc)
+    def call(*arguments: Any, **options: Any) -> Any:
+        warn("vectorize fetches the elements and loops on the client; use array operations such as where", UserWarning)
+        results = loop(*map(fetched, arguments), **{name: fetched(it) for name, it in options.items()})
+        return tuple(map(xp.asarray, results)) if isinstance(results, tuple) else xp.asarray(results)
+
+    return call

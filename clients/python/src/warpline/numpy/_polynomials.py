@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import operator
 from collections.abc import Iterator
@@ -12,7 +13,9 @@ import numpy as np
 from .. import numpy as xp
 from ._core import ArrayLike, as_shape, asarray, host, ndarray, warn
 
-__all__ = ["poly1d", "polyadd", "polyder", "polyfit", "polyint", "polymul", "polysub", "polyval", "vander"]
+__all__ = [
+    "poly", "poly1d", "polyadd", "polyder", "polydiv", "polyfit", "polyint", "polymul", "polysub", "polyval", "vander",
+]  # fmt: skip
 
 
 def vander(x: ArrayLike, N: int | None = None, increasing: bool = False) -> ndarray:
@@ -100,6 +103,35 @@ def polymul(a1: ArrayLike, a2: ArrayLike) -> Any:
     return _like(xp.convolve(poly1d(a1).coeffs, poly1d(a2).coeffs), a1, a2)
 
 
+def polydiv(u: ArrayLike, v: ArrayLike) -> tuple[Any, Any]:
+    """The quotient and the remainder."""
+    dividend, divisor = _coefficients(u) + 0.0, _coefficients(v) + 0.0
+    rest = dividend.astype(np.result_type(dividend.dtype, divisor.dtype))
+    steps = len(rest) - len(divisor) + 1
+    quotient = xp.zeros(max(steps, 1), rest.dtype)
+    for place in range(steps):
+        quotient[place] = rest[place] / divisor[0]
+        rest[place : place + len(divisor)] -= quotient[place] * divisor
+    kept = xp.flatnonzero(~xp.isclose(rest, 0))
+    return _like(quotient, u, v), _like(rest[int(kept[0]) if len(kept) else -1 :], u, v)
+
+
+def poly(seq_of_zeros: ArrayLike) -> Any:
+    """The monic polynomial with these roots. It is real if they come in conjugate pairs."""
+    roots = xp.atleast_1d(seq_of_zeros)
+    if roots.ndim == 2 and roots.shape[0] == roots.shape[1]:
+        raise NotImplementedError("poly of a matrix needs linalg.eigvals, which is missing")
+    if roots.ndim != 1:
+        raise ValueError("give a vector of roots")
+    if roots.size == 0:
+        return 1.0
+    coefficients = xp.ones(1, np.mintypecode(roots.dtype.char))
+    for place in range(len(roots)):
+        coefficients = xp.pad(coefficients, (0, 1)) - roots[place] * xp.pad(coefficients, (1, 0))
+    is_paired = roots.dtype.kind == "c" and xp.array_equal(xp.sort(roots), xp.sort(roots.conj()))
+    return coefficients.real.copy() if is_paired else coefficients
+
+
 def polyder(p: ArrayLike, m: int = 1) -> Any:
     if m < 0:
         raise ValueError("the order of a derivative can't be negative; see polyint")
@@ -123,16 +155,12 @@ def polyint(p: ArrayLike, m: int = 1, k: ArrayLike = None) -> Any:
 class poly1d:
     """A polynomial that can be called, added, multiplied, differentiated and integrated."""
 
-    __array_ufunc__ = None
-
     def __init__(self, c_or_r: ArrayLike, r: bool = False, variable: str | None = None) -> None:
         coefficients = _coefficients(c_or_r)
         if coefficients.ndim > 1:
             raise ValueError("Polynomial must be 1d only.")
         if r:
-            roots, coefficients = coefficients, xp.ones(1, np.result_type(coefficients.dtype, 1.0))
-            for root in roots:
-                coefficients = xp.convolve(coefficients, xp.stack([xp.ones_like(root), -root]))
+            coefficients = xp.atleast_1d(poly(coefficients))
         nonzero = xp.flatnonzero(coefficients)
         self.coeffs: ndarray = coefficients[int(nonzero[0]) :] if len(nonzero) else xp.zeros(1, coefficients.dtype)
         self.variable = variable or "x"
@@ -172,6 +200,14 @@ class poly1d:
 
     def __mul__(self, other: ArrayLike) -> poly1d:
         return poly1d(xp.convolve(self.coeffs, _coefficients(other)))
+
+    def __truediv__(self, other: ArrayLike) -> Any:
+        return poly1d(self.coeffs / other) if xp.isscalar(other) else polydiv(self, other)
+
+    def __pow__(self, power: int) -> poly1d:
+        if power < 0 or int(power) != power:
+            raise ValueError("a polynomial's power must be a whole number, and not negative")
+        return functools.reduce(operator.mul, [self] * int(power), poly1d([1]))
 
     def __neg__(self) -> poly1d:
         return poly1d(-self.coeffs)

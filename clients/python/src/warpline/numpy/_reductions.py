@@ -11,6 +11,7 @@ from ._core import ArrayLike, DType, as_dtype, asarray, astype, broadcast_shapes
 from ._elementwise import add, isnan, logical_and, logical_or, maximum, minimum, multiply, sqrt, subtract
 from ._elementwise_routines import isclose
 from ._manipulation import broadcast_to, reshape
+from ._pandas import refuses_gaps
 from ._ufunc_folds import ABSENT, fold, folded_axes, store
 from ._ufunc_types import BOOL, as_mask, is_float, operand, parts
 
@@ -20,6 +21,7 @@ __all__ = [
 ]  # fmt: skip
 
 
+@refuses_gaps
 def sum(
     a: ArrayLike,
     axis: Any = None,
@@ -33,6 +35,7 @@ def sum(
     return add.reduce(a, axis, dtype, out, keepdims, initial, where)
 
 
+@refuses_gaps
 def prod(
     a: ArrayLike,
     axis: Any = None,
@@ -46,6 +49,7 @@ def prod(
     return multiply.reduce(a, axis, dtype, out, keepdims, initial, where)
 
 
+@refuses_gaps
 def max(
     a: ArrayLike,
     axis: Any = None,
@@ -58,6 +62,7 @@ def max(
     return maximum.reduce(a, axis, None, out, keepdims, initial, where)
 
 
+@refuses_gaps
 def min(
     a: ArrayLike,
     axis: Any = None,
@@ -79,10 +84,12 @@ def ptp(a: ArrayLike, axis: Any = None, out: Any = None, keepdims: bool = False)
     return subtract(max(x, axis, keepdims=keepdims), min(x, axis, keepdims=keepdims), out=out)
 
 
+@refuses_gaps
 def any(a: ArrayLike, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: ArrayLike = True) -> ndarray:
     return logical_or.reduce(a, axis, BOOL, out, keepdims, where=where)
 
 
+@refuses_gaps
 def all(a: ArrayLike, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: ArrayLike = True) -> ndarray:
     return logical_and.reduce(a, axis, BOOL, out, keepdims, where=where)
 
@@ -91,11 +98,13 @@ def count_nonzero(a: ArrayLike, axis: Any = None, *, keepdims: bool = False) -> 
     return sum(astype(asarray(a), BOOL, copy=False), axis, keepdims=keepdims)
 
 
+@refuses_gaps
 def argmax(a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> ndarray:
     """The index of the first largest element, or of the first NaN. With no axis it is an index in C order."""
     return store(_index_of("argmax", asarray(a), axis, keepdims), out)
 
 
+@refuses_gaps
 def argmin(a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> ndarray:
     """The index of the first smallest element, or of the first NaN. With no axis it is an index in C order."""
     return store(_index_of("argmin", asarray(a), axis, keepdims), out)
@@ -131,6 +140,7 @@ def _accumulator(dtype: DType) -> DType:
     return dtype if dtype.kind in "biu" or dtype.itemsize > 2 else np.dtype("float32")
 
 
+@refuses_gaps
 def mean(
     a: ArrayLike,
     axis: Any = None,
@@ -151,6 +161,7 @@ def mean(
     return store(astype(total / _count(x, axes, keepdims, mask), dtype, copy=False), out)
 
 
+@refuses_gaps
 def var(
     a: ArrayLike,
     axis: Any = None,
@@ -169,6 +180,7 @@ def var(
     )
 
 
+@refuses_gaps
 def std(
     a: ArrayLike,
     axis: Any = None,

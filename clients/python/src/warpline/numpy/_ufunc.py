@@ -11,6 +11,7 @@ from .._values import record
 from . import _ufunc_folds as folds
 from ._core import ArrayLike, DType, apply, as_dtype, asarray, broadcast_shapes, ndarray, write_out
 from ._manipulation import broadcast_to, reshape
+from ._pandas import with_labels
 from ._ufunc_types import as_arguments, as_array, as_mask, operand, resolve, select, shape_of, type_of
 
 __all__ = ["ufunc"]
@@ -79,7 +80,7 @@ class ufunc:
             operands[-1] = select(mask, operands[-1], 1, loop[self.nin - 1])
         results = self._compute(operands, loop)
         delivered = [_deliver(result, target, mask) for result, target in zip(results, outs, strict=True)]
-        return delivered[0] if self.nout == 1 else tuple(delivered)
+        return with_labels(delivered[0] if self.nout == 1 else tuple(delivered), args)
 
     def _of_floats(self, a: Any, b: Any) -> ndarray | None:
         """A short way for the commonest call: one op, on float arrays of one type or on one and a Python float."""

@@ -198,7 +198,7 @@ def test_what_is_missing_is_named():
         _ = wnp.busday_count
     with pytest.raises(TypeError, match="has no busday_count"):
         np.busday_count(wnp.ones(1), wnp.ones(1))
-    with pytest.raises(TypeError, match="no str32 arrays"):
+    with pytest.raises(TypeError, match="no arrays of strings"):
         wnp.array(["a"])
     with pytest.raises(ValueError, match="at most 8 axes"):
         wnp.ones((2,) * 9)

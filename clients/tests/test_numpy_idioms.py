@@ -44,6 +44,32 @@ def test_a_statistic_is_a_number_that_in_place_operators_leave_alone(xp, call):
     assert {middle, low} == {2, 1}
 
 
+def test_a_scalar_is_not_changed_through_another_name(xp):
+    x = xp.arange(3)
+    total = before = x[x > 5].sum()
+    total += 0.5
+    first = x[0]
+    for other in xp.atleast_1d(first), first[None], first[...], first.T, xp.squeeze(first):
+        other += 1
+    assert (before, total, first) == (0, 0.5, 0)
+    assert first.is_integer()
+    assert not total.is_integer()
+
+
+def test_bytes_are_those_of_the_elements(xp):
+    assert bytes(xp.array([1, 2], "int16")) == bytes(np.array([1, 2], "int16"))
+
+
+def test_settings_broadcast_with_data_as_in_a_bar_chart(xp):
+    heights, widths = np.broadcast_arrays(xp.arange(2), None)
+    assert (heights.tolist(), widths.tolist()) == ([0, 1], [None, None])
+
+
+def test_a_product_with_a_matrix_is_refused(xp):
+    with pytest.raises(TypeError, match="use @"):
+        xp.eye(2) * np.eye(2).view(np.matrix)
+
+
 def test_nan_to_num_changes_numpys_own_array_in_place(xp):
     x = np.array([np.nan, 1])
     assert xp.nan_to_num(x, copy=False) is x
@@ -69,6 +95,13 @@ def test_a_result_keeps_the_labels_of_pandas(xp, call):
     names = {"s": s, "frame": pd.DataFrame({"a": s, "b": -s})}
     found, expected = (eval(call, {**vars(module), **names}) for module in (xp, np))
     (pd.testing.assert_series_equal if expected.ndim == 1 else pd.testing.assert_frame_equal)(found, expected)
+
+
+def test_an_array_changed_in_place_by_a_series_stays_an_array(xp):
+    x = same = xp.ones(2)
+    x += pd.Series([1, 2])
+    assert x is same
+    assert x.tolist() == [2, 3]
 
 
 def test_what_pandas_would_align_or_skip_is_refused(xp):

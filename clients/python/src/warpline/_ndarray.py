@@ -321,6 +321,9 @@ class ndarray(Methods):
     def tobytes(self, order: Any = "C") -> bytes:
         return self._host().tobytes(order)
 
+    def __bytes__(self) -> bytes:
+        return self.tobytes()
+
     def tofile(self, *arguments: Any, **options: Any) -> None:
         self._host().tofile(*arguments, **options)
 
@@ -364,6 +367,9 @@ class ndarray(Methods):
         if self.shape:
             raise TypeError("round() takes one number; use the array's round()")
         return round(self.item()) if ndigits is None else self._call("round", ndigits)
+
+    def is_integer(self) -> bool:
+        return float(self).is_integer()
 
     def __trunc__(self) -> int:
         return int(self)

@@ -4,13 +4,13 @@ It is also a namespace of the Python Array API standard. The service is found as
 """
 
 from numpy import __version__ as __version__
-from numpy import typing as typing
 
 from . import fft as fft
 from . import lib as lib
 from . import linalg as linalg
 from . import random as random
 from . import testing as testing
+from . import typing as typing
 from ._aliases import *
 from ._bits import *
 from ._calculus import *

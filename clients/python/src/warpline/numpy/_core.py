@@ -171,11 +171,14 @@ def host(x: ArrayLike) -> Array:
 
 
 def write_out(result: ndarray, out: Any, casting: Any = "same_kind") -> ndarray:
-    """Serves a function's `out`: assigns the result to it and gives it, or with no `out` gives the result."""
+    """Serves a function's `out`: assigns the result to it and gives it, or with no `out` gives the result.
+
+    A result with no axes is then a scalar, which in-place operators leave as it is.
+    """
     if isinstance(out, tuple):
         (out,) = out
     if out is None:
-        return result
+        return result if result.shape or result._is_scalar else ndarray._of(result._value(), scalar=True)
     if not isinstance(out, ndarray | np.ndarray):
         raise TypeError("return arrays must be of ArrayType")
     if not np.can_cast(result.dtype, out.dtype, casting):

@@ -16,7 +16,7 @@ from .._graph import Target
 from .._jobs import Result
 from .._ops import Ops
 from . import _expressions, _indexing
-from ._core import asarray, ndarray, write_out
+from ._core import asarray, host, ndarray, write_out
 from ._devices import Device
 from ._expressions import is_open, value_of_expression
 from ._flat import Flags, FlatIterator
@@ -58,6 +58,8 @@ def _unusual_operator(name: str, operands: Sequence[Any]) -> Any:
         return find("full_like")(operands[0], name == "not_equal", bool)
     if any(map(is_open, operands)) and not any(it is None for it in operands):
         return _expressions.elementwise(name, *operands)
+    if name == "multiply" and any(isinstance(it, np.matrix) for it in operands):
+        raise TypeError("warpline.numpy has no matrix, whose * is a matrix product; use @")
     if not all(map(_is_operand, operands)):
         return NotImplemented
     if name == "multiply" and (_repeats(*operands) or _repeats(*operands[::-1])):
@@ -127,6 +129,9 @@ def array_ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: Ma
 def array_function(function: Any, types: Sequence[type], arguments: Sequence[Any], options: Mapping[str, Any]) -> Any:
     if not all(issubclass(kind, ndarray | np.ndarray) for kind in types):
         return NotImplemented
+    if function is np.broadcast_arrays and any(it is None or isinstance(it, str) for it in arguments):
+        # Matplotlib broadcasts its settings along with the data. That computes nothing, and only NumPy can hold them.
+        return function(*(host(it) if isinstance(it, ndarray) else it for it in arguments), **options)
     return _counterpart([*function.__module__.split(".")[1:], function.__name__])(*arguments, **options)
 
 

@@ -14,6 +14,7 @@ __all__ = ["can_cast", "finfo", "iinfo", "isdtype", "result_type"]
 
 DType = np.dtype[Any]
 _WEAK = (bool, int, float, complex)
+_CLIENT_KINDS = {"U": "strings", "S": "strings", "T": "strings", "O": "objects", "V": "records", "M": "dates"}
 
 
 def is_weak(x: object) -> bool:
@@ -29,6 +30,8 @@ def as_dtype(dtype: Any) -> DType:
 @functools.cache
 def _supported(dtype: DType) -> DType:
     if dtype.name not in DTYPES:
+        if kind := _CLIENT_KINDS.get(dtype.kind):
+            raise TypeError(f"Warpline has no arrays of {kind}; keep them in NumPy's own arrays")
         raise TypeError(f"Warpline has no {dtype.name} arrays; use one of {', '.join(DTYPES)}")
     return np.dtype(dtype.name)
 

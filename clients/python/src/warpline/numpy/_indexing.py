@@ -38,7 +38,9 @@ def get_item(x: ndarray, key: Any) -> ndarray:
         if not _is_view_at_scalars(selected):
             return _Gather(x, selected).read()
         return get_item(x, tuple(int(it) if isinstance(it, ndarray) else it for it in selected))
-    return ndarray._of(x._storage().read(selected), scalar=True) if is_element else x._view(selected)
+    if is_element:
+        return ndarray._of(x._storage().read(selected), scalar=True)
+    return (x.copy() if x._is_scalar else x)._view(selected)
 
 
 def _is_view_at_scalars(keys: list[Any]) -> bool:

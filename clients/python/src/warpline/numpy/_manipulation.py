@@ -79,7 +79,7 @@ def transpose(a: ArrayLike, axes: Any = None) -> ndarray:
     order = normalize_axes(None, x.ndim)[::-1] if axes is None else integers(axes)
     if len(order) != x.ndim:
         raise ValueError("axes don't match array")
-    return x._view(x._place().pick(normalize_axes(order, x.ndim)))
+    return x if x._is_scalar else x._view(x._place().pick(normalize_axes(order, x.ndim)))
 
 
 permute_dims = transpose
@@ -115,7 +115,8 @@ def expand_dims(a: ArrayLike, /, axis: Any = 0) -> ndarray:
     x = asarray(a)
     ndim = x.ndim + len(integers(axis))
     added = normalize_axes(axis, ndim)
-    return x._view(x._place().select([None if it in added else slice(None) for it in range(ndim)]))
+    layout = x._place().select([None if it in added else slice(None) for it in range(ndim)])
+    return (x.copy() if x._is_scalar else x)._view(layout)
 
 
 def squeeze(a: ArrayLike, axis: Any = None) -> ndarray:
@@ -123,7 +124,7 @@ def squeeze(a: ArrayLike, axis: Any = None) -> ndarray:
     dropped = [it for it in range(x.ndim) if x.shape[it] == 1] if axis is None else normalize_axes(axis, x.ndim)
     if any(x.shape[it] != 1 for it in dropped):
         raise ValueError("cannot select an axis to squeeze out which has size not equal to one")
-    return x._view(x._place().pick([it for it in range(x.ndim) if it not in dropped]))
+    return x if x._is_scalar else x._view(x._place().pick([it for it in range(x.ndim) if it not in dropped]))
 
 
 def _at_least(arrays: tuple[ArrayLike, ...], added: dict[int, tuple[int, ...]]) -> Any:

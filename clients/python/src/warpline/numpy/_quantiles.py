@@ -63,11 +63,6 @@ class _Ranked:
         return xp.where(xp.isnan(last), last, found) if found.dtype.kind in "fc" else found
 
 
-def _shaped(results: ndarray, shape: tuple[int, ...]) -> ndarray:
-    """The results in that shape. With no axes they are a scalar, which `+=` does not change."""
-    return results.reshape(shape) if shape else results.reshape(())[()]
-
-
 def _median(a: ArrayLike, axis: Any, out: ndarray | None, keepdims: bool, skip_nan: bool) -> ndarray:
     a = asarray(a)
     if a.size == 0:
@@ -78,7 +73,7 @@ def _median(a: ArrayLike, axis: Any, out: ndarray | None, keepdims: bool, skip_n
     working = np.promote_types(dtype, np.float32)
     low, high = (ranked.at(place // 2).astype(working) for place in (ranked.count - 1, ranked.count))
     middle = xp.where(low == high, low, (low + high) / 2)
-    return write_out(_shaped(middle.astype(dtype), lanes.shape), out)
+    return write_out(middle.astype(dtype).reshape(lanes.shape), out)
 
 
 def _position(method: str, n: Any, q: Any) -> Any:
@@ -161,7 +156,7 @@ def _quantile(
     else:
         weights = xp.broadcast_to(aligned_weights(asarray(weights), a, axis), a.shape)
         found = _weighted(lanes.rows, _Lanes.of(weights, axis, keepdims).rows, fractions, skip_nan)
-    return write_out(_shaped(found.T, np.shape(q) + lanes.shape), out)
+    return write_out(found.T.reshape(np.shape(q) + lanes.shape), out)
 
 
 def median(

@@ -80,7 +80,8 @@ class ufunc:
             operands[-1] = select(mask, operands[-1], 1, loop[self.nin - 1])
         results = self._compute(operands, loop)
         delivered = [_deliver(result, target, mask) for result, target in zip(results, outs, strict=True)]
-        return with_labels(delivered[0] if self.nout == 1 else tuple(delivered), args)
+        answer = delivered[0] if self.nout == 1 else tuple(delivered)
+        return with_labels(answer, args) if outs[0] is None else answer
 
     def _of_floats(self, a: Any, b: Any) -> ndarray | None:
         """A short way for the commonest call: one op, on float arrays of one type or on one and a Python float."""

@@ -49,9 +49,7 @@ _REORDERABLE = {
 
 def store(result: ndarray, out: Any) -> ndarray:
     """Gives a reduction's result, in `out` if there is one. It never broadcasts, and any cast will do."""
-    if out is None:
-        return result
-    if out.shape != result.shape:
+    if out is not None and out.shape != result.shape:
         raise ValueError(f"out has the shape {out.shape}, and the result has {result.shape}")
     return write_out(result, out, "unsafe")
 

@@ -375,7 +375,7 @@ components:
       type: object
       required: [dtype, shape]
       properties:
-        dtype: {$ref: "#/components/schemas/Dtype"}
+        dtype: {type: string, description: "A Dtype, or string for the parameter text of a model with a tokenizer."}
         shape:
           description: Numbers, and words for free extents. A word stands for the same size wherever it recurs.
           type: array
@@ -409,6 +409,7 @@ components:
         createdAt: {type: string, format: date-time}
         bytes: {type: integer, format: int64}
         versions: {type: array, items: {type: integer, format: int64}, description: "All that exist, oldest first."}
+        format: {type: string, enum: [onnx], description: "That of a model's source. A document of steps has none."}
         parameters: {type: object, additionalProperties: {$ref: "#/components/schemas/TensorPattern"}}
         outputs: {type: object, additionalProperties: {$ref: "#/components/schemas/TensorPattern"}}
         batches: {type: boolean, description: Whether calls that wait together can share a pass.}
@@ -426,6 +427,56 @@ components:
       required: [inputs]
       properties:
         inputs: {type: object, additionalProperties: {$ref: "#/components/schemas/Tensor"}}
+
+    # Embeddings
+
+    EmbeddingsRequest:
+      type: object
+      required: [model, input]
+      properties:
+        model: {type: string, description: The name of a program that was put with a tokenizer.}
+        input: {description: "A string, or a list of up to 2,048 of them. Token ids are refused."}
+        encoding_format: {type: string, enum: [float, base64], description: By default float.}
+        dimensions: {type: integer, description: Refused unless it is the model's own width.}
+        user: {type: string, description: Has no effect.}
+        version: {type: integer, format: int64, description: The program's; by default the newest.}
+        device: {type: string}
+        timeout: {type: number, description: Seconds.}
+        name: {type: string, description: A label for the log.}
+    Embeddings:
+      type: object
+      required: [object, data, model, usage]
+      properties:
+        object: {type: string, example: list}
+        data: {type: array, items: {$ref: "#/components/schemas/Embedding"}}
+        model: {type: string}
+        usage:
+          type: object
+          required: [prompt_tokens, total_tokens]
+          properties:
+            prompt_tokens: {type: integer}
+            total_tokens: {type: integer}
+    Embedding:
+      type: object
+      required: [object, index, embedding]
+      properties:
+        object: {type: string, example: embedding}
+        index: {type: integer}
+        embedding: {description: "A list of numbers, or little-endian float32 in base64."}
+    EmbeddingsProblem:
+      description: The members of a Problem, beside the one that OpenAI's clients read.
+      type: object
+      required: [error]
+      additionalProperties: true
+      properties:
+        error:
+          type: object
+          required: [message, type, code]
+          properties:
+            message: {type: string}
+            type: {type: string, enum: [invalid_request_error, server_error]}
+            param: {type: string, nullable: true}
+            code: {type: string}
 
     # The lab
 
@@ -1258,6 +1309,27 @@ paths:
             application/x-safetensors: {schema: {$ref: "#/components/schemas/File"}}
         "304": {description: It is a version that If-None-Match lists.}
         default: {$ref: "#/components/responses/Problem"}
+
+  /v1/embeddings:
+    post:
+      operationId: createEmbeddings
+      tags: [programs]
+      summary: Embed texts, as on OpenAI's route
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/EmbeddingsRequest"}
+            example: {model: minilm, input: [my card was declined]}
+      responses:
+        "200":
+          description: An embedding for each text, in their order.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Embeddings"}}
+        default:
+          description: What went wrong, and what to change.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/EmbeddingsProblem"}}
 
   /v1/tables/info:
     post:

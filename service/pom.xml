@@ -272,6 +272,18 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Hugging Face's tokenizers: the native library and its bindings alone, without DJL. See TokenizerMain. -->
+    <dependency>
+      <groupId>ai.djl.huggingface</groupId>
+      <artifactId>tokenizers</artifactId>
+      <version>0.40.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Fourier transforms on the CPU. -->
     <dependency>
       <groupId>com.github.wendykierp</groupId>

@@ -27,6 +27,7 @@ class ArchitectureTest {
             "op",
             "plan",
             "onnx",
+            "text",
             "memory",
             "executor",
             "store",

@@ -11,6 +11,9 @@ final class Datatypes {
     private static final List<String> NAMES =
             TYPES.stream().map(Datatypes::nameOf).toList();
 
+    /** The datatype of texts. */
+    static final String BYTES = "BYTES";
+
     private Datatypes() {}
 
     static String nameOf(DType dtype) {

@@ -10,6 +10,7 @@ import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorType;
 import io.warpline.web.http.NamedValues;
@@ -67,7 +68,7 @@ final class InferenceReader {
         boolean binary = takeProtocolParameters();
 
         for (Value input : inputs) {
-            addInput(new Fields(Problem.blaming("inputs", input::fields)), fromCodec);
+            addInput(new Fields(Problem.blaming("inputs", input::fields)), fromCodec, memory);
         }
         body.requireEnd();
         nameByPosition();
@@ -100,11 +101,11 @@ final class InferenceReader {
                 .orElse(false);
     }
 
-    private void addInput(Fields input, boolean fromCodec) throws IOException {
+    private void addInput(Fields input, boolean fromCodec, HostAllocator memory) throws IOException {
         String name = input.take("name", OptionType.TEXT).orElseThrow(() -> missing("inputs", "an input", "name"));
         Value tensor;
         try {
-            tensor = tensor(name, input, fromCodec);
+            tensor = tensor(name, input, fromCodec, memory);
         } catch (Problem problem) {
             throw problem.inField(name);
         }
@@ -152,11 +153,12 @@ final class InferenceReader {
         return call.rest().containsKey(input) || tensors.rest().containsKey(input) || lists.containsKey(input);
     }
 
-    private Value tensor(String name, Fields input, boolean fromCodec) throws IOException {
+    private Value tensor(String name, Fields input, boolean fromCodec, HostAllocator memory) throws IOException {
         String what = "the input " + Problem.quote(name);
+        String datatype = input.take("datatype", OptionType.TEXT).orElseThrow(() -> missing(name, what, "datatype"));
+        boolean isText = model.takesText() && datatype.equals(Datatypes.BYTES);
         TensorType type = body.type(
-                Datatypes.named(
-                        input.take("datatype", OptionType.TEXT).orElseThrow(() -> missing(name, what, "datatype"))),
+                isText ? DType.UINT8 : Datatypes.named(datatype),
                 input.take("shape").orElseThrow(() -> missing(name, what, "shape")));
         Optional<Value> data = input.take("data");
         Map<String, Value> given = parameters(input);
@@ -168,6 +170,11 @@ final class InferenceReader {
         if (data.isPresent() == size.isPresent()) {
             throw Problem.invalid(
                     name, what + " needs either data or the parameter binary_data_size; give exactly one.");
+        }
+        if (isText) {
+            return data.isPresent()
+                    ? TextInputs.listed(data.get(), type.shape())
+                    : TextInputs.read(body, size.get(), type.shape(), memory);
         }
         if (data.isPresent()) {
             return body.listed(type, data.get(), fromCodec || hasContentType(given));

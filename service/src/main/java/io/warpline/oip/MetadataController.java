@@ -151,6 +151,6 @@ class MetadataController {
     }
 
     private static String typeOf(ModelSignature.Tensor tensor) {
-        return "TYPE_" + tensor.datatype();
+        return tensor.datatype().equals(Datatypes.BYTES) ? "TYPE_STRING" : "TYPE_" + tensor.datatype();
     }
 }

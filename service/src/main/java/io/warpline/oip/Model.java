@@ -24,6 +24,10 @@ sealed interface Model {
 
     List<String> outputs();
 
+    default boolean takesText() {
+        return false;
+    }
+
     /** Reads a call from an inference's parameters and its inputs. */
     JobSpec readCall(JobReader reader, NamedValues parameters, NamedValues inputs, HostAllocator memory);
 
@@ -80,7 +84,15 @@ sealed interface Model {
         }
 
         @Override
+        public boolean takesText() {
+            return program.textModel().isPresent();
+        }
+
+        @Override
         public List<OperandField> inputs() {
+            if (takesText()) {
+                return List.of(OperandField.required(Program.TextModel.TEXT));
+            }
             return program.parameters().keySet().stream()
                     .map(name -> new OperandField(name, !program.isOptional(name), false))
                     .toList();

@@ -55,7 +55,9 @@ record ModelSignature(List<Tensor> inputs, List<Tensor> outputs) {
         return tensors.stream()
                 .map(tensor -> new Tensor(
                         tensor.name(),
-                        Datatypes.nameOf(DType.named(tensor.dtype())),
+                        tensor.dtype().equals(Signature.STRING)
+                                ? Datatypes.BYTES
+                                : Datatypes.nameOf(DType.named(tensor.dtype())),
                         tensor.shape().stream()
                                 .map(extent -> extent instanceof Number size ? size.longValue() : FREE)
                                 .toList(),

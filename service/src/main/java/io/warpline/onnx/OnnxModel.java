@@ -16,6 +16,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostAllocator;
+import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorSource;
 import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
@@ -150,6 +151,15 @@ public final class OnnxModel implements Program.Model {
                 .filter(weight -> weight.values() == null)
                 .map(weight -> weights.source(weight, weight.type().dtype()))
                 .toList();
+    }
+
+    /** The shapes of the main graph's initializers, by their names. */
+    public Map<String, Shape> initializerShapes() {
+        Map<String, Shape> shapes = new HashMap<>();
+        file.graph()
+                .initializers()
+                .forEach((name, weight) -> shapes.put(name, weight.type().shape()));
+        return shapes;
     }
 
     @Override

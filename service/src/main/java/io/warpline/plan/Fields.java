@@ -29,7 +29,7 @@ public final class Fields {
     }
 
     /** Whether a field is given, and not yet taken. */
-    boolean has(String name) {
+    public boolean has(String name) {
         Value value = left.get(name);
         return value != null && !value.isNull();
     }

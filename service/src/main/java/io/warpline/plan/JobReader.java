@@ -15,6 +15,7 @@ import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.Names;
 import io.warpline.tensor.Operand;
 import io.warpline.tensor.TensorSource;
+import java.lang.foreign.Arena;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -40,6 +41,9 @@ public final class JobReader {
 
     private static final JobSpec.Options DEFAULTS =
             new JobSpec.Options("auto", null, DType.FLOAT64, OnInvalid.ERROR, false, Tracking.NONE);
+
+    /** For documents that come from no request. They have no text, so nothing is allocated for them. */
+    private static final HostAllocator NO_REQUEST = bytes -> Arena.ofAuto().allocate(bytes, 16);
 
     private final int maxSteps;
 
@@ -104,7 +108,7 @@ public final class JobReader {
         Warnings warnings = new Warnings(options.onInvalid());
         CallStep call;
         try {
-            CallStep sent = new StepListReader(maxSteps, ProgramFinder.NONE, Set.of(), warnings)
+            CallStep sent = new StepListReader(maxSteps, ProgramFinder.NONE, Set.of(), warnings, memory)
                     .call(Op.RESULT, program, fields, lone, false);
             call = ParameterBinding.withTypedArguments(sent, warnings, memory);
         } catch (Problem problem) {
@@ -151,7 +155,13 @@ public final class JobReader {
      *     read are left out unchecked, since a checkpoint often holds more than one job needs.
      */
     public JobSpec readJob(Map<String, Value> document, Map<String, Value> attached, ProgramFinder programs) {
-        return read(new Fields(document), attached, Set.of(), programs, false);
+        return readJob(document, attached, programs, NO_REQUEST);
+    }
+
+    /** @param memory holds the tokens of any text that a step has */
+    public JobSpec readJob(
+            Map<String, Value> document, Map<String, Value> attached, ProgramFinder programs, HostAllocator memory) {
+        return read(new Fields(document), attached, Set.of(), programs, false, memory);
     }
 
     /**
@@ -161,7 +171,17 @@ public final class JobReader {
      */
     public Program readProgram(
             String name, Map<String, Value> document, Map<String, Value> attached, ProgramFinder programs) {
-        return readProgram(name, 0, document, attached, Map.of(), programs);
+        return readProgram(name, document, attached, programs, NO_REQUEST);
+    }
+
+    /** @param memory holds the tokens of any text that a step has */
+    public Program readProgram(
+            String name,
+            Map<String, Value> document,
+            Map<String, Value> attached,
+            ProgramFinder programs,
+            HostAllocator memory) {
+        return readProgram(name, 0, document, attached, Map.of(), programs, memory);
     }
 
     /** Makes a program of a model, with the job options that are left in {@code fields}. */
@@ -182,7 +202,7 @@ public final class JobReader {
             Map<String, Value> document,
             Map<String, TensorSource> constants,
             ProgramFinder programs) {
-        return readProgram(name, version, document, Map.of(), constants, programs);
+        return readProgram(name, version, document, Map.of(), constants, programs, NO_REQUEST);
     }
 
     private Program readProgram(
@@ -191,13 +211,14 @@ public final class JobReader {
             Map<String, Value> document,
             Map<String, Value> attached,
             Map<String, TensorSource> constants,
-            ProgramFinder programs) {
+            ProgramFinder programs,
+            HostAllocator memory) {
         Fields fields = new Fields(document);
         SequencedMap<String, TensorPattern> parameters =
                 Problem.blaming("parameters", () -> ProgramReader.parameters(fields.takeObject("parameters")));
         Set<String> given = new HashSet<>(parameters.keySet());
         given.addAll(constants.keySet());
-        JobSpec body = read(fields, attached, given, ProgramReader.excluding(name, programs), true);
+        JobSpec body = read(fields, attached, given, ProgramReader.excluding(name, programs), true, memory);
         Program program = new Program(name, version, parameters, body, constants);
         ProgramReader.requireWellFormed(program);
         return program;
@@ -205,7 +226,12 @@ public final class JobReader {
 
     /** @param given the names of values that are defined outside the document */
     private JobSpec read(
-            Fields fields, Map<String, Value> attached, Set<String> given, ProgramFinder programs, boolean isProgram) {
+            Fields fields,
+            Map<String, Value> attached,
+            Set<String> given,
+            ProgramFinder programs,
+            boolean isProgram,
+            HostAllocator memory) {
         var inputs = fields.takeObject("inputs");
         var listed = fields.take("steps");
         var outputs = fields.take("outputs");
@@ -216,7 +242,7 @@ public final class JobReader {
         Warnings warnings = new Warnings(options.onInvalid());
         Set<String> anyNames = new HashSet<>(attached.keySet());
         anyNames.addAll(given);
-        StepListReader reader = new StepListReader(maxSteps, programs, anyNames, warnings);
+        StepListReader reader = new StepListReader(maxSteps, programs, anyNames, warnings, memory);
         SequencedMap<String, Step> steps = Problem.blaming(
                 "steps", () -> reader.read(listed.map(Value::items).orElse(List.of())));
         SequencedMap<String, Store> store = Problem.blaming("store", () -> stores(stored));

@@ -1,5 +1,6 @@
 package io.warpline.plan;
 
+import io.warpline.format.value.Value;
 import io.warpline.op.Term;
 import io.warpline.plan.Step.CallStep;
 import io.warpline.plan.Step.LoopStep;
@@ -56,6 +57,14 @@ public final class Program {
         static boolean isForWantOfValues(Problem problem) {
             return "inputs".equals(problem.field());
         }
+    }
+
+    /** A model whose callers send {@link #TEXT}. Its parameters are what that is turned into. */
+    public interface TextModel extends Model {
+        String TEXT = "text";
+
+        /** The arguments that stand for a string, or for a list of them. */
+        Map<String, Value> encode(Value text, HostAllocator memory);
     }
 
     private final Object identity = new Object();
@@ -157,6 +166,10 @@ public final class Program {
     /** What gives the steps, if {@link #body} does not. */
     public Optional<Model> model() {
         return Optional.ofNullable(model);
+    }
+
+    public Optional<TextModel> textModel() {
+        return model instanceof TextModel text ? Optional.of(text) : Optional.empty();
     }
 
     /** The number of its steps, with those of its loops and callees. A model is one step. */

@@ -8,8 +8,10 @@ import io.warpline.plan.Step.LoopStep;
 import io.warpline.plan.Step.OpStep;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.Names;
 import io.warpline.tensor.Operand;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -39,6 +41,7 @@ final class StepListReader {
     private final int maxSteps;
     private final ProgramFinder finder;
     private final Warnings warnings;
+    private final HostAllocator memory;
     /** The names that need not follow the usual rule: those of attached inputs, parameters and callees' outputs. */
     private final Set<String> anyNames;
     /** Each is looked up once, so that all calls of a name in one document get the same version. */
@@ -47,7 +50,8 @@ final class StepListReader {
     private long stepCount;
     private long operandCount;
 
-    StepListReader(int maxSteps, ProgramFinder finder, Set<String> anyNames, Warnings warnings) {
+    StepListReader(int maxSteps, ProgramFinder finder, Set<String> anyNames, Warnings warnings, HostAllocator memory) {
+        this.memory = memory;
         this.maxSteps = maxSteps;
         this.finder = finder;
         this.anyNames = new HashSet<>(anyNames);
@@ -174,7 +178,9 @@ final class StepListReader {
     CallStep call(String id, Program program, Fields fields, @Nullable Value lone, boolean namesVersion) {
         Fields inputs = new Fields(fields.takeObject("inputs"));
         Map<String, Value> given = new HashMap<>();
-        for (String name : program.parameters().keySet()) {
+        List<String> names = new ArrayList<>(program.parameters().keySet());
+        program.textModel().ifPresent(_ -> names.add(Program.TextModel.TEXT));
+        for (String name : names) {
             Optional<Value> beside = fields.take(name);
             Optional<Value> under = inputs.take(name);
             if (beside.isPresent() && under.isPresent()) {
@@ -185,7 +191,10 @@ final class StepListReader {
         fields.requireNoOthers();
         inputs.requireNoOthers();
         if (lone != null) {
-            String name = program.requiredParameters().keySet().stream()
+            Set<String> required = program.textModel().isPresent()
+                    ? Set.of(Program.TextModel.TEXT)
+                    : program.requiredParameters().keySet();
+            String name = required.stream()
                     .filter(it -> !given.containsKey(it))
                     .findFirst()
                     .orElseThrow(() -> new Problem(
@@ -193,6 +202,7 @@ final class StepListReader {
                             "the body is an array, but no parameter is left for it; drop the body or an argument."));
             given.put(name, lone);
         }
+        program.textModel().ifPresent(model -> encodeText(model, given));
         SequencedMap<String, Operand> arguments = new LinkedHashMap<>();
         program.parameters().forEach((name, wanted) -> {
             Value value = given.get(name);
@@ -204,6 +214,21 @@ final class StepListReader {
             }
         });
         return new CallStep(id, program, arguments, namesVersion);
+    }
+
+    /** Replaces a call's text by its tokens. A job that is read back from storage has those already. */
+    private void encodeText(Program.TextModel model, Map<String, Value> given) {
+        String field = Program.TextModel.TEXT;
+        Value text = given.remove(field);
+        if (text == null && given.isEmpty()) {
+            throw Fields.invalid(field, "text is missing; give a string, or a list of strings.");
+        }
+        if (text != null && !given.isEmpty()) {
+            throw Fields.invalid(field, "the call has both text and tokens; give only the text.");
+        }
+        if (text != null) {
+            given.putAll(Problem.blaming(field, () -> model.encode(text, memory)));
+        }
     }
 
     private LoopStep loop(String id, Fields fields, int depth) {

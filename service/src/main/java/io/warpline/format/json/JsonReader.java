@@ -2,7 +2,6 @@ package io.warpline.format.json;
 
 import io.warpline.format.io.BodyBudget;
 import io.warpline.format.io.MeteredStream;
-import io.warpline.format.io.Spool;
 import io.warpline.format.value.JsonArrayValue;
 import io.warpline.format.value.JsonObjectValue;
 import io.warpline.format.value.JsonliteNumber;
@@ -34,7 +33,7 @@ public final class JsonReader {
     public JsonReader(BodyBudget budget) {
         this.budget = budget;
         this.tape = new Tape(budget);
-        this.strings = new StringSink(new Spool(budget.allocator()));
+        this.strings = new StringSink(budget.allocator());
     }
 
     public Tape tape() {
@@ -120,7 +119,7 @@ public final class JsonReader {
         if (string instanceof StringValue text) {
             Numeral numeral = text.nonFinite();
             if (numeral != null) {
-                tape.add(numeral);
+                tape.addQuoted(text.text(), numeral);
                 return;
             }
             JsonliteNumber word = JsonliteNumber.spelled(text.text());

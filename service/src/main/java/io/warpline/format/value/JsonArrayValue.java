@@ -6,6 +6,8 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.Operand;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** A JSON array that starts at {@code start} on the tape. The caller reads it either as a tensor or as items. */
 public record JsonArrayValue(Tape tape, long start) implements Value {
@@ -18,10 +20,23 @@ public record JsonArrayValue(Tape tape, long start) implements Value {
 
     @Override
     public List<Value> items() {
+        return items(Tape.Cursor::item, Integer.MAX_VALUE);
+    }
+
+    /** As {@link #items()}, but "NaN" and "Infinity" stay strings. */
+    public List<Value> itemsAsWritten() {
+        return items(Tape.Cursor::itemAsWritten, Integer.MAX_VALUE);
+    }
+
+    public Optional<Value> first() {
+        return items(Tape.Cursor::item, 1).stream().findFirst();
+    }
+
+    private List<Value> items(Function<Tape.Cursor, Value> number, int most) {
         List<Value> items = new ArrayList<>();
         Tape.Cursor cursor = tape.readFrom(start);
         cursor.next();
-        while (true) {
+        while (items.size() < most) {
             long position = cursor.position();
             switch (cursor.next()) {
                 case CLOSE -> {
@@ -31,13 +46,14 @@ public record JsonArrayValue(Tape tape, long start) implements Value {
                     items.add(new JsonArrayValue(tape, position));
                     cursor.skipList();
                 }
-                case NUMBER -> items.add(cursor.item());
+                case NUMBER -> items.add(number.apply(cursor));
                 case NULL -> items.add(NullValue.INSTANCE);
                 case OTHER -> items.add(cursor.other());
             }
             requireItemCount(items.size());
             tape.budget().allocator().useHeap(ITEM_BYTES);
         }
+        return items;
     }
 
     static void requireItemCount(long count) {

@@ -180,7 +180,7 @@ public final class JsonTensorReader {
                 spool.write(character);
             }
         }
-        return new LongString(spool, 0, spool.size());
+        return new LongString(spool);
     }
 
     private static byte[] decode(byte[] digits) {

@@ -30,6 +30,10 @@ public final class Tape {
     private static final byte SMALL = -5;
     private static final byte R_INF = -6;
     private static final byte R_NA = -7;
+    /** Goes before a number that came as a string, and is followed by that string's place in {@link #QUOTED_WORDS}. */
+    private static final byte QUOTED = -8;
+
+    private static final List<String> QUOTED_WORDS = List.of("NaN", "Infinity", "-Infinity", "-Inf");
 
     /** A string or an object, and the tape position after it. An object's own arrays lie before that position. */
     private record OutOfLine(Value value, long end) {}
@@ -85,6 +89,13 @@ public final class Tape {
         }
     }
 
+    /** Adds a number that JSON can write only as a string. In a list of texts it is that string. */
+    public void addQuoted(String word, Numeral numeral) {
+        spool.write(QUOTED);
+        spool.write(QUOTED_WORDS.indexOf(word));
+        add(numeral);
+    }
+
     public void add(JsonliteNumber word) {
         spool.write(word == JsonliteNumber.INF ? R_INF : R_NA);
     }
@@ -119,6 +130,7 @@ public final class Tape {
         private int flags;
         private long bits;
         private @Nullable JsonliteNumber word;
+        private @Nullable String quoted;
 
         private Cursor(Spool.Reader reader) {
             this.reader = reader;
@@ -130,6 +142,11 @@ public final class Tape {
 
         Token next() {
             byte tag = reader.read();
+            quoted = null;
+            if (tag == QUOTED) {
+                quoted = QUOTED_WORDS.get(reader.read());
+                tag = reader.read();
+            }
             word = tag == R_INF ? JsonliteNumber.INF : tag == R_NA ? JsonliteNumber.NA : null;
             if (word != null) {
                 return Token.NUMBER;
@@ -176,6 +193,11 @@ public final class Tape {
         /** The last {@link Token#NUMBER} as an item of a list that is no tensor, where an {@link JsonliteNumber} is a string. */
         Value item() {
             return word == null ? new NumberValue(numeral()) : word.asString();
+        }
+
+        /** As {@link #item}, but whatever came as a string is one. */
+        Value itemAsWritten() {
+            return quoted == null ? item() : new StringValue(quoted);
         }
 
         /** What the last {@link Token#OTHER} stands for. */

@@ -16,7 +16,8 @@ public final class ValueWriter {
             case NumberValue(Numeral numeral) -> json.writeRawValue(numeral.toJson());
             case StringValue(String text) -> json.writeString(text);
             case TextValue text -> writeText(text, json);
-            case LongString base64 -> writeBase64(base64, json);
+            case LongString string ->
+                string.verbatim().ifPresentOrElse(json::writeString, () -> writeBase64(string, json));
             case JsonArrayValue array -> writeList(array.tape().readFrom(array.start()), json);
             default -> {
                 json.writeStartObject();
@@ -61,7 +62,7 @@ public final class ValueWriter {
                     json.writeEndArray();
                     depth--;
                 }
-                case NUMBER -> write(cursor.item(), json);
+                case NUMBER -> write(cursor.itemAsWritten(), json);
                 case NULL -> json.writeNull();
                 case OTHER -> write(cursor.other(), json);
             }

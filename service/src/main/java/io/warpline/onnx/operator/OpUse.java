@@ -32,7 +32,7 @@ public final class OpUse {
     private final Map<String, Object> options = new HashMap<>();
     private final Map<Operand, Argument> terms = new HashMap<>();
 
-    OpUse(Emitter graph, String name, Term... leading) {
+    public OpUse(Emitter graph, String name, Term... leading) {
         this.graph = graph;
         this.op = Catalogue.find(name).orElseThrow(() -> new IllegalStateException("there is no op " + name));
         for (int index = 0; index < leading.length; index++) {

@@ -131,6 +131,9 @@ public final class ProgramCheck {
      */
     private Result unchecked(Program.Model model, Problem problem) {
         boolean needsValues = Program.Model.isForWantOfValues(problem);
+        if (program.textModel().isPresent()) {
+            throw problem; // It must take texts of any length.
+        }
         if (!needsValues && (names.isEmpty() || !OF_SIZES.contains(problem.code()))) {
             throw problem;
         }

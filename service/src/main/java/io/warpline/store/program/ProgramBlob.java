@@ -21,6 +21,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SequencedMap;
 
 /** The layout of the blob that holds one version of a program. docs/storage.md lists its members. */
@@ -34,6 +35,7 @@ public final class ProgramBlob {
     private static final String DOCUMENT = "program.json";
     static final String SOURCE = "source.json";
     static final String MODEL = "model.onnx";
+    static final String TOKENIZER = "tokenizer.json";
     private static final String SIGNATURE = "signature.json";
 
     /** The typed constants that came beside the source. */
@@ -93,6 +95,10 @@ public final class ProgramBlob {
 
     Safetensors.Member model() {
         return blob.member(MODEL);
+    }
+
+    Optional<Safetensors.Member> tokenizer() {
+        return blob.types().containsKey(TOKENIZER) ? Optional.of(blob.member(TOKENIZER)) : Optional.empty();
     }
 
     /** The options that a model was put with. */

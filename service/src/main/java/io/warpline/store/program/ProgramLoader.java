@@ -15,6 +15,7 @@ import io.warpline.store.db.Database;
 import io.warpline.store.tensor.ProgramPieces;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
+import io.warpline.text.TextModel;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -104,17 +105,18 @@ final class ProgramLoader {
             if (blob.isModel()) {
                 Constant file = new Constant(key, piece, blob.model(), blobs);
                 Fields options = new Fields(blob.modelOptions(memory).fields());
-                reader = () -> READER.readModel(
-                        name,
-                        version,
-                        OnnxModel.read(
-                                file,
-                                location -> Objects.requireNonNull(constants.get(location)),
-                                options,
-                                key,
-                                piece.tick(),
-                                lasting),
-                        options);
+                Optional<Constant> tokenizer = blob.tokenizer().map(member -> new Constant(key, piece, member, blobs));
+                reader = () -> {
+                    OnnxModel model = OnnxModel.read(
+                            file,
+                            location -> Objects.requireNonNull(constants.get(location)),
+                            options,
+                            key,
+                            piece.tick(),
+                            lasting);
+                    Program.Model body = tokenizer.isPresent() ? new TextModel(model, tokenizer.get(), options) : model;
+                    return READER.readModel(name, version, body, options);
+                };
             } else {
                 Value document = blob.document(memory, lasting, lists);
                 reader = () -> READER.readSavedProgram(

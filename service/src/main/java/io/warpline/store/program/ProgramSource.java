@@ -20,11 +20,13 @@ import tools.jackson.core.JsonGenerator;
  * @param document standard JSON, which also has the options and the bare numbers that came beside the document
  * @param inputs the typed tensors that came beside it, and that the program reads; a model's external data, by location
  * @param model an ONNX file, beside which the document has only options
+ * @param tokenizer the tokenizer.json of a model of text
  */
 public record ProgramSource(
         MemorySegment document,
         SequencedMap<String, HostTensor> inputs,
-        @Nullable MemorySegment model) {
+        @Nullable MemorySegment model,
+        @Nullable MemorySegment tokenizer) {
     private static final String INPUTS = "inputs";
 
     /** The source of a program that was read from these fields and attached inputs. */
@@ -39,16 +41,17 @@ public record ProgramSource(
                 case null, default -> {}
             }
         }
-        return new ProgramSource(JsonDocuments.write(json -> write(fields, bare, json), memory), typed, null);
+        return new ProgramSource(JsonDocuments.write(json -> write(fields, bare, json), memory), typed, null, null);
     }
 
     public static ProgramSource ofModel(
             MemorySegment model,
+            @Nullable MemorySegment tokenizer,
             SequencedMap<String, HostTensor> externalData,
             Map<String, Value> options,
             HostAllocator memory) {
         return new ProgramSource(
-                JsonDocuments.write(json -> write(options, Map.of(), json), memory), externalData, model);
+                JsonDocuments.write(json -> write(options, Map.of(), json), memory), externalData, model, tokenizer);
     }
 
     private static void write(Map<String, Value> fields, Map<String, BareValues> bare, JsonGenerator json) {
@@ -77,6 +80,9 @@ public record ProgramSource(
         inputs.forEach((name, tensor) -> members.put(ProgramBlob.INPUTS + name, tensor));
         if (model != null) {
             members.put(ProgramBlob.MODEL, HostTensor.ofBytes(model));
+        }
+        if (tokenizer != null) {
+            members.put(ProgramBlob.TOKENIZER, HostTensor.ofBytes(tokenizer));
         }
         return members;
     }

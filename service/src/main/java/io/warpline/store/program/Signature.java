@@ -16,12 +16,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param whyNotBatched null if calls can share a pass
  * @param calls the versions that its steps call
+ * @param format "onnx" for a model, and null for a document of steps
  */
 public record Signature(
         List<Tensor> parameters,
         List<Tensor> outputs,
         @Nullable String whyNotBatched,
-        List<Callee> calls) {
+        List<Callee> calls,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String format) {
     /**
      * A parameter or an output. Its shape has numbers, and the names of free extents.
      *
@@ -39,18 +41,24 @@ public record Signature(
         }
     }
 
+    /** The type of a parameter that takes texts. No tensor has it. */
+    public static final String STRING = "string";
+
+    private static final Tensor TEXT = new Tensor(Program.TextModel.TEXT, STRING, List.of("batch"), null);
+
     public record Callee(String name, long version) {}
 
     public static Signature of(Program program, ProgramCheck.Result checked) {
         return new Signature(
-                tensors(program.parameters(), program::isOptional),
+                program.textModel().isPresent() ? List.of(TEXT) : tensors(program.parameters(), program::isOptional),
                 tensors(checked.outputs(), _ -> false),
                 checked.whyNotBatched().orElse(null),
                 program.callees().stream()
                         .map(callee -> new Callee(callee.name(), callee.version()))
                         .distinct()
                         .sorted(Comparator.comparing(Callee::name).thenComparingLong(Callee::version))
-                        .toList());
+                        .toList(),
+                program.model().isPresent() ? "onnx" : null);
     }
 
     private static List<Tensor> tensors(Map<String, TensorPattern> patterns, Predicate<String> optional) {

@@ -103,16 +103,29 @@ public record ProblemDocument(int status, Problem problem) {
         }
     }
 
+    /** Adds the member that OpenAI's clients read. They ignore the rest. */
+    private void writeOpenAiError(JsonGenerator json) {
+        json.writeObjectPropertyStart("error");
+        json.writeStringProperty("message", problem.detail());
+        json.writeStringProperty("type", status < 500 ? "invalid_request_error" : "server_error");
+        json.writeStringProperty("param", problem.field());
+        json.writeStringProperty("code", problem.code().wireName());
+        json.writeEndObject();
+    }
+
     /** Sends this as the reply and flushes it, so that a client that is still uploading can read it. */
     public void send(HttpServletRequest request, HttpServletResponse response) throws IOException {
         request.setAttribute(ATTRIBUTE, this);
         // Clients of the Open Inference Protocol read the message from "error", and ignore the rest.
         boolean inference = (request.getRequestURI() + "/").startsWith(request.getContextPath() + "/v2/");
+        boolean embeddings = request.getRequestURI().equals(request.getContextPath() + "/v1/embeddings");
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         try (JsonGenerator json = Json.generator(body)) {
             json.writeStartObject();
             if (inference) {
                 json.writeStringProperty("error", problem.detail());
+            } else if (embeddings) {
+                writeOpenAiError(json);
             }
             writeMembers(json);
             json.writeEndObject();
@@ -120,7 +133,7 @@ public record ProblemDocument(int status, Problem problem) {
         response.resetBuffer();
         response.setStatus(status);
         response.setContentType(
-                inference ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+                inference || embeddings ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         response.setContentLength(body.size());
         if (status == 429 || status == 503) {
             response.setHeader(HttpHeaders.RETRY_AFTER, RETRY_SECONDS);

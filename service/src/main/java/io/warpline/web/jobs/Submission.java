@@ -49,7 +49,10 @@ record Submission(JobSpec spec, ReplyFormat replyFormat) {
         NamedValues fields = document.fields();
         ReplyFormat replyFormat = decoder.takeReplyFormat(fields);
         JobSpec spec = reader.readJob(
-                fields.rest(), document.inputs(), programs.finder(tenant, fields.rest(), decoder.memory()));
+                fields.rest(),
+                document.inputs(),
+                programs.finder(tenant, fields.rest(), decoder.memory()),
+                decoder.memory());
         document.checkInputs(spec);
         return new Submission(spec, replyFormat);
     }

@@ -4,6 +4,7 @@ import io.warpline.format.ProgramBody;
 import io.warpline.onnx.file.Bytes;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostTensor;
+import io.warpline.text.TextModel;
 import io.warpline.web.http.NamedValues;
 import io.warpline.web.http.RequestDecoder;
 import java.lang.foreign.MemorySegment;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
 
@@ -22,6 +24,7 @@ final class ModelParts {
 
     private final NamedValues options;
     private final ProgramBody.File model;
+    private final Optional<MemorySegment> tokenizer;
     private final List<ProgramBody.File> others = new ArrayList<>();
     private final Set<ProgramBody.File> usedFiles = new HashSet<>();
     private final SequencedMap<String, HostTensor> used = new LinkedHashMap<>();
@@ -30,9 +33,12 @@ final class ModelParts {
     ModelParts(List<ProgramBody.File> parts, RequestDecoder decoder) {
         options = decoder.query();
         List<ProgramBody.File> models = new ArrayList<>();
+        List<MemorySegment> tokenizers = new ArrayList<>();
         for (ProgramBody.File part : parts) {
             if (part.name().equals(ProgramBody.MODEL_PART)) {
                 models.add(part);
+            } else if (part.name().equals(TextModel.TOKENIZER)) {
+                tokenizers.add(part.bytes());
             } else if (part.fileName() == null && part.bytes().byteSize() <= MAX_OPTION_BYTES) {
                 String text = new String(part.bytes().toArray(ValueLayout.JAVA_BYTE), StandardCharsets.UTF_8);
                 options.add(part.name(), Problem.blaming(part.name(), () -> decoder.text(text)));
@@ -43,7 +49,15 @@ final class ModelParts {
         if (models.size() > 1) {
             throw Problem.invalid(ProgramBody.MODEL_PART, "the part model is given twice; give it once.");
         }
+        if (tokenizers.size() > 1) {
+            throw Problem.invalid(TextModel.TOKENIZER, "the part tokenizer is given twice; give it once.");
+        }
         model = models.getFirst();
+        tokenizer = tokenizers.stream().findFirst();
+    }
+
+    Optional<MemorySegment> tokenizer() {
+        return tokenizer;
     }
 
     /** Those of the query and of the parts. */

@@ -35,6 +35,9 @@ final class ProgramReplies {
     }
 
     static void writeSignature(Signature signature, JsonGenerator json) {
+        if (signature.format() != null) {
+            json.writeStringProperty("format", signature.format());
+        }
         writeTensors("parameters", signature.parameters(), json);
         writeTensors("outputs", signature.outputs(), json);
         json.writeBooleanProperty("batches", signature.whyNotBatched() == null);

@@ -13,6 +13,7 @@ import io.warpline.plan.ProgramFinder;
 import io.warpline.store.program.ProgramSource;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
+import io.warpline.text.TextModel;
 import io.warpline.web.http.NamedValues;
 import io.warpline.web.http.ProgramVersion;
 import io.warpline.web.http.RequestDecoder;
@@ -39,7 +40,7 @@ record Upload(Program program, Supplier<ProgramSource> source, OptionalLong vers
         OptionalLong version = ProgramVersion.take(document.fields());
         boolean dryRun = takeDryRun(document.fields());
         Map<String, Value> fields = document.fields().rest();
-        Program program = reader.readProgram(name, fields, document.inputs(), callees);
+        Program program = reader.readProgram(name, fields, document.inputs(), callees, memory);
         document.checkInputs(program.body());
         RequestHeaders.requireWellFormedConditions(program.body());
         return new Upload(program, () -> ProgramSource.of(program, fields, document.inputs(), memory), version, dryRun);
@@ -55,10 +56,20 @@ record Upload(Program program, Supplier<ProgramSource> source, OptionalLong vers
         OnnxModel model = OnnxModel.read(Bytes.of(parts.model()), parts::externalData, options, unsaved, 0, memory);
         parts.requireAllUsed();
         return new Upload(
-                reader.readModel(name, 0, model, options),
-                () -> ProgramSource.ofModel(parts.model(), parts.used(), given, memory),
+                reader.readModel(name, 0, withTokenizer(model, parts, options), options),
+                () -> ProgramSource.ofModel(parts.model(), parts.tokenizer().orElse(null), parts.used(), given, memory),
                 version,
                 dryRun);
+    }
+
+    private static Program.Model withTokenizer(OnnxModel model, ModelParts parts, Fields options) {
+        if (parts.tokenizer().isEmpty()) {
+            TextModel.requireNoOptions(options);
+            return model;
+        }
+        TextModel text = new TextModel(model, Bytes.of(parts.tokenizer().get()), options);
+        text.checkTokenizer();
+        return text;
     }
 
     private static boolean takeDryRun(NamedValues fields) {

@@ -1,0 +1,199 @@
+package io.warpline.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.warpline.onnx.file.Bytes;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import org.apache.commons.io.file.PathUtils;
+
+/**
+ * A child process that runs {@link TokenizerMain}, for one thread at a time. The library aborts its process on some malformed
+ * files, and a file's rules can take any time or memory, so it never runs in the service's own.
+ */
+final class TokenizerProcess {
+    /** @param length how many tokens the whole text has, which may be more than were kept */
+    record Encoding(int[] tokens, int length) {}
+
+    /** The library's own refusal, after which the process is still usable. */
+    static final class Refusal extends Exception {
+        private static final long serialVersionUID = 1;
+
+        Refusal(String message) {
+            super(message);
+        }
+    }
+
+    /** The most bytes of tokenizer.json files that a process keeps loaded. Each takes some 20 times its size. */
+    static final long MAX_FILE_BYTES = 40 << 20;
+
+    private static final int MAX_LOADED = 64;
+    private static final long MEMORY_LIMIT_KIB = 2 << 20;
+    private static final int COPY_BYTES = 1 << 16;
+
+    private static final String LIBRARY = "native/lib/linux-x86_64/cpu/libtokenizers.so";
+    private static final List<String> FILES = List.of(
+            LIBRARY,
+            "io/warpline/text/TokenizerMain.class",
+            "ai/djl/huggingface/tokenizers/jni/TokenizersLibrary.class");
+
+    private final Process process;
+    private final DataInputStream in;
+    private final DataOutputStream out;
+    private volatile boolean killed;
+
+    /** The sizes of the loaded files by their ids, least recently used first. */
+    private final SequencedMap<Long, Long> loaded = new LinkedHashMap<>(16, 0.75f, true);
+
+    private TokenizerProcess(Process process) {
+        this.process = process;
+        this.in = new DataInputStream(process.getInputStream());
+        this.out = new DataOutputStream(process.getOutputStream());
+    }
+
+    /** A started process no longer needs its files, so none is left behind. It ends when the service does. */
+    static TokenizerProcess start() {
+        try {
+            Path folder = Files.createTempDirectory("warpline-tokenizer-");
+            try {
+                for (String file : FILES) {
+                    unpack(file, folder.resolve(file));
+                }
+                TokenizerProcess started = new TokenizerProcess(command(folder).start());
+                if (started.in.read() != TokenizerMain.OK) {
+                    started.kill();
+                    throw new IOException(
+                            "the tokenizer's process did not start; it needs Linux on x86-64, with libstdc++");
+                }
+                return started;
+            } finally {
+                PathUtils.deleteDirectory(folder);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void unpack(String resource, Path file) throws IOException {
+        try (InputStream packed = TokenizerProcess.class.getResourceAsStream("/" + resource)) {
+            if (packed == null) {
+                throw new Problem(
+                        Code.LIBRARY_MISSING,
+                        "this build has no tokenizers; use one that bin/bundle made without --tests.");
+            }
+            Files.createDirectories(file.getParent());
+            Files.copy(packed, file);
+        }
+    }
+
+    /** The process gets none of the service's secrets. What it says as it dies may quote a text, so nobody reads that. */
+    private static ProcessBuilder command(Path folder) {
+        ProcessBuilder builder = new ProcessBuilder(
+                "/bin/sh",
+                "-c",
+                "ulimit -c 0; ulimit -d " + MEMORY_LIMIT_KIB + "; exec \"$@\"",
+                "tokenizer",
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xms8m",
+                "-Xmx384m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                "-XX:+SuppressFatalErrorMessage",
+                "-XX:+DisplayVMOutputToStderr",
+                "-Xlog:disable",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                folder.toAbsolutePath().toString(),
+                TokenizerMain.class.getName(),
+                folder.resolve(LIBRARY).toAbsolutePath().toString());
+        builder.environment().keySet().retainAll(List.of("LANG", "LC_ALL", "LD_LIBRARY_PATH"));
+        builder.environment().put("TOKENIZERS_PARALLELISM", "false");
+        return builder.redirectError(ProcessBuilder.Redirect.DISCARD);
+    }
+
+    /** Loads a tokenizer, unless the process has it already. */
+    void load(long id, Bytes file) throws IOException, Refusal {
+        if (loaded.get(id) != null) {
+            return;
+        }
+        while (loaded.size() >= MAX_LOADED || loadedBytes() + file.size() > MAX_FILE_BYTES) {
+            begin(TokenizerMain.UNLOAD, loaded.pollFirstEntry().getKey());
+        }
+        begin(TokenizerMain.LOAD, id);
+        out.writeInt(Math.toIntExact(file.size()));
+        try {
+            file.read(0, file.size(), (_, bytes) -> {
+                for (long done = 0; done < bytes.byteSize(); done += COPY_BYTES) {
+                    write(bytes.asSlice(done, Math.min(COPY_BYTES, bytes.byteSize() - done))
+                            .toArray(ValueLayout.JAVA_BYTE));
+                }
+            });
+        } catch (RuntimeException halfSent) {
+            kill();
+            throw halfSent;
+        }
+        awaitReply();
+        loaded.put(id, file.size());
+    }
+
+    private void write(byte[] bytes) {
+        try {
+            out.write(bytes);
+        } catch (IOException _) {
+            kill(); // The reply that never comes then shows the failure.
+        }
+    }
+
+    private long loadedBytes() {
+        return loaded.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    Encoding encode(long id, String text, int maxTokens) throws IOException, Refusal {
+        byte[] bytes = text.getBytes(UTF_8);
+        begin(TokenizerMain.ENCODE, id);
+        out.writeInt(maxTokens);
+        out.writeInt(bytes.length);
+        out.write(bytes);
+        awaitReply();
+        int length = in.readInt();
+        int[] tokens = new int[Math.min(length, maxTokens)];
+        for (int index = 0; index < tokens.length; index++) {
+            tokens[index] = in.readInt();
+        }
+        return new Encoding(tokens, length);
+    }
+
+    private void begin(int command, long id) throws IOException {
+        out.write(command);
+        out.writeLong(id);
+    }
+
+    private void awaitReply() throws IOException, Refusal {
+        out.flush();
+        if (in.readByte() != TokenizerMain.OK) {
+            throw new Refusal(in.readUTF());
+        }
+    }
+
+    boolean isUsable() {
+        return !killed && process.isAlive();
+    }
+
+    /** Any thread may call this. */
+    void kill() {
+        killed = true;
+        process.destroyForcibly();
+    }
+}

@@ -475,7 +475,7 @@ components:
           properties:
             message: {type: string}
             type: {type: string, enum: [invalid_request_error, server_error]}
-            param: {type: string, nullable: true}
+            param: {description: "The field at fault, or null."}
             code: {type: string}
 
     # The lab
@@ -1179,6 +1179,10 @@ paths:
           in: query
           description: For an ONNX model, what its float32 products and convolutions compute in.
           schema: {type: string, enum: [default, tf32, float16, bfloat16]}
+        - {name: maxTokens, in: query, description: "With a tokenizer, the longest text; by default the model's limit.", schema: {type: integer}}
+        - {name: truncate, in: query, description: "With a tokenizer, cut a longer text instead of refusing it.", schema: {type: boolean}}
+        - {name: pooling, in: query, description: "With a tokenizer; by default mean.", schema: {type: string, enum: [mean, cls]}}
+        - {name: normalize, in: query, description: "With a tokenizer; by default true.", schema: {type: boolean}}
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IfNoneMatch"
         - $ref: "#/components/parameters/IdempotencyKey"
@@ -1199,7 +1203,7 @@ paths:
             schema:
               description: >-
                 The part job holds the document, and every other part is a constant or an archive of them.
-                Or the part model holds an ONNX model, and the others its options and its external data.
+                Or the part model holds an ONNX model, and the others its options, its external data and its tokenizer.
               type: object
               additionalProperties: {type: string, format: binary}
       responses:

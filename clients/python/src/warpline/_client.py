@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from . import _wire
 from ._arrays import Array, as_array
 from ._expr import Expr, Store, StoredTensor, graph_of
+from ._graph import spell_options
 from ._jobs import JOB_OPTIONS, Job, JobInfo, Result, Runner, Status
 from ._lazy import Lazy
 from ._ops import Ops
-from ._programs import Parameters, Program, ProgramInfo, traced_program
+from ._programs import Parameters, Program, ProgramInfo, model_parts, traced_program
 from ._progress import Listener
 from ._tensors import TensorInfo, matching
 from ._transport import Transport, from_environment, route
@@ -199,8 +200,34 @@ class Client(Ops[Array]):
         A function that needs a shape with a free extent, as those of `warpline.numpy` do, is called a second time.
         """
         body = traced_program(self.lazy, function, parameters, options)
-        headers = matching(if_match) | _unless_replacing(replace)
-        reply = self._http.json("PUT", route("programs", name), body, headers=headers, idempotency_key=key)
+        return self._save_program(name, body, {}, matching(if_match) | _unless_replacing(replace), key)
+
+    def put_model(
+        self,
+        name: str,
+        model: _wire.File,
+        tokenizer: _wire.File | None = None,
+        *,
+        external_data: Mapping[str, _wire.File] | None = None,
+        if_match: int | None = None,
+        replace: bool = True,
+        key: str | None = None,
+        **options: Any,
+    ) -> Program:
+        """Saves an ONNX model as a new version of a program, and gives that version. A file is a path, or its bytes.
+
+        `external_data` has the files of weights, by the locations that the model names. With a `tokenizer.json` the
+        program takes `text` and gives `embedding`. The options are `precision`; for text `max_tokens`, `truncate`,
+        `pooling` and `normalize`; and the defaults of its calls, such as `device`.
+        """
+        body = model_parts(model, tokenizer, external_data or {})
+        return self._save_program(name, body, options, matching(if_match) | _unless_replacing(replace), key)
+
+    def _save_program(
+        self, name: str, body: _wire.Body, options: Mapping[str, object], headers: dict[str, str], key: str | None
+    ) -> Program:
+        path = route("programs", name, **spell_options(options))
+        reply = self._http.json("PUT", path, body, headers=headers, idempotency_key=key)
         return Program(self.lazy, name, reply["version"], ProgramInfo._of(reply))
 
     def program(self, name: str, version: int | None = None) -> Program:

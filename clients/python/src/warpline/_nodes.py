@@ -30,7 +30,7 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class Bare:
-    """A complex number, or nested lists of numbers, with no type yet."""
+    """A complex number or nested lists of numbers, with no type yet; or a model's texts."""
 
     values: object
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,6 +23,7 @@ from ._trace import noted, trace
 from ._transport import route
 
 T = TypeVar("T")
+Argument = Operand | Iterable[str]
 Parameters = Mapping[str, tuple[DTypeLike, Sequence[int | str]]]
 # The fields of a call. An argument of such a name can only go under `inputs`.
 _OPTIONS = {
@@ -40,7 +41,10 @@ class TensorType(NamedTuple):
 
 @dataclass(frozen=True)
 class ProgramInfo:
-    """One version of a program. `batches` says whether waiting calls can share a pass, and `reason` why they can't."""
+    """One version of a program. `batches` says whether waiting calls can share a pass, and `reason` why they can't.
+
+    `format` is "onnx" for a model.
+    """
 
     name: str
     version: int
@@ -49,6 +53,7 @@ class ProgramInfo:
     outputs: Mapping[str, TensorType]
     batches: bool
     reason: str | None
+    format: str | None = None
 
     @classmethod
     def _of(cls, info: Mapping[str, Any]) -> ProgramInfo:
@@ -57,7 +62,8 @@ class ProgramInfo:
             for field in ("parameters", "outputs")
         )
         versions = tuple(info["versions"])
-        return cls(info["name"], info["version"], versions, parameters, outputs, info["batches"], info.get("reason"))
+        notes = info.get("reason"), info.get("format")
+        return cls(info["name"], info["version"], versions, parameters, outputs, info["batches"], *notes)
 
 
 class Program:
@@ -65,6 +71,8 @@ class Program:
 
     Arguments go by position or by name. An array must have its parameter's type, while numbers and lists take it. A
     call gives what the traced function returned: one value, a tuple, or a dict by the outputs' names.
+
+    A model with a tokenizer takes `text`: a string, or a list, an array or a column of them.
     """
 
     def __init__(self, ops: LazyOps, name: str, version: int | None, info: ProgramInfo | None = None) -> None:
@@ -77,7 +85,7 @@ class Program:
     def __repr__(self) -> str:
         return f"<Program {self.name}>" if self.version is None else f"<Program {self.name}, version {self.version}>"
 
-    def __call__(self, /, *positional: Operand, **named: Any) -> Any:
+    def __call__(self, /, *positional: Argument, **named: Any) -> Any:
         """Runs it and waits. Beside arguments, it takes `key` and the job options of `Client.run`."""
         options = {name: named.pop(name) for name in ("key", *JOB_OPTIONS) if name in named}
         arguments, known = self._bind(positional, named), self._last_info
@@ -89,7 +97,7 @@ class Program:
                 raise
             return _as_returned(self._call(self._bind(positional, named), **options))
 
-    def lazy(self, /, *positional: Operand, **named: Operand) -> Any:
+    def lazy(self, /, *positional: Argument, **named: Argument) -> Any:
         """The call as a step of a job, a loop or another program. It calls the version that is the newest now."""
         if self.version is None:
             self._last_info = None
@@ -102,6 +110,8 @@ class Program:
 
     def source(self) -> dict[str, Any]:
         """The job document that was saved, without the arrays that are its constants."""
+        if self.info().format:
+            raise TypeError(f"{self.name} is a model, and has no job document")
         return dict(self._http.json("GET", self._route("source")))
 
     def delete(self, *, if_match: int | None = None, key: str | None = None) -> None:
@@ -111,7 +121,7 @@ class Program:
     def _route(self, *segments: str) -> str:
         return route("programs", self.name, *segments, version=self.version)
 
-    def _bind(self, positional: Sequence[Operand], named: Mapping[str, Operand]) -> dict[str, Node]:
+    def _bind(self, positional: Sequence[Argument], named: Mapping[str, Argument]) -> dict[str, Node]:
         info = self._last_info
         if len(positional) > (len(info.parameters) if info else 0):
             info = self.info()
@@ -121,13 +131,12 @@ class Program:
         arguments = dict(zip(names, positional, strict=False))
         if twice := arguments.keys() & named.keys():
             raise TypeError(f"{self.name} got two values for {', '.join(sorted(twice))}")
-        return {
-            name: Bare(bare_or_array(value)) if isinstance(value, list | tuple) else node_of(value)
-            for name, value in {**arguments, **named}.items()
-        }
+        return {name: _argument(name, value) for name, value in {**arguments, **named}.items()}
 
     def _step(self, arguments: Mapping[str, Node]) -> dict[str, Node]:
         info = self._last_info if self._last_info and self.version is not None else self.info()
+        texts = {name for name, it in info.parameters.items() if it.dtype == "string"}
+        arguments = {name: Bare(it) if name in texts and isinstance(it, str) else it for name, it in arguments.items()}
         step = noted(CallStep(self.name, info.version, arguments))
         return {name: Output(step, name) for name in info.outputs}
 
@@ -150,6 +159,22 @@ class Program:
             )
         parts = {"inputs": _wire.archive(arrays), **others} if arrays else {"inputs": others}
         return self._ops._runner.call(self.name, _wire.form(parts), version=self.version, **options)
+
+
+def _argument(name: str, value: Any) -> Node:
+    if name == "text" and isinstance(value, Iterable) and not isinstance(value, str | bytes | Expr):
+        holds_strings = isinstance(value, list | tuple) and any(isinstance(it, str) for it in value)
+        if holds_strings or getattr(getattr(value, "dtype", None), "kind", None) in ("O", "U", "T"):
+            return Bare(list(value))
+    return Bare(bare_or_array(value)) if isinstance(value, list | tuple) else node_of(value)
+
+
+def model_parts(model: _wire.File, tokenizer: _wire.File | None, external_data: Mapping[str, _wire.File]) -> _wire.Body:
+    """The body of the put that saves a model."""
+    if taken := external_data.keys() & {"model", "tokenizer", "job"}:
+        raise ValueError(f"external data can't have the location {min(taken)}; export the model with another")
+    files = {"model": model, "tokenizer": tokenizer, **external_data}
+    return _wire.form({name: _wire.file(it) for name, it in files.items() if it is not None})
 
 
 def traced_program(

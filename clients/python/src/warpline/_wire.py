@@ -2,10 +2,12 @@
 
 import importlib
 import json
+import os
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from http.client import HTTPResponse, IncompleteRead
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ import numpy as np
 from ._arrays import Array, as_array
 from ._deadline import Deadline
 
+File = str | os.PathLike[str] | bytes
 BLOCK = 1 << 18
 _DTYPES = {
     "BOOL": "bool",
@@ -30,6 +33,7 @@ class Body:
 
     headers: Mapping[str, str]
     chunks: list[bytes | memoryview]
+    is_file: bool = False
 
 
 class Reply:
@@ -69,6 +73,12 @@ def encode(value: object) -> Body:
     return Body(headers, [_bytes_of(dense)])
 
 
+def file(content: File) -> Body:
+    """A file's bytes, as they are."""
+    data = content if isinstance(content, bytes) else Path(content).read_bytes()
+    return Body({"Content-Type": "application/octet-stream"}, [data], is_file=True)
+
+
 def archive(arrays: Mapping[str, Array]) -> Body:
     """Arrays under any names, as a safetensors file."""
     codes = {name: code for code, name in _DTYPES.items()}
@@ -89,7 +99,8 @@ def form(parts: Mapping[str, object]) -> Body:
             raise ValueError(f"{name!r} can't name a tensor; use letters, digits and _.-")
         part = encode(value)
         headers = "".join(f"{header}: {text}\r\n" for header, text in part.headers.items())
-        opening = f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n{headers}\r\n'
+        filename = f'; filename="{name}"' if part.is_file else ""
+        opening = f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"{filename}\r\n{headers}\r\n'
         chunks += [opening.encode(), *part.chunks, b"\r\n"]
     chunks.append(f"--{boundary}--\r\n".encode())
     return Body({"Content-Type": f"multipart/form-data; boundary={boundary}"}, chunks)

@@ -183,6 +183,8 @@ interface ProgramInfo {
 }
 
 interface Program extends ProgramInfo {
+  /** That of a model's source. A document of steps has none. */
+  format?: "onnx";
   versions: number[];
   parameters: Record<string, TensorPattern>;
   outputs: Record<string, TensorPattern>;
@@ -194,6 +196,7 @@ interface Program extends ProgramInfo {
 interface TensorPattern {
   dtype: string;
   shape: (number | string | null)[];
+  optional?: boolean;
 }
 
 interface ProgramSource {

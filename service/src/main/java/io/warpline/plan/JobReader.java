@@ -158,7 +158,7 @@ public final class JobReader {
         return readJob(document, attached, programs, NO_REQUEST);
     }
 
-    /** @param memory holds the tokens of any text that a step has */
+    /** The same for a request, whose memory holds the tokens of any text that a step has. */
     public JobSpec readJob(
             Map<String, Value> document, Map<String, Value> attached, ProgramFinder programs, HostAllocator memory) {
         return read(new Fields(document), attached, Set.of(), programs, false, memory);
@@ -174,7 +174,7 @@ public final class JobReader {
         return readProgram(name, document, attached, programs, NO_REQUEST);
     }
 
-    /** @param memory holds the tokens of any text that a step has */
+    /** The same for a request, whose memory holds the tokens of any text that a step has. */
     public Program readProgram(
             String name,
             Map<String, Value> document,

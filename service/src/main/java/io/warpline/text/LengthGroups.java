@@ -12,6 +12,7 @@ final class LengthGroups {
      * @param rows the places of its texts in the call
      * @param width the length that they are padded to
      */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Group(long[] rows, int width) {}
 
     private static final int MIN_WIDTH = 8;

@@ -3,10 +3,9 @@ package io.warpline.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.onnx.file.Bytes;
-import io.warpline.problem.Code;
-import io.warpline.problem.Problem;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -24,6 +23,7 @@ import org.apache.commons.io.file.PathUtils;
  */
 final class TokenizerProcess {
     /** @param length how many tokens the whole text has, which may be more than were kept */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Encoding(int[] tokens, int length) {}
 
     /** The library's own refusal, after which the process is still usable. */
@@ -88,9 +88,7 @@ final class TokenizerProcess {
     private static void unpack(String resource, Path file) throws IOException {
         try (InputStream packed = TokenizerProcess.class.getResourceAsStream("/" + resource)) {
             if (packed == null) {
-                throw new Problem(
-                        Code.LIBRARY_MISSING,
-                        "this build has no tokenizers; use one that bin/bundle made without --tests.");
+                throw new FileNotFoundException(resource + " is not on the class path");
             }
             Files.createDirectories(file.getParent());
             Files.copy(packed, file);

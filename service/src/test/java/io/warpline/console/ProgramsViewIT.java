@@ -3,6 +3,8 @@ package io.warpline.console;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.options.FilePayload;
+import io.warpline.text.TextFiles;
 import io.warpline.web.Client;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -70,6 +72,24 @@ class ProgramsViewIT extends ConsoleFixture {
         tab.press("Run");
 
         assertThat(tab.find(".outcome")).containsText(Pattern.compile("spin: round [\\d,]+ of 1,000,000 at most"));
+    }
+
+    @Test
+    void aModelIsPutWithItsTokenizerAndGivenText() {
+        tab.provokes(404);
+        open("programs");
+        tab.field("Model's name").fill("words");
+        tab.field("ONNX file").setInputFiles(new FilePayload("model.onnx", "", TextFiles.encoder()));
+        tab.field("Tokenizer").setInputFiles(new FilePayload("tokenizer.json", "", TextFiles.tokenizer()));
+        tab.field("normalize").selectOption("false");
+        tab.press("Put the model");
+
+        tab.field("text").fill("b, b");
+        tab.press("Run");
+        assertThat(tab.find(".values span")).hasText(new String[] {"3", "1"});
+        tab.show("models");
+        tab.press("Put the model");
+        assertThat(tab.question()).containsText("Put a new version of words?");
     }
 
     private static String scaling(int factor, String more) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.warpline.format.Format;
+import io.warpline.text.TextFiles;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -105,6 +106,21 @@ class ContractTest {
         call(200, "GET", "/v1/tensors", "", "");
         call(204, "DELETE", tensor, "described", "");
         call(404, "GET", tensor, "described", "");
+    }
+
+    @Test
+    void embeddingsAreDescribed() {
+        String program = "/v1/programs/{name}";
+        CLIENT.sendParts(
+                        "PUT",
+                        "/v1/programs/encoder",
+                        new Client.Part("model", TextFiles.encoder()),
+                        new Client.Part("tokenizer", TextFiles.tokenizer()))
+                .expect(201);
+        call(200, "GET", program, "encoder", "");
+        call(200, "POST", "/v1/embeddings", "", "{'model': 'encoder', 'input': ['a']}");
+        call(204, "DELETE", program, "encoder", "");
+        call(404, "POST", "/v1/embeddings", "", "{'model': 'encoder', 'input': ['a']}");
     }
 
     @Test

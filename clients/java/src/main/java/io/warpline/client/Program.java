@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** A handle to a job that is saved on the service under a name, with typed parameters. */
@@ -42,11 +43,17 @@ public final class Program {
         }
     }
 
-    /** Each extent of the shape is a {@code Long}, or a {@code String} that names a free extent. */
-    public record TensorType(DType dtype, List<Object> shape) {
+    /**
+     * The type of a parameter or an output.
+     *
+     * @param dtype null for the parameter {@code text} of a model with a tokenizer
+     * @param shape each extent is a {@code Long}, or a {@code String} that names a free extent
+     */
+    public record TensorType(@Nullable DType dtype, List<Object> shape) {
         static TensorType of(JsonNode type) {
+            String dtype = type.required("dtype").asString();
             return new TensorType(
-                    DType.of(type.required("dtype").asString()),
+                    dtype.equals("string") ? null : DType.of(dtype),
                     type.required("shape")
                             .valueStream()
                             .<Object>map(extent -> extent.isString() ? extent.asString() : extent.asLong())
@@ -83,11 +90,16 @@ public final class Program {
         return Info.of(http.send(Request.write("PUT", path(), job.body), Wire::readJson));
     }
 
+    /** Saves a model as the next version. */
+    public Info put(Model model) {
+        return Info.of(http.send(Request.write("PUT", path(), model.body()), Wire::readJson));
+    }
+
     public Info info() {
         return Info.of(http.send(Request.get(path()), Wire::readJson));
     }
 
-    /** Runs it, and waits. An argument is any operand of {@link Job.Builder#step}. */
+    /** Runs it, and waits. An argument is any operand of {@link Job.Builder#step}, or for {@code text} strings. */
     public Result call(Map<String, ?> arguments) {
         return Transport.await(callAsync(arguments));
     }

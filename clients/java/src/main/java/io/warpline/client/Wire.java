@@ -24,7 +24,11 @@ final class Wire {
     private static final Pattern UNFIT_FOR_A_HEADER = Pattern.compile("[\\p{Cc}\"\\\\]");
 
     /** What a request sends. It can be sent again. */
-    record Body(Map<String, String> headers, List<byte[]> chunks) {
+    record Body(Map<String, String> headers, List<byte[]> chunks, boolean isFile) {
+        Body(Map<String, String> headers, List<byte[]> chunks) {
+            this(headers, chunks, false);
+        }
+
         static final Body NONE = new Body(Map.of(), List.of());
     }
 
@@ -78,8 +82,9 @@ final class Wire {
                         JSON.writeValueAsString(name) + " can't name a tensor; use letters, digits and _.-");
             }
             Body part = encode(value);
-            StringBuilder opening = new StringBuilder(
-                    "--" + boundary + "\r\nContent-Disposition: form-data; name=\"" + name + "\"\r\n");
+            StringBuilder opening =
+                    new StringBuilder("--" + boundary + "\r\nContent-Disposition: form-data; name=\"" + name + "\"");
+            opening.append(part.isFile() ? "; filename=\"" + name + "\"\r\n" : "\r\n");
             part.headers().forEach((header, text) -> opening.append(header + ": " + text + "\r\n"));
             chunks.add(opening.append("\r\n").toString().getBytes(UTF_8));
             chunks.addAll(part.chunks());

@@ -1,7 +1,7 @@
 // The form that runs a program.
 
 import {controlsFor, membersOf, numberLikeNames, storeField, typed} from "../../calls/fields.js";
-import {objectOf, readOperand, textOf} from "../../calls/literals.js";
+import {objectOf, readJson, readOperand, readText, textOf} from "../../calls/literals.js";
 import {Runner} from "../../calls/runner.js";
 import {h} from "../../core/dom.js";
 import {product} from "../../core/format.js";
@@ -33,8 +33,11 @@ export const callTasks = () => [...drafts().values()].map(({runner}) => runner.t
 export function callForm({name, parameters, outputs}, path, source) {
   const {texts, stores, runner} = entryOf(drafts(), name, newDraft);
   const fields = Object.entries(parameters).map(([name, pattern]) => {
-    if (!Object.hasOwn(texts, name)) texts[name] = exampleOf(pattern);
-    return {name, required: true, read: readOperand, help: `${patternText(pattern)}.`};
+    if (pattern.dtype === "string") {
+      return {name, required: true, read: readTexts, help: 'A text, or several, as in ["one", "two"].'};
+    }
+    if (!Object.hasOwn(texts, name) && !pattern.optional) texts[name] = exampleOf(pattern);
+    return {name, required: !pattern.optional, read: readOperand, help: `${patternText(pattern)}.`};
   });
   const values = Object.keys(outputs);
   const call = {
@@ -57,6 +60,9 @@ export function callForm({name, parameters, outputs}, path, source) {
   );
   return [h("div", {class: "editor"}, editor), runner.outcome(call)];
 }
+
+/** @type {(text: string) => import("../../calls/literals.js").Literal} */
+const readTexts = (text) => (/^\[\s*"/.test(text) ? readJson(text) : readText(text));
 
 /**
  * Ones in the parameter's shape, or nothing where those would be too many to read.

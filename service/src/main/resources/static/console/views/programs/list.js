@@ -15,6 +15,7 @@ import {Listing} from "../../widgets/listing.js";
 import {failureOf, loaded} from "../../widgets/problems.js";
 import {ask} from "../../widgets/question.js";
 import {callForm, callTasks} from "./call.js";
+import {modelCard, modelTask} from "./model.js";
 import {signature, sourceOf} from "./source.js";
 
 const EXAMPLE = `{"parameters": {"x": {"dtype": "float64", "shape": ["n"]}},
@@ -31,7 +32,7 @@ const state = remembered(() => ({
 export const programs = {
   title: "Programs",
   lead: "Jobs that are saved under a name, with typed parameters.",
-  tasks: () => [state().removal, ...callTasks()],
+  tasks: () => [state().removal, modelTask(), ...callTasks()],
   draw(chosen) {
     const {listing, removal} = state();
     const contains = listing.search.trim();
@@ -40,6 +41,7 @@ export const programs = {
     return [
       failureOf(removal),
       h("div", {class: "split wide-detail"}, card(null, listing.searchField("Search by name"), list), detail),
+      modelCard(),
     ];
   },
 };
@@ -87,21 +89,36 @@ function pickedVersion(newest) {
 /** @type {(program: Program, newest: Program) => Child} */
 function describe(program, newest) {
   const {name, version, batches, reason} = program;
-  const source = live(pathOf(name, version, "/source"), {everyMs: Infinity, slot: `source of ${name}`});
   const removing = {"aria-disabled": state().removal.running};
   return [
-    h("small", {}, dotted(`version ${version}`, `saved ${time(program.createdAt)}`, bytes(program.bytes))),
+    h(
+      "small",
+      {},
+      dotted(
+        `${program.format ? "ONNX model, " : ""}version ${version}`,
+        `saved ${time(program.createdAt)}`,
+        bytes(program.bytes),
+      ),
+    ),
     signature(program),
     h("small", {}, batches ? "Calls that wait together can share a pass." : `Each call runs alone: ${reason}`),
-    loaded(source, (document) => [
-      sourceOf(document),
-      callForm(program, pathOf(name, version), source.isCurrent ? document : undefined),
-    ]),
+    // A model's source is its whole file, and it stores nothing of its own.
+    program.format ? callForm(program, pathOf(name, version), {steps: []}) : stepsAndForm(program),
     row(
       newest.versions.length > 1 && guardedButton(`Delete version ${version}`, () => remove(newest, version), removing),
       guardedButton("Delete the program", () => remove(newest), removing),
     ),
   ];
+}
+
+/** @param {Program} program */
+function stepsAndForm(program) {
+  const {name, version} = program;
+  const source = live(pathOf(name, version, "/source"), {everyMs: Infinity, slot: `source of ${name}`});
+  return loaded(source, (document) => [
+    sourceOf(document),
+    callForm(program, pathOf(name, version), source.isCurrent ? document : undefined),
+  ]);
 }
 
 /**

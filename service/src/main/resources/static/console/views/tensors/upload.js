@@ -38,7 +38,10 @@ export const uploadTask = () => state().task;
 
 /** Takes a file that is dropped anywhere on the page, which the browser would otherwise leave to show the file. */
 export function takeDrops() {
-  const holdsFiles = (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files");
+  // A field that shows itself as a file's input takes its own drops.
+  const holdsFiles = (/** @type {DragEvent} */ event) =>
+    event.dataTransfer?.types.includes("Files") &&
+    !(event.target instanceof Element && event.target.matches('.field input[type="file"]'));
   addEventListener("dragover", (event) => holdsFiles(event) && event.preventDefault());
   addEventListener("drop", (event) => {
     if (!holdsFiles(event)) return;

@@ -1333,7 +1333,7 @@ paths:
         default:
           description: What went wrong, and what to change.
           content:
-            application/json: {schema: {$ref: "#/components/schemas/EmbeddingsProblem"}}
+            application/problem+json: {schema: {$ref: "#/components/schemas/EmbeddingsProblem"}}
 
   /v1/tables/info:
     post:

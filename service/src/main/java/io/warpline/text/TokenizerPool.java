@@ -42,9 +42,12 @@ final class TokenizerPool {
             Future<?> deadline = watchdog.schedule(process::kill, timeLimit.toMillis(), TimeUnit.MILLISECONDS);
             try {
                 return work.run(process);
-            } catch (IOException died) {
-                process.kill();
-                throw died;
+            } catch (Throwable failure) {
+                // A refusal comes between replies. After any other failure the next borrower might read part of one.
+                if (!(failure instanceof Problem)) {
+                    process.kill();
+                }
+                throw failure;
             } finally {
                 if (deadline.cancel(false)) {
                     idle.push(process);

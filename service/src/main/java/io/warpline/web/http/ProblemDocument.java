@@ -133,7 +133,7 @@ public record ProblemDocument(int status, Problem problem) {
         response.resetBuffer();
         response.setStatus(status);
         response.setContentType(
-                inference || embeddings ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+                inference ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         response.setContentLength(body.size());
         if (status == 429 || status == 503) {
             response.setHeader(HttpHeaders.RETRY_AFTER, RETRY_SECONDS);

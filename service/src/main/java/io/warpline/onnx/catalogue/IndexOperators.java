@@ -14,16 +14,16 @@ import java.util.stream.IntStream;
 
 /** Operators that read or write elements at computed indices. An index that is out of range fails the job. */
 final class IndexOperators {
-    private static final String NO_PRODUCT = "no reduction by mul";
+    private static final String REDUCTIONS = "no reduction by mul, and no mean of 64-bit integers";
 
     static final List<Importer> ALL = List.of(
             operator("GatherElements", 2, "axis").lowersTo(IndexOperators::gatherElements),
             operator("GatherND", 2, "batch_dims").lowersTo(IndexOperators::gatherSlices),
             operator("Scatter", 3, "axis").lowersTo(IndexOperators::scatterElements),
             operator("ScatterElements", 3, "axis", "reduction")
-                    .withNote(NO_PRODUCT)
+                    .withNote(REDUCTIONS)
                     .lowersTo(IndexOperators::scatterElements),
-            operator("ScatterND", 3, "reduction").withNote(NO_PRODUCT).lowersTo(IndexOperators::scatterSlices),
+            operator("ScatterND", 3, "reduction").withNote(REDUCTIONS).lowersTo(IndexOperators::scatterSlices),
             operator("TensorScatter", 3, "axis", "mode").lowersTo(IndexOperators::updateCache),
             operator("ReverseSequence", 2, "batch_axis", "time_axis").lowersTo(IndexOperators::reverseSequences));
 

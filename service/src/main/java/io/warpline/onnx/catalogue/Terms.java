@@ -3,6 +3,7 @@ package io.warpline.onnx.catalogue;
 import io.warpline.onnx.operator.Node;
 import io.warpline.op.Shapes;
 import io.warpline.op.Term;
+import io.warpline.op.catalogue.reduce.Indexing;
 import io.warpline.primitive.Layout;
 import io.warpline.primitive.Operator;
 import io.warpline.primitive.Reduce;
@@ -27,7 +28,7 @@ final class Terms {
     }
 
     static Term slice(Term x, int axis, long start, long count) {
-        return x.rearrange(layout -> layout.slice(axis, start, count, 1));
+        return Indexing.slice(x, axis, start, count, 1);
     }
 
     /** The slice at one index, without that axis. */
@@ -62,7 +63,7 @@ final class Terms {
 
     /** The int64 vector 0, 1, ... up to, but without, {@code count}. */
     static Term range(Node node, long count) {
-        return node.coordinates(Shape.of(count), 0);
+        return Indexing.arange(node.graph(), count);
     }
 
     static Term clamped(Term x, double low, double high) {

@@ -34,7 +34,8 @@ final class SettingsCheck implements ApplicationContextInitializer<ConfigurableA
     /** The first words of Spring Boot's own settings. An argument can be meant for no other program. */
     private static final Pattern SPRING_BOOT = Pattern.compile("server|spring|management|logging|info|debug|trace");
 
-    private static final Pattern CLIENTS_AND_TESTS = Pattern.compile("WARPLINE_(URL|KEY|PYTHON|FIXTURES|TEST_\\w+)");
+    private static final Pattern CLIENTS_AND_TESTS =
+            Pattern.compile("WARPLINE_(URL|KEY|HELD_TTL|PYTHON|FIXTURES|TEST_\\w+)");
 
     /** Kubernetes sets these for each Service in a pod's namespace. They are matched with their values. */
     private static final Pattern SERVICE_LINK = Pattern.compile("\\w+_(SERVICE_(HOST|PORT|PORT_\\w+)=.*"

@@ -68,7 +68,7 @@ class LimitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"|u1,1,MALFORMED_BODY,more bytes", "|u1,16777216,TOO_LARGE,8388608", "<c8,1,TOO_LARGE,8388608"})
+    @CsvSource({"|u1,1,MALFORMED_BODY,more bytes", "|u1,16777216,TOO_LARGE,8388608", "<c32,1,TOO_LARGE,8388608"})
     void inflationStopsAtTheLimit(String descr, int size, Code code, String cause) throws IOException {
         var out = new ByteArrayOutputStream();
         try (var zip = new ZipOutputStream(out)) {

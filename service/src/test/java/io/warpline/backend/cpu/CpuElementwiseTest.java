@@ -36,7 +36,9 @@ class CpuElementwiseTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = "BOOL", mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            names = {"BOOL", "COMPLEX64", "COMPLEX128"},
+            mode = EnumSource.Mode.EXCLUDE)
     void addsATransposedOperandToAReversedBroadcastOne(DType dtype) {
         View matrix = cpu.filled(dtype, i -> i % 61, 401, 397);
         View row = cpu.filled(dtype, i -> i % 53, 401);

@@ -7,6 +7,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -116,9 +117,10 @@ public record ProblemDocument(int status, Problem problem) {
     /** Sends this as the reply and flushes it, so that a client that is still uploading can read it. */
     public void send(HttpServletRequest request, HttpServletResponse response) throws IOException {
         request.setAttribute(ATTRIBUTE, this);
+        String path = Objects.requireNonNullElse(request.getRequestURI(), ""); // A malformed request has none.
         // Clients of the Open Inference Protocol read the message from "error", and ignore the rest.
-        boolean inference = (request.getRequestURI() + "/").startsWith(request.getContextPath() + "/v2/");
-        boolean embeddings = request.getRequestURI().equals(request.getContextPath() + "/v1/embeddings");
+        boolean inference = (path + "/").startsWith(request.getContextPath() + "/v2/");
+        boolean embeddings = path.equals(request.getContextPath() + "/v1/embeddings");
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         try (JsonGenerator json = Json.generator(body)) {
             json.writeStartObject();

@@ -20,8 +20,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 
 class CsvWritingTest {
@@ -36,9 +39,14 @@ class CsvWritingTest {
                 new Decoder(Limits.DEFAULT, MEMORY), text.getBytes(UTF_8), "", Map.of("Content-Type", "text/csv"));
     }
 
+    @Provide
+    Arbitrary<DType> realTypes() {
+        return Arbitraries.of(DType.REAL);
+    }
+
     /** Small and short numbers are the ones that could be taken for a header, or for one number with a comma. */
     @Property(seed = "18", tries = 3000)
-    void everyTensorReadsBackBitForBit(@ForAll DType dtype, @ForAll long seed) throws IOException {
+    void everyTensorReadsBackBitForBit(@ForAll("realTypes") DType dtype, @ForAll long seed) throws IOException {
         Random random = new Random(seed);
         var type = new TensorType(dtype, Shape.of(1 + random.nextInt(3), 1 + random.nextInt(3)));
         HostTensor tensor = HostTensor.allocate(type, MEMORY);

@@ -92,6 +92,7 @@ public final class ColumnWriter {
                     into[i] = type.load(values, first + i);
                 }
             }
+            case COMPLEX64, COMPLEX128 -> throw DType.unexpectedComplex();
         }
     }
 

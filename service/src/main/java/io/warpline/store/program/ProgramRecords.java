@@ -25,12 +25,15 @@ final class ProgramRecords {
             join blobs on path = blob
             where programs.tenant = :tenant""";
 
+    /** Picks a program's newest version. With an order and a limit instead, SQLite pairs each version with every piece. */
+    private static final String NEWEST = " and version = (select max(version) from programs others"
+            + " where others.tenant = :tenant and others.name = programs.name)";
+
     private ProgramRecords() {}
 
     /** One version, or else the newest. */
     static Optional<ProgramInfo> find(Transaction tx, String tenant, String name, OptionalLong version) {
-        return tx.sql(ROWS + " and programs.name = :name"
-                        + (version.isPresent() ? " and version = :version" : " order by version desc limit 1"))
+        return tx.sql(ROWS + " and programs.name = :name" + (version.isPresent() ? " and version = :version" : NEWEST))
                 .param("tenant", tenant)
                 .param("name", name)
                 .param("version", version.orElse(0))
@@ -40,11 +43,9 @@ final class ProgramRecords {
 
     /** The newest version of each program, in the order of their names. */
     static List<ProgramInfo> list(Transaction tx, String tenant, NameFilter names, String after, int limit) {
-        return tx.sql(ROWS + """
+        return tx.sql(ROWS + NEWEST + """
                          and programs.name > :after and programs.name >= :prefix and programs.name < :bound
                         and lower(programs.name) like :pattern escape '!'
-                        and version = (select max(version) from programs others
-                                       where others.tenant = :tenant and others.name = programs.name)
                         order by programs.name limit :limit""")
                 .param("tenant", tenant)
                 .param("prefix", names.prefix())

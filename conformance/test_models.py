@@ -102,6 +102,14 @@ def test_external_data_is_read_from_the_parts(models, rng, tmp_path):
     np.testing.assert_allclose(models.run(name, {"x": x})["y"], x @ a + b, atol=1e-5)
 
 
+def test_a_model_in_a_part_of_another_name_is_told_the_right_one(service, models):
+    head = b'--cut\r\nContent-Disposition: form-data; name="file"; filename="m.onnx"\r\n\r\n'
+    body = head + parse("g (float x) => (float y) { y = Neg(x) }").SerializeToString() + b"\r\n--cut--\r\n"
+    form = {"Content-Type": "multipart/form-data; boundary=cut"}
+    reply = service.request("PUT", f"/v1/programs/{models.new_name()}", body, form)
+    assert "goes in the part model" in reply.problem(422)["detail"]
+
+
 def test_functions_take_attributes_and_call_each_other(models, rng):
     text = """g (float[n, 3] x) => (float[n, 3] y) {
         a = local.Twice<along = 0>(x)
@@ -133,6 +141,34 @@ def test_a_branch_is_chosen_by_a_shape_or_by_data(models, rng):
                                 else_branch = e () => (float[n, 3] d) { d = Abs(x) }>
     }"""
     check(models, parse(text), *({"x": sign * abs(floats(rng, rows, 3))} for rows in (1, 4) for sign in (1, -1)))
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        """few = Less(rows, two)
+        chosen = If(few) <then_branch = t () => (float[100] p) { p = Identity(a) },
+                          else_branch = e () => (float[100] q) { q = Identity(b) }>""",
+        """count = Squeeze(rows)
+        chosen = Loop(count, start, three) <body = b (int64 i, bool going, float v) => (bool more, float w) {
+            more = Identity(going)
+            w = Add(v, v)
+        }>""",
+        """chosen = Scan(three, x) <num_scan_inputs = 1,
+            body = b (float v, float[100] row) => (float w) { w = Add(v, v) }>""",
+    ],
+    ids=["If", "Loop", "Scan"],
+)
+def test_a_constant_that_a_shape_chose_is_not_kept_for_other_shapes(models, rng, choice):
+    text = f"""g (float[n, 100] x) => (float[n, 100] y)
+            <int64[1] two = {{2}}, float three = {{3}}, bool start = {{1}}> {{
+        rows = Shape<end = 1>(x)
+        {choice}
+        scaled = Mul(a, chosen)
+        y = Add(x, scaled)
+    }}"""
+    model = parse(text, a=floats(rng, 100), b=floats(rng, 100))
+    check(models, model, {"x": floats(rng, 1, 100)}, {"x": floats(rng, 3, 100)})
 
 
 def test_a_loop_stops_by_its_count_or_by_its_data(models):

@@ -20,11 +20,11 @@ LEAST_PASSING = 1150
 REFUSALS = (400, 413, 422)
 # Their expected values come from NumPy's generator, which the standard does not require.
 DRAWS = re.compile(r"test_(bernoulli|training_dropout(?!_zero))")
-# These graphs add 1 to a number below its rounding error, and expect the exact result. No arithmetic in their type gives it.
+# These graphs add 1 to a number below its rounding error, and expect the exact result, which their type can't give.
 ROUNDED_AWAY = re.compile(r"test_logsoftmax_small_log_probability.*expanded")
 # These expect float32's rounding noise, some 2e-7, where the exact answer is 0.
 NOISY = re.compile(r"test_dft_inverse")
-# Two steps of each half type. The expected values were rounded in another order, and the usual tolerance is one step or less.
+# These are two steps of each half type, since the expected values were rounded in another order.
 HALF_TOLERANCES = {"float16": 2**-9, "bfloat16": 2**-6}
 
 
@@ -53,7 +53,13 @@ def compare(case: Any, got: np.ndarray, expected: np.ndarray) -> None:
         np.testing.assert_array_equal(got, expected)
         return
     rtol = max(case.rtol, HALF_TOLERANCES.get(got.dtype.name, 0))
-    atol = float(np.finfo(got.dtype).eps) if ROUNDED_AWAY.match(case.name) else 1e-6 if NOISY.match(case.name) else case.atol
+    atol = (
+        float(np.finfo(got.dtype).eps)
+        if ROUNDED_AWAY.match(case.name)
+        else 1e-6
+        if NOISY.match(case.name)
+        else case.atol
+    )
     np.testing.assert_allclose(got.astype("float64"), expected.astype("float64"), rtol, atol)
 
 

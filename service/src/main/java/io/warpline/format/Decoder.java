@@ -130,6 +130,9 @@ public final class Decoder {
         }
         List<Payload.Part> parts = new ArrayList<>();
         for (ProgramBody.File file : files) {
+            if (part == null && file.fileName() != null && file.fileName().endsWith(".onnx")) {
+                throw Problem.invalid(file.name(), "an ONNX file goes in the part model; rename this part.");
+            }
             BinaryInput bytes = new BinaryInput(
                     new SegmentStream(file.bytes()), file.bytes().byteSize());
             parts.add(namedPart(file.name(), bytes, file.headers(), file.fileName()));

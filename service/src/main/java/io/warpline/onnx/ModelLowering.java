@@ -38,7 +38,6 @@ final class ModelLowering {
     final GraphBuilder graph;
 
     private final Program.Model.Call call;
-
     private final Weights weights;
     private final Precision precision;
     private int nodes;
@@ -46,7 +45,6 @@ final class ModelLowering {
     ModelLowering(Program.Model.Call call, Weights weights, Precision precision) {
         this.graph = call.graph();
         this.call = call;
-
         this.weights = weights;
         this.precision = precision;
     }
@@ -138,12 +136,17 @@ final class ModelLowering {
                         define(node, List.of(value.weight == null ? value.asConstant() : value), frame);
                     }
                     case IDENTITY -> define(node, List.of(inputs.getFirst().orElseThrow()), frame);
-                    case IF -> step(node, frame, flow::branch);
-                    case LOOP -> step(node, frame, flow::loop);
-                    case SCAN -> step(node, frame, flow::scan);
+                    case IF -> step(node, frame, () -> varying(flow.branch()));
+                    case LOOP -> step(node, frame, () -> varying(flow.loop()));
+                    case SCAN -> step(node, frame, () -> varying(flow.scan()));
                 }
             }
         }
+    }
+
+    /** A branch or a loop may give a constant, but which one can depend on the call's shapes and small arguments. */
+    private static List<ModelValue> varying(List<ModelValue> outputs) {
+        return outputs.stream().map(ModelValue::varying).toList();
     }
 
     private void step(Linked node, Frame frame, Supplier<List<ModelValue>> work) {

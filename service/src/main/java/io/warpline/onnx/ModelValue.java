@@ -102,6 +102,13 @@ final class ModelValue {
         return this;
     }
 
+    /** The same value, as one that may be another in the next call, so that nothing that follows from it is kept as a weight. */
+    ModelValue varying() {
+        ModelValue value = new ModelValue(type, term, known, fromRows, onDemand, depth);
+        value.affine = affine;
+        return value;
+    }
+
     Term term() {
         if (fromRows != null) {
             throw RowCount.escapes();

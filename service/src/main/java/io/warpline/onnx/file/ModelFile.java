@@ -54,7 +54,11 @@ public record ModelFile(
     /** Within a function, an attribute that takes the value of one of the caller's. */
     public record Reference(String attribute) {}
 
-    /** @param defaults the attributes that a caller may leave out */
+    /**
+     * A function that the model defines.
+     *
+     * @param defaults the attributes that a caller may leave out
+     */
     public record FunctionDef(GraphDef body, Map<String, Object> defaults, Map<String, Long> opsets) {}
 
     /**

@@ -24,7 +24,7 @@ STRUCTURES = (None, True, "", "nobody", [], [[]], [None], [1, [2]], [2**62, 2**6
         ("add", {"a": 1, "b": 2, "defaultDtype": "float8"}, "defaultDtype"),
         ("abs", {"x": {"dtype": "int8", "data": [300]}}, "x"),
         ("abs", {"x": {"dtype": "int8", "data": [0.5]}}, "x"),
-        ("astype", {"x": 1, "dtype": "complex64"}, "dtype"),
+        ("astype", {"x": 1, "dtype": "float128"}, "dtype"),
         ("sum", {"x": MATRIX, "axis": 2}, "axis"),
         ("sum", {"x": MATRIX, "axis": [0, -2]}, "axis"),
         ("sum", {"x": MATRIX, "keepdims": "perhaps"}, "keepdims"),

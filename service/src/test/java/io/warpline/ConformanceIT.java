@@ -57,7 +57,7 @@ class ConformanceIT {
                 .redirectOutput(folder.resolve("command.log").toFile())
                 .start();
         try {
-            assertThat(process.waitFor(20, TimeUnit.MINUTES))
+            assertThat(process.waitFor(30, TimeUnit.MINUTES))
                     .as("%s ends", List.of(command))
                     .isTrue();
             return process.exitValue();

@@ -12,16 +12,13 @@ import onnx
 import onnxruntime
 import warpline
 from numpy.typing import NDArray
-from warpline import _wire
-
-from harness.client import Client
 
 
-def files(model: Path) -> dict[str, bytes]:
-    """The parts of the request: the model, and the external data that it names."""
+def external_data(model: Path) -> dict[str, Path]:
+    """The files of weights that a model names, by their locations."""
     tensors = onnx.load(model, load_external_data=False).graph.initializer
     names = {entry.value for tensor in tensors for entry in tensor.external_data if entry.key == "location"}
-    return {"model": model.read_bytes(), **{name: (model.parent / name).read_bytes() for name in names}}
+    return {name: model.parent / name for name in names}
 
 
 def random_input(name: str, declared: warpline.TensorType, rows: int, length: int) -> NDArray[Any]:
@@ -53,7 +50,7 @@ def agrees(got: Mapping[str, NDArray[Any]], expected: Mapping[str, NDArray[Any]]
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path, help="an .onnx file, with its external data beside it")
-    parser.add_argument("--port", type=int, default=8080, help="that of a service on this machine")
+    parser.add_argument("--url", help="the service's; by default WARPLINE_URL, or else localhost:8080")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--precision", default="default")
     parser.add_argument("--rows", type=int, default=2, help="the extent of a first axis that is free")
@@ -62,13 +59,14 @@ def main() -> int:
     options = parser.parse_args()
 
     session = onnxruntime.InferenceSession(options.model, providers=["CPUExecutionProvider"])
-    name = f"check-{uuid.uuid4().hex}"
-    client = Client(options.port, device=options.device)
-    with client:
-        body = _wire.form({part: _wire.Body({}, [data]) for part, data in files(options.model).items()})
-        path = f"/v1/programs/{name}?device={options.device}&precision={options.precision}"
-        client.send("PUT", path, b"".join(body.chunks), body.headers).accepted()
-        program = client.program(name)
+    names = [output.name for output in session.get_outputs()]
+    with warpline.Client(options.url, device=options.device) as wl:
+        program = wl.put_model(
+            f"check-{uuid.uuid4().hex}",
+            options.model,
+            external_data=external_data(options.model),
+            precision=options.precision,
+        )
         try:
             info = program.info()
             inputs = {
@@ -79,7 +77,6 @@ def main() -> int:
         finally:
             program.delete()
     print("Its calls are batched." if info.batches else f"Its calls are not batched: {info.reason}")
-    names = [output.name for output in session.get_outputs()]
     return 0 if agrees(got, dict(zip(names, session.run(names, inputs), strict=True)), options.tolerance) else 1
 
 

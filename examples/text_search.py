@@ -19,7 +19,10 @@ def read_column(path: Path, column: str) -> list[str]:
         rows = csv.DictReader(file, restval="")
         if column not in (rows.fieldnames or ()):
             raise SystemExit(f"{path} has no column {column}; its columns are {rows.fieldnames}")
-        return [row[column] for row in rows]
+        cells = [row[column] for row in rows]
+    if not cells:
+        raise SystemExit(f"{path} has no rows")
+    return cells
 
 
 def batches(texts: Sequence[str]) -> list[Sequence[str]]:
@@ -59,10 +62,11 @@ def main() -> None:
     parser.add_argument("--test", type=Path, help="a CSV file of questions, on which to measure the accuracy")
     parser.add_argument("--label", default="category", help="the column of both files that --test compares")
     parser.add_argument("--url")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     texts = read_column(options.texts, options.column)
-    if not texts:
-        raise SystemExit(f"{options.texts} has no rows")
+    # Every file is read first, so that a wrong column is found before minutes of embedding.
+    tested = [(options.texts, options.label), (options.test, options.column), (options.test, options.label)]
+    test_columns = [read_column(path, column) for path, column in tested] if options.test else []
     wl = Client(options.url)
 
     encoder = wl.put_model(MODEL, options.folder / "onnx/model.onnx", options.folder / "tokenizer.json", truncate=True)
@@ -74,8 +78,7 @@ def main() -> None:
             for score, row in zip(scores, rows, strict=True):
                 print(f"  {score:.3f}  {texts[row]}")
     if options.test:
-        questions, answers = (read_column(options.test, column) for column in (options.column, options.label))
-        print(f"accuracy: {accuracy(wl, encoder, read_column(options.texts, options.label), questions, answers):.4f}")
+        print(f"accuracy: {accuracy(wl, encoder, *test_columns):.4f}")
     wl.tensor(CORPUS).delete()
     encoder.delete()
 

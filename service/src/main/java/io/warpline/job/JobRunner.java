@@ -10,6 +10,8 @@ import io.warpline.plan.JobSpec;
 import io.warpline.plan.Program;
 import io.warpline.plan.analysis.ProgramCheck;
 import io.warpline.plan.cache.PlanCache;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
 import java.util.Optional;
@@ -71,7 +73,13 @@ public final class JobRunner {
     /** Validates a program as {@link #prepare} does a job, its device and its kernels included. */
     ProgramCheck.Result check(Program program, Function<String, Optional<TensorSource>> stored, HostAllocator memory) {
         ProgramCheck.Result checked = ProgramCheck.check(program, stored, memory, maxRank);
-        pool.place(program.body().options().device(), checked.invocation());
+        try {
+            pool.place(program.body().options().device(), checked.invocation());
+        } catch (Problem problem) {
+            throw program.model().isPresent() && problem.code() == Code.TOO_LARGE
+                    ? problem.withAdvice("put a smaller model, try precision=float16, or give the device more memory")
+                    : problem;
+        }
         return checked;
     }
 

@@ -51,10 +51,22 @@ final class ControlFlow {
         this.frame = frame;
     }
 
-    private List<ModelValue> run(String attribute, List<ModelValue> arguments) {
+    private Block block(String attribute) {
         Block block = graphs.get(attribute);
-        if (block == null || block.graph().inputs().size() != arguments.size()) {
-            throw ModelFile.invalid("its %s is missing, or has the wrong number of inputs".formatted(attribute));
+        if (block == null) {
+            throw ModelFile.invalid("its " + attribute + " is missing");
+        }
+        return block;
+    }
+
+    private int bodyOutputs() {
+        return block("body").graph().outputs().size();
+    }
+
+    private List<ModelValue> run(String attribute, List<ModelValue> arguments) {
+        Block block = block(attribute);
+        if (block.graph().inputs().size() != arguments.size()) {
+            throw ModelFile.invalid("its " + attribute + " has the wrong number of inputs");
         }
         Frame inner = new Frame(block, frame);
         for (int index = 0; index < arguments.size(); index++) {
@@ -109,13 +121,7 @@ final class ControlFlow {
         ModelValue always = lowering.known(DType.BOOL, Shape.SCALAR, 1);
         ModelValue condition = requireOne(inputs.get(1).orElse(always), DType.BOOL);
         List<ModelValue> carried = present(inputs.subList(2, inputs.size()));
-        int scanned = Optional.ofNullable(graphs.get("body"))
-                        .orElseThrow()
-                        .graph()
-                        .outputs()
-                        .size()
-                - 1
-                - carried.size();
+        int scanned = bodyOutputs() - 1 - carried.size();
         List<List<ModelValue>> rounds = new ArrayList<>();
         for (long round = 0; ; round++) {
             if (scanned == 0 && (limit.known == null || condition.known == null || round == MAX_UNROLLED)) {
@@ -200,12 +206,7 @@ final class ControlFlow {
             rounds.add(outputs.subList(states, outputs.size()));
         }
         List<ModelValue> results = new ArrayList<>(carried);
-        int scanned = Optional.ofNullable(graphs.get("body"))
-                        .orElseThrow()
-                        .graph()
-                        .outputs()
-                        .size()
-                - states;
+        int scanned = bodyOutputs() - states;
         for (int output = 0; output < scanned; output++) {
             results.add(stack(
                     rounds, output, entry("scan_output_axes", output), entry("scan_output_directions", output) != 0));

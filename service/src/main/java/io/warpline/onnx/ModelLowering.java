@@ -120,12 +120,7 @@ final class ModelLowering {
                 } else {
                     step(node, frame, () -> emit(node, importer, inputs, frame.isMain));
                 }
-                Attributes attributes = new Attributes(node.node().attributes());
-                node.node().outputs().stream()
-                        .limit(1)
-                        .flatMap(name -> frame.find(name).stream())
-                        .forEach(output ->
-                                output.affine = AffineIndices.follow(importer.name(), attributes, inputs, output));
+                followIndices(node, importer, inputs, frame);
             }
             case Block.Call function -> define(node, inline(node, function, inputs), frame);
             case Block.Structural(Block.Builtin builtin, Map<String, Block> graphs) -> {
@@ -142,6 +137,13 @@ final class ModelLowering {
                 }
             }
         }
+    }
+
+    /** Notes the {@link AffineIndices} of a node's first output. */
+    private static void followIndices(Linked node, Importer importer, List<Optional<ModelValue>> inputs, Frame frame) {
+        Attributes attributes = new Attributes(node.node().attributes());
+        Optional<ModelValue> first = node.node().outputs().stream().findFirst().flatMap(frame::find);
+        first.ifPresent(output -> output.affine = AffineIndices.follow(importer.name(), attributes, inputs, output));
     }
 
     /** A branch or a loop may give a constant, but which one can depend on the call's shapes and small arguments. */

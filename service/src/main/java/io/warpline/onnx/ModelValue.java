@@ -38,8 +38,12 @@ final class ModelValue {
     /** The functions that give its elements, if {@link AffineIndices} follows it. */
     List<Layout> affine = List.of();
 
+    /** Works out its elements on the host, if that can be done. */
     private final @Nullable Supplier<HostTensor> onDemand;
+
+    /** The longest chain of nodes that {@link #onDemand} goes through. */
     private final int depth;
+
     private Supplier<Term> term;
 
     private ModelValue(

@@ -51,6 +51,10 @@ public final class OnnxModel implements Program.Model {
         this.weights = weights;
         file.graph().inputs().forEach(input -> parameters.put(input.name(), parameter(input)));
         file.graph().outputs().forEach(output -> outputs.put(output.name(), pattern(output)));
+        checkSignature();
+    }
+
+    private void checkSignature() {
         Stream.concat(parameters.keySet().stream(), outputs.keySet().stream())
                 .filter(name -> name.isEmpty() || name.length() > MAX_NAME_LENGTH)
                 .findFirst()

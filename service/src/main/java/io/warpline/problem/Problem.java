@@ -81,6 +81,11 @@ public final class Problem extends RuntimeException {
         return field == null ? new Problem(code, detail(), step, name) : this;
     }
 
+    /** The same fault with other advice, which is what follows a message's last semicolon. */
+    public Problem withAdvice(String advice) {
+        return new Problem(code, detail().replaceFirst("(; [^;]*|\\.)$", "") + "; " + advice + ".", step, field);
+    }
+
     /** Names the step, and opens the message with its op. */
     public Problem inStep(String id, String op) {
         return step == null ? new Problem(code, op + ": " + detail(), id, field) : this;

@@ -101,17 +101,21 @@ final class Encoder {
         return Stream.concat(USUAL_OUTPUTS.stream(), model.declaredOutputs().keySet().stream())
                 .map(outputs::get)
                 .filter(Objects::nonNull)
-                .filter(output -> output.dtype().isFloat()
-                        && output.shape().rank() == 3
-                        && output.shape()
-                                .toList()
-                                .subList(0, 2)
-                                .equals(tokens.shape().toList()))
+                .filter(output -> hasVectorPerToken(output, tokens))
                 .findFirst()
-                .orElseThrow(
-                        () -> Problem.invalid(
-                                "model",
-                                "the model can't embed text, since no output has a vector for each token; export it with last_hidden_state."))
+                .orElseThrow(Encoder::givesNoVectors)
                 .cast(DType.FLOAT32);
+    }
+
+    private static boolean hasVectorPerToken(Term output, Term tokens) {
+        return output.dtype().isFloat()
+                && output.shape().rank() == 3
+                && output.shape().axes(0, 2).equals(tokens.shape());
+    }
+
+    private static Problem givesNoVectors() {
+        return Problem.invalid(
+                "model",
+                "the model can't embed text, since no output has a vector for each token; export it with last_hidden_state, or put a classifier without its tokenizer and send it ids.");
     }
 }

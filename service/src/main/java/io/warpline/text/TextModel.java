@@ -43,7 +43,7 @@ public final class TextModel implements Program.TextModel {
 
     private static final int PADDING = -1;
 
-    /** Is given if the rows should go through the model in {@link LengthGroups}. The plan then serves that call alone. */
+    /** A flag that sends the rows through the model in {@link LengthGroups}. The plan then serves that call alone. */
     private static final String GROUPED = "groupedByLength";
 
     private static final Free BATCH = new Free("batch");

@@ -18,7 +18,7 @@ final class Tokenizer {
 
     private static final AtomicLong IDS = new AtomicLong();
 
-    /** Has an unknown character too, since some files fail only on those. */
+    /** The text that a put tries. It has an unknown character, since some files fail only on those. */
     private static final String PROBE = "A trial of 2 words: na\u00efve \ud83e\udea2.";
 
     private static final String DIED = "the tokenizer crashed, or ran out of time or memory";

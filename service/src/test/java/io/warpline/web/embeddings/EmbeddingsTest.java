@@ -140,6 +140,19 @@ class EmbeddingsTest {
     }
 
     @Test
+    void aClassifierIsToldToTakeIds() {
+        byte[] classifier = OnnxFiles.model(
+                17,
+                OnnxFiles.input("input_ids", OnnxFiles.INT64, "batch", "sequence"),
+                OnnxFiles.input("attention_mask", OnnxFiles.INT64, "batch", "sequence"),
+                OnnxFiles.node("Cast", "input_ids", "logits", OnnxFiles.attribute("to", OnnxFiles.FLOAT)),
+                OnnxFiles.output("logits", OnnxFiles.FLOAT, "batch", "sequence"));
+
+        client.sendParts("PUT", PATH, new Part("model", classifier), new Part("tokenizer", TextFiles.tokenizer()))
+                .problem(422, "invalid_argument", "no output has a vector", "without its tokenizer");
+    }
+
+    @Test
     void openAisRouteGivesBothEncodings() {
         assertThat(client.post("/v1/embeddings", "{'model': 'words', 'input': ['b', 'a'], 'dimensions': 2}")
                         .expect(200)

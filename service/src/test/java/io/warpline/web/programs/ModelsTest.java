@@ -188,14 +188,16 @@ class ModelsTest {
     }
 
     @Test
-    void aModelThatNoDeviceCanHoldIsRefused() {
+    void aModelThatNoDeviceCanHoldIsRefusedAndTheLastVersionServes() {
+        put(layer(2)).expect(201);
         put(model(
                         17,
                         input("x", FLOAT),
                         integers("shape", List.of(2), 1 << 20, 1 << 20),
                         node("Expand", "x shape", "y"),
                         output("y", FLOAT)))
-                .problem(413, "too_large");
+                .problem(413, "too_large", "of memory on cpu", "; put a smaller model");
+        assertThat(call("[[1, 1]]")).isEqualTo("float32 [[3.0]]");
     }
 
     @Test

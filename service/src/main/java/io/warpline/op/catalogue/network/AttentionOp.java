@@ -21,6 +21,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Promotion;
 import io.warpline.tensor.Shape;
 import java.util.List;
+import java.util.Optional;
 
 /** Scaled dot-product attention, as two matrix products around a softmax. */
 final class AttentionOp {
@@ -90,16 +91,18 @@ final class AttentionOp {
                     : scores.plus(mask.cast(scores.dtype()));
         }
         if (call.isSet(CAUSAL)) {
-            Shape shape = scores.shape();
-            long[] strides = new long[shape.rank()];
-            strides[shape.rank() - 2] = 1;
-            Term query = Term.of(call.graph(), new Expr.Position(new Layout(shape, strides, 0)), shape);
-            strides[shape.rank() - 2] = 0;
-            strides[shape.rank() - 1] = 1;
-            Term key = Term.of(call.graph(), new Expr.Position(new Layout(shape, strides, 0)), shape);
+            Term query = coordinates(call, scores.shape(), 2);
+            Term key = coordinates(call, scores.shape(), 1);
             scores = Term.where(query.less(key), unseen, scores);
         }
         return scores;
+    }
+
+    /** Each element's coordinate along one axis, which counts from the last as 1. */
+    private static Term coordinates(OpCall call, Shape shape, int fromEnd) {
+        long[] strides = new long[shape.rank()];
+        strides[shape.rank() - fromEnd] = 1;
+        return Term.of(call.graph(), new Expr.Position(new Layout(shape, strides, 0)), shape);
     }
 
     /** The softmax along the last axis, but zeros for a query that sees no key. */
@@ -121,22 +124,31 @@ final class AttentionOp {
     }
 
     private static void requireShapes(Shape queries, Shape keys, Shape values) {
-        String field = queries.rank() < 2
-                ? QUERIES.name()
-                : keys.rank() < 2 || keys.extent(-1) != queries.extent(-1)
-                        ? KEYS.name()
-                        : values.rank() < 2 || values.extent(-2) != keys.extent(-2) ? VALUES.name() : null;
-        if (field == null
-                && Shapes.common(batch(queries), batch(keys))
-                        .flatMap(it -> Shapes.common(it, batch(values)))
-                        .isPresent()) {
-            return;
+        misfit(queries, keys, values).ifPresent(operand -> {
+            throw Shapes.mismatch(
+                    operand.name(),
+                    ("queries is %s, keys is %s and values is %s; give them the shapes [..., m, d], [..., n, d] and"
+                                    + " [..., n, e], with leading axes that broadcast.")
+                            .formatted(queries, keys, values));
+        });
+    }
+
+    /** The first operand whose shape does not fit those before it. */
+    private static Optional<OperandField> misfit(Shape queries, Shape keys, Shape values) {
+        if (queries.rank() < 2) {
+            return Optional.of(QUERIES);
         }
-        throw Shapes.mismatch(
-                field == null ? KEYS.name() : field,
-                ("queries is %s, keys is %s and values is %s; give them the shapes [..., m, d], [..., n, d] and [...,"
-                                + " n, e], with leading axes that broadcast.")
-                        .formatted(queries, keys, values));
+        if (keys.rank() < 2 || keys.extent(-1) != queries.extent(-1)) {
+            return Optional.of(KEYS);
+        }
+        if (values.rank() < 2 || values.extent(-2) != keys.extent(-2)) {
+            return Optional.of(VALUES);
+        }
+        Optional<Shape> common = Shapes.common(batch(queries), batch(keys));
+        if (common.isEmpty()) {
+            return Optional.of(KEYS);
+        }
+        return Shapes.common(common.get(), batch(values)).isEmpty() ? Optional.of(VALUES) : Optional.empty();
     }
 
     private static Shape batch(Shape matrices) {

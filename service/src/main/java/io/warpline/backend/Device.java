@@ -20,6 +20,11 @@ public interface Device extends AutoCloseable {
     /** The memory that is free for jobs. A GPU's is less once its lanes are open. */
     long freeBytes();
 
+    /** What users' kernels are compiled for to run here, such as {@code sm_90a}. It is empty if none can. */
+    default Optional<String> architecture() {
+        return Optional.empty();
+    }
+
     /** Fixed facts for people to read, in order: strings, numbers, booleans, and lists and maps of those. */
     Map<String, Object> properties();
 

@@ -1,6 +1,7 @@
 package io.warpline.backend;
 
 import io.warpline.primitive.Dim3;
+import io.warpline.primitive.user.KernelReport;
 import java.util.Optional;
 
 /** A device's way of running one primitive, in one launch or several. */
@@ -17,6 +18,11 @@ public interface Kernel {
 
     /** What the main launch takes of the GPU, for our own GPU kernels. It loads the code if need be. */
     default Optional<LoadedKernel> resources() {
+        return Optional.empty();
+    }
+
+    /** What a user's own kernel did. Only a kernel that {@link Lane#run} has returned can have a report. */
+    default Optional<KernelReport> report() {
         return Optional.empty();
     }
 

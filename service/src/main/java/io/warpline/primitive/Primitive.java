@@ -15,6 +15,7 @@ public sealed interface Primitive
                 Factor,
                 Fft,
                 ThreadMap,
+                UserKernel,
                 Probe,
                 Transfer {
     List<View> inputs();

@@ -31,6 +31,10 @@ public enum Code {
     UNKNOWN_DEVICE,
     /** The kernel or block size that was asked for cannot serve the call. */
     KERNEL_REFUSED,
+    /** A user's kernel does not compile. */
+    COMPILE_FAILED,
+    /** A user's kernel faulted, failed an assert, or wrote outside an argument. */
+    KERNEL_FAILED,
     /** An idempotency key came again with a different request. */
     IDEMPOTENCY_KEY_REUSED,
     /** A job came again with its idempotency key, and its first answer was too large to be kept. */

@@ -1,6 +1,9 @@
 package io.warpline.problem;
 
+import java.util.Collections;
 import java.util.Locale;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,13 +17,20 @@ public final class Problem extends RuntimeException {
     private final Code code;
     private final @Nullable String step;
     private final @Nullable String field;
+    private final SortedMap<String, String> texts;
 
     public Problem(Code code, String detail) {
         this(code, detail, null, null);
     }
 
     public Problem(Code code, String detail, @Nullable String step, @Nullable String field) {
+        this(code, detail, step, field, Collections.emptySortedMap());
+    }
+
+    private Problem(
+            Code code, String detail, @Nullable String step, @Nullable String field, SortedMap<String, String> texts) {
         super(detail, null, true, false);
+        this.texts = texts;
         this.code = code;
         this.step = step;
         this.field = field;
@@ -77,8 +87,19 @@ public final class Problem extends RuntimeException {
         return field;
     }
 
+    /** Long texts that the problem's document has beside its message, such as a compiler's {@code log}. They are never logged. */
+    public SortedMap<String, String> texts() {
+        return texts;
+    }
+
+    public Problem withText(String name, String text) {
+        SortedMap<String, String> more = new TreeMap<>(texts);
+        more.put(name, text);
+        return new Problem(code, detail(), step, field, Collections.unmodifiableSortedMap(more));
+    }
+
     public Problem inField(String name) {
-        return field == null ? new Problem(code, detail(), step, name) : this;
+        return field == null ? new Problem(code, detail(), step, name, texts) : this;
     }
 
     /** The same fault with other advice, which is what follows a message's last semicolon. */
@@ -88,6 +109,6 @@ public final class Problem extends RuntimeException {
 
     /** Names the step, and opens the message with its op. */
     public Problem inStep(String id, String op) {
-        return step == null ? new Problem(code, op + ": " + detail(), id, field) : this;
+        return step == null ? new Problem(code, op + ": " + detail(), id, field, texts) : this;
     }
 }

@@ -33,6 +33,7 @@ import io.warpline.primitive.SegmentSum;
 import io.warpline.primitive.Sort;
 import io.warpline.primitive.ThreadMap;
 import io.warpline.primitive.Transfer;
+import io.warpline.primitive.UserKernel;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.lang.management.ManagementFactory;
@@ -76,6 +77,7 @@ final class CpuDevice implements Device {
                 // A client cannot choose a kernel for these: the planner makes the first, and only a GPU runs the
                 // others.
                 entry(Rows.class, List.of()),
+                entry(UserKernel.class, List.of()),
                 entry(Probe.class, List.of()),
                 entry(Transfer.class, List.of()));
     }
@@ -129,6 +131,10 @@ final class CpuDevice implements Device {
             throw refusal("block", "the CPU has no thread blocks; leave block out, or run on a GPU.");
         }
         CpuKernel kernel = switch (primitive) {
+            case UserKernel _ ->
+                _ -> {
+                    throw UserKernel.needsGpu(); // It is planned all the same, for a dry run or to check a program.
+                };
             case Elementwise elementwise -> new CpuElementwise(elementwise);
             case Reduce reduce -> new CpuReduce(reduce);
             case Rows rows -> new CpuRows(rows);
@@ -146,7 +152,7 @@ final class CpuDevice implements Device {
         String name = switch (kernel) {
             case CpuRows _ -> ROWS;
             case BlockedMatmul _ -> BLOCKED;
-            default -> names.getFirst();
+            default -> primitive instanceof UserKernel ? UserKernel.NAME : names.getFirst();
         };
         return new NamedKernel(name, kernel);
     }

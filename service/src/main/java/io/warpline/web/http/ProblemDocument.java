@@ -66,6 +66,8 @@ public record ProblemDocument(int status, Problem problem) {
                     UNKNOWN_OP,
                     UNKNOWN_DEVICE,
                     KERNEL_REFUSED,
+                    COMPILE_FAILED,
+                    KERNEL_FAILED,
                     IDEMPOTENCY_KEY_REUSED,
                     LIBRARY_MISSING -> 422;
             case DEPENDENCY_FAILED -> 424;
@@ -102,6 +104,7 @@ public record ProblemDocument(int status, Problem problem) {
         if (problem.field() != null) {
             json.writeStringProperty("field", problem.field());
         }
+        problem.texts().forEach(json::writeStringProperty);
     }
 
     /** Adds the member that OpenAI's clients read. They ignore the rest. */

@@ -35,6 +35,7 @@ import io.warpline.primitive.SegmentSum;
 import io.warpline.primitive.Sort;
 import io.warpline.primitive.ThreadMap;
 import io.warpline.primitive.Transfer;
+import io.warpline.primitive.UserKernel;
 import io.warpline.problem.Problem;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,7 @@ public final class Kernels {
             entry(ThreadMap.class, List.of(ThreadMapKernel.NAME)),
             // Clients do not make these primitives, so they cannot name a kernel for them.
             entry(Rows.class, List.of()),
+            entry(UserKernel.class, List.of()),
             entry(Probe.class, List.of()),
             entry(Transfer.class, List.of()));
 
@@ -95,6 +97,7 @@ public final class Kernels {
             case Search search -> new SearchKernel(search, hints, target);
             case Probe probe -> ProbeKernel.of(probe);
             case Transfer transfer -> TransferKernel.of(transfer);
+            case UserKernel _ -> throw new IllegalArgumentException("only a worker process runs a user's kernel");
             case ThreadMap map -> ThreadMapKernel.of(map, hints, target);
         };
     }

@@ -2,20 +2,16 @@ package io.warpline.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warpline.backend.ChildJvm;
 import io.warpline.onnx.file.Bytes;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.foreign.ValueLayout;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
-import org.apache.commons.io.file.PathUtils;
 
 /**
  * A child process that runs {@link TokenizerMain}, for one thread at a time. The library aborts its process on some malformed
@@ -43,10 +39,7 @@ final class TokenizerProcess {
     private static final int COPY_BYTES = 1 << 16;
 
     private static final String LIBRARY = "native/lib/linux-x86_64/cpu/libtokenizers.so";
-    private static final List<String> FILES = List.of(
-            LIBRARY,
-            "io/warpline/text/TokenizerMain.class",
-            "ai/djl/huggingface/tokenizers/jni/TokenizersLibrary.class");
+    private static final String BINDING = "ai/djl/huggingface/tokenizers/jni/TokenizersLibrary.class";
 
     private final Process process;
     private final DataInputStream in;
@@ -64,58 +57,25 @@ final class TokenizerProcess {
 
     /** A started process no longer needs its files, so none is left behind. It ends when the service does. */
     static TokenizerProcess start() {
-        try {
-            Path folder = Files.createTempDirectory("warpline-tokenizer-");
-            try {
-                for (String file : FILES) {
-                    unpack(file, folder.resolve(file));
-                }
-                TokenizerProcess started = new TokenizerProcess(command(folder).start());
-                if (started.in.read() != TokenizerMain.OK) {
-                    started.kill();
-                    throw new IOException(
-                            "the tokenizer's process did not start; it needs Linux on x86-64, with libstdc++");
-                }
-                return started;
-            } finally {
-                PathUtils.deleteDirectory(folder);
+        try (ChildJvm files = ChildJvm.unpack(List.of(TokenizerMain.class), List.of(LIBRARY, BINDING))) {
+            TokenizerProcess started = new TokenizerProcess(command(files).start());
+            if (started.in.read() != TokenizerMain.OK) {
+                started.kill();
+                throw new IOException(
+                        "the tokenizer's process did not start; it needs Linux on x86-64, with libstdc++");
             }
+            return started;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private static void unpack(String resource, Path file) throws IOException {
-        try (InputStream packed = TokenizerProcess.class.getResourceAsStream("/" + resource)) {
-            if (packed == null) {
-                throw new FileNotFoundException(resource + " is not on the class path");
-            }
-            Files.createDirectories(file.getParent());
-            Files.copy(packed, file);
-        }
-    }
-
     /** The process gets none of the service's secrets. What it says as it dies may quote a text, so nobody reads that. */
-    private static ProcessBuilder command(Path folder) {
+    private static ProcessBuilder command(ChildJvm files) {
         ProcessBuilder builder = new ProcessBuilder(
-                "/bin/sh",
-                "-c",
-                "ulimit -c 0; ulimit -d " + MEMORY_LIMIT_KIB + "; exec \"$@\"",
-                "tokenizer",
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xms8m",
-                "-Xmx384m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-XX:+SuppressFatalErrorMessage",
-                "-XX:+DisplayVMOutputToStderr",
-                "-Xlog:disable",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                folder.toAbsolutePath().toString(),
-                TokenizerMain.class.getName(),
-                folder.resolve(LIBRARY).toAbsolutePath().toString());
+                "/bin/sh", "-c", "ulimit -c 0; ulimit -d " + MEMORY_LIMIT_KIB + "; exec \"$@\"", "tokenizer");
+        String library = files.folder().resolve(LIBRARY).toString();
+        builder.command().addAll(files.command(List.of("-Xmx384m"), TokenizerMain.class, List.of(library)));
         builder.environment().keySet().retainAll(List.of("LANG", "LC_ALL", "LD_LIBRARY_PATH"));
         builder.environment().put("TOKENIZERS_PARALLELISM", "false");
         return builder.redirectError(ProcessBuilder.Redirect.DISCARD);

@@ -718,6 +718,26 @@ components:
         ms: {type: number, format: double, description: Its time on the device; absent in a dry run.}
         grid: {type: array, items: {type: integer}}
         block: {type: array, items: {type: integer}}
+        entry: {type: string, description: "A launch's kernel, as C++ names it. Only a launch has this and the fields below."}
+        minMs: {type: number, format: double, description: "With repeats, the shortest time; ms is then the median."}
+        maxMs: {type: number, format: double}
+        registers: {type: integer}
+        sharedBytes: {type: integer, description: Static and dynamic together.}
+        spillBytes: {type: integer, description: Local memory a thread.}
+        occupancy: {type: number, format: double, description: The share of an SM's warps that can be resident; absent in a dry run.}
+        printed: {type: string}
+        log: {type: string, description: The compiler's warnings.}
+        architecture: {type: string, description: "In a dry run, what it was compiled for."}
+        parameters: {type: array, description: "In a dry run, its signature.", items: {$ref: "#/components/schemas/KernelParameter"}}
+        ptx: {type: string, description: Only in a dry run.}
+    KernelParameter:
+      type: object
+      required: [type, pointer, const]
+      properties:
+        type: {type: string, description: As C++ writes it., example: const float*}
+        dtype: {$ref: "#/components/schemas/Dtype"}
+        pointer: {type: boolean}
+        const: {type: boolean, description: Whether it points to const.}
     Timings:
       description: Milliseconds. The total runs from the request's arrival until the reply begins.
       type: object
@@ -816,6 +836,8 @@ components:
         detail: {type: string}
         step: {type: string, description: The id of the step at fault.}
         field: {type: string, description: "The field, part or member at fault."}
+        log: {type: string, description: "The compiler's or the sanitizer's messages about a launch's kernel."}
+        printed: {type: string, description: What a launch's kernel printed before it failed.}
 
 paths:
   /v1/jobs:
@@ -1481,6 +1503,53 @@ paths:
           application/json: {schema: {}}
           multipart/form-data:
             schema: {type: object, additionalProperties: {type: string, format: binary}}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/ops/launch:
+    post:
+      operationId: launch
+      tags: [kernels]
+      summary: Compile and run your own CUDA kernel
+      description: Gives the outputs that its arguments name. As parts of a multipart body, the source and the inputs can be files.
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              source: "__global__ void count(int* x) { x[threadIdx.x] = threadIdx.x; }"
+              grid: 1
+              block: 4
+              arguments: [{output: x, shape: [4]}]
+              dryRun: true
+            schema:
+              title: LaunchRequest
+              allOf:
+                - $ref: "#/components/schemas/CallOptions"
+                - type: object
+                  required: [source]
+                  properties:
+                    source: {type: string, description: CUDA C++ with no host code.}
+                    entry: {type: string, description: "A kernel's name, or a template's instance. By default, the only kernel."}
+                    arguments:
+                      description: >-
+                        In the kernel's order. Each is an operand, or an output: an object with its name in output, and either
+                        shape, for zeros, or from, for a copy of an operand.
+                      type: array
+                      nullable: true
+                      items: {}
+                    threads: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "In place of grid, the threads to cover."}
+                    grid: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "Blocks along x, or along x, y and z."}
+                    block: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "Threads a block; 256 by default."}
+                    cluster: {allOf: [{$ref: "#/components/schemas/Integers"}], description: "Blocks a cluster; 1 by default."}
+                    sharedBytes: {type: integer, minimum: 0, description: Dynamic shared memory a block.}
+                    defines: {type: object, nullable: true, additionalProperties: true, description: "Macros, by their names."}
+                    repeats: {type: integer, minimum: 1, maximum: 1000, description: "Times this many launches, each from the same inputs."}
+                    check: {type: string, enum: [memcheck, racecheck]}
+                    architecture: {type: string, example: sm_90, description: "In a dry run, what to compile for."}
       responses:
         "200": {$ref: "#/components/responses/Job"}
         "202": {$ref: "#/components/responses/Accepted"}

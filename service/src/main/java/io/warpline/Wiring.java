@@ -5,6 +5,7 @@ import io.warpline.backend.Device;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
 import io.warpline.job.JobRunner;
+import io.warpline.job.launch.LaunchPolicy;
 import io.warpline.memory.HostMemory;
 import io.warpline.plan.JobReader;
 import io.warpline.usage.UsageCounters;
@@ -54,7 +55,8 @@ class Wiring {
 
     @Bean
     JobRunner jobRunner(ExecutorPool pool, List<JobListener> listeners, Settings settings) {
-        return new JobRunner(pool, JobListener.all(listeners), settings.limits().rank(), settings.batching());
+        return new JobRunner(
+                pool, JobListener.all(listeners), settings.limits().rank(), settings.batching(), LaunchPolicy.NOBODY);
     }
 
     private static long memoryBudget(Settings settings, Device device) {

@@ -106,7 +106,7 @@ final class BatchRun implements AutoCloseable {
 
     private static List<KernelRun> withSteps(List<KernelRun> kernels, List<String> steps) {
         return kernels.stream()
-                .map(it -> new KernelRun(it.name(), steps, it.geometry(), it.nanos()))
+                .map(it -> new KernelRun(it.name(), steps, it.geometry(), it.nanos(), it.report()))
                 .toList();
     }
 

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -127,6 +128,13 @@ public final class ExecutorPool implements AutoCloseable {
     /** Refuses a job's {@code device} field if it names no device here. */
     public void requireDevice(String wanted) {
         candidates(wanted);
+    }
+
+    /** What to compile a user's kernel for, in a job with this {@code device} field. It is empty if that allows no GPU. */
+    public Optional<String> architecture(String wanted) {
+        return candidates(wanted).stream()
+                .flatMap(it -> it.device().architecture().stream())
+                .findFirst();
     }
 
     private List<DeviceExecutor> candidates(String wanted) {

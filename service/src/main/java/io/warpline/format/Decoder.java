@@ -14,6 +14,7 @@ import io.warpline.format.io.Limits;
 import io.warpline.format.io.MeteredStream;
 import io.warpline.format.io.MultipartReader;
 import io.warpline.format.io.SegmentStream;
+import io.warpline.format.io.TextStreams;
 import io.warpline.format.json.JsonReader;
 import io.warpline.format.value.TextValue;
 import io.warpline.format.value.UnsupportedArray;
@@ -27,11 +28,14 @@ import java.lang.foreign.MemorySegment;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,11 +67,17 @@ public final class Decoder {
 
     private final BodyBudget budget;
     private final JsonReader json;
+    private final Map<String, Integer> textParts = new HashMap<>();
     private long received;
 
     public Decoder(Limits limits, HostAllocator allocator) {
         this.budget = new BodyBudget(limits, allocator);
         this.json = new JsonReader(budget);
+    }
+
+    /** Makes the part with this name one text of at most so many characters, whatever it looks like. */
+    public void expectText(String part, int maxCharacters) {
+        textParts.put(part, maxCharacters);
     }
 
     /** The value of a query parameter or a text part: JSON if it opens as a list, an object or a string does. */
@@ -259,10 +269,25 @@ public final class Decoder {
     private Payload.Part namedPart(String name, BinaryInput in, Headers headers, @Nullable String fileName)
             throws IOException {
         try {
-            return new Payload.Part(name, part(in, headers, fileName));
+            Integer maxCharacters = textParts.get(name);
+            return new Payload.Part(
+                    name, maxCharacters == null ? part(in, headers, fileName) : textFile(in, maxCharacters));
         } catch (Problem problem) {
             throw problem.inField(name);
         }
+    }
+
+    /** Reads a file of text, which is UTF-8 unless it has a byte-order mark. */
+    private Payload textFile(InputStream in, int maxCharacters) throws IOException {
+        budget.allocator().useHeap(2L * Character.BYTES * maxCharacters);
+        char[] text = new char[maxCharacters + 1];
+        int length = IOUtils.read(TextStreams.reader(in, UTF_8), text);
+        if (length > maxCharacters) {
+            throw new Problem(
+                    Code.TOO_LARGE,
+                    "the part has more than %d characters; send a shorter one.".formatted(maxCharacters));
+        }
+        return new Payload.Text(new TextValue(new String(text, 0, length), json.tape()));
     }
 
     /** Reads one part. Clients guess its media type from the file name, so an unknown type is ignored. */

@@ -5,15 +5,20 @@ import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
 import io.warpline.executor.batch.Batchable;
 import io.warpline.executor.batch.Batcher;
+import io.warpline.job.launch.JobKernels;
+import io.warpline.job.launch.LaunchPolicy;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Program;
 import io.warpline.plan.analysis.ProgramCheck;
 import io.warpline.plan.cache.PlanCache;
+import io.warpline.primitive.UserKernel;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.TensorSource;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -26,11 +31,14 @@ public final class JobRunner {
     private final ExecutorPool pool;
     private final JobListener listener;
     private final int maxRank;
+    private final LaunchPolicy launchPolicy;
     private final PlanCache plans;
     private final Optional<Batcher> batcher;
 
     /** With {@code batching}, jobs that wait together share a pass where they can. */
-    public JobRunner(ExecutorPool pool, JobListener listener, int maxRank, boolean batching) {
+    public JobRunner(
+            ExecutorPool pool, JobListener listener, int maxRank, boolean batching, LaunchPolicy launchPolicy) {
+        this.launchPolicy = launchPolicy;
         this.pool = pool;
         this.listener = listener;
         this.maxRank = maxRank;
@@ -56,8 +64,12 @@ public final class JobRunner {
             Function<String, Optional<TensorSource>> stored,
             HostAllocator memory,
             long receivedAt) {
-        Invocation invocation = plans.invocation(tenant, spec, stored, memory);
+        JobKernels kernels = kernelsOf(tenant, spec, memory);
+        Invocation invocation = plans.invocation(tenant, spec, stored, memory, kernels);
         ExecutorPool.Placement placed = pool.place(spec.options().device(), invocation);
+        if (!placed.executor().device().isGpu() && !spec.options().dryRun() && spec.launches()) {
+            throw UserKernel.needsGpu();
+        }
         Supplier<Optional<Batchable>> batchable = () -> batcher.flatMap(it -> it.batchable(new Batcher.Job(
                 tenant,
                 spec,
@@ -67,12 +79,22 @@ public final class JobRunner {
                 placed.plan(),
                 placed.executor().device())));
         return new PreparedJob(
-                Ulid.fast().toString(), spec, placed.executor(), invocation, batchable, memory, listener, receivedAt);
+                Ulid.fast().toString(),
+                spec,
+                placed.executor(),
+                invocation,
+                batchable,
+                kernels,
+                memory,
+                listener,
+                receivedAt);
     }
 
     /** Validates a program as {@link #prepare} does a job, its device and its kernels included. */
-    ProgramCheck.Result check(Program program, Function<String, Optional<TensorSource>> stored, HostAllocator memory) {
-        ProgramCheck.Result checked = ProgramCheck.check(program, stored, memory, maxRank);
+    ProgramCheck.Result check(
+            String tenant, Program program, Function<String, Optional<TensorSource>> stored, HostAllocator memory) {
+        ProgramCheck.Result checked =
+                ProgramCheck.check(program, stored, memory, maxRank, kernelsOf(tenant, program.body(), memory));
         try {
             pool.place(program.body().options().device(), checked.invocation());
         } catch (Problem problem) {
@@ -81,6 +103,15 @@ public final class JobRunner {
                     : problem;
         }
         return checked;
+    }
+
+    /** A tenant who may not launch is refused here, before the plan cache is asked. */
+    private JobKernels kernelsOf(String tenant, JobSpec spec, HostAllocator memory) {
+        if (spec.launches()) {
+            launchPolicy.require(tenant);
+        }
+        Duration timeout = Objects.requireNonNullElse(spec.options().timeout(), PreparedJob.SYNCHRONOUS_TIMEOUT);
+        return new JobKernels(launchPolicy.compiler(), pool, tenant, spec.options(), memory, timeout);
     }
 
     /** Checks the device of a job that can't be planned yet. */

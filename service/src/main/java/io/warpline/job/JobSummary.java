@@ -5,6 +5,7 @@ import io.warpline.executor.KernelRun;
 import io.warpline.executor.Phase;
 import io.warpline.plan.Notes;
 import io.warpline.primitive.Dim3;
+import io.warpline.primitive.user.KernelReport;
 import io.warpline.store.tensor.Receipt;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.HostTensor;
@@ -38,7 +39,8 @@ public record JobSummary(
             List<String> steps,
             @Nullable List<Integer> grid,
             @Nullable List<Integer> block,
-            long nanos) {
+            long nanos,
+            @Nullable Launch launch) {
 
         static Kernel of(KernelRun run) {
             return new Kernel(
@@ -46,18 +48,67 @@ public record JobSummary(
                     run.steps(),
                     run.geometry().map(it -> it.grid().toList()).orElse(null),
                     run.geometry().map(it -> it.block().toList()).orElse(null),
-                    run.nanos());
+                    run.nanos(),
+                    run.report().map(Launch::of).orElse(null));
         }
 
         KernelRun toRun() {
             Optional<Geometry> geometry = grid == null || block == null
                     ? Optional.empty()
                     : Optional.of(new Geometry(extents(grid), extents(block)));
-            return new KernelRun(name, steps, geometry, nanos);
+            return new KernelRun(
+                    name, steps, geometry, nanos, Optional.ofNullable(launch).map(Launch::toReport));
         }
 
         private static Dim3 extents(List<Integer> list) {
             return new Dim3(list.get(0), list.get(1), list.get(2));
+        }
+    }
+
+    /**
+     * A {@link KernelReport}.
+     *
+     * @param times the number of launches, and then their least, median and greatest nanoseconds
+     */
+    public record Launch(
+            String entry,
+            String log,
+            int registers,
+            int sharedBytes,
+            int spillBytes,
+            @Nullable Double occupancy,
+            @Nullable String printed,
+            @Nullable List<Long> times) {
+
+        static Launch of(KernelReport report) {
+            KernelReport.Times times = report.times();
+            return new Launch(
+                    report.entry(),
+                    report.log(),
+                    report.registers(),
+                    report.sharedBytes(),
+                    report.spillBytes(),
+                    report.occupancy(),
+                    report.printed(),
+                    times == null
+                            ? null
+                            : List.of(
+                                    (long) times.launches(), times.minNanos(), times.medianNanos(), times.maxNanos()));
+        }
+
+        KernelReport toReport() {
+            return new KernelReport(
+                    entry,
+                    log,
+                    registers,
+                    sharedBytes,
+                    spillBytes,
+                    occupancy,
+                    printed,
+                    times == null
+                            ? null
+                            : new KernelReport.Times(
+                                    times.get(0).intValue(), times.get(1), times.get(2), times.get(3)));
         }
     }
 

@@ -7,12 +7,16 @@ import io.warpline.executor.KernelRun;
 import io.warpline.executor.Outcome;
 import io.warpline.executor.Phase;
 import io.warpline.executor.batch.Batchable;
+import io.warpline.job.launch.JobKernels;
 import io.warpline.memory.Peer;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Notes;
 import io.warpline.plan.Plan;
+import io.warpline.primitive.UserKernel;
 import io.warpline.primitive.View;
+import io.warpline.primitive.user.CompiledKernel;
+import io.warpline.primitive.user.LaunchOptions;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
@@ -31,6 +35,8 @@ import java.util.function.Supplier;
 
 /** A job that has been validated, planned and placed on a device. A dry run replies from this, and stops here. */
 public final class PreparedJob {
+    public record CompiledLaunch(CompiledKernel kernel, LaunchOptions options) {}
+
     static final Duration SYNCHRONOUS_TIMEOUT = Duration.ofMinutes(5);
 
     private final String id;
@@ -39,6 +45,7 @@ public final class PreparedJob {
     private final Invocation invocation;
     private final Supplier<Optional<Batchable>> batchable;
     private final Plan plan;
+    private final JobKernels userKernels;
     private final HostAllocator memory;
     private final JobListener listener;
     private final long receivedAt;
@@ -50,6 +57,7 @@ public final class PreparedJob {
             DeviceExecutor executor,
             Invocation invocation,
             Supplier<Optional<Batchable>> batchable,
+            JobKernels userKernels,
             HostAllocator memory,
             JobListener listener,
             long receivedAt) {
@@ -58,6 +66,7 @@ public final class PreparedJob {
         this.executor = executor;
         this.invocation = invocation;
         this.batchable = batchable;
+        this.userKernels = userKernels;
         this.plan = executor.plan(invocation);
         this.memory = memory;
         this.listener = listener;
@@ -87,6 +96,13 @@ public final class PreparedJob {
                 .map(launch ->
                         KernelRun.of(launch.kernel(), launch.instruction().stepIds(), 0))
                 .toList();
+    }
+
+    /** In a dry run, the launch that is the kernel with this index in {@link #kernels}, if it is one. */
+    public Optional<CompiledLaunch> launchAt(int index) {
+        return plan.kernels().get(index).instruction().primitive() instanceof UserKernel launch
+                ? Optional.of(new CompiledLaunch(userKernels.compiled(launch), launch.options()))
+                : Optional.empty();
     }
 
     public long peakBytes() {

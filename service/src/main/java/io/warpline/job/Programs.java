@@ -80,7 +80,7 @@ public final class Programs {
     /** Refuses a program that could not run with the tenant's tensors as they are now. */
     public Signature check(String tenant, Program program, HostAllocator memory) {
         try (StoredInputs stored = StoredInputs.open(storage, tenant, program.storedNames(), program.callees())) {
-            return Signature.of(program, runner.check(program, stored.tensors()::source, memory));
+            return Signature.of(program, runner.check(tenant, program, stored.tensors()::source, memory));
         }
     }
 }

@@ -12,6 +12,7 @@ import io.warpline.executor.Phase;
 import io.warpline.op.Op;
 import io.warpline.op.catalogue.Catalogue;
 import io.warpline.plan.Step.LoopStep;
+import io.warpline.primitive.UserKernel;
 import io.warpline.problem.Code;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -74,7 +75,8 @@ class JobMetrics implements JobListener, SmartInitializingSingleton {
     @Override
     public void afterSingletonsInstantiated() {
         List<String> labels = Stream.concat(
-                        Catalogue.ops().stream().map(Op::name), Stream.of("job", LoopStep.OP, ProgramLabels.OTHERS))
+                        Catalogue.ops().stream().map(Op::name),
+                        Stream.of("job", LoopStep.OP, UserKernel.NAME, ProgramLabels.OTHERS))
                 .toList();
         for (DeviceExecutor executor : pool.getObject().executors()) {
             String device = executor.device().id();

@@ -4,6 +4,7 @@ import io.warpline.job.Programs;
 import io.warpline.memory.HostMemory;
 import io.warpline.op.Op;
 import io.warpline.op.catalogue.Catalogue;
+import io.warpline.op.catalogue.launch.LaunchOp;
 import io.warpline.plan.JobReader;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -105,7 +106,8 @@ class Models {
     }
 
     private Optional<Op> op(String tenant, String name, @Nullable String version) {
-        Optional<Op> op = programs.opNamed(tenant, name);
+        // A launch has no fixed inputs or outputs. It becomes a model when it is saved in a program.
+        Optional<Op> op = programs.opNamed(tenant, name).filter(it -> !LaunchOp.is(it));
         if (op.isPresent() && version != null && !version.equals(Model.OfOp.VERSION)) {
             throw new Problem(
                     Code.NOT_FOUND,

@@ -29,6 +29,11 @@ public record Op(
     /** What an op with one output calls it. */
     public static final String RESULT = "result";
 
+    /** The same op, for a step that names its own outputs. */
+    public Op withOutputs(List<String> names) {
+        return new Op(name, family, summary, operands, options, names, dtypes, primitive, example, lowering);
+    }
+
     public boolean takesComplex() {
         return dtypes.contains(DType.COMPLEX128);
     }

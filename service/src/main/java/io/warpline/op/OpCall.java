@@ -252,6 +252,11 @@ public final class OpCall {
                         argument, wanted.orElseGet(() -> typing.typeAlone(argument)), saturation, field.name()));
     }
 
+    /** One of the operands that were {@link #given} for a field. Bare numbers become {@code type}, which must hold them. */
+    public Term as(OperandField field, Argument argument, DType type) {
+        return convert(field, argument, Optional.of(type), Saturation.NONE);
+    }
+
     /** An option's number as {@code type}, which must hold it. */
     public Scalar number(Option<BareValues> option, DType type) {
         return Problem.blaming(option.name(), () -> typing.scalar(get(option), type, option.name()));
@@ -331,7 +336,8 @@ public final class OpCall {
         };
     }
 
-    private List<Argument> given(OperandField field) {
+    /** What was given for a field, with its names resolved. */
+    public List<Argument> given(OperandField field) {
         return resolved.getOrDefault(field.name(), List.of());
     }
 }

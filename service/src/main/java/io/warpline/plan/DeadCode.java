@@ -3,6 +3,7 @@ package io.warpline.plan;
 import io.warpline.plan.Graph.Instruction;
 import io.warpline.plan.Graph.Loop;
 import io.warpline.primitive.Buffer;
+import io.warpline.primitive.UserKernel;
 import io.warpline.primitive.View;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -49,6 +50,11 @@ final class DeadCode {
         DeadCode pass = new DeadCode(graph);
         graph.results().values().forEach(pass::need);
         graph.guards().forEach(guard -> pass.need(guard.scalar()));
+        for (int index = 0; index < pass.live.length; index++) {
+            if (pass.instructions.get(index).primitive() instanceof UserKernel) {
+                pass.keep(index); // It may print, or fail.
+            }
+        }
         pass.follow();
         pass.needed.removeIf(buffer -> buffer.bytes() == 0);
         graph.uploads().retainAll(pass.needed);
@@ -65,12 +71,16 @@ final class DeadCode {
     private void follow() {
         while (!pending.isEmpty()) {
             for (int index : writers.getOrDefault(pending.pop(), List.of())) {
-                if (!live[index]) {
-                    live[index] = true;
-                    instructions.get(index).primitive().inputs().forEach(this::need);
-                    conditions.getOrDefault(index, List.of()).forEach(this::need);
-                }
+                keep(index);
             }
+        }
+    }
+
+    private void keep(int index) {
+        if (!live[index]) {
+            live[index] = true;
+            instructions.get(index).primitive().inputs().forEach(this::need);
+            conditions.getOrDefault(index, List.of()).forEach(this::need);
         }
     }
 }

@@ -4,6 +4,7 @@ import io.warpline.format.value.Value;
 import io.warpline.op.Op;
 import io.warpline.op.OperandField;
 import io.warpline.op.OptionType;
+import io.warpline.op.catalogue.launch.LaunchOp;
 import io.warpline.plan.JobSpec.Origin;
 import io.warpline.plan.JobSpec.Store;
 import io.warpline.plan.JobSpec.Tracking;
@@ -63,21 +64,28 @@ public final class JobReader {
         SequencedMap<String, Store> store = new LinkedHashMap<>();
         fields.take("store").ifPresent(value -> store.put(Op.RESULT, store(value)));
         Warnings warnings = new Warnings(options.onInvalid());
-        Step step = StepReader.read(Op.RESULT, op, fields, Set.of(), warnings);
-        if (!store.isEmpty() && op.outputs().size() > 1) {
+        Map<String, Operand> inputs = new HashMap<>();
+        Step step = LaunchOp.is(op)
+                ? StepReader.readLaunchCall(Op.RESULT, fields, inputs, warnings)
+                : StepReader.read(Op.RESULT, op, fields, Set.of(), warnings);
+        if (!store.isEmpty() && step.outputs().size() != 1) {
             throw Fields.invalid(
                             "store",
                             "store keeps a single result, and this op gives %s; use POST /v1/jobs, whose store names each."
-                                    .formatted(String.join(", ", op.outputs())))
+                                    .formatted(step.outputs().isEmpty() ? "none" : String.join(", ", step.outputs())))
                     .inStep(Op.RESULT, op.name());
         }
         SequencedMap<String, String> outputs = new LinkedHashMap<>();
-        op.outputs().forEach(output -> outputs.put(output, step.nameOf(output)));
+        step.outputs().forEach(output -> outputs.put(output, step.nameOf(output)));
         outputs.values().removeAll(store.keySet());
-        return new JobSpec(Map.of(), List.of(step), outputs, store, options, Origin.fresh(warnings.found()));
+        return new JobSpec(inputs, List.of(step), outputs, store, options, Origin.fresh(warnings.found()));
     }
 
     private static Map<String, Value> withLone(Op op, Map<String, Value> given, Value lone) {
+        if (LaunchOp.is(op)) {
+            throw Fields.invalid("source", "a launch takes JSON, or parts as in curl -F source=@kernel.cu -F x=@x.npy.")
+                    .inStep(Op.RESULT, op.name());
+        }
         String name = op.operands().stream()
                 .map(OperandField::name)
                 .filter(it -> !given.containsKey(it))

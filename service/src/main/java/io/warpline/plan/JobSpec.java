@@ -148,6 +148,11 @@ public record JobSpec(
         return callees;
     }
 
+    /** Whether it launches a user's own kernel, within loops and programs too. */
+    public boolean launches() {
+        return Program.launches(steps);
+    }
+
     /** The steps that its progress counts, with those of its loops and its programs. */
     public int stepCount() {
         return Math.toIntExact(

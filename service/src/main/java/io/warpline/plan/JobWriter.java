@@ -2,6 +2,8 @@ package io.warpline.plan;
 
 import io.warpline.format.json.JsonDocuments;
 import io.warpline.op.OperandField;
+import io.warpline.op.catalogue.launch.LaunchOp;
+import io.warpline.op.catalogue.launch.Size;
 import io.warpline.tensor.BareValues;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
@@ -146,11 +148,18 @@ public final class JobWriter {
 
     private void writeOp(Step.OpStep step, JsonGenerator json) {
         writeField("op", step.op().name(), json);
-        for (OperandField field : step.op().operands()) {
-            List<Operand> given = step.arguments().operands().get(field.name());
-            writeField(field.name(), given == null || field.list() ? given : given.getFirst(), json);
+        Map<String, Object> options = new LinkedHashMap<>(step.arguments().options());
+        if (LaunchOp.is(step.op())) {
+            options.remove(LaunchOp.SLOTS);
+            LaunchOp.argumentsOf(step.arguments())
+                    .ifPresent(it -> writeField(LaunchOp.ARGUMENTS.name(), it.toItems(), json));
+        } else {
+            for (OperandField field : step.op().operands()) {
+                List<Operand> given = step.arguments().operands().get(field.name());
+                writeField(field.name(), given == null || field.list() ? given : given.getFirst(), json);
+            }
         }
-        step.arguments().options().forEach((name, value) -> writeField(name, value, json));
+        options.forEach((name, value) -> writeField(name, value, json));
         writeField("kernel", step.hints().kernel(), json);
         writeField("block", step.hints().block(), json);
     }
@@ -192,6 +201,8 @@ public final class JobWriter {
             }
             case TensorPattern.Fixed(long size) -> json.writeNumber(size);
             case TensorPattern.Free(String name) -> json.writeString(name);
+            case Size.Fixed(long size) -> json.writeNumber(size);
+            case Size.Free(String name) -> json.writeString(name);
             default -> throw new IllegalArgumentException("an option of " + value.getClass() + " has no JSON form");
         }
     }

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.stream.Collectors;
 
 /** Checks the arguments of one call against a program's parameters. The first that has a free extent settles its size. */
 final class ParameterBinding {
@@ -37,6 +38,11 @@ final class ParameterBinding {
             }
         });
         return new CallStep(call.id(), call.program(), arguments, call.namesVersion());
+    }
+
+    /** The size of each free extent that has been settled. */
+    Map<String, Long> sizes() {
+        return extents.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, it -> it.getValue().size));
     }
 
     void require(String parameter, TensorPattern wanted, TensorType got) {

@@ -4,12 +4,15 @@ import io.warpline.op.Argument;
 import io.warpline.op.BareTyping;
 import io.warpline.op.OpCall;
 import io.warpline.op.Term;
+import io.warpline.op.catalogue.launch.LaunchOp;
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Step.CallStep;
 import io.warpline.plan.Step.LoopStep;
 import io.warpline.plan.Step.OpStep;
 import io.warpline.primitive.Elementwise;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.View;
+import io.warpline.primitive.user.KernelReport;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.HostAllocator;
@@ -48,6 +51,11 @@ public final class Planner {
     /** The approximate heap that a parameter or an output takes in one call. */
     private static final int NAME_BYTES = 256;
 
+    private static final int MAX_LAUNCHES = 64;
+
+    /** The most heap that a launch's log and printed text take. */
+    private static final int REPORT_BYTES = 2 * Character.BYTES * KernelReport.MAX_TEXT;
+
     private record Constant(Program program, String name) {}
 
     private final JobSpec job;
@@ -55,17 +63,22 @@ public final class Planner {
     private final HostAllocator memory;
     private final int maxRank;
     private final GraphBuilder graph;
+    private final TenantCompiler compiler;
     private final Map<String, Optional<Argument>> stored = new HashMap<>();
     private final Map<Constant, Optional<Argument>> constants = new HashMap<>();
     /** The ids that steps have in the graph, where no two are the same. */
     private final Set<String> graphIds = new HashSet<>();
+
+    private int launches;
 
     private Planner(
             JobSpec job,
             Function<String, Optional<TensorSource>> storedTensors,
             HostAllocator memory,
             int maxRank,
-            Observer observer) {
+            Observer observer,
+            TenantCompiler compiler) {
+        this.compiler = compiler;
         this.job = job;
         this.storedTensors = storedTensors;
         this.memory = memory;
@@ -74,14 +87,14 @@ public final class Planner {
     }
 
     /**
-     * Plans a job.
+     * Plans a job that launches none of its own kernels.
      *
      * @param storedTensors asked once for each name that is neither a step's nor an input's
      * @param memory holds bare values once they have a type
      */
     public static Invocation plan(
             JobSpec job, Function<String, Optional<TensorSource>> storedTensors, HostAllocator memory, int maxRank) {
-        return plan(job, storedTensors, memory, maxRank, Observer.NONE);
+        return plan(job, storedTensors, memory, maxRank, Observer.NONE, TenantCompiler.NONE);
     }
 
     public static Invocation plan(
@@ -89,8 +102,9 @@ public final class Planner {
             Function<String, Optional<TensorSource>> storedTensors,
             HostAllocator memory,
             int maxRank,
-            Observer observer) {
-        return new Planner(job, storedTensors, memory, maxRank, observer).plan();
+            Observer observer,
+            TenantCompiler compiler) {
+        return new Planner(job, storedTensors, memory, maxRank, observer, compiler).plan();
     }
 
     /** The names that {@link #plan} will look for among the stored tensors. */
@@ -183,9 +197,11 @@ public final class Planner {
     }
 
     private void lower(OpStep step, Scope scope) {
-        List<Term> terms = step.op()
-                .lowering()
-                .apply(new OpCall(step.op(), step.arguments(), scope.typing, scope.padding, scope::resolve));
+        List<Term> terms = LaunchOp.is(step.op())
+                ? lowerLaunch(step, scope)
+                : step.op()
+                        .lowering()
+                        .apply(new OpCall(step.op(), step.arguments(), scope.typing, scope.padding, scope::resolve));
         List<Boolean> padded = step.outputs().stream()
                 .map(output -> scope.padding.isInOutput(step.op(), step.arguments(), output))
                 .toList();
@@ -202,6 +218,20 @@ public final class Planner {
             }
             scope.define(step.namesOf(step.outputs().get(i)), term, padded.get(i));
         }
+    }
+
+    private List<Term> lowerLaunch(OpStep step, Scope scope) {
+        if (++launches > MAX_LAUNCHES) {
+            throw new Problem(
+                    Code.TOO_LARGE,
+                    "the job has more than %d launches; repeat one with a loop, or split the job."
+                            .formatted(MAX_LAUNCHES));
+        }
+        memory.useHeap(REPORT_BYTES);
+        return LaunchOp.lower(
+                new OpCall(step.op(), step.arguments(), scope.typing, scope.padding, scope::resolveWithExtents),
+                LaunchOp.argumentsOf(step.arguments()),
+                new LaunchOp.Site(compiler, scope.extents, job.options().dryRun()));
     }
 
     private void inline(CallStep call, Scope caller, String id, String prefix) {
@@ -254,6 +284,9 @@ public final class Planner {
             binding.require(name, wanted, new TensorType(term.dtype(), term.shape()));
             callee.define(List.of(name), term, caller.padding.isIn(operand));
         });
+        if (call.program().launches()) {
+            callee.extents.putAll(binding.sizes());
+        }
     }
 
     private static void export(Scope callee, String name, String field, Scope caller, List<String> names) {

@@ -2,6 +2,7 @@ package io.warpline.plan;
 
 import io.warpline.format.value.Value;
 import io.warpline.op.Term;
+import io.warpline.op.catalogue.launch.LaunchOp;
 import io.warpline.plan.Step.CallStep;
 import io.warpline.plan.Step.LoopStep;
 import io.warpline.plan.Step.OpStep;
@@ -81,6 +82,7 @@ public final class Program {
     private final long stepCount;
     private final int depth;
     private final boolean searches;
+    private final boolean launches;
 
     /**
      * Makes a program of steps that may still have to be checked.
@@ -118,6 +120,7 @@ public final class Program {
         this.outputs = List.copyOf(body.outputs().keySet());
         this.stepCount = model == null ? stepCount(body.steps()) : 1;
         this.depth = depth(body.steps());
+        this.launches = launches(body.steps());
         this.searches = searches(body.steps());
         Set<String> stored = model == null ? body.outsideNames() : new HashSet<>();
         stored.removeAll(parameters.keySet());
@@ -256,6 +259,25 @@ public final class Program {
                 .anyMatch(step -> step instanceof CallStep call
                         ? call.program().searches
                         : step.label().equals("search"));
+    }
+
+    /** Whether it launches a user's own kernel, within loops and other programs too. */
+    public boolean launches() {
+        return launches;
+    }
+
+    static boolean launches(List<Step> steps) {
+        for (Step step : steps) {
+            boolean launches = switch (step) {
+                case Step.OpStep op -> LaunchOp.is(op.op());
+                case Step.LoopStep loop -> launches(loop.steps());
+                case CallStep call -> call.program().launches;
+            };
+            if (launches) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

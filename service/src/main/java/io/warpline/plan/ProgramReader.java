@@ -7,10 +7,12 @@ import io.warpline.plan.TensorPattern.Extent;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Reads the parameters of a program, and holds its document to the rules that a job does not have. */
@@ -86,6 +88,9 @@ final class ProgramReader {
                         "inputs", Problem.quote(name) + " is both a parameter and a constant; drop one of them.");
             }
         }
+        if (program.launches()) {
+            requireUnambiguousExtents(program);
+        }
         program.body().outputs().forEach((output, value) -> {
             if (program.storedValues().contains(output) && !output.equals(value)) {
                 throw Fields.invalid(
@@ -97,6 +102,29 @@ final class ProgramReader {
                 throw recursion(program.name()).inStep(call.id(), call.label());
             }
         });
+    }
+
+    /** A launch's argument may name a value or a free extent, so no name can be both. */
+    private static void requireUnambiguousExtents(Program program) {
+        Set<String> values = new HashSet<>(program.parameters().keySet());
+        values.addAll(program.body().inputs().keySet());
+        Step.withBodies(program.body().steps()).forEach(step -> {
+            values.add(step.id());
+            if (step instanceof Step.LoopStep loop) {
+                values.addAll(loop.carry().keySet());
+                values.add(Step.LoopStep.ITERATION);
+            }
+        });
+        for (TensorPattern pattern : program.parameters().values()) {
+            for (TensorPattern.Extent extent : pattern.shape()) {
+                if (extent instanceof TensorPattern.Free(String name) && values.contains(name)) {
+                    throw Fields.invalid(
+                            "parameters",
+                            "%s is both a free extent and a value, which a launch can't tell apart; rename one."
+                                    .formatted(Problem.quote(name)));
+                }
+            }
+        }
     }
 
     /** A finder that refuses the program's own name, whether or not an earlier version has it. */

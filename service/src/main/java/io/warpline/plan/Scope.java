@@ -1,5 +1,7 @@
 package io.warpline.plan;
 
+import io.warpline.format.value.NumberValue;
+import io.warpline.format.value.Numeral;
 import io.warpline.op.Argument;
 import io.warpline.op.BareTyping;
 import io.warpline.op.SearchPadding;
@@ -24,6 +26,9 @@ final class Scope {
     final SearchPadding padding = new SearchPadding();
     /** What goes before a step's id where a reply names it: {@code e/} in the program that the step {@code e} calls. */
     final String prefix;
+
+    /** The sizes of the free extents of the program that the steps are in. A launch can use them as numbers. */
+    final Map<String, Long> extents;
 
     private final GraphBuilder graph;
     private final Function<String, Optional<Argument>> outside;
@@ -62,6 +67,7 @@ final class Scope {
         this.steps = steps;
         this.outside = outside;
         this.enclosing = enclosing;
+        this.extents = enclosing == null ? new HashMap<>() : enclosing.extents;
         steps.forEach(step -> step.namesRead().forEach(name -> readers.merge(name, 1, Integer::sum)));
         readAfter.forEach(name -> readers.merge(name, 1, Integer::sum));
     }
@@ -86,6 +92,12 @@ final class Scope {
 
     Argument resolve(Operand operand) {
         return operand instanceof Operand.Named(String name) ? named(name) : literal(graph, operand);
+    }
+
+    /** As {@link #resolve}, but a free extent's name gives its size. */
+    Argument resolveWithExtents(Operand operand) {
+        Long size = operand instanceof Operand.Named(String name) ? extents.get(name) : null;
+        return resolve(size == null ? operand : new NumberValue(Numeral.of(size)));
     }
 
     /** An operand that is no name. */

@@ -6,15 +6,21 @@ import io.warpline.op.Op;
 import io.warpline.op.OperandField;
 import io.warpline.op.Option;
 import io.warpline.op.OptionType;
+import io.warpline.op.catalogue.launch.LaunchArguments;
+import io.warpline.op.catalogue.launch.LaunchOp;
 import io.warpline.primitive.Hints;
+import io.warpline.primitive.UserKernel;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Operand;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of one op call against its entry in the catalogue. */
@@ -31,6 +37,9 @@ final class StepReader {
      */
     static Step.OpStep read(String id, Op op, Fields fields, Set<String> attachedNames, Warnings warnings) {
         try {
+            if (LaunchOp.is(op)) {
+                return readLaunch(id, fields, value -> operand(value, attachedNames, onLaunchOverflow(id, warnings)));
+            }
             Map<String, List<Operand>> operands = new LinkedHashMap<>();
             for (OperandField field : op.operands()) {
                 Consumer<Problem> onOverflow = problem ->
@@ -40,10 +49,7 @@ final class StepReader {
                                 field.name(),
                                 Problem.blaming(field.name(), () -> read(field, value, attachedNames, onOverflow))));
             }
-            Map<String, Object> options = new LinkedHashMap<>();
-            for (Option<?> option : op.options()) {
-                fields.take(option.name()).ifPresent(value -> options.put(option.name(), option.read(value)));
-            }
+            Map<String, Object> options = options(op, fields);
             Hints hints = new Hints(kernel(fields), block(fields));
             // A misspelled field is the likelier fault, so it is named before the field that it leaves missing.
             fields.requireNoOthers();
@@ -53,6 +59,62 @@ final class StepReader {
         } catch (Problem problem) {
             throw problem.inStep(id, op.name());
         }
+    }
+
+    private static Map<String, Object> options(Op op, Fields fields) {
+        Map<String, Object> options = new LinkedHashMap<>();
+        for (Option<?> option : op.options()) {
+            fields.take(option.name()).ifPresent(value -> options.put(option.name(), option.read(value)));
+        }
+        return options;
+    }
+
+    /**
+     * Reads a launch that is a call by itself. Its arguments may name the call's other fields, which are added to {@code inputs}.
+     */
+    static Step.OpStep readLaunchCall(String id, Fields fields, Map<String, Operand> inputs, Warnings warnings) {
+        Consumer<Problem> onOverflow = onLaunchOverflow(id, warnings);
+        Map<String, Operand> taken = new HashMap<>();
+        try {
+            return readLaunch(id, fields, value -> {
+                if (!value.isText() || !(taken.containsKey(value.text()) || fields.has(value.text()))) {
+                    return value.operand(onOverflow);
+                }
+                String name = value.text();
+                Operand given = taken.computeIfAbsent(
+                        name,
+                        _ -> Problem.blaming(
+                                name, () -> fields.take(name).orElseThrow().operand(onOverflow)));
+                if (given instanceof Operand.Named) {
+                    return given;
+                }
+                inputs.put(name, given);
+                return new Operand.Named(name);
+            });
+        } catch (Problem problem) {
+            throw problem.inStep(id, UserKernel.NAME);
+        }
+    }
+
+    private static Step.OpStep readLaunch(String id, Fields fields, Function<Value, Operand> operand) {
+        String field = LaunchOp.ARGUMENTS.name();
+        Map<String, Object> options = options(LaunchOp.OP, fields);
+        Optional<LaunchArguments> arguments =
+                fields.take(field).map(value -> Problem.blaming(field, () -> LaunchArguments.read(value, operand)));
+        fields.requireNoOthers();
+        require(options, LaunchOp.SOURCE.name());
+        arguments.ifPresent(it -> options.put(LaunchOp.SLOTS, it.slots()));
+        return new Step.OpStep(
+                id,
+                LaunchOp.OP.withOutputs(arguments.map(LaunchArguments::outputs).orElse(List.of())),
+                new Arguments(
+                        Map.of(field, arguments.map(LaunchArguments::operands).orElse(List.of())), options),
+                Hints.NONE);
+    }
+
+    private static Consumer<Problem> onLaunchOverflow(String id, Warnings warnings) {
+        return problem -> warnings.report(
+                problem, it -> it.inField(LaunchOp.ARGUMENTS.name()).inStep(id, UserKernel.NAME));
     }
 
     private static List<Operand> read(

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.executor.BatchedSearchTest.Stored;
 import io.warpline.executor.batch.Batcher;
 import io.warpline.memory.HostMemory;
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Library;
@@ -308,7 +309,7 @@ class BatchedCallTest {
         Function<String, Optional<TensorSource>> stored =
                 name -> name.equals("table") ? Optional.of(call.table) : Optional.empty();
         try (HostMemory.Scope memory = fixture.host.openScope(call.tenant)) {
-            Invocation invocation = plans.invocation(call.tenant, call.job, stored, memory);
+            Invocation invocation = plans.invocation(call.tenant, call.job, stored, memory, TenantCompiler.NONE);
             var job = new Batcher.Job(
                     call.tenant, call.job, stored, memory, invocation, executor.plan(invocation), executor.device());
             try {

@@ -6,6 +6,7 @@ import static io.warpline.plan.Library.MEMORY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Library;
@@ -50,7 +51,7 @@ class ReplayTest {
     }
 
     private Invocation lower(JobSpec job) {
-        return cache.invocation("tenant", job, _ -> stored, MEMORY);
+        return cache.invocation("tenant", job, _ -> stored, MEMORY, TenantCompiler.NONE);
     }
 
     private Invocation job(String steps) {

@@ -10,6 +10,7 @@ import io.warpline.format.json.JsonDocuments;
 import io.warpline.format.value.Value;
 import io.warpline.job.JobRunner;
 import io.warpline.job.PreparedJob;
+import io.warpline.job.launch.LaunchPolicy;
 import io.warpline.memory.HostMemory;
 import io.warpline.oip.Inferences;
 import io.warpline.plan.Graph;
@@ -40,7 +41,8 @@ final class Jobs {
             new ExecutorPool(CpuDevices.open(1), "", new ExecutorPool.Sizing(1, 8, _ -> 8 << 20), NOBODY),
             NOBODY,
             RANK,
-            true);
+            true,
+            LaunchPolicy.NOBODY);
 
     private Jobs() {}
 

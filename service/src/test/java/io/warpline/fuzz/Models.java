@@ -5,6 +5,7 @@ import io.warpline.job.PreparedJob;
 import io.warpline.memory.HostMemory;
 import io.warpline.onnx.OnnxModel;
 import io.warpline.onnx.file.Bytes;
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Fields;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Program;
@@ -37,7 +38,7 @@ final class Models {
             Fields options = new Fields(Map.of());
             OnnxModel model = OnnxModel.read(file, _ -> file, options, KEY, ++version, memory);
             Program program = Jobs.READER.readModel(KEY.name(), version, model, options);
-            var _ = ProgramCheck.check(program, _ -> Optional.empty(), memory, Jobs.RANK);
+            var _ = ProgramCheck.check(program, _ -> Optional.empty(), memory, Jobs.RANK, TenantCompiler.NONE);
             SequencedMap<String, Value> arguments = new LinkedHashMap<>();
             program.requiredParameters().forEach((name, pattern) -> arguments.put(name, ones(pattern, memory)));
             JobSpec call = Jobs.READER.readProgramCall(program, Map.of("inputs", Value.of(arguments)), null, memory);

@@ -2,6 +2,7 @@ package io.warpline.plan;
 
 import io.warpline.format.json.Json;
 import io.warpline.format.value.Value;
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.analysis.ProgramCheck;
 import io.warpline.tensor.HostAllocator;
 import java.lang.foreign.Arena;
@@ -31,7 +32,7 @@ public final class Library implements ProgramFinder {
     }
 
     public ProgramCheck.Result check(String document) {
-        return ProgramCheck.check(put("checked", document), _ -> Optional.empty(), MEMORY, 8);
+        return ProgramCheck.check(put("checked", document), _ -> Optional.empty(), MEMORY, 8, TenantCompiler.NONE);
     }
 
     public JobSpec job(String document) {

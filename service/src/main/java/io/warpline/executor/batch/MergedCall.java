@@ -1,5 +1,6 @@
 package io.warpline.executor.batch;
 
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Step.CallStep;
@@ -36,7 +37,11 @@ final class MergedCall implements Batchable.Merged {
         BatchableCall first = members.getFirst();
         invocation = first.plans()
                 .invocation(
-                        first.job().tenant(), job(first, memory), first.job().storedTensors(), memory);
+                        first.job().tenant(),
+                        job(first, memory),
+                        first.job().storedTensors(),
+                        memory,
+                        TenantCompiler.NONE);
     }
 
     /** Rounds up to 2, 3, 4, 6, 8, 12 and so on. Each size has a plan and recordings of its own, and this keeps them few. */

@@ -4,6 +4,7 @@ import io.warpline.op.Op;
 import io.warpline.op.catalogue.complex.ComplexCatalogue;
 import io.warpline.op.catalogue.elementwise.ElementwiseCatalogue;
 import io.warpline.op.catalogue.fourier.FourierOps;
+import io.warpline.op.catalogue.launch.LaunchOp;
 import io.warpline.op.catalogue.linalg.LinalgCatalogue;
 import io.warpline.op.catalogue.linalg.MatmulOp;
 import io.warpline.op.catalogue.network.NetworkCatalogue;
@@ -34,11 +35,12 @@ public final class Catalogue {
                     ThreadMapOp.ALL)
             .flatMap(List::stream)
             .toList());
-    private static final Map<String, Op> BY_NAME =
-            OPS.stream().collect(Collectors.toMap(Op::name, Function.identity()));
+    private static final Map<String, Op> BY_NAME = Stream.concat(OPS.stream(), Stream.of(LaunchOp.OP))
+            .collect(Collectors.toMap(Op::name, Function.identity()));
 
     private Catalogue() {}
 
+    /** The built-in ops, which are all but {@link LaunchOp}. */
     public static List<Op> ops() {
         return OPS;
     }

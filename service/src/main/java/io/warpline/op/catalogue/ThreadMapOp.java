@@ -5,6 +5,7 @@ import io.warpline.op.OpCall;
 import io.warpline.op.Option;
 import io.warpline.op.OptionType;
 import io.warpline.op.Term;
+import io.warpline.op.catalogue.launch.GridLimits;
 import io.warpline.primitive.Dim3;
 import io.warpline.primitive.ThreadMap;
 import io.warpline.primitive.View;
@@ -15,9 +16,6 @@ import java.util.List;
 
 /** CUDA's "hello, world": every thread of a launch says where it ran. */
 final class ThreadMapOp {
-    private static final Dim3 MAX_GRID = new Dim3(Integer.MAX_VALUE, 65535, 65535);
-    private static final Dim3 MAX_BLOCK = new Dim3(1024, 1024, 64);
-    private static final int MAX_BLOCK_THREADS = 1024;
     /** The largest cluster that every card with clusters takes. */
     private static final int MAX_CLUSTER_BLOCKS = 8;
 
@@ -37,43 +35,14 @@ final class ThreadMapOp {
     private ThreadMapOp() {}
 
     private static Term lower(OpCall call) {
-        Dim3 grid = extents(call, GRID, MAX_GRID, Long.MAX_VALUE);
-        Dim3 block = extents(call, BLOCK, MAX_BLOCK, MAX_BLOCK_THREADS);
-        Dim3 cluster = extents(call, CLUSTER, MAX_GRID, MAX_CLUSTER_BLOCKS);
-        if (grid.x() % cluster.x() != 0 || grid.y() % cluster.y() != 0 || grid.z() % cluster.z() != 0) {
-            throw Problem.invalid(
-                    "cluster",
-                    "the cluster %s does not divide the grid %s; make each extent of the grid a multiple."
-                            .formatted(cluster.toList(), grid.toList()));
-        }
+        Dim3 grid = GridLimits.grid(call.get(GRID));
+        Dim3 block = GridLimits.block(call.get(BLOCK));
+        Dim3 cluster = GridLimits.cluster(call.find(CLUSTER).orElse(List.of(1L)), MAX_CLUSTER_BLOCKS);
+        GridLimits.requireDivides(cluster, grid);
         long threads = Problem.blaming(
                 "grid", () -> Shape.of(grid.count(), block.count()).size());
         View output = call.graph().allocate(DType.INT64, Shape.of(threads, ThreadMap.COLUMNS));
         call.graph().emit(new ThreadMap(grid, block, cluster, output));
         return Term.of(call.graph(), output);
-    }
-
-    private static Dim3 extents(OpCall call, Option<List<Long>> option, Dim3 most, long mostInAll) {
-        String name = option.name();
-        List<Long> given = call.find(option).orElse(List.of(1L));
-        if (given.isEmpty() || given.size() > 3) {
-            throw Problem.invalid(name, name + " is " + given + "; give one, two or three extents.");
-        }
-        int[] extents = {1, 1, 1};
-        for (int axis = 0; axis < given.size(); axis++) {
-            int limit = most.toList().get(axis);
-            if (given.get(axis) < 1 || given.get(axis) > limit) {
-                throw Problem.invalid(
-                        name,
-                        "%s is %s; use 1 to %d along %c."
-                                .formatted(name, given, Math.min(limit, mostInAll), "xyz".charAt(axis)));
-            }
-            extents[axis] = given.get(axis).intValue();
-        }
-        Dim3 result = new Dim3(extents[0], extents[1], extents[2]);
-        if (result.count() > mostInAll) {
-            throw Problem.invalid(name, "%s is %s; use at most %d in all.".formatted(name, given, mostInAll));
-        }
-        return result;
     }
 }

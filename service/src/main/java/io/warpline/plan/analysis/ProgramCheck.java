@@ -1,5 +1,6 @@
 package io.warpline.plan.analysis;
 
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Graph;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.Program;
@@ -64,6 +65,9 @@ public final class ProgramCheck {
     /** The outputs' types for one choice of sizes. */
     private record Sample(Map<String, Long> extents, List<TensorType> outputs) {}
 
+    /** The refusals of a launch that no other sizes can mend. Trying again would compile it again. */
+    private static final Set<Code> OF_KERNELS = Set.of(Code.COMPILE_FAILED, Code.TIMEOUT, Code.QUEUE_FULL);
+
     private final Program program;
     private final Function<String, Optional<TensorSource>> storedTensors;
     private final TrialPlanner trial;
@@ -84,9 +88,10 @@ public final class ProgramCheck {
             Program program,
             Function<String, Optional<TensorSource>> storedTensors,
             HostAllocator memory,
-            int maxRank) {
+            int maxRank,
+            TenantCompiler compiler) {
         program.parameters().forEach((name, pattern) -> requireRank(name, pattern, maxRank));
-        try (TrialPlanner trial = new TrialPlanner(program, storedTensors, memory, maxRank)) {
+        try (TrialPlanner trial = new TrialPlanner(program, storedTensors, memory, maxRank, compiler)) {
             return new ProgramCheck(trial, storedTensors).check();
         }
     }
@@ -193,6 +198,9 @@ public final class ProgramCheck {
                 return sample(extents);
             } catch (Problem problem) {
                 requireNoShortage(problem);
+                if (OF_KERNELS.contains(problem.code())) {
+                    throw problem;
+                }
                 if (program.model().isPresent()
                         && !OF_SIZES.contains(problem.code())
                         && problem.code() != Code.TOO_LARGE) {

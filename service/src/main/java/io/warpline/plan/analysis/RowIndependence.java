@@ -1,5 +1,6 @@
 package io.warpline.plan.analysis;
 
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Graph;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.Planner;
@@ -56,7 +57,7 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
             Function<String, Optional<TensorSource>> storedTensors,
             HostAllocator memory,
             int maxRank) {
-        try (TrialPlanner trial = new TrialPlanner(program, storedTensors, memory, maxRank)) {
+        try (TrialPlanner trial = new TrialPlanner(program, storedTensors, memory, maxRank, TenantCompiler.NONE)) {
             return of(trial, extents);
         }
     }
@@ -66,6 +67,9 @@ public record RowIndependence(Optional<String> whyNot, Map<String, TensorType> o
         Free rows = rowExtent(program).orElse(null);
         if (rows == null) {
             return no("no parameter has a free first extent.");
+        }
+        if (program.launches()) {
+            return no("it launches a kernel, which may read any row.");
         }
         if (!program.body().store().isEmpty()) {
             return no("it stores values of its own.");

@@ -1,6 +1,7 @@
 package io.warpline.plan.analysis;
 
 import io.warpline.op.Op;
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Graph;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
@@ -78,6 +79,7 @@ final class TrialPlanner implements AutoCloseable {
     private final Function<String, Optional<TensorSource>> storedTensors;
     private final HostAllocator memory;
     private final int maxRank;
+    private final TenantCompiler compiler;
     private final List<MemorySegment> segments = new ArrayList<>();
     private long countedHeap;
 
@@ -85,7 +87,9 @@ final class TrialPlanner implements AutoCloseable {
             Program program,
             Function<String, Optional<TensorSource>> storedTensors,
             HostAllocator memory,
-            int maxRank) {
+            int maxRank,
+            TenantCompiler compiler) {
+        this.compiler = compiler;
         this.program = program;
         this.storedTensors = storedTensors;
         this.memory = memory;
@@ -119,7 +123,8 @@ final class TrialPlanner implements AutoCloseable {
                 name -> Optional.ofNullable(placeholders.get(name)).or(() -> storedTensors.apply(name)),
                 new TrialMemory(),
                 maxRank,
-                observer);
+                observer,
+                compiler);
     }
 
     static View output(Graph graph, String name) {

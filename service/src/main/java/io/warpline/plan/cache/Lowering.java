@@ -1,6 +1,7 @@
 package io.warpline.plan.cache;
 
 import io.warpline.op.Arguments;
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Planner;
@@ -44,7 +45,8 @@ final class Lowering implements HostAllocator, Planner.Observer {
             JobSpec job,
             Function<String, Optional<TensorSource>> storedTensors,
             HostAllocator memory,
-            int maxRank) {
+            int maxRank,
+            TenantCompiler compiler) {
         this.form = form;
         this.memory = memory;
         JobSpec watched = new JobSpec(
@@ -54,7 +56,8 @@ final class Lowering implements HostAllocator, Planner.Observer {
                 job.store(),
                 job.options(),
                 new JobSpec.Origin(job.origin().firstSeed(), List.of()));
-        invocation = Planner.plan(watched, name -> stored.computeIfAbsent(name, storedTensors), this, maxRank, this);
+        invocation = Planner.plan(
+                watched, name -> stored.computeIfAbsent(name, storedTensors), this, maxRank, this, compiler);
     }
 
     @Override

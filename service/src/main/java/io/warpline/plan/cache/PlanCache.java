@@ -2,6 +2,7 @@ package io.warpline.plan.cache;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Planner;
@@ -40,7 +41,14 @@ public final class PlanCache {
 
     /** Gives what {@link Planner#plan} gives, and throws what it throws. */
     public Invocation invocation(
-            String tenant, JobSpec job, Function<String, Optional<TensorSource>> storedTensors, HostAllocator memory) {
+            String tenant,
+            JobSpec job,
+            Function<String, Optional<TensorSource>> storedTensors,
+            HostAllocator memory,
+            TenantCompiler compiler) {
+        if (job.options().dryRun() && job.launches()) { // Its reply needs what the compiler made.
+            return Planner.plan(job, storedTensors, memory, maxRank, Planner.Observer.NONE, compiler);
+        }
         JobForm form = new JobForm(tenant, job, storedTensors);
         CachedGraph cached = graphs.getIfPresent(form.key());
         if (cached != null) {
@@ -49,9 +57,9 @@ public final class PlanCache {
                 return bound.get();
             }
         } else if (isNew(form.key())) {
-            return Planner.plan(job, storedTensors, memory, maxRank);
+            return Planner.plan(job, storedTensors, memory, maxRank, Planner.Observer.NONE, compiler);
         }
-        Lowering lowering = new Lowering(form, job, storedTensors, memory, maxRank);
+        Lowering lowering = new Lowering(form, job, storedTensors, memory, maxRank, compiler);
         CachedGraph graph = new CachedGraph(lowering);
         if (bytes(form.key(), graph) <= capacityBytes / LARGEST_ENTRY_DIVISOR) {
             graph.copyConstants();

@@ -3,12 +3,11 @@ package io.warpline.primitive.user;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a reply says of a user's kernel, beside what it says of every kernel. What only a run can tell is null in a dry run.
+ * What a reply says of a user's kernel, beside what it says of every kernel.
  *
  * @param entry its name, as C++ writes it
  * @param sharedBytes static and dynamic together
  * @param occupancy the share of an SM's warps that the launch can keep resident
- * @param ptx only in a dry run
  */
 public record KernelReport(
         String entry,
@@ -18,8 +17,7 @@ public record KernelReport(
         int spillBytes,
         @Nullable Double occupancy,
         @Nullable String printed,
-        @Nullable Times times,
-        @Nullable String ptx) {
+        @Nullable Times times) {
     /** The most characters of a kernel's output, or of the compiler's log, that are kept. */
     public static final int MAX_TEXT = 1 << 16;
 

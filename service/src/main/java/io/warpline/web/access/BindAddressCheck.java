@@ -15,18 +15,21 @@ import org.springframework.stereotype.Component;
  * start on any address but loopback, unless {@code warpline.auth.open} is set.
  */
 @Component
-class BindAddressCheck {
+public class BindAddressCheck {
     private static final Pattern LOOPBACK_NAME =
             Pattern.compile("(?i)([a-z0-9.-]+\\.)?localhost\\.?|127(\\.\\d{1,3}){3}|\\[::1]|\\[(0:){7}1]");
 
     private final List<String> hosts;
     private final boolean anyHost;
+    private final boolean loopback;
+    private final ApiKeys keys;
 
     BindAddressCheck(Environment environment, ApiKeys keys) {
         Binder binder = Binder.get(environment);
         boolean guarded = keys.hasTenants()
                 || binder.bind("warpline.auth.open", Boolean.class).orElse(false);
-        boolean loopback = check("server.address", binder, guarded);
+        this.keys = keys;
+        loopback = check("server.address", binder, guarded);
         if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT) {
             check("management.server.address", binder, guarded);
         }
@@ -34,6 +37,11 @@ class BindAddressCheck {
                 .orElseGet(List::of);
         // A page that points its own name at the service still has no key to send.
         anyHost = keys.hasTenants() || (!loopback && hosts.isEmpty());
+    }
+
+    /** Whether the service has no keys and listens on loopback, so that its callers are this machine's own users. */
+    public boolean isPrivate() {
+        return loopback && !keys.hasTenants();
     }
 
     /** Whether a request may call the service by this name. */

@@ -167,6 +167,11 @@ public final class RequestDecoder implements AutoCloseable {
         }
     }
 
+    /** See {@link Decoder#expectText}. Call it before the body is read. */
+    public void expectText(String part, int maxCharacters) {
+        decoder.expectText(part, maxCharacters);
+    }
+
     /** Reads the body to its end. Call it once. */
     public Payload body() {
         return TableParts.read(bodyWithTableFiles(), query());

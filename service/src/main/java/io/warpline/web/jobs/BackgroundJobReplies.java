@@ -64,7 +64,7 @@ final class BackgroundJobReplies {
                 json.writeEndObject();
                 TensorReplies.writeStored(result.stored(), json);
                 NoteReplies.write(result.notes(), json);
-                JobReplies.writeKernels(result.kernelRuns(), json);
+                KernelReplies.write(result.kernelRuns(), json.writeName("kernels"));
                 JobReplies.writeTimings(result.phases(), json);
             }
         });

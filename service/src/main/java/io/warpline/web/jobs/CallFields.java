@@ -59,6 +59,13 @@ final class CallFields {
         }
     }
 
+    /** Makes a field of each member of the archives. An array with no name takes its part's. */
+    void addArchives() {
+        for (Payload.Part part : archives) {
+            part.loneUnnamedMember().ifPresentOrElse(member -> fields.add(part.name(), member), () -> fields.add(part));
+        }
+    }
+
     /**
      * Gives the archives' members to the operands.
      *

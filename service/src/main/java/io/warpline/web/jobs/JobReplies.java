@@ -6,13 +6,11 @@ import io.warpline.format.Format;
 import io.warpline.format.json.JsonTensorWriter;
 import io.warpline.job.JobResult;
 import io.warpline.job.PreparedJob;
-import io.warpline.primitive.Dim3;
 import io.warpline.store.tensor.Receipt;
 import io.warpline.web.http.Replies;
 import io.warpline.web.tensors.TensorReplies;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -41,7 +39,7 @@ public final class JobReplies {
                 json.writeEndObject();
             });
             json.writeEndObject();
-            writeKernels(job.kernels(), json);
+            KernelReplies.writePlanned(job, json.writeName("kernels"));
             json.writeNumberProperty("peakBytes", job.peakBytes());
         });
     }
@@ -56,7 +54,7 @@ public final class JobReplies {
             throws IOException {
         setHeaders(result, response);
         if (format != Format.JSON) {
-            Replies.file(format, result.outputs(), NoteReplies.metadata(result.notes()), response);
+            Replies.file(format, result.outputs(), NoteReplies.metadata(result.notes(), result.kernels()), response);
             return;
         }
         Replies.json(response, json -> {
@@ -65,7 +63,7 @@ public final class JobReplies {
             JsonTensorWriter.writeAll(result.outputs(), encoding, json.writeName("outputs"));
             TensorReplies.writeStored(stored, json);
             NoteReplies.write(result.notes(), json);
-            writeKernels(result.kernels(), json);
+            KernelReplies.write(result.kernels(), json.writeName("kernels"));
             writeTimings(result.nanos(), json);
         });
     }
@@ -101,30 +99,6 @@ public final class JobReplies {
         if (name != null) {
             json.writeStringProperty("name", name);
         }
-    }
-
-    static void writeKernels(List<KernelRun> kernels, JsonGenerator json) {
-        json.writeArrayPropertyStart("kernels");
-        for (KernelRun kernel : kernels) {
-            json.writeStartObject();
-            json.writeStringProperty("name", kernel.name());
-            json.writeArrayPropertyStart("steps");
-            kernel.steps().forEach(json::writeString);
-            json.writeEndArray();
-            kernel.geometry().ifPresent(geometry -> {
-                writeExtents("grid", geometry.grid(), json);
-                writeExtents("block", geometry.block(), json);
-            });
-            if (kernel.nanos() > 0) { // not in a dry run; and not rounded, since a kernel may take only microseconds
-                json.writeNumberProperty("ms", BigDecimal.valueOf(kernel.nanos(), 6));
-            }
-            json.writeEndObject();
-        }
-        json.writeEndArray();
-    }
-
-    private static void writeExtents(String name, Dim3 extents, JsonGenerator json) {
-        json.writeName(name).writeArray(new int[] {extents.x(), extents.y(), extents.z()}, 0, 3);
     }
 
     static void writeTimings(Map<Phase, Long> nanos, JsonGenerator json) {

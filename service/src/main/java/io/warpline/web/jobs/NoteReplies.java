@@ -1,5 +1,6 @@
 package io.warpline.web.jobs;
 
+import io.warpline.executor.KernelRun;
 import io.warpline.plan.Notes;
 import io.warpline.problem.Problem;
 import io.warpline.web.http.ProblemDocument;
@@ -54,15 +55,20 @@ public final class NoteReplies {
         return list.toString();
     }
 
-    /** A safetensors reply's metadata. Unlike the headers, it has room for all the notes, as the text of a JSON object. */
-    static Map<String, String> metadata(Notes notes) {
-        if (notes.equals(Notes.NONE)) {
+    /** A safetensors reply's metadata. Unlike the headers, it has room for all the notes and the launches' reports, as the text of a JSON object. */
+    static Map<String, String> metadata(Notes notes, List<KernelRun> kernels) {
+        List<KernelRun> launches =
+                kernels.stream().filter(it -> it.report().isPresent()).toList();
+        if (notes.equals(Notes.NONE) && launches.isEmpty()) {
             return Map.of();
         }
         StringWriter text = new StringWriter();
         try (JsonGenerator json = ASCII.createGenerator(text)) {
             json.writeStartObject();
             write(notes, json);
+            if (!launches.isEmpty()) {
+                KernelReplies.write(launches, json.writeName("launches"));
+            }
             json.writeEndObject();
         }
         return Map.of("notes", text.toString());

@@ -4,6 +4,7 @@ import io.warpline.format.value.Value;
 import io.warpline.job.Programs;
 import io.warpline.op.Op;
 import io.warpline.op.OperandField;
+import io.warpline.op.catalogue.launch.LaunchOp;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Program;
@@ -18,12 +19,26 @@ import java.util.OptionalLong;
 record Submission(JobSpec spec, ReplyFormat replyFormat) {
     /** Reads a call of one op. */
     static Submission ofCall(Op op, RequestDecoder decoder, JobReader reader) {
+        if (LaunchOp.is(op)) {
+            return ofLaunch(decoder, reader);
+        }
         CallFields call = new CallFields(decoder, Value::isDocument);
         call.assignArchives(
                 op.operands().stream().map(OperandField::name).toList(),
                 op.operands().size() == 1 && op.operands().getFirst().list());
         ReplyFormat replyFormat = decoder.takeReplyFormat(call.fields());
         return new Submission(reader.readCall(op, call.fields().rest(), call.lone()), replyFormat);
+    }
+
+    /** A launch's inputs have the names that its caller chose, and one of them may be {@code data}. */
+    private static Submission ofLaunch(RequestDecoder decoder, JobReader reader) {
+        decoder.expectText(LaunchOp.SOURCE.name(), LaunchOp.MAX_SOURCE);
+        CallFields call = new CallFields(
+                decoder,
+                body -> body.isDocument() || (body.hasFields() && body.fields().containsKey(LaunchOp.SOURCE.name())));
+        call.addArchives();
+        ReplyFormat replyFormat = decoder.takeReplyFormat(call.fields());
+        return new Submission(reader.readCall(LaunchOp.OP, call.fields().rest(), call.lone()), replyFormat);
     }
 
     /** Reads a call of a saved program. */

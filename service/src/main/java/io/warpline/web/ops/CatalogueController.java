@@ -5,6 +5,7 @@ import io.warpline.executor.ExecutorPool;
 import io.warpline.op.Op;
 import io.warpline.op.OperandField;
 import io.warpline.op.catalogue.Catalogue;
+import io.warpline.op.catalogue.launch.LaunchOp;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import java.util.LinkedHashMap;
@@ -43,7 +44,9 @@ class CatalogueController {
 
     @GetMapping(path = "/v1/ops", produces = MediaType.APPLICATION_JSON_VALUE)
     Listing all() {
-        return new Listing(Catalogue.ops().stream().map(this::describe).toList());
+        return new Listing(Stream.concat(Catalogue.ops().stream(), Stream.of(LaunchOp.OP))
+                .map(this::describe)
+                .toList());
     }
 
     @GetMapping(path = "/v1/ops/{name}", produces = MediaType.APPLICATION_JSON_VALUE)

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.warpline.format.json.Json;
 import io.warpline.op.Op;
 import io.warpline.op.catalogue.Catalogue;
+import io.warpline.op.catalogue.launch.TenantCompiler;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.JobReader;
 import io.warpline.plan.JobSpec;
@@ -45,7 +46,7 @@ class PlanCacheTest {
 
     /** Also checks that the cache gives what the planner would have. */
     private Invocation lower(JobSpec job) {
-        Invocation got = cache.invocation("tenant", job, stored, MEMORY);
+        Invocation got = cache.invocation("tenant", job, stored, MEMORY, TenantCompiler.NONE);
         Invocation fresh = Planner.plan(job, stored, MEMORY, 8);
         assertThat(got.graph().instructions()).isEqualTo(fresh.graph().instructions());
         assertThat(got.graph().results()).isEqualTo(fresh.graph().results());
@@ -112,7 +113,7 @@ class PlanCacheTest {
         JobSpec job = example(op);
         try (Arena arena = Arena.ofConfined()) { // Any later use of the request's memory would throw.
             HostAllocator memory = bytes -> arena.allocate(bytes, 16);
-            var _ = cache.invocation("tenant", job, stored, memory);
+            var _ = cache.invocation("tenant", job, stored, memory, TenantCompiler.NONE);
             List<WeakReference<Object>> references = new ArrayList<>();
             references.add(new WeakReference<>(memory));
             references.add(new WeakReference<>(job.steps().getFirst()));
@@ -130,7 +131,8 @@ class PlanCacheTest {
         cached(job("'op': 'add', 'a': INT8, 'b': [3, 4]"));
         JobSpec unfit = job("'op': 'add', 'a': INT8, 'b': [3, 400]");
 
-        Problem problem = catchThrowableOfType(Problem.class, () -> cache.invocation("tenant", unfit, stored, MEMORY));
+        Problem problem = catchThrowableOfType(
+                Problem.class, () -> cache.invocation("tenant", unfit, stored, MEMORY, TenantCompiler.NONE));
         assertThat(problem.detail()).contains("400 does not fit int8");
         assertThat(problem.field()).isEqualTo("b");
     }
@@ -150,7 +152,9 @@ class PlanCacheTest {
         JobSpec job = job("'op': 'abs', 'x': [1, 2]");
         Invocation known = cached(job);
         for (int call = 0; call < 3; call++) {
-            assertThat(cache.invocation("other", job, stored, MEMORY).plans()).isNotSameAs(known.plans());
+            assertThat(cache.invocation("other", job, stored, MEMORY, TenantCompiler.NONE)
+                            .plans())
+                    .isNotSameAs(known.plans());
         }
     }
 
@@ -213,7 +217,8 @@ class PlanCacheTest {
         PlanCache small = new PlanCache(200_000, 8);
         for (int times = 1; times <= 2; times++) {
             for (int i = 0; i < 100; i++) {
-                var _ = small.invocation("tenant", job("'op': 'add', 'a': [1, 2], 'b': " + i), stored, MEMORY);
+                var _ = small.invocation(
+                        "tenant", job("'op': 'add', 'a': [1, 2], 'b': " + i), stored, MEMORY, TenantCompiler.NONE);
             }
             assertThat(small.usedBytes()).isBetween(times == 1 ? 0L : 100_000L, times == 1 ? 0L : 200_000L);
         }
@@ -224,17 +229,22 @@ class PlanCacheTest {
         long[] charged = new long[3];
         for (int call = 0; call < charged.length; call++) {
             int index = call;
-            var _ = cache.invocation("tenant", job("'op': 'softmax', 'x': [1, 2]"), stored, new HostAllocator() {
-                @Override
-                public MemorySegment allocate(long bytes) {
-                    return MEMORY.allocate(bytes);
-                }
+            var _ = cache.invocation(
+                    "tenant",
+                    job("'op': 'softmax', 'x': [1, 2]"),
+                    stored,
+                    new HostAllocator() {
+                        @Override
+                        public MemorySegment allocate(long bytes) {
+                            return MEMORY.allocate(bytes);
+                        }
 
-                @Override
-                public void useHeap(long bytes) {
-                    charged[index] += bytes;
-                }
-            });
+                        @Override
+                        public void useHeap(long bytes) {
+                            charged[index] += bytes;
+                        }
+                    },
+                    TenantCompiler.NONE);
         }
         assertThat(charged[0]).isPositive().isEqualTo(charged[1]).isEqualTo(charged[2]);
     }

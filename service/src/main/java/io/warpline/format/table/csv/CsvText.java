@@ -4,16 +4,14 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.format.io.SegmentStream;
+import io.warpline.format.io.TextStreams;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
 
 /**
  * The bytes of a text table.
@@ -27,16 +25,7 @@ public record CsvText(MemorySegment bytes, Charset charset) {
 
     Reader open() {
         try {
-            BOMInputStream in = BOMInputStream.builder()
-                    .setInputStream(new SegmentStream(bytes))
-                    .setByteOrderMarks(
-                            ByteOrderMark.UTF_8,
-                            ByteOrderMark.UTF_16LE,
-                            ByteOrderMark.UTF_16BE,
-                            ByteOrderMark.UTF_32LE,
-                            ByteOrderMark.UTF_32BE)
-                    .get();
-            return new InputStreamReader(in, in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : charset);
+            return TextStreams.reader(new SegmentStream(bytes), charset);
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }

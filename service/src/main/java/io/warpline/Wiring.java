@@ -54,9 +54,9 @@ class Wiring {
     }
 
     @Bean
-    JobRunner jobRunner(ExecutorPool pool, List<JobListener> listeners, Settings settings) {
+    JobRunner jobRunner(ExecutorPool pool, List<JobListener> listeners, Settings settings, LaunchPolicy launchPolicy) {
         return new JobRunner(
-                pool, JobListener.all(listeners), settings.limits().rank(), settings.batching(), LaunchPolicy.NOBODY);
+                pool, JobListener.all(listeners), settings.limits().rank(), settings.batching(), launchPolicy);
     }
 
     private static long memoryBudget(Settings settings, Device device) {

@@ -35,6 +35,7 @@ class ContractTest {
                 .json()
                 .get("ops")
                 .valueStream()
+                .filter(op -> !op.get("name").asString().equals("launch")) // It needs NVRTC, so LaunchRoutesIT runs it.
                 .map(op -> dynamicTest(op.get("name").asString(), () -> {
                     String path = "/v1/ops/" + op.get("name").asString();
                     assertThat(CLIENT.get(path).json()).isEqualTo(op);

@@ -14,7 +14,7 @@ public interface TenantCompiler {
         throw new Problem(Code.FORBIDDEN, "a kernel can't be launched from here; use /v1/ops/launch, or a program.");
     };
 
-    /** @param tenant whose worker process is to run the kernel */
+    /** A kernel that compiles, and the tenant whose worker process is to run it. */
     record Compiled(String tenant, KernelSignature signature) {}
 
     /**

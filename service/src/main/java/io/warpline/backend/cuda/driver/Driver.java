@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Optional;
 import jcuda.driver.CUresult;
 import jcuda.driver.JCudaDriver;
 
@@ -57,11 +58,27 @@ public final class Driver {
         }
         int[] encoded = new int[1];
         check(JCudaDriver.cuDriverGetVersion(encoded), "cuDriverGetVersion");
-        CudaVersion version = new CudaVersion(encoded[0] / 1000, encoded[0] % 1000 / 10);
+        CudaVersion version = decode(encoded[0]);
         if (version.major() < OLDEST_MAJOR) {
             throw new Unavailable("the NVIDIA driver is for CUDA " + version + ", and 12 or later is needed");
         }
         return new Driver(library, version);
+    }
+
+    /** The latest CUDA that this host's driver runs, if it has one. Asking does not start the driver. */
+    public static Optional<CudaVersion> installedVersion(Libraries libraries) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment encoded = arena.allocate(JAVA_INT);
+            return libraries.open(List.of("libcuda.so.1")).call("cuDriverGetVersion", encoded) == 0
+                    ? Optional.of(decode(encoded.get(JAVA_INT, 0)))
+                    : Optional.empty();
+        } catch (Unavailable missing) {
+            return Optional.empty();
+        }
+    }
+
+    private static CudaVersion decode(int version) {
+        return new CudaVersion(version / 1000, version % 1000 / 10);
     }
 
     /** The latest CUDA that this driver runs. */

@@ -5,12 +5,14 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -43,6 +45,18 @@ record Library(String location, SymbolLookup symbols, Map<String, Function> call
 
     MemorySegment require(String name) {
         return symbols.find(name).orElseThrow(() -> new Unavailable(location + " is too old to have " + name));
+    }
+
+    /** The file that defines a symbol, as the loader reports it. */
+    Path fileOf(String symbol) {
+        Library libc = new Library("libc", Linker.nativeLinker().defaultLookup());
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment info = arena.allocate(ADDRESS, 4); // A Dl_info, which starts with the file's name.
+            if (libc.call("dladdr", require(symbol), info) == 0) {
+                throw new Unavailable("the file of " + location + " is not known");
+            }
+            return Path.of(info.get(ADDRESS, 0).reinterpret(Integer.MAX_VALUE).getString(0));
+        }
     }
 
     Function bind(String name, MemoryLayout... parameters) {

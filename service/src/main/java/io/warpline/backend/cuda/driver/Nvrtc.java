@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -23,6 +24,14 @@ public final class Nvrtc {
             return cubin.length > 0 ? cubin : (ptx + "\0").getBytes(US_ASCII);
         }
     }
+
+    /**
+     * The outcome of compiling.
+     *
+     * @param status an {@code nvrtcResult}. Unless it is zero, the output has only a log.
+     * @param symbols the mangled name of each expression that was asked for
+     */
+    public record Attempt(int status, Output output, List<String> symbols) {}
 
     private final Library library;
     private final CudaVersion version;
@@ -74,6 +83,11 @@ public final class Nvrtc {
         return library.location();
     }
 
+    /** The library's file, even if the system's loader found it. */
+    public Path file() {
+        return library.fileOf("nvrtcVersion");
+    }
+
     /** The compute capabilities that it compiles for. */
     public List<CudaVersion> architectures() {
         try (Arena arena = Arena.ofConfined()) {
@@ -93,6 +107,25 @@ public final class Nvrtc {
      * @param headers the text of each file that may be included, by the name that includes it
      */
     public Output compile(String name, String source, SortedMap<String, String> headers, List<String> options) {
+        Attempt attempt = attempt(name, source, headers, options, List.of());
+        if (attempt.status != 0) {
+            throw new IllegalStateException(
+                    "NVRTC could not compile " + name + " (status " + attempt.status + "):\n" + attempt.output.log);
+        }
+        return attempt.output;
+    }
+
+    /**
+     * Compiles one file that may have errors.
+     *
+     * @param expressions kernels as C++ names them, which are instantiated if they are templates
+     */
+    public Attempt attempt(
+            String name,
+            String source,
+            SortedMap<String, String> headers,
+            List<String> options,
+            List<String> expressions) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment holder = arena.allocate(JAVA_LONG);
             call(
@@ -105,20 +138,33 @@ public final class Nvrtc {
                     strings(arena, headers.keySet()));
             try {
                 long program = holder.get(JAVA_LONG, 0);
+                for (String expression : expressions) {
+                    call("nvrtcAddNameExpression", program, arena.allocateFrom(expression));
+                }
                 int status = library.call("nvrtcCompileProgram", program, options.size(), strings(arena, options));
                 String messages = fetch(arena, program, "nvrtcGetProgramLog").getString(0);
                 if (status != 0) {
-                    throw new IllegalStateException(
-                            "NVRTC could not compile " + name + " (status " + status + "):\n" + messages);
+                    return new Attempt(status, new Output(new byte[0], "", messages), List.of());
                 }
-                return new Output(
+                Output output = new Output(
                         fetch(arena, program, "nvrtcGetCUBIN").toArray(JAVA_BYTE),
                         fetch(arena, program, "nvrtcGetPTX").getString(0),
                         messages);
+                return new Attempt(status, output, symbols(arena, program, expressions));
             } finally {
                 call("nvrtcDestroyProgram", holder);
             }
         }
+    }
+
+    private List<String> symbols(Arena arena, long program, List<String> expressions) {
+        List<String> symbols = new ArrayList<>();
+        MemorySegment symbol = arena.allocate(ADDRESS);
+        for (String expression : expressions) {
+            call("nvrtcGetLoweredName", program, arena.allocateFrom(expression), symbol);
+            symbols.add(symbol.get(ADDRESS, 0).reinterpret(Integer.MAX_VALUE).getString(0));
+        }
+        return symbols;
     }
 
     /** Reads an output of a program. Each getter has a twin that gives the size. */

@@ -1,6 +1,6 @@
 package io.warpline.backend.cuda.sandbox;
 
-/** What a confined process may do only if it is given leave. Without it, the system call fails with {@code EPERM}. */
+/** What a confined process may do only if it is given leave. Without it, the system call fails with an error. */
 public enum Permission {
     /** Start processes, which are confined as it is and end with it. */
     FORK,

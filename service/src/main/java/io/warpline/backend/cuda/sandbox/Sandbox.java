@@ -4,6 +4,7 @@ import io.warpline.backend.ChildJvm;
 import io.warpline.backend.cuda.sandbox.ConfineMain.Option;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -97,10 +98,11 @@ public final class Sandbox {
             try {
                 Path scratch = Files.createDirectory(files.folder().resolve("scratch"));
                 ProcessBuilder builder =
-                        new ProcessBuilder(command(child, files, scratch, confining)).directory(scratch.toFile());
+                        new ProcessBuilder(command(child, files, scratch, confining)).directory(new File("/"));
                 builder.environment().clear();
                 builder.environment().put("LANG", "C.UTF-8"); // Without it, Java reads a path as ASCII.
                 if (child.scratchFileBytes > 0) {
+                    builder.directory(scratch.toFile());
                     builder.environment().put("HOME", scratch.toString());
                     builder.environment().put("TMPDIR", scratch.toString());
                 }

@@ -39,7 +39,7 @@ public final class SandboxedProcess implements AutoCloseable {
         return process.getErrorStream();
     }
 
-    /** Its working folder. If it may write there, then nothing there can be trusted, and any name may be a link. */
+    /** The folder of {@link Child#scratch}. Nothing there can be trusted, and any name may be a link. */
     public Path scratch() {
         return scratch;
     }

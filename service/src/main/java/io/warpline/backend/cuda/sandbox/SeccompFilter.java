@@ -84,6 +84,7 @@ final class SeccompFilter {
 
     private static final int ALLOW = 0x7fff0000;
     private static final int EPERM = 0x50000 | 1;
+    private static final int ENOENT = 0x50000 | 2;
     private static final int ENOSYS = 0x50000 | 38;
 
     private static final int SET_MODE_FILTER = 1;
@@ -135,7 +136,8 @@ final class SeccompFilter {
             answer(List.of(Syscall.SOCKET), EPERM);
         }
         if (!permissions.contains(Permission.UNIX_CONNECT)) {
-            answer(List.of(Syscall.CONNECT), EPERM);
+            // The driver looks for an MPS daemon, and is told that there is none.
+            answer(List.of(Syscall.CONNECT), ENOENT);
         }
         for (Syscall call : List.of(Syscall.SOCKET, Syscall.SOCKETPAIR)) {
             allowOnly(call, 0, ALL_BITS, AF_UNIX);

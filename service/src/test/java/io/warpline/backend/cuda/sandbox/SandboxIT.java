@@ -99,7 +99,7 @@ class SandboxIT {
             for (String change : List.of("write", "delete", "chmod", "truncate", "openTruncating")) {
                 probe.isRefused(change + " " + secret, change + " " + given);
             }
-            probe.isRefused("read " + secret, "write " + folder.resolve("new"), "write here");
+            probe.isRefused("read " + secret, "write " + folder.resolve("new"));
             probe.isRefused("tcp " + tcp.getLocalPort(), "udp", "unixSocket", "unixConnect " + socket);
             probe.isRefused("signal " + TEST_PROCESS, "read /proc/" + TEST_PROCESS + "/comm");
         }

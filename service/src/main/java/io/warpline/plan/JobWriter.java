@@ -150,7 +150,7 @@ public final class JobWriter {
         writeField("op", step.op().name(), json);
         Map<String, Object> options = new LinkedHashMap<>(step.arguments().options());
         if (LaunchOp.is(step.op())) {
-            options.remove(LaunchOp.SLOTS);
+            options.remove(LaunchOp.ROLES);
             LaunchOp.argumentsOf(step.arguments())
                     .ifPresent(it -> writeField(LaunchOp.ARGUMENTS.name(), it.toItems(), json));
         } else {

@@ -103,7 +103,7 @@ final class StepReader {
                 fields.take(field).map(value -> Problem.blaming(field, () -> LaunchArguments.read(value, operand)));
         fields.requireNoOthers();
         require(options, LaunchOp.SOURCE.name());
-        arguments.ifPresent(it -> options.put(LaunchOp.SLOTS, it.slots()));
+        arguments.ifPresent(it -> options.put(LaunchOp.ROLES, it.roles()));
         return new Step.OpStep(
                 id,
                 LaunchOp.OP.withOutputs(arguments.map(LaunchArguments::outputs).orElse(List.of())),

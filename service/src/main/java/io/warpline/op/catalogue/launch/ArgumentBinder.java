@@ -5,7 +5,7 @@ import io.warpline.op.Conversions;
 import io.warpline.op.OpCall;
 import io.warpline.op.Term;
 import io.warpline.op.catalogue.launch.LaunchArguments.Copy;
-import io.warpline.op.catalogue.launch.LaunchArguments.Slot;
+import io.warpline.op.catalogue.launch.LaunchArguments.Role;
 import io.warpline.op.catalogue.launch.LaunchArguments.Zeros;
 import io.warpline.primitive.Expr;
 import io.warpline.primitive.Operator;
@@ -50,26 +50,26 @@ final class ArgumentBinder {
 
     void bind(LaunchArguments given) {
         int wanted = signature.parameters().size();
-        if (given.slots().size() != wanted) {
+        if (given.roles().size() != wanted) {
             throw Problem.invalid(
                     LaunchArguments.FIELD,
                     "%s takes %d, and arguments has %d; give one for each parameter, in order."
                             .formatted(
                                     Problem.printable(signature.toString()),
                                     wanted,
-                                    given.slots().size()));
+                                    given.roles().size()));
         }
         int operand = 0;
         for (int index = 0; index < wanted; index++) {
-            Slot slot = given.slots().get(index);
+            Role role = given.roles().get(index);
             Parameter parameter = signature.parameters().get(index);
             try {
-                if (slot instanceof Zeros zeros) {
+                if (role instanceof Zeros zeros) {
                     bindZeros(parameter, zeros);
                 } else {
                     bindOperand(
                             parameter,
-                            slot,
+                            role,
                             given.operands().get(operand),
                             call.given(LaunchOp.ARGUMENTS).get(operand));
                     operand++;
@@ -102,17 +102,17 @@ final class ArgumentBinder {
         bound.add(new UserKernel.Pointer(zeros.name(), bytes, null, bytes == 0 ? null : output));
     }
 
-    private void bindOperand(Parameter parameter, Slot slot, Operand operand, Argument argument) {
-        if (slot instanceof Copy copy) {
+    private void bindOperand(Parameter parameter, Role role, Operand operand, Argument argument) {
+        if (role instanceof Copy copy) {
             requireWritable(parameter, copy.name());
         } else if (!parameter.isPointer()) {
             bound.add(byValue(parameter, argument));
             return;
         }
-        Term tensor = tensor(parameter, argument, slot instanceof Copy);
+        Term tensor = tensor(parameter, argument, role instanceof Copy);
         TensorType type = new TensorType(tensor.dtype(), tensor.shape());
-        View output = slot instanceof Copy ? newOutput(type) : null;
-        String name = slot instanceof Copy copy
+        View output = role instanceof Copy ? newOutput(type) : null;
+        String name = role instanceof Copy copy
                 ? copy.name()
                 : operand instanceof Operand.Named(String given) ? given : "#" + (bound.size() + 1);
         bound.add(

@@ -22,20 +22,20 @@ import org.jspecify.annotations.Nullable;
  * A launch's {@code arguments}, parted into what each one is and the operands among them. The operands are then named, cached and
  * saved as any op's are.
  *
- * @param operands one for each slot but those of {@link Zeros}, in order
+ * @param operands one for each role but those of {@link Zeros}, in order
  */
-public record LaunchArguments(List<Slot> slots, List<Operand> operands) {
+public record LaunchArguments(List<Role> roles, List<Operand> operands) {
     static final String FIELD = "arguments";
 
     private static final int MAX_ARGUMENTS = 128;
     private static final Set<String> OUTPUT_FIELDS = Set.of("output", "shape", "dtype", "from");
 
-    public sealed interface Slot {}
+    public sealed interface Role {}
 
     /** A tensor or a number. */
-    record Input() implements Slot {}
+    record Input() implements Role {}
 
-    sealed interface Output extends Slot {
+    sealed interface Output extends Role {
         String name();
     }
 
@@ -53,17 +53,17 @@ public record LaunchArguments(List<Slot> slots, List<Operand> operands) {
                     Code.TOO_LARGE,
                     "there are %d arguments, and the limit is %d; pass fewer.".formatted(items.size(), MAX_ARGUMENTS));
         }
-        List<Slot> slots = new ArrayList<>();
+        List<Role> roles = new ArrayList<>();
         List<Operand> operands = new ArrayList<>();
         for (Value item : items) {
-            Slot slot = item.isDocument() ? readOutput(item.fields()) : new Input();
-            slots.add(slot);
-            if (!(slot instanceof Zeros)) {
+            Role role = item.isDocument() ? readOutput(item.fields()) : new Input();
+            roles.add(role);
+            if (!(role instanceof Zeros)) {
                 operands.add(operand.apply(
-                        slot instanceof Copy ? field(item.fields(), "from").orElseThrow() : item));
+                        role instanceof Copy ? field(item.fields(), "from").orElseThrow() : item));
             }
         }
-        LaunchArguments arguments = new LaunchArguments(List.copyOf(slots), List.copyOf(operands));
+        LaunchArguments arguments = new LaunchArguments(List.copyOf(roles), List.copyOf(operands));
         Set<String> seen = new HashSet<>();
         for (String name : arguments.outputs()) {
             if (!seen.add(name)) {
@@ -110,9 +110,9 @@ public record LaunchArguments(List<Slot> slots, List<Operand> operands) {
 
     /** The names of the outputs, in order. */
     public List<String> outputs() {
-        return slots.stream()
+        return roles.stream()
                 .filter(Output.class::isInstance)
-                .map(slot -> ((Output) slot).name())
+                .map(role -> ((Output) role).name())
                 .toList();
     }
 
@@ -120,9 +120,9 @@ public record LaunchArguments(List<Slot> slots, List<Operand> operands) {
     public List<Object> toItems() {
         Iterator<Operand> next = operands.iterator();
         List<Object> items = new ArrayList<>();
-        for (Slot slot : slots) {
+        for (Role role : roles) {
             Map<String, @Nullable Object> output = new LinkedHashMap<>();
-            switch (slot) {
+            switch (role) {
                 case Input _ -> {}
                 case Copy copy -> {
                     output.put("output", copy.name);
@@ -134,7 +134,7 @@ public record LaunchArguments(List<Slot> slots, List<Operand> operands) {
                     output.put("dtype", zeros.dtype);
                 }
             }
-            items.add(slot instanceof Input ? next.next() : output);
+            items.add(role instanceof Input ? next.next() : output);
         }
         return items;
     }

@@ -66,8 +66,8 @@ public final class LaunchOp {
 
     public static final OperandField ARGUMENTS = new OperandField(LaunchArguments.FIELD, false, true);
 
-    /** Where a step keeps {@link LaunchArguments#slots}. A client can't give it. */
-    public static final String SLOTS = "slots";
+    /** Where a step keeps {@link LaunchArguments#roles}. A client can't give it. */
+    public static final String ROLES = "roles";
 
     /** The entry that describes the op. */
     public static final Op OP = new Op.Family("kernels", UserKernel.class)
@@ -101,8 +101,8 @@ public final class LaunchOp {
     /** Puts a step's arguments together again. It is empty if the step has none. */
     @SuppressWarnings("unchecked") // Only the reader of a launch sets this option.
     public static Optional<LaunchArguments> argumentsOf(Arguments step) {
-        return Optional.ofNullable((List<LaunchArguments.Slot>) step.options().get(SLOTS))
-                .map(slots -> new LaunchArguments(slots, step.operands().getOrDefault(ARGUMENTS.name(), List.of())));
+        return Optional.ofNullable((List<LaunchArguments.Role>) step.options().get(ROLES))
+                .map(roles -> new LaunchArguments(roles, step.operands().getOrDefault(ARGUMENTS.name(), List.of())));
     }
 
     /** Compiles the kernel, checks the call against it, and gives a term for each output. */

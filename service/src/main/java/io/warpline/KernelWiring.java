@@ -1,7 +1,10 @@
 package io.warpline;
 
 import io.warpline.backend.cuda.sandbox.Sandbox;
+import io.warpline.backend.cuda.usercode.CompilerLimits;
+import io.warpline.backend.cuda.usercode.ConfinedCompiler;
 import io.warpline.job.launch.LaunchPolicy;
+import io.warpline.primitive.user.KernelCompiler;
 import io.warpline.web.access.BindAddressCheck;
 import io.warpline.web.http.Tenants;
 import java.io.IOException;
@@ -48,7 +51,13 @@ class KernelWiring {
     }
 
     @Bean
-    LaunchPolicy launchPolicy(KernelSettings settings, BindAddressCheck address, Sandbox sandbox) {
+    ConfinedCompiler kernelCompiler(Settings settings, Sandbox sandbox) {
+        return new ConfinedCompiler(settings.cuda().folders(), sandbox, CompilerLimits.DEFAULT);
+    }
+
+    @Bean
+    LaunchPolicy launchPolicy(
+            KernelSettings settings, BindAddressCheck address, Sandbox sandbox, KernelCompiler compiler) {
         Set<String> listed = settings.tenants();
         boolean startedPrivate = address.isPrivate();
         Predicate<String> mayLaunch = tenant -> {
@@ -61,6 +70,6 @@ class KernelWiring {
                             || address.isPrivate()
                             || sandbox.obstacle().isEmpty());
         };
-        return new LaunchPolicy(mayLaunch, LaunchPolicy.NOBODY.compiler());
+        return new LaunchPolicy(mayLaunch, compiler);
     }
 }

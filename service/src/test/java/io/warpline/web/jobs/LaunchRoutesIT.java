@@ -73,7 +73,8 @@ class LaunchRoutesIT {
 
     @Test
     void aMistakeIsReportedOnItsOwnLine() {
-        JsonNode problem = add(("\n\n" + ADD.replace("b[i]", "d[i]")).getBytes(UTF_8)).problem(422, "compile_failed");
+        JsonNode problem =
+                add(("\n\n" + ADD.replace("b[i]", "d[i]")).getBytes(UTF_8)).problem(422, "compile_failed");
 
         assertThat(problem.get("log").asString()).contains("kernel.cu(6)", "\"d\"");
         assertThat(problem.get("step").asString()).isEqualTo("result");
@@ -95,11 +96,15 @@ class LaunchRoutesIT {
             Client own = service.client();
             own.send("PUT", "/v1/programs/twice", Client.json(program.formatted("int32")))
                     .problem(422, "invalid_dtype", "argument 1 of twice", "float32");
-            own.send("PUT", "/v1/programs/twice", Client.json(program.formatted("float32"))).expect(201);
-            own.send("PUT", "/v1/programs/launch", Client.json(program.formatted("float32"))).problem(422, "invalid_argument");
+            own.send("PUT", "/v1/programs/twice", Client.json(program.formatted("float32")))
+                    .expect(201);
+            own.send("PUT", "/v1/programs/launch", Client.json(program.formatted("float32")))
+                    .problem(422, "invalid_argument");
             service.restart();
 
-            JsonNode planned = own.post("/v1/programs/twice?dryRun", "{'x': [1, 2, 3]}").expect(200).json();
+            JsonNode planned = own.post("/v1/programs/twice?dryRun", "{'x': [1, 2, 3]}")
+                    .expect(200)
+                    .json();
             assertThat(planned.at("/outputs/k/shape")).hasToString("[3]");
             assertThat(planned.at("/kernels/0/entry").asString()).isEqualTo("twice");
             assertThat(own.get("/v2/models/twice").expect(200).text()).contains("FP32");

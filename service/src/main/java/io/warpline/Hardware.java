@@ -4,6 +4,7 @@ import io.warpline.backend.Device;
 import io.warpline.backend.cpu.CpuDevices;
 import io.warpline.backend.cuda.CudaDevices;
 import io.warpline.backend.cuda.CudaSettings;
+import io.warpline.backend.cuda.worker.WorkerSettings;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
 import java.util.ArrayList;
@@ -21,14 +22,16 @@ record Hardware(List<Device> devices, String summary) {
     private static final String NO_GPU_REMEDY =
             "Give the service a GPU, or set warpline.require-gpu=false to let the CPU serve.";
 
-    static Hardware open(Settings settings) {
+    static Hardware open(Settings settings, WorkerSettings workers) {
         Settings.Cuda cuda = settings.cuda();
-        CudaDevices.Discovery gpus = CudaDevices.open(new CudaSettings(
-                cuda.folders(),
-                Objects.requireNonNullElse(
-                        cuda.kernelCache(), settings.dataDir().resolve("kernels")),
-                cuda.cublas(),
-                cuda.debugInfo()));
+        CudaDevices.Discovery gpus = CudaDevices.open(
+                new CudaSettings(
+                        cuda.folders(),
+                        Objects.requireNonNullElse(
+                                cuda.kernelCache(), settings.dataDir().resolve("kernels")),
+                        cuda.cublas(),
+                        cuda.debugInfo()),
+                workers);
         if (settings.requireGpu() && gpus.whyNone().isPresent()) {
             throw new FailureAnalyzedException(
                     "warpline.require-gpu is set, but " + gpus.whyNone().get() + ".", NO_GPU_REMEDY);

@@ -3,6 +3,7 @@ package io.warpline;
 import io.warpline.backend.cuda.sandbox.Sandbox;
 import io.warpline.backend.cuda.usercode.CompilerLimits;
 import io.warpline.backend.cuda.usercode.ConfinedCompiler;
+import io.warpline.backend.cuda.worker.WorkerSettings;
 import io.warpline.job.launch.LaunchPolicy;
 import io.warpline.primitive.user.KernelCompiler;
 import io.warpline.web.access.BindAddressCheck;
@@ -53,6 +54,11 @@ class KernelWiring {
     @Bean
     ConfinedCompiler kernelCompiler(Settings settings, Sandbox sandbox) {
         return new ConfinedCompiler(settings.cuda().folders(), sandbox, CompilerLimits.DEFAULT);
+    }
+
+    @Bean
+    WorkerSettings workerSettings(KernelSettings settings, KernelCompiler compiler, Sandbox sandbox) {
+        return new WorkerSettings(compiler, sandbox, settings.workers(), settings.idleTime());
     }
 
     @Bean

@@ -2,6 +2,7 @@ package io.warpline;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.warpline.backend.Device;
+import io.warpline.backend.cuda.worker.WorkerSettings;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
 import io.warpline.job.JobRunner;
@@ -34,13 +35,13 @@ class Wiring {
 
     @Bean
     @Profile("!" + PrivateInstance.PROFILE)
-    ExecutorPool executorPool(Settings settings, List<JobListener> listeners) {
+    ExecutorPool executorPool(Settings settings, List<JobListener> listeners, WorkerSettings workers) {
         var sizing = new ExecutorPool.Sizing(
                 settings.lanes(),
                 settings.limits().waitingJobs(),
                 device -> memoryBudget(settings, device),
                 settings.replay());
-        return Hardware.open(settings).start(settings, sizing, JobListener.all(listeners));
+        return Hardware.open(settings, workers).start(settings, sizing, JobListener.all(listeners));
     }
 
     @Bean

@@ -33,6 +33,11 @@ public interface Bindings {
         return Optional.empty();
     }
 
+    /** What this kernel printed in the earlier rounds of its job's loops. */
+    default String printedEarlier() {
+        return "";
+    }
+
     /**
      * Throws if the job was cancelled or is out of time. A kernel that could take more than about a second works in
      * slabs and calls this between them. Any thread may call it.

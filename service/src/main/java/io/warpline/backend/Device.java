@@ -25,6 +25,11 @@ public interface Device extends AutoCloseable {
         return Optional.empty();
     }
 
+    /** The processes that run users' kernels here. It is empty if none can. */
+    default Optional<Workers> workers() {
+        return Optional.empty();
+    }
+
     /** Fixed facts for people to read, in order: strings, numbers, booleans, and lists and maps of those. */
     Map<String, Object> properties();
 

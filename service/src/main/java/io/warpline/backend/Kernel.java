@@ -8,6 +8,19 @@ import java.util.Optional;
 public interface Kernel {
     record Geometry(Dim3 grid, Dim3 block) {}
 
+    /**
+     * What a user's kernel needs of its device's {@link Workers}.
+     *
+     * @param extraBytes device memory, beyond the job's and {@link Workers#bytesEach}
+     * @param usesStandingWorker false if it starts a process of its own in that worker's place
+     */
+    record WorkerNeed(String tenant, long extraBytes, boolean usesStandingWorker) {
+        /** The need of two kernels of one tenant, which run one after the other. */
+        public WorkerNeed and(WorkerNeed later) {
+            return new WorkerNeed(tenant, Math.max(extraBytes, later.extraBytes), usesStandingWorker);
+        }
+    }
+
     /** One of {@link Device#kernelNames}. */
     String name();
 
@@ -26,6 +39,11 @@ public interface Kernel {
         return Optional.empty();
     }
 
+    /** Present for a kernel that runs in a worker. Its memory may grow with {@link #load}, which shows what the code takes. */
+    default Optional<WorkerNeed> workerNeed() {
+        return Optional.empty();
+    }
+
     default long workspaceBytes() {
         return 0;
     }
@@ -40,4 +58,9 @@ public interface Kernel {
      * may call it.
      */
     default void load() {}
+
+    /** The same, for a job that may be stopped meanwhile, in which case {@code checkpoint} throws. */
+    default void load(Runnable checkpoint) {
+        load();
+    }
 }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All the jobs that wait for one device. A job whose turn has come, but which must wait for an upload from storage, is
- * set aside so that it holds up no other, and later gets its turn back.
+ * set aside so that it holds up no other, and later gets its turn back. A job that launches a user's kernel waits apart
+ * until its tenant's worker is free for it, and only then joins the others.
  */
 final class Backlog {
     private final FairQueue all = new FairQueue();
@@ -18,6 +19,8 @@ final class Backlog {
 
     private final FairQueue smallReady = new FairQueue();
     private final SequencedSet<Task> aside = new LinkedHashSet<>();
+
+    private final FairQueue awaitingWorker = new FairQueue();
 
     int size() {
         return all.size();
@@ -56,10 +59,34 @@ final class Backlog {
 
     void add(Task task) {
         all.add(task);
+        if (task.worker.isPresent()) {
+            awaitingWorker.add(task);
+        } else {
+            makeReady(task);
+        }
+    }
+
+    private void makeReady(Task task) {
         ready.add(task);
         if (task.small) {
             smallReady.add(task);
         }
+    }
+
+    /** Offers workers to the tenants that wait for one, in turn. */
+    void claimWorkers(WorkerSlots workers) {
+        for (Task task : awaitingWorker.firstOfEachTenant()) {
+            if (workers.claim(task)) {
+                awaitingWorker.remove(task);
+                makeReady(task);
+            }
+        }
+    }
+
+    /** The first job that waits for a worker and passes a test. */
+    @Nullable
+    Task firstAwaitingWorker(Predicate<Task> test) {
+        return awaitingWorker.first(test);
     }
 
     /** Returns whether the job was here. */
@@ -67,6 +94,7 @@ final class Backlog {
         ready.remove(task);
         smallReady.remove(task);
         aside.remove(task);
+        awaitingWorker.remove(task);
         return all.remove(task);
     }
 

@@ -3,6 +3,7 @@ package io.warpline.executor;
 import io.warpline.backend.Device;
 import io.warpline.backend.DeviceLostException;
 import io.warpline.backend.Lane;
+import io.warpline.backend.Workers;
 import io.warpline.executor.DeviceQueue.Role;
 import io.warpline.executor.batch.Batchable;
 import io.warpline.plan.Invocation;
@@ -52,7 +53,7 @@ public final class DeviceExecutor {
             lanes.forEach(Lane::close);
             throw failure;
         }
-        DeviceQueue queue = new DeviceQueue(device.id(), roles, budgetBytes, sizing.maxWaitingJobs());
+        DeviceQueue queue = new DeviceQueue(device.id(), roles, budgetBytes, sizing.maxWaitingJobs(), device.workers());
         long arenaLimit = sizing.replay() ? budgetBytes / ARENAS_DIVISOR / sizing.lanes() : 0;
         DeviceExecutor executor = new DeviceExecutor(device, budgetBytes, arenaLimit, queue, listener);
         for (int i = 0; i < lanes.size(); i++) {
@@ -108,13 +109,28 @@ public final class DeviceExecutor {
     /** Fits a job to this device, unless its graph has a plan for it already, and refuses it if it could never run here. */
     public Plan plan(Invocation invocation) {
         Plan plan = invocation.plans().on(device, arenaLimit);
-        if (plan.peakBytes() > budgetBytes) {
+        requireRoom(plan);
+        return plan;
+    }
+
+    private void requireRoom(Plan plan) {
+        long workerBytes = plan.workerNeed()
+                .map(need -> need.extraBytes() + device.workers().orElseThrow().bytesEach())
+                .orElse(0L);
+        if (plan.peakBytes() + workerBytes > budgetBytes) {
+            String share = workerBytes == 0
+                    ? ""
+                    : " Of that need, %s is for the process that runs its kernel, with its copies of the arguments and its threads' local memory."
+                            .formatted(Problem.bytes(workerBytes));
             throw new Problem(
                     Code.TOO_LARGE,
-                    "the job needs %s of memory on %s, which can give %s; split it into smaller jobs."
-                            .formatted(Problem.bytes(plan.peakBytes()), device.id(), Problem.bytes(budgetBytes)));
+                    "the job needs %s of memory on %s, which can give %s; split it into smaller jobs.%s"
+                            .formatted(
+                                    Problem.bytes(plan.peakBytes() + workerBytes),
+                                    device.id(),
+                                    Problem.bytes(budgetBytes),
+                                    share));
         }
-        return plan;
     }
 
     /**
@@ -135,8 +151,11 @@ public final class DeviceExecutor {
         try {
             plan.graph().results().forEach((name, view) -> results.put(name, HostTensor.allocate(view.type(), memory)));
             Task task = new Task(plan, invocation, results, memory, control, compile(plan, control));
+            if (task.worker.isPresent()) {
+                requireRoom(plan); // Its local memory is known only now.
+            }
             if (!runOnThisThread(task)) {
-                task.batchable = batchable.get();
+                task.batchable = task.worker.isPresent() ? Optional.empty() : batchable.get();
                 queue.submit(task);
                 var _ = control.stopped().thenAccept(reason -> queue.withdraw(task, reason));
             }
@@ -161,7 +180,7 @@ public final class DeviceExecutor {
             for (Plan.PlannedKernel launch : plan.kernels()) {
                 control.lookForCaller();
                 control.checkpoint();
-                launch.kernel().load();
+                launch.kernel().load(control::checkpoint);
             }
         } catch (DeviceLostException failure) {
             throw lose(failure);
@@ -195,6 +214,7 @@ public final class DeviceExecutor {
         for (Thread thread : threads) {
             usable &= thread.join(Duration.ofNanos(deadline - System.nanoTime()));
         }
+        device.workers().ifPresent(Workers::close);
         if (usable) {
             device.close();
         }

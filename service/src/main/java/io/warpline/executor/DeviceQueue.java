@@ -1,6 +1,7 @@
 package io.warpline.executor;
 
 import io.warpline.backend.Lane;
+import io.warpline.backend.Workers;
 import io.warpline.executor.batch.Batchable;
 import io.warpline.executor.run.ReplayCaches;
 import io.warpline.problem.Code;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Matches a device's waiting jobs with its lanes and its memory. The first job of the {@link Backlog} goes first, and no
- * other is given memory while it waits for some, so a large job never starves. There are four exceptions:
+ * other is given memory while it waits for some, so a large job never starves. There are five exceptions:
  *
  * <ul>
  *   <li>Half of the lanes are kept for small jobs, and serve them ahead of their turn. While the first job waits for
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  *       A job that waits for a loader, or for memory while a large load holds some, is passed by those that need neither.
  *   <li>A job that gets a lane takes with it those of its tenant's waiting jobs that can share its pass.
  *   <li>Between its rounds a loop pauses for a job that waits for a lane. It keeps its memory, and gets the lane back.
+ *   <li>A tenant's jobs that launch its own kernels take turns at its worker before they join the line, so they use one
+ *       lane at a time. A loader starts that worker.
  * </ul>
  */
 final class DeviceQueue {
@@ -97,8 +100,22 @@ final class DeviceQueue {
 
         /** No tenant has two loops on one lane, which bounds the jobs that are paused. */
         private boolean mayPauseFor(Task task) {
-            return !task.hasLoops()
-                    || allJobs().noneMatch(job -> job.task.tenant().equals(task.tenant()));
+            return !isWorkerOnAnotherLane(task)
+                    && (!task.hasLoops()
+                            || allJobs().noneMatch(job -> job.task.tenant().equals(task.tenant())));
+        }
+
+        private boolean hasWorkerOf(Task task) {
+            return role != Role.LOADER && allJobs().anyMatch(job -> job.task.sharesWorkerWith(task));
+        }
+
+        private boolean isWorkerOnAnotherLane(Task task) {
+            return task.worker.isPresent() && slots.stream().anyMatch(it -> !it.equals(this) && it.hasWorkerOf(task));
+        }
+
+        /** A job that waits for the worker which a loop on this lane has, and that can use it between the loop's rounds. */
+        private @Nullable Task nextForSameWorker() {
+            return waiting.firstAwaitingWorker(task -> hasWorkerOf(task) && mayPauseFor(task));
         }
 
         private void vacate() {
@@ -117,6 +134,7 @@ final class DeviceQueue {
     private final String deviceId;
     private final long budgetBytes;
     private final int maxWaiting;
+    private final WorkerSlots workers;
     private final MemoryLedger ledger;
     private final Backlog waiting = new Backlog();
     /** Jobs that have their memory and their stored tensors, and get the next lanes. */
@@ -136,11 +154,17 @@ final class DeviceQueue {
     /** Why no more jobs are taken. */
     private @Nullable Problem closed;
 
-    DeviceQueue(String deviceId, List<Role> roles, long budgetBytes, int maxWaiting) {
+    DeviceQueue(String deviceId, List<Role> roles, long budgetBytes, int maxWaiting, Optional<Workers> processes) {
         this.deviceId = deviceId;
         this.budgetBytes = budgetBytes;
         this.maxWaiting = maxWaiting;
-        this.ledger = new MemoryLedger(budgetBytes);
+        this.workers = new WorkerSlots(
+                processes,
+                change -> updateAndDispatch(() -> {
+                    change.run();
+                    retryIfMemoryIsAwaited();
+                }));
+        this.ledger = new MemoryLedger(budgetBytes, workers);
         for (Role role : roles) {
             LaneSlot slot = new LaneSlot(role);
             slots.add(slot);
@@ -166,7 +190,7 @@ final class DeviceQueue {
                         Code.QUEUE_FULL,
                         "%s has %d jobs waiting, which is its limit; retry shortly.".formatted(deviceId, maxWaiting));
                 Task yielding = waiting.yieldingTo(task.tenant()).orElseThrow(() -> full);
-                waiting.remove(yielding);
+                dropWaiting(yielding);
                 yielding.done.completeExceptionally(full);
             }
             waiting.add(task);
@@ -192,11 +216,19 @@ final class DeviceQueue {
     /** Fails a job that is not on a lane. One that is stops by itself, and so do a loader and a paused loop, in their own time. */
     void withdraw(Task task, Problem reason) {
         updateAndDispatch(() -> {
-            if (waiting.remove(task) || dropLoaded(task) || isLoading(task) || isPaused(task)) {
+            if (dropWaiting(task) || dropLoaded(task) || isLoading(task) || isPaused(task)) {
                 task.done.completeExceptionally(reason);
                 retryIfMemoryIsAwaited();
             }
         });
+    }
+
+    private boolean dropWaiting(Task task) {
+        boolean wasWaiting = waiting.remove(task);
+        if (wasWaiting) {
+            workers.leave(task);
+        }
+        return wasWaiting;
     }
 
     private boolean dropLoaded(Task task) {
@@ -224,7 +256,8 @@ final class DeviceQueue {
     boolean isWanted(LaneSlot slot) {
         return locked(() -> !slot.paused.isEmpty()
                 || loaded.stream().anyMatch(job -> slot.mayPauseFor(job.task))
-                || waiting.first(slot::mayPauseFor) != null);
+                || waiting.first(slot::mayPauseFor) != null
+                || slot.nextForSameWorker() != null);
     }
 
     /**
@@ -270,9 +303,15 @@ final class DeviceQueue {
             return true;
         }
         Task next = waiting.first(slot::mayPauseFor);
-        return next != null
-                && advance(next, slot, false)
-                && slot.jobs.getFirst().task.equals(next);
+        if (next != null) {
+            return advance(next, slot, false) && slot.jobs.getFirst().task.equals(next);
+        }
+        Task guest = slot.nextForSameWorker();
+        if (guest == null || (!ledger.isResident(guest) && !mayLoad(guest, false))) {
+            return false;
+        }
+        ledger.grant(guest, false).ifPresent(grant -> admit(guest, grant, slot));
+        return slot.jobs.getFirst().task.equals(guest);
     }
 
     /** Waits for a lane's next work; empty once the queue is closed. */
@@ -335,6 +374,7 @@ final class DeviceQueue {
     }
 
     private void release(Admitted job) {
+        workers.release(job.task);
         ledger.release(job.grant);
         running--;
     }
@@ -398,7 +438,7 @@ final class DeviceQueue {
             }
             closed = reason;
             for (Task task : waiting.all()) {
-                waiting.remove(task);
+                dropWaiting(task);
                 task.done.completeExceptionally(reason);
             }
             boolean alone = running == 1;
@@ -421,6 +461,7 @@ final class DeviceQueue {
 
     @SuppressWarnings("BadInstanceof") // Each pattern is a null check that names its value.
     private void dispatch() {
+        waiting.claimWorkers(workers);
         assignLoadedJobs();
         boolean shortOfMemory = false;
         while (!shortOfMemory && nextInTurn() instanceof Task next && slotFor(next) instanceof LaneSlot slot) {
@@ -440,7 +481,7 @@ final class DeviceQueue {
         for (Iterator<Admitted> jobs = loaded.iterator(); jobs.hasNext(); ) {
             Admitted job = jobs.next();
             LaneSlot slot = slotFor(job.task);
-            if (slot != null) {
+            if (slot != null && !slot.isWorkerOnAnotherLane(job.task)) {
                 jobs.remove();
                 slot.take(List.of(job));
                 slot.called.signal();
@@ -503,7 +544,7 @@ final class DeviceQueue {
         }
         Optional<Grant> grant = ledger.grant(task, running == 0);
         if (grant.isPresent()) {
-            admit(new Admitted(task, grant.get()), grant.get().needsLoading() ? idleLoaders.element() : slot);
+            admit(task, grant.get(), slot);
             return true;
         }
         if (largeJobsOn(loaders) == 0) {
@@ -525,7 +566,9 @@ final class DeviceQueue {
                 && !ledger.isFillingFor(task);
     }
 
-    private void admit(Admitted job, LaneSlot slot) {
+    private void admit(Task task, Grant grant, LaneSlot lane) {
+        Admitted job = new Admitted(task, grant);
+        LaneSlot slot = grant.needsLoading() ? idleLoaders.element() : lane;
         waiting.remove(job.task);
         List<Admitted> jobs = new ArrayList<>(List.of(job));
         if (slot.role != Role.LOADER && job.task.batchable.isPresent()) {

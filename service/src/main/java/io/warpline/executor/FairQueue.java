@@ -46,6 +46,13 @@ final class FairQueue {
         return null;
     }
 
+    /** Each tenant's oldest job, in turn. */
+    List<Task> firstOfEachTenant() {
+        return size == 0
+                ? List.of()
+                : byTenant.values().stream().map(SequencedSet::getFirst).toList();
+    }
+
     List<Task> all() {
         return byTenant.values().stream().flatMap(SequencedSet::stream).toList();
     }

@@ -5,11 +5,19 @@ import io.warpline.tensor.TensorSource;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The device memory that is promised to one job. */
-record Grant(long workingBytes, List<Hold> holds) {
-    /** Whether some copy must be brought up to date before the job can run. */
+/**
+ * The device memory that is promised to one job.
+ *
+ * @param startsWorker whether its tenant's worker has yet to be started
+ */
+record Grant(long workingBytes, List<Hold> holds, boolean startsWorker) {
+    Grant(long workingBytes, List<Hold> holds) {
+        this(workingBytes, holds, false);
+    }
+
+    /** Whether some copy must be brought up to date, or a worker started, before the job can run. */
     boolean needsLoading() {
-        return holds.stream().anyMatch(hold -> hold.fill != null);
+        return startsWorker || holds.stream().anyMatch(hold -> hold.fill != null);
     }
 
     /**

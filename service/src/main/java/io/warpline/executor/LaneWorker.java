@@ -84,7 +84,7 @@ final class LaneWorker implements Runnable {
     }
 
     private void load(Admitted job) {
-        try (LoadRun run = new LoadRun(lane, job.task())) {
+        try (LoadRun run = new LoadRun(device, lane, job.task())) {
             run.execute(job.grant(), queue::filled);
         } catch (RuntimeException | Error failure) {
             Runnable ending = failing(List.of(job.task()), failure);

@@ -1,5 +1,6 @@
 package io.warpline.executor;
 
+import io.warpline.backend.Device;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Lane;
 import io.warpline.executor.Grant.Fill;
@@ -9,15 +10,17 @@ import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
 
 /**
- * Brings a device's copies of the stored tensors that one job reads up to date. It runs on a loader, since storage may
- * be slow, and uses none of the job's host memory, so a job that is stopped need not wait for it. Closing it drains the
- * loader's stream.
+ * Brings a device's copies of the stored tensors that one job reads up to date, and starts its worker if it needs one.
+ * It runs on a loader, since both may be slow, and uses none of the job's host memory, so a job that is stopped need not
+ * wait for it. Closing it drains the loader's stream.
  */
 final class LoadRun implements AutoCloseable {
+    private final Device device;
     private final Lane lane;
     private final Task task;
 
-    LoadRun(Lane lane, Task task) {
+    LoadRun(Device device, Lane lane, Task task) {
+        this.device = device;
         this.lane = lane;
         this.task = task;
     }
@@ -35,6 +38,9 @@ final class LoadRun implements AutoCloseable {
             }
         }
         task.loadNanos = System.nanoTime() - startedAt;
+        if (grant.startsWorker()) {
+            device.workers().orElseThrow().start(task.worker.orElseThrow().tenant(), task.control::checkpoint);
+        }
     }
 
     private void fill(Hold hold, Fill fill) {

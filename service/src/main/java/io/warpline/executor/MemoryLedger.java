@@ -56,15 +56,22 @@ final class MemoryLedger {
     private final List<Discarded> discarded = new ArrayList<>();
     private final DerivedCopies derived = new DerivedCopies(this::discard);
     private final ReplayCaches replayCaches = new ReplayCaches(cache -> discarded.add(cache::free));
+    private final WorkerSlots workers;
     private long workingBytes;
     private long residentBytes;
 
-    MemoryLedger(long budgetBytes) {
+    MemoryLedger(long budgetBytes, WorkerSlots workers) {
+        this.workers = workers;
         this.budgetBytes = budgetBytes;
     }
 
     long usedBytes() {
-        return workingBytes + residentBytes();
+        return reservedBytes() + residentBytes();
+    }
+
+    /** What jobs work in, and what the processes that run users' kernels take. */
+    private long reservedBytes() {
+        return workingBytes + workers.usedBytes();
     }
 
     /** The copies of stored tensors, and what has been derived from them. */
@@ -84,7 +91,7 @@ final class MemoryLedger {
 
     /** The memory that can be had without evicting the copy of a stored tensor. */
     private long freeBytes() {
-        return budgetBytes - workingBytes - residentBytes - derived.heldBytes() - replayCaches.heldBytes();
+        return budgetBytes - reservedBytes() - residentBytes - derived.heldBytes() - replayCaches.heldBytes();
     }
 
     /** A new derived copy evicts nothing, and takes no memory that a lane has yet to free. */
@@ -109,7 +116,7 @@ final class MemoryLedger {
         return current.containsKey(key);
     }
 
-    /** Whether the device has every stored tensor that a job reads, ready and in the version that it reads. */
+    /** Whether the device has every stored tensor that a job reads, ready and in the version that it reads, and its worker. */
     boolean isResident(Task task) {
         for (TensorSource source : task.invocation.stored().values()) {
             ResidentCopy newest = current.get(source.key());
@@ -117,7 +124,7 @@ final class MemoryLedger {
                 return false;
             }
         }
-        return true;
+        return !workers.needsStart(task);
     }
 
     /** Whether a loader is writing the copy of some tensor that a job reads, so that the job cannot be granted yet. */
@@ -137,11 +144,16 @@ final class MemoryLedger {
     }
 
     /**
-     * Promises a job all that it needs at once, evicting idle copies for it, or changes nothing.
+     * Promises a job all that it needs at once, evicting idle copies for it, or promises nothing. If only idle workers are
+     * in its way, they begin to end.
      *
-     * @param alone whether no job is running, so that waiting would not help: then any plan within the budget is granted
+     * @param alone whether no job is running, so that waiting would not help: then any plan within the budget is granted,
+     *     once those workers have gone
      */
     Optional<Grant> grant(Task task, boolean alone) {
+        if (workers.isEndingFor(task)) {
+            return Optional.empty();
+        }
         List<CopyRequest> requests = new ArrayList<>();
         for (var stored : task.invocation.stored().entrySet()) {
             ResidentCopy newest = current.get(stored.getValue().key());
@@ -150,7 +162,7 @@ final class MemoryLedger {
             }
             requests.add(request(stored.getKey(), stored.getValue(), newest));
         }
-        long working = task.plan.workingBytes();
+        long working = task.plan.workingBytes() + workers.bytesFor(task);
         if (alone && !fits(working, requests)) { // An earlier version may not fit beside its successor.
             requests.replaceAll(request -> request.newCapacity > 0 ? request.fresh() : request);
         }
@@ -158,6 +170,9 @@ final class MemoryLedger {
             requests.replaceAll(CopyRequest::fresh);
         }
         if (!fits(working, requests)) {
+            if (fits(working - workers.evictableBytes(task), requests)) {
+                workers.evictFor(task);
+            }
             return Optional.empty();
         }
         for (int i = 0; i < requests.size(); i++) {
@@ -166,11 +181,13 @@ final class MemoryLedger {
             }
         }
         evictFor(working, requests);
-        workingBytes += working;
+        boolean startsWorker = workers.needsStart(task);
+        workingBytes += task.plan.workingBytes();
+        workers.grant(task);
         List<Hold> holds = requests.stream().map(this::hold).toList();
         replayCaches.shrinkTo(budgetBytes - usedBytes());
-        derived.shrinkTo(budgetBytes - workingBytes - residentBytes - replayBytes());
-        return Optional.of(new Grant(working, holds));
+        derived.shrinkTo(budgetBytes - reservedBytes() - residentBytes - replayBytes());
+        return Optional.of(new Grant(task.plan.workingBytes(), holds, startsWorker));
     }
 
     private static CopyRequest request(Buffer buffer, TensorSource source, @Nullable ResidentCopy newest) {

@@ -1,5 +1,6 @@
 package io.warpline.executor;
 
+import io.warpline.backend.Kernel;
 import io.warpline.executor.batch.Batchable;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.Plan;
@@ -24,6 +25,9 @@ final class Task {
     final boolean replayable;
     /** Whether it is over so soon that the thread which waits for it may as well drive the lane. */
     final boolean brief;
+
+    /** Present if it launches a user's kernel. */
+    final Optional<Kernel.WorkerNeed> worker;
 
     final long compileNanos;
     final long queuedAt = System.nanoTime();
@@ -60,7 +64,14 @@ final class Task {
                 || (cached
                         && plan.estimatedMicros() <= BRIEF_MICROS
                         && plan.kernels().stream().allMatch(it -> it.kernel().isRecordable()));
+        this.worker = plan.workerNeed();
         this.compileNanos = compileNanos;
+    }
+
+    boolean sharesWorkerWith(Task other) {
+        return worker.isPresent()
+                && other.worker.isPresent()
+                && worker.get().tenant().equals(other.worker.get().tenant());
     }
 
     boolean hasLoops() {

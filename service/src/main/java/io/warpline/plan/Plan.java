@@ -48,6 +48,7 @@ public final class Plan {
     private final long id = IDS.incrementAndGet();
     private final Graph graph;
     private final List<PlannedKernel> kernels;
+    private final List<Kernel> inWorker;
     private final Lifetimes lifetimes;
     private final Optional<ArenaLayout> arena;
     private final long workingBytes;
@@ -59,6 +60,10 @@ public final class Plan {
         this.graph = graph;
         kernels = graph.instructions().stream()
                 .map(it -> new PlannedKernel(it, select(graph, it, device), estimateMicros(it.primitive())))
+                .toList();
+        inWorker = kernels.stream()
+                .map(PlannedKernel::kernel)
+                .filter(kernel -> kernel.workerNeed().isPresent())
                 .toList();
         lifetimes = new Lifetimes(graph);
         long separately = lifetimes.peakBytes(kernels);
@@ -179,6 +184,13 @@ public final class Plan {
     /** All the device memory that the job needs, with the stored tensors that it reads. */
     public long peakBytes() {
         return peakBytes;
+    }
+
+    /** What its users' kernels need of a worker process, beyond {@link #peakBytes}. It is final once they are loaded. */
+    public Optional<Kernel.WorkerNeed> workerNeed() {
+        return inWorker.isEmpty()
+                ? Optional.empty()
+                : inWorker.stream().flatMap(it -> it.workerNeed().stream()).reduce(Kernel.WorkerNeed::and);
     }
 
     /** Whether the job is over so soon that it may use the lane that is kept for such jobs. */

@@ -10,6 +10,7 @@ import io.warpline.backend.Kernel;
 import io.warpline.backend.Lane;
 import io.warpline.backend.LoadedKernel;
 import io.warpline.backend.Readings;
+import io.warpline.backend.Workers;
 import io.warpline.backend.cuda.compile.Compiler;
 import io.warpline.backend.cuda.compile.Modules;
 import io.warpline.backend.cuda.driver.Blas;
@@ -20,11 +21,13 @@ import io.warpline.backend.cuda.driver.Gpu;
 import io.warpline.backend.cuda.driver.Unavailable;
 import io.warpline.backend.cuda.kernel.Kernels;
 import io.warpline.backend.cuda.launch.Target;
+import io.warpline.backend.cuda.worker.CudaWorkers;
 import io.warpline.primitive.Factor;
 import io.warpline.primitive.Fft;
 import io.warpline.primitive.Hints;
 import io.warpline.primitive.Primitive;
 import io.warpline.primitive.Rows;
+import io.warpline.primitive.UserKernel;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
@@ -43,6 +46,7 @@ final class CudaDevice implements Device {
     private final Optional<Cufft> cufft;
     private final Target target;
     private final Modules modules;
+    private final CudaWorkers workers;
     private final Map<String, Object> properties;
     private final Optional<SensorSampler> sampler;
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -82,6 +86,7 @@ final class CudaDevice implements Device {
                 gpu.get(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
                 blas.isPresent());
         modules = new Modules(gpu, context, compiler, toolkit.cubins());
+        workers = new CudaWorkers(toolkit.workers(), toolkit.driver().file(), gpu, context, compiler.target());
         properties = DeviceQuery.describe(gpu, toolkit, compiler.nvrtc(), blasVersion);
         sampler = CudaDevices.optional(
                 () -> toolkit.nvml().map(it -> new SensorSampler(id, it.sensors(gpu.uuid()))),
@@ -110,6 +115,16 @@ final class CudaDevice implements Device {
     }
 
     @Override
+    public Optional<String> architecture() {
+        return Optional.of(workers.architecture());
+    }
+
+    @Override
+    public Optional<Workers> workers() {
+        return Optional.of(workers);
+    }
+
+    @Override
     public Map<String, Object> properties() {
         return properties;
     }
@@ -131,6 +146,9 @@ final class CudaDevice implements Device {
 
     @Override
     public Kernel select(Primitive primitive, Hints hints) {
+        if (primitive instanceof UserKernel launch) {
+            return workers.select(launch);
+        }
         if (primitive instanceof Factor && cusolver.isEmpty()) {
             throw new Problem(
                     Code.LIBRARY_MISSING,

@@ -14,6 +14,7 @@ import io.warpline.backend.cuda.driver.Libraries;
 import io.warpline.backend.cuda.driver.Nvml;
 import io.warpline.backend.cuda.driver.Nvrtc;
 import io.warpline.backend.cuda.driver.Unavailable;
+import io.warpline.backend.cuda.worker.WorkerSettings;
 import io.warpline.problem.Problem;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ public final class CudaDevices {
     private CudaDevices() {}
 
     /** Call it on a platform thread. The caller closes the devices, after their lanes. */
-    public static Discovery open(CudaSettings settings) {
+    public static Discovery open(CudaSettings settings, WorkerSettings workers) {
         try {
             Libraries libraries = new Libraries(settings.libraryPath());
             Driver driver = Driver.open(libraries);
@@ -64,7 +65,8 @@ public final class CudaDevices {
                             () -> Optional.of(Cufft.open(libraries, newest)),
                             notes,
                             "Fourier transforms need device=cpu"),
-                    optional(() -> Optional.of(Nvml.open(libraries)), notes, "There are no GPU readings"));
+                    optional(() -> Optional.of(Nvml.open(libraries)), notes, "There are no GPU readings"),
+                    workers);
             return openAll(toolkit, notes);
         } catch (Unavailable missing) {
             return new Discovery(List.of(), Optional.of(missing.why()), List.of());

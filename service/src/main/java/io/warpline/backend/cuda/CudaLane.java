@@ -20,6 +20,7 @@ import io.warpline.backend.cuda.launch.Branch;
 import io.warpline.backend.cuda.launch.CudaKernel;
 import io.warpline.backend.cuda.launch.Launch;
 import io.warpline.backend.cuda.launch.Launcher;
+import io.warpline.backend.cuda.worker.WorkerKernel;
 import io.warpline.problem.Problem;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
@@ -122,6 +123,9 @@ final class CudaLane implements Lane, Launcher {
     @Override
     public Kernel run(Kernel kernel, Bindings bindings) {
         requireOwner();
+        if (kernel instanceof WorkerKernel users) {
+            return users.run(this, stream, bindings);
+        }
         CudaKernel chosen = ((SelectedKernel) kernel).kernel();
         try {
             CudaKernel ran = chosen.run(this, bindings);

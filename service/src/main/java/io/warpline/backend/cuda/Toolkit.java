@@ -7,6 +7,7 @@ import io.warpline.backend.cuda.driver.Cusolver;
 import io.warpline.backend.cuda.driver.Driver;
 import io.warpline.backend.cuda.driver.Nvml;
 import io.warpline.backend.cuda.driver.Nvrtc;
+import io.warpline.backend.cuda.worker.WorkerSettings;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,4 +19,5 @@ record Toolkit(
         Optional<Blas> blas,
         Optional<Cusolver> cusolver,
         Optional<Cufft> cufft,
-        Optional<Nvml> nvml) {}
+        Optional<Nvml> nvml,
+        WorkerSettings workers) {}

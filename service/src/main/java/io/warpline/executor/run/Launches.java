@@ -10,6 +10,7 @@ import io.warpline.plan.Graph.Loop;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Plan.PlannedKernel;
 import io.warpline.primitive.Buffer;
+import io.warpline.primitive.user.KernelReport;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;
@@ -232,10 +233,10 @@ public final class Launches {
     }
 
     private Bindings bindings(int index) {
-        return new KernelBindings(memory, memory.beforeKernel(index), supervisor);
+        return new KernelBindings(memory, memory.beforeKernel(index), supervisor, ran(index));
     }
 
-    private record KernelBindings(JobMemory buffers, DeviceMemory workspace, Supervisor supervisor)
+    private record KernelBindings(JobMemory buffers, DeviceMemory workspace, Supervisor supervisor, Kernel lastRound)
             implements Bindings {
         @Override
         public DeviceMemory memory(Buffer buffer) {
@@ -245,6 +246,11 @@ public final class Launches {
         @Override
         public Optional<Derived> derived(Buffer buffer, Record recipe, long bytes) {
             return supervisor.derived(buffer, recipe, bytes);
+        }
+
+        @Override
+        public String printedEarlier() {
+            return lastRound.report().map(KernelReport::printed).orElse("");
         }
 
         @Override

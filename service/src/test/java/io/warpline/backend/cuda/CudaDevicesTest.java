@@ -7,10 +7,15 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.warpline.backend.Device;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Lane;
+import io.warpline.backend.cuda.sandbox.Sandbox;
+import io.warpline.backend.cuda.worker.WorkerSettings;
+import io.warpline.job.launch.LaunchPolicy;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -26,8 +31,10 @@ class CudaDevicesTest {
 
     @BeforeEach
     void open(@TempDir Path cache) {
-        discovery = CudaDevices.open(new CudaSettings(
-                TestNvrtc.libraryPath(), cache, CudaSettings.Cublas.AUTO, CudaSettings.DebugInfo.NONE));
+        discovery = CudaDevices.open(
+                new CudaSettings(TestNvrtc.libraryPath(), cache, CudaSettings.Cublas.AUTO, CudaSettings.DebugInfo.NONE),
+                new WorkerSettings(
+                        LaunchPolicy.NOBODY.compiler(), new Sandbox(List.of(), false), 1, Duration.ofMinutes(1)));
     }
 
     @AfterEach

@@ -48,6 +48,13 @@ public record Compiler(Nvrtc nvrtc, CudaVersion architecture, boolean toPtx) {
                 .map(architecture -> new Compiler(nvrtc, architecture, true));
     }
 
+    /** The architecture as NVRTC's option names it, such as {@code sm_90a}. */
+    public String target() {
+        return toPtx
+                ? "compute_" + architecture.major() + architecture.minor()
+                : KernelSource.architecture(architecture);
+    }
+
     public KernelSource source(KernelVariant variant) {
         return toPtx ? KernelSource.forPtx(variant, architecture) : KernelSource.of(variant, architecture);
     }

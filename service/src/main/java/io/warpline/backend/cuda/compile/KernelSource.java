@@ -45,7 +45,7 @@ public record KernelSource(String file, String text, SortedMap<String, String> h
     }
 
     /** wgmma needs sm_90a, whose code runs on compute capability 9.0 alone. */
-    private static String architecture(CudaVersion capability) {
+    static String architecture(CudaVersion capability) {
         return "sm_" + capability.major() + capability.minor() + (capability.equals(new CudaVersion(9, 0)) ? "a" : "");
     }
 

@@ -13,14 +13,35 @@ import jcuda.jcublas.cublasStatus;
 
 /** cuBLAS, loaded through one of its bindings. */
 public final class Blas {
+    /**
+     * One cuBLAS handle, which starts as not yet created. Each method is the call of that name, and returns its status.
+     * JCublas links to cuBLAS 12 alone, so there are two bindings.
+     */
+    interface Binding {
+        int create();
+
+        int setStream(GpuStream stream);
+
+        int setWorkspace(DeviceMemory workspace);
+
+        int setMathMode(int mode);
+
+        int getVersion(int[] version);
+
+        /** {@code cublasGemmStridedBatchedEx}, with alpha and beta at the given host addresses. */
+        int gemm(Gemm gemm, long alpha, long beta);
+
+        int destroy();
+    }
+
     /** What NVIDIA advises for Hopper; earlier GPUs need less. */
     private static final long WORKSPACE_BYTES = 32 << 20;
 
     private final Library library;
     private final String bindingName;
-    private final Supplier<BlasBinding> handles;
+    private final Supplier<Binding> handles;
 
-    private Blas(Library library, String bindingName, Supplier<BlasBinding> handles) {
+    private Blas(Library library, String bindingName, Supplier<Binding> handles) {
         this.library = library;
         this.bindingName = bindingName;
         this.handles = handles;
@@ -62,7 +83,7 @@ public final class Blas {
      * @throws Unavailable if it does not start
      */
     public String probeVersion() {
-        BlasBinding handle = handles.get();
+        Binding handle = handles.get();
         int[] version = new int[1];
         int status = handle.create();
         if (status == cublasStatus.CUBLAS_STATUS_SUCCESS) {
@@ -81,12 +102,12 @@ public final class Blas {
 
     /** A handle and a workspace for one stream. Sharing either would make results depend on other streams' timing. */
     public static final class Session implements AutoCloseable {
-        private final BlasBinding handle;
+        private final Binding handle;
         private final GpuStream stream;
         private final DeviceMemory workspace;
         private final MemorySegment scalars = Arena.ofAuto().allocate(JAVA_LONG, 2);
 
-        private Session(BlasBinding handle, GpuStream stream) {
+        private Session(Binding handle, GpuStream stream) {
             this.handle = handle;
             this.stream = stream;
             workspace = stream.allocate(WORKSPACE_BYTES);

@@ -2,9 +2,13 @@ package io.warpline.backend.cuda.driver;
 
 import static io.warpline.backend.cuda.driver.Status.check;
 import static io.warpline.backend.cuda.driver.Status.checkRelease;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.warpline.backend.DeviceMemory;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -17,13 +21,24 @@ import jcuda.driver.JCudaDriver;
 
 /** A GPU's primary context. It is current for an OS thread, so only platform threads may use it. */
 public final class Context implements AutoCloseable {
+    /** Memory that another process can map with this {@code CUipcMemHandle}. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    public record Exported(DeviceMemory memory, byte[] handle) {}
+
+    /** A handle exposes the whole block in which an allocation lies, and one of a multiple of this size has its block to itself. */
+    private static final long EXPORT_GRANULE = 2 << 20;
+
+    private static final int IPC_HANDLE_BYTES = 64;
+
     private final Driver driver;
+    private final int ordinal;
     private final CUdevice device;
     private final CUcontext context;
     /** A wait for the whole context fails while any stream is being captured, and spoils that capture too. */
     private final ReadWriteLock captures = new ReentrantReadWriteLock();
 
-    Context(Driver driver, CUdevice device, CUcontext context) {
+    Context(Driver driver, int ordinal, CUdevice device, CUcontext context) {
+        this.ordinal = ordinal;
         this.driver = driver;
         this.device = device;
         this.context = context;
@@ -64,6 +79,63 @@ public final class Context implements AutoCloseable {
         long[] free = new long[1];
         check(call(() -> JCudaDriver.cuMemGetInfo(free, new long[1])), "cuMemGetInfo");
         return free[0];
+    }
+
+    /** Sees that so much is free outside the stream-ordered pool, if the pool can spare it. The pool keeps what jobs have freed. */
+    public void makeRoom(long bytes) {
+        if (freeBytes() < bytes) {
+            synchronize(); // Memory that is freed in a stream counts only once the host has seen that stream get there.
+            run(() -> driver.trimPool(ordinal));
+        }
+    }
+
+    /** What {@link #export} takes for so many bytes. */
+    public static long exportedSize(long bytes) {
+        return Math.ceilDiv(bytes, EXPORT_GRANULE) * EXPORT_GRANULE;
+    }
+
+    /** Allocates memory for another process to map. It is zeroed, since the driver does not promise to clear what jobs left there. */
+    public Exported export(long bytes) {
+        long size = exportedSize(bytes);
+        makeRoom(size);
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment address = arena.allocate(JAVA_LONG);
+            run(() -> driver.call("cuMemAlloc_v2", address, size));
+            DeviceMemory memory = new DeviceMemory(address.get(JAVA_LONG, 0), size);
+            MemorySegment handle = arena.allocate(IPC_HANDLE_BYTES, Long.BYTES);
+            try {
+                run(() -> {
+                    driver.call("cuMemsetD8_v2", memory.address(), (byte) 0, size);
+                    driver.call("cuStreamSynchronize", 0L);
+                    driver.call("cuIpcGetMemHandle", handle, memory.address());
+                });
+            } catch (RuntimeException failure) {
+                freeExported(memory);
+                throw failure;
+            }
+            return new Exported(memory, handle.toArray(JAVA_BYTE));
+        }
+    }
+
+    /** Frees exported memory, which no other process may still have mapped, after the work of every stream. */
+    public void freeExported(DeviceMemory memory) {
+        Lock noCapture = noCaptureLock();
+        noCapture.lock();
+        try {
+            run(() -> {
+                driver.release("cuCtxSynchronize");
+                driver.release("cuMemFree_v2", memory.address());
+            });
+        } finally {
+            noCapture.unlock();
+        }
+    }
+
+    private void run(Runnable work) {
+        var _ = call(() -> {
+            work.run();
+            return true;
+        });
     }
 
     /** Pins whole pages of host memory for as long as {@code work} runs. */

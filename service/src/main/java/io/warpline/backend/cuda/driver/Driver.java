@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import jcuda.driver.CUresult;
@@ -86,6 +87,11 @@ public final class Driver {
         return version;
     }
 
+    /** The driver's own file, which a worker process loads too. */
+    public Path file() {
+        return library.fileOf("cuInit").toAbsolutePath();
+    }
+
     public int gpuCount() {
         int[] count = new int[1];
         check(JCudaDriver.cuDeviceGetCount(count), "cuDeviceGetCount");
@@ -103,6 +109,15 @@ public final class Driver {
             call("cuDeviceGetDefaultMemPool", pool, ordinal);
             MemorySegment everything = arena.allocateFrom(JAVA_LONG, -1L);
             call("cuMemPoolSetAttribute", pool.get(JAVA_LONG, 0), POOL_RELEASE_THRESHOLD, everything);
+        }
+    }
+
+    /** Gives the pool's free memory back, for what does not allocate from the pool. */
+    void trimPool(int ordinal) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment pool = arena.allocate(JAVA_LONG);
+            call("cuDeviceGetDefaultMemPool", pool, ordinal);
+            call("cuMemPoolTrimTo", pool.get(JAVA_LONG, 0), 0L);
         }
     }
 
@@ -129,8 +144,12 @@ public final class Driver {
         }
     }
 
-    private void call(String function, Object... arguments) {
+    void call(String function, Object... arguments) {
         check(library.call(function, arguments), function);
+    }
+
+    void release(String function, Object... arguments) {
+        Status.checkRelease(library.call(function, arguments), function);
     }
 
     int register(MemorySegment memory) {

@@ -9,7 +9,7 @@ import java.lang.foreign.MemorySegment;
 import jcuda.jcublas.cublasGemmAlgo;
 
 /** cuBLAS 12 or 13 through java.lang.foreign. */
-final class ForeignBlasBinding implements BlasBinding {
+final class ForeignBlasBinding implements Blas.Binding {
     private final Library cublas;
     private long handle;
 

@@ -9,11 +9,14 @@ import java.nio.ByteBuffer;
 import java.util.UUID;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
+import jcuda.driver.CUresult;
 import jcuda.driver.CUuuid;
 import jcuda.driver.JCudaDriver;
 
 /** One GPU as the driver lists it. Asking about it needs no context. */
 public final class Gpu {
+    private static final int MPS_ENABLED = 133;
+
     private final Driver driver;
     private final int ordinal;
     private final CUdevice device = new CUdevice();
@@ -54,6 +57,12 @@ public final class Gpu {
         return get(attribute) != 0;
     }
 
+    /** Whether its contexts are shared through MPS. A driver that is too old to know this attribute says no. */
+    public boolean isUnderMps() {
+        int[] value = new int[1];
+        return JCudaDriver.cuDeviceGetAttribute(value, MPS_ENABLED, device) == CUresult.CUDA_SUCCESS && value[0] != 0;
+    }
+
     public CudaVersion computeCapability() {
         return new CudaVersion(
                 get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
@@ -76,6 +85,6 @@ public final class Gpu {
         driver.keepPooledMemory(ordinal);
         CUcontext context = new CUcontext();
         check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device), "cuDevicePrimaryCtxRetain");
-        return new Context(driver, device, context);
+        return new Context(driver, ordinal, device, context);
     }
 }

@@ -2,7 +2,6 @@ package io.warpline.backend.cuda.driver;
 
 import static io.warpline.backend.cuda.driver.Status.check;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.backend.DeviceMemory;
 import io.warpline.primitive.Dim3;
@@ -17,9 +16,6 @@ import jcuda.driver.JCudaDriver;
 
 /** A CUDA stream, for one thread at a time, whose context it must be in. Only {@link #synchronize} waits for its work. */
 public final class GpuStream implements AutoCloseable {
-    private static final int LAUNCH_CONFIG_BYTES = 56;
-    private static final int LAUNCH_ATTRIBUTE_BYTES = 72;
-    private static final int CLUSTER_DIMENSION = 4;
 
     private final Driver driver;
     private final Context context;
@@ -69,8 +65,12 @@ public final class GpuStream implements AutoCloseable {
     }
 
     public void zero(DeviceMemory memory) {
+        fill(memory, (byte) 0);
+    }
+
+    public void fill(DeviceMemory memory, byte value) {
         check(
-                JCudaDriver.cuMemsetD8Async(Pointers.device(memory.address()), (byte) 0, memory.bytes(), handle),
+                JCudaDriver.cuMemsetD8Async(Pointers.device(memory.address()), value, memory.bytes(), handle),
                 "cuMemsetD8Async");
     }
 
@@ -123,21 +123,10 @@ public final class GpuStream implements AutoCloseable {
     private void launchInClusters(
             GpuFunction function, Dim3 grid, Dim3 block, Dim3 cluster, KernelArguments arguments) {
         try (Arena arena = Arena.ofConfined()) {
-            // CUlaunchAttribute: an id, padding, and a union that here holds three extents.
-            MemorySegment attribute = arena.allocate(LAUNCH_ATTRIBUTE_BYTES, Long.BYTES);
-            putInts(attribute, CLUSTER_DIMENSION, 0, cluster.x(), cluster.y(), cluster.z());
-            // CUlaunchConfig: grid, block and shared bytes; then the stream, the attributes and their count.
-            MemorySegment config = arena.allocate(LAUNCH_CONFIG_BYTES, Long.BYTES);
-            putInts(config, grid.x(), grid.y(), grid.z(), block.x(), block.y(), block.z(), function.dynamicSharedBytes);
-            config.set(JAVA_LONG, 32, Pointers.addressOf(handle));
-            config.set(JAVA_LONG, 40, attribute.address());
-            config.set(JAVA_INT, 48, 1);
+            MemorySegment config = LaunchConfig.of(
+                    arena, grid, block, cluster, function.dynamicSharedBytes, Pointers.addressOf(handle));
             driver.launchKernelEx(config, Pointers.addressOf(function.handle), arguments.address());
         }
-    }
-
-    private static void putInts(MemorySegment struct, int... members) {
-        MemorySegment.copy(members, 0, struct, JAVA_INT, 0, members.length);
     }
 
     /** Reads an int32 now, ahead of what is queued: the copy goes by the default stream, which ignores this one. */

@@ -9,7 +9,7 @@ import jcuda.jcublas.cublasHandle;
 import jcuda.runtime.cudaStream_t;
 
 /** cuBLAS 12 through JCublas. libcublas.so.12, and then JCublas's own library, must be loaded first. */
-final class JCublasBinding implements BlasBinding {
+final class JCublasBinding implements Blas.Binding {
     private final cublasHandle handle = new cublasHandle();
 
     @Override

@@ -23,14 +23,14 @@ import java.util.concurrent.ConcurrentHashMap;
  * @param location its path, or its bare name if the system's loader found it
  * @param called the functions that {@link #call} has bound so far
  */
-record Library(String location, SymbolLookup symbols, Map<String, Function> called) {
-    Library(String location, SymbolLookup symbols) {
+public record Library(String location, SymbolLookup symbols, Map<String, Function> called) {
+    public Library(String location, SymbolLookup symbols) {
         this(location, symbols, new ConcurrentHashMap<>());
     }
 
     /** A C function that returns a status, as nearly all of NVIDIA's do. */
-    record Function(String name, MethodHandle spread) {
-        int call(Object... arguments) {
+    public record Function(String name, MethodHandle spread) {
+        public int call(Object... arguments) {
             try {
                 return (int) spread.invokeExact(arguments);
             } catch (Throwable mismatch) {
@@ -59,7 +59,7 @@ record Library(String location, SymbolLookup symbols, Map<String, Function> call
         }
     }
 
-    Function bind(String name, MemoryLayout... parameters) {
+    public Function bind(String name, MemoryLayout... parameters) {
         MethodHandle handle =
                 Linker.nativeLinker().downcallHandle(require(name), FunctionDescriptor.of(JAVA_INT, parameters));
         return new Function(name, handle.asSpreader(Object[].class, parameters.length));
@@ -69,7 +69,7 @@ record Library(String location, SymbolLookup symbols, Map<String, Function> call
      * Calls a function, and gives its status. Its C signature follows from the arguments, so each must have exactly its
      * parameter's width. A handle or a device's pointer is a {@code long}.
      */
-    int call(String name, Object... arguments) {
+    public int call(String name, Object... arguments) {
         return called.computeIfAbsent(name, _ -> bind(name, layoutsOf(arguments)))
                 .call(arguments);
     }

@@ -4,8 +4,8 @@
  * <ul>
  *   <li>Loading: Libraries, Library, JCudaNatives, CudaVersion and Unavailable.
  *   <li>The driver: Driver, Gpu, Context, GpuStream, Event and GpuGraph, with Status and Pointers.
- *   <li>Launches and copies: GpuFunction, KernelArguments, TensorMap and Staging.
- *   <li>cuBLAS: Blas runs a Gemm through a BlasBinding, which is JCublasBinding or ForeignBlasBinding.
+ *   <li>Launches and copies: GpuFunction, KernelArguments, LaunchConfig, TensorMap and Staging.
+ *   <li>cuBLAS: Blas runs a Gemm through a Binding, which is JCublasBinding or ForeignBlasBinding.
  *   <li>The other libraries: Cusolver, Cufft, Nvrtc and Nvml.
  * </ul>
  */

@@ -53,7 +53,7 @@ class LibraryCallsTest {
         expected.put("cublasGemmStridedBatchedEx", "L" + "ii" + "iii" + "L" + "LiiL" + "LiiL" + "L" + "LiiL" + "iii");
         expected.put("cublasDestroy_v2", "L");
 
-        BlasBinding handle = new ForeignBlasBinding(recordingLibrary());
+        Blas.Binding handle = new ForeignBlasBinding(recordingLibrary());
         Gemm.Matrix matrix = new Gemm.Matrix(1, DType.FLOAT32, false, 1, 1);
         Scalar one = Scalar.of(DType.FLOAT32, 1);
         handle.create();

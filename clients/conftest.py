@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import subprocess
 import urllib.request
 from pathlib import Path
@@ -28,7 +29,8 @@ def pytest_sessionfinish(session):
 
 @pytest.fixture(scope="session")
 def url(tmp_path_factory):
-    with Service("cpu", tmp_path_factory.mktemp("service") / "log", [f"--warpline.auth.keys.tests={KEY}"]) as service:
+    settings = [f"--warpline.auth.keys.tests={KEY}", "--warpline.kernels.tenants=tests"]
+    with Service("cpu", tmp_path_factory.mktemp("service") / "log", settings) as service:
         service.await_ready(600)
         yield service.url
 
@@ -66,6 +68,15 @@ def rng():
 @pytest.fixture
 def clients():
     return Path(__file__).resolve().parent
+
+
+@pytest.fixture
+def jar(clients):
+    """The Java client."""
+    built = clients / "java/target/warpline-client.jar"
+    if not built.exists() or not shutil.which("javac"):
+        pytest.skip("needs a JDK on the PATH, and the jar from `mvn -pl clients/java package`")
+    return built
 
 
 @pytest.fixture

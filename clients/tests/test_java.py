@@ -6,7 +6,6 @@ import shutil
 import urllib.request
 
 import numpy as np
-import pytest
 from numpy.testing import assert_array_equal
 
 TOUR = """\
@@ -52,6 +51,16 @@ wrong extent: 422 shape_mismatch
 deleted: 404 not_found
 timings: [decode, queue, compile, upload, compute, download, total] true
 """
+KERNELS = """\
+2048 Parameter[type=const float*, dtype=Optional[float32], isPointer=true, isConst=true] Optional.empty
+tiled_product<16> [2, 3, 1] 2148
+kernel_refused
+compile_failed with the log
+invalid_dtype
+[2, 1, 1]
+true
+{twice=TensorType[dtype=float32, shape=[n]]}
+"""
 
 
 def test_the_client_knows_which_fields_of_the_catalogue_take_lists(clients, url, key):
@@ -63,14 +72,19 @@ def test_the_client_knows_which_fields_of_the_catalogue_take_lists(clients, url,
         ops = json.load(it)["ops"]
 
     assert known == {option["name"] for op in ops for option in op["options"] if '"array"' in json.dumps(option)}
-    assert {operand["name"] for op in ops for operand in op["operands"] if operand.get("list")} == {"arrays"}
+    assert {operand["name"] for op in ops for operand in op["operands"] if operand.get("list")} == {
+        "arguments",
+        "arrays",
+    }
 
 
-def test_a_program_runs_on_the_jar_and_trades_files_with_numpy(run, clients, tmp_path, rng):
-    built = clients / "java/target"
-    if not (built / "warpline-client.jar").exists() or not shutil.which("javac"):
-        pytest.skip("needs a JDK on the PATH, and the jar from `mvn -pl clients/java package`")
-    shutil.copy(built / "warpline-client.jar", tmp_path)
+def test_kernels_are_compiled_and_checked(run, clients, jar):
+    program, examples = clients / "tests/programs/KernelUser.java", clients.parent / "examples/kernels"
+    assert run("java", "-XX:TieredStopAtLevel=1", "-cp", jar, program, examples) == KERNELS
+
+
+def test_a_program_runs_on_the_jar_and_trades_files_with_numpy(run, clients, jar, tmp_path, rng):
+    shutil.copy(jar, tmp_path)
     tour = "io/warpline/tour/Tour.java"
     (tmp_path / tour).parent.mkdir(parents=True)
     shutil.copy(clients / "java/src/test/java" / tour, tmp_path / tour)

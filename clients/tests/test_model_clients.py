@@ -1,7 +1,6 @@
 """Models through the clients. all-MiniLM-L6-v2 takes text, and is held to ONNX Runtime and Hugging Face's tokenizer."""
 
 import json
-import shutil
 import sys
 from pathlib import Path
 
@@ -108,10 +107,7 @@ def test_openais_package_and_langchain(run, programs_of, clients, minilm, refere
     assert got["key"][:2] == ["AuthenticationError", "unauthorized"]
 
 
-def test_the_java_client(run, clients, folder, reference):
-    jar = clients / "java/target/warpline-client.jar"
-    if not jar.exists() or not shutil.which("javac"):
-        pytest.skip("needs a JDK on the PATH, and the jar from `mvn -pl clients/java package`")
+def test_the_java_client(run, clients, jar, folder, reference):
     program = clients / "tests/programs/ModelUser.java"
 
     printed = run("java", "-cp", jar, program, folder / "onnx/model.onnx", folder / "tokenizer.json", *TEXTS[2:])

@@ -66,6 +66,8 @@ def test_every_op_has_a_method_with_its_fields_and_outputs(wl, url, key):
         return json.loads(re.sub('"(NaN|-?Infinity)"', r"\1", json.dumps(value)))
 
     for op in ask("/v1/ops")["ops"]:
+        if op["name"] == "launch":
+            continue  # It has `wl.kernel`, and tests of its own.
         method = getattr(wl, op["name"])
         named = {name for name, it in signature(method).parameters.items() if it.kind != Parameter.VAR_KEYWORD}
         assert named == {snake_case(field["name"]) for field in op["operands"] + op["options"]}, op["name"]

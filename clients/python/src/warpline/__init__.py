@@ -17,9 +17,11 @@ from ._expr import Expr, StoredTensor
 from ._graph import Target
 from ._held import LostValueError
 from ._jobs import Job, JobInfo, JobWarning, Result
+from ._kernels import InOut, Kernel, Launch, Out
 from ._lazy import Lazy, Loop, Next
 from ._programs import Program, ProgramInfo, TensorType
 from ._progress import Progress
+from ._reports import KernelParameter, KernelReport
 from ._tensors import TensorInfo
 from ._usage import DailyUsage, Usage
 
@@ -30,16 +32,22 @@ __all__ = [
     "ConflictError",
     "DailyUsage",
     "Expr",
+    "InOut",
     "InvalidRequestError",
     "Job",
     "JobInfo",
     "JobTimeoutError",
     "JobWarning",
+    "Kernel",
+    "KernelParameter",
+    "KernelReport",
+    "Launch",
     "Lazy",
     "Loop",
     "LostValueError",
     "Next",
     "NotFoundError",
+    "Out",
     "OutputsNotKeptError",
     "Program",
     "ProgramInfo",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from ssl import SSLContext
 from typing import Any, Literal
@@ -14,6 +15,7 @@ from ._arrays import Array, as_array
 from ._expr import Expr, Store, StoredTensor, graph_of
 from ._graph import spell_options
 from ._jobs import JOB_OPTIONS, Job, JobInfo, Result, Runner, Status
+from ._kernels import Defines, Kernel
 from ._lazy import Lazy
 from ._ops import Ops
 from ._programs import Parameters, Program, ProgramInfo, model_parts, traced_program
@@ -237,6 +239,16 @@ class Client(Ops[Array]):
     def programs(self, prefix: str | None = None) -> Iterator[Program]:
         """The saved programs, by name."""
         return (self.program(it["name"]) for it in self._http.pages("programs", prefix=prefix))
+
+    def kernel(
+        self, source: str | os.PathLike[str], entry: str | None = None, *, defines: Defines | None = None
+    ) -> Kernel:
+        """Your own CUDA kernel, from its text or from a `Path`. Launch it with `kernel[grid, block](*arguments)`.
+
+        `entry` is its name, or a template's instance such as "tiled<32>". A source with one kernel needs none.
+        `defines` has macros.
+        """
+        return Kernel(self._runner, source, entry, defines)
 
     def _apply(
         self, op: str, outputs: Sequence[str | None], operands: Mapping[str, Any], /, **options: Any

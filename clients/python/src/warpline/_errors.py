@@ -8,11 +8,19 @@ from typing import Any
 class WarplineError(Exception):
     """A problem that the service told of. Branch on the class or on `code`; `detail` says what to change.
 
-    `code` is None if the answer was not Warpline's own, as from a proxy.
+    `code` is None if the answer was not Warpline's own, as from a proxy. If a kernel of your own is at fault, `log`
+    has what the compiler or the sanitizer said, and `printed` what the kernel printed. The message shows both.
     """
 
     def __init__(
-        self, detail: str, status: int = 0, code: str | None = None, step: str | None = None, field: str | None = None
+        self,
+        detail: str,
+        status: int = 0,
+        code: str | None = None,
+        step: str | None = None,
+        field: str | None = None,
+        log: str = "",
+        printed: str = "",
     ) -> None:
         super().__init__(detail)
         self.detail = detail
@@ -20,6 +28,12 @@ class WarplineError(Exception):
         self.code = code
         self.step = step
         self.field = field
+        self.log = log
+        self.printed = printed
+
+    def __str__(self) -> str:
+        printed = self.printed and f"The kernel printed:\n{self.printed}"
+        return "\n\n".join(text.rstrip("\n") for text in (self.detail, self.log, printed) if text)
 
 
 class InvalidRequestError(WarplineError, ValueError):
@@ -72,7 +86,8 @@ _BY_STATUS: dict[int, type[WarplineError]] = {
 
 def from_problem(problem: Mapping[str, Any]) -> WarplineError:
     kind = _BY_STATUS.get(problem["status"], WarplineError)
-    return kind(problem["detail"], problem["status"], problem["code"], problem.get("step"), problem.get("field"))
+    place, texts = (problem.get("step"), problem.get("field")), (problem.get("log", ""), problem.get("printed", ""))
+    return kind(problem["detail"], problem["status"], problem["code"], *place, *texts)
 
 
 def from_reply(status: int, body: bytes) -> WarplineError:

@@ -58,6 +58,12 @@ def dtype_name(dtype: Any) -> str:
     return str(dtype)
 
 
+def _write_copied_outputs(launch: dict[str, Any]) -> None:
+    """Makes an output of each argument that the step's `copied` names by its position."""
+    for position, name in launch.pop("copied", {}).items():
+        launch["arguments"][position] = {"output": name, "from": launch["arguments"][position]}
+
+
 class Graph:
     """The job that gives `outputs` and keeps `stored`. What is used twice is sent, or computed, once.
 
@@ -74,7 +80,7 @@ class Graph:
         steps: Sequence[Step] | None = None,
     ) -> None:
         roots = [*outputs, *(node for _, node in stored)]
-        if not roots:
+        if not roots and not steps:
             raise ValueError("the job has nothing to compute; give an expression, or store=")
         steps = in_order(roots) if steps is None else steps
         tensors = {it for reads in [roots, *[step.reads for step in steps]] for it in reads if isinstance(it, str)}
@@ -99,6 +105,14 @@ class Graph:
             raise ValueError("one value is stored under two names; store it once, and copy it in another job")
         self.document: dict[str, object] = {"steps": listed, "outputs": self.outputs, "store": store}
 
+    @classmethod
+    def of_step(cls, step: Step, outputs: Sequence[Node], service: object) -> "Graph":
+        """The job that runs this step, even if nothing of it is asked for."""
+        return cls(outputs, service=service, steps=in_order([Output(step, None)]))
+
+    def id_of(self, step: Step) -> str:
+        return self._names[step]
+
     def _write_all(self, steps: Sequence[Step]) -> list[dict[str, object]]:
         written = []
         for step in steps or [_NOTHING]:
@@ -114,6 +128,8 @@ class Graph:
             fields[field] = [self._operand(item) for item in node] if isinstance(node, list) else self._operand(node)
         if step.options:
             fields.update(spell_options(step.options))
+        if step.op == "launch":
+            _write_copied_outputs(fields)
         return fields
 
     def _fields(self, step: LoopStep | CallStep) -> dict[str, object]:

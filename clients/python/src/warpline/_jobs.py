@@ -15,6 +15,7 @@ from ._arrays import Array
 from ._graph import Graph, spell_options
 from ._held import HeldValues
 from ._progress import Meter
+from ._reports import KernelReport
 from ._transport import Transport, route
 from ._warnings import warn
 from ._wire import Body, Reply, form, read_tensors
@@ -38,7 +39,8 @@ class Result:
     """A job's outputs, in the order that they were asked for: index it or unpack it.
 
     `timings` are in milliseconds. `seeds` has the seed of each draw that was given none, by its step's id and in the
-    order of the steps. Each of the `warnings` is also issued as a `RuntimeWarning`.
+    order of the steps. Each of the `warnings` is also issued as a `RuntimeWarning`. `reports` has one for each launch
+    of a kernel of your own.
     """
 
     outputs: tuple[Array, ...]
@@ -48,6 +50,14 @@ class Result:
     timings: Mapping[str, float]
     seeds: Mapping[str, int]
     warnings: tuple[JobWarning, ...]
+    reports: tuple[KernelReport, ...] = ()
+
+    @property
+    def report(self) -> KernelReport:
+        """That of the job's last launch."""
+        if not self.reports:
+            raise ValueError("the job launched no kernel of your own, so it has no report")
+        return self.reports[-1]
 
     def __getitem__(self, index: int) -> Array:
         return self.outputs[index]
@@ -78,6 +88,7 @@ class Result:
                 JobWarning(it["code"], it["detail"], it.get("step"), it.get("field"))
                 for it in notes.get("warnings", ())
             ),
+            tuple(map(KernelReport._of, notes.get("launches", ()))),
         )
 
     def _warned(self) -> Result:
@@ -203,9 +214,12 @@ class Runner:
 
     def plan(self, graph: Graph) -> list[tuple[str, tuple[int, ...]]]:
         """The type and shape of each output, from a dry run."""
-        body = self._body(graph, dry_run=True)
-        planned = self.held.run(lambda: self.http.json("POST", route("jobs"), body), graph.held)["outputs"]
+        planned = self.dry_run(graph)["outputs"]
         return [(planned[name]["dtype"], tuple(planned[name]["shape"])) for name in graph.outputs]
+
+    def dry_run(self, graph: Graph, **options: Any) -> Any:
+        body = self._body(graph, dry_run=True, **options)
+        return self.held.run(lambda: self.http.json("POST", route("jobs"), body), graph.held)
 
     def send(self, graph: Graph, key: str | None = None, **options: Any) -> Result:
         """Runs a job, and leaves its warnings to the caller."""

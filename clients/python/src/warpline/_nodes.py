@@ -30,7 +30,7 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class Bare:
-    """A complex number or nested lists of numbers, with no type yet; or a model's texts."""
+    """A complex number or nested lists of numbers, with no type yet; a model's texts; or a kernel's new output."""
 
     values: object
 

@@ -186,7 +186,7 @@ def traced_program(
     document, inputs, variables = _traced(ops, function, next(trials))
     if any(it.was_inspected and _free_extents.has_any(declared[it.name]) for it in variables):
         again, other_inputs, _ = _traced(ops, function, next(trials))
-        document = _free_extents.generalized(document, again, inputs, other_inputs)
+        document = _free_extents.generalized(declared, document, again, inputs, other_inputs)
     return _wire.form({"job": document | {"parameters": declared} | spell_options(options), **inputs})
 
 

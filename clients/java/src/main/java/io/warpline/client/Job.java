@@ -94,6 +94,11 @@ public final class Job {
             return this;
         }
 
+        /** Adds a launch of your own kernel. Its outputs are {@code id.output}. */
+        public Builder launch(String id, Launch launch) {
+            return step(id, "launch", launch.fields);
+        }
+
         /** Adds a loop of at most this many rounds, which {@code writer} fills in. */
         public Builder loop(String id, long maxIterations, Consumer<Loop> writer) {
             steps.addLoop(id, maxIterations, writer);

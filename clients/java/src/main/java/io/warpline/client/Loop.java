@@ -56,6 +56,11 @@ public final class Loop {
         return this;
     }
 
+    /** As {@link Job.Builder#launch}. */
+    public Loop launch(String id, Launch launch) {
+        return step(id, "launch", launch.fields);
+    }
+
     /** Adds an inner loop. */
     public Loop loop(String id, long maxIterations, Consumer<Loop> writer) {
         body.addLoop(id, maxIterations, writer);

@@ -18,6 +18,7 @@ import tools.jackson.databind.JsonNode;
  * @param warnings what {@link Job.OnInvalid#WARN} let the job go on past
  * @param timings the service's time in {@code decode}, {@code queue}, {@code compile}, {@code upload}, {@code compute}
  *     and {@code download}, and in {@code total}
+ * @param reports one for each {@link Launch}
  */
 public record Result(
         String id,
@@ -25,7 +26,8 @@ public record Result(
         Map<String, Tensor> outputs,
         Map<String, Long> seeds,
         List<Warning> warnings,
-        Map<String, Duration> timings) {
+        Map<String, Duration> timings,
+        List<KernelReport> reports) {
     private static final Pattern TIMING = Pattern.compile("(\\w+);dur=(\\d+(?:\\.\\d+)?(?:E-?\\d+)?)");
 
     /** A warning about an invalid value, described as a {@link WarplineException} would describe it. */
@@ -54,7 +56,8 @@ public record Result(
                 Collections.unmodifiableMap(tensors.byName()),
                 Collections.unmodifiableMap(seeds),
                 tensors.notes().path("warnings").valueStream().map(Warning::of).toList(),
-                Collections.unmodifiableMap(timings));
+                Collections.unmodifiableMap(timings),
+                KernelReport.among(tensors.notes().path("launches")));
     }
 
     /** The only output. */
@@ -73,10 +76,18 @@ public record Result(
         return output;
     }
 
+    /** The report of the job's last launch. */
+    public KernelReport report() {
+        if (reports.isEmpty()) {
+            throw new NoSuchElementException("the job launched no kernel of your own, so it has no report");
+        }
+        return reports.get(reports.size() - 1);
+    }
+
     /** With each {@code id.output} as {@code output}. */
     Result withoutStepIds() {
         Map<String, Tensor> renamed = new LinkedHashMap<>();
         outputs.forEach((name, tensor) -> renamed.put(name.substring(name.indexOf('.') + 1), tensor));
-        return new Result(id, device, Collections.unmodifiableMap(renamed), seeds, warnings, timings);
+        return new Result(id, device, Collections.unmodifiableMap(renamed), seeds, warnings, timings, reports);
     }
 }

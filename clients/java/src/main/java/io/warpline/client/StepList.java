@@ -28,10 +28,11 @@ final class StepList {
             "step",
             "stop",
             "stride",
+            "threads",
             "window");
 
-    /** The one field that takes a list of operands. */
-    private static final String OPERAND_LIST = "arrays";
+    /** The fields that take a list of operands. */
+    private static final Set<String> OPERAND_LISTS = Set.of("arguments", "arrays");
 
     private final Inputs inputs;
     private final List<Map<String, Object>> steps = new ArrayList<>();
@@ -79,10 +80,20 @@ final class StepList {
             List<?> numbers = JavaArrays.items(value);
             return numbers == null ? value : numbers;
         }
-        List<?> operands = name.equals(OPERAND_LIST) ? JavaArrays.items(value) : null;
+        List<?> operands = OPERAND_LISTS.contains(name) ? JavaArrays.items(value) : null;
         return operands == null
                 ? operand(value)
-                : operands.stream().map(this::operand).toList();
+                : operands.stream().map(this::listed).toList();
+    }
+
+    /** An item of a list of operands. A launch's output may hold an operand too, as what it starts from. */
+    private @Nullable Object listed(@Nullable Object item) {
+        if (item instanceof Map<?, ?> output && output.containsKey("from")) {
+            Map<Object, @Nullable Object> written = new LinkedHashMap<>(output);
+            written.put("from", operand(output.get("from")));
+            return written;
+        }
+        return operand(item);
     }
 
     /** A value as it stands in the job's document, where a tensor is the name of an input. */

@@ -57,6 +57,30 @@ public final class Warpline {
         return http.sendAsync(waitingFor(job), reply -> Result.read(reply).withoutStepIds());
     }
 
+    /** Runs your own kernel, and waits. The result has its outputs by their names, and its {@link Result#report}. */
+    public Result launch(Launch launch) {
+        return Transport.await(launchAsync(launch));
+    }
+
+    public CompletableFuture<Result> launchAsync(Launch launch) {
+        return callAsync("launch", launch.fields);
+    }
+
+    /**
+     * Compiles your own kernel and checks its launch, but runs nothing, so the service needs no GPU. A launch with no
+     * grid and no arguments is only compiled.
+     */
+    public KernelReport dryRun(Launch launch) {
+        return dryRun(Job.builder().launch("result", launch).build()).get(0);
+    }
+
+    /** Checks a job and runs nothing. It gives a report for each launch. */
+    public List<KernelReport> dryRun(Job job) {
+        Request request =
+                Request.write("POST", "/v1/jobs?dryRun=true", job.body).within(job.timeout);
+        return KernelReport.among(http.send(request, Wire::readJson).required("kernels"));
+    }
+
     /** Runs a job, and waits. What it stores is stored exactly once. */
     public Result run(Job job) {
         return Transport.await(runAsync(job));

@@ -12,13 +12,24 @@ public final class WarplineException extends RuntimeException {
     private final String code;
     private final @Nullable String step;
     private final @Nullable String field;
+    private final String log;
+    private final String printed;
 
     WarplineException(int status, String code, String detail) {
-        this(status, code, detail, null, null);
+        this(status, code, detail, null, null, "", "");
     }
 
-    private WarplineException(int status, String code, String detail, @Nullable String step, @Nullable String field) {
-        super(detail);
+    private WarplineException(
+            int status,
+            String code,
+            String detail,
+            @Nullable String step,
+            @Nullable String field,
+            String log,
+            String printed) {
+        super(message(detail, log, printed));
+        this.log = log;
+        this.printed = printed;
         this.status = status;
         this.code = code;
         this.step = step;
@@ -31,7 +42,15 @@ public final class WarplineException extends RuntimeException {
                 problem.required("code").asString(),
                 problem.required("detail").asString(),
                 problem.path("step").stringValueOpt().orElse(null),
-                problem.path("field").stringValueOpt().orElse(null));
+                problem.path("field").stringValueOpt().orElse(null),
+                problem.path("log").stringValue(""),
+                problem.path("printed").stringValue(""));
+    }
+
+    private static String message(String detail, String log, String printed) {
+        return detail
+                + (log.isEmpty() ? "" : "\n\n" + log.stripTrailing())
+                + (printed.isEmpty() ? "" : "\n\nThe kernel printed:\n" + printed.stripTrailing());
     }
 
     public int status() {
@@ -50,5 +69,15 @@ public final class WarplineException extends RuntimeException {
 
     public Optional<String> field() {
         return Optional.ofNullable(field);
+    }
+
+    /** What the compiler or the sanitizer said of your own kernel, or else nothing. The message shows it too. */
+    public String log() {
+        return log;
+    }
+
+    /** What your own kernel printed before it failed, or else nothing. The message shows it too. */
+    public String printed() {
+        return printed;
     }
 }

@@ -32,7 +32,7 @@ final class Wire {
         static final Body NONE = new Body(Map.of(), List.of());
     }
 
-    /** A safetensors body. {@code notes} is a JSON object with any seeds and warnings of the job that gave it. */
+    /** A safetensors body. {@code notes} is a JSON object with any seeds, warnings and launches of the job that gave it. */
     record Tensors(Map<String, Tensor> byName, JsonNode notes) {}
 
     private Wire() {}

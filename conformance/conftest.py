@@ -9,10 +9,16 @@ import numpy as np
 import pytest
 
 pytest.register_assert_rewrite(
-    "conformance.service", "conformance.job", "conformance.expected", "conformance.programs", "conformance.stored"
+    "conformance.service",
+    "conformance.job",
+    "conformance.launches",
+    "conformance.expected",
+    "conformance.programs",
+    "conformance.stored",
 )
 
 from conformance.job import Job  # noqa: E402
+from conformance.launches import Launches  # noqa: E402
 from conformance.models import Models  # noqa: E402
 from conformance.programs import Programs  # noqa: E402
 from conformance.service import Service  # noqa: E402
@@ -24,6 +30,8 @@ MARKERS = (
     "residency: reads the service's counters, so no other test may run meanwhile",
     "eviction: the same, and needs --warpline.device-memory=2GB or less",
     "sanitizer: a quick subset that reaches every kernel and path, to run under compute-sanitizer",
+    "launch: has a user's own kernel; with no GPU it makes its dry runs, and then skips",
+    "timed: holds the service to a time, so no other test may run meanwhile",
 )
 SERVICE = pytest.StashKey[Service]()
 
@@ -58,7 +66,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if item.get_closest_marker("gpu") and not item.config.stash[SERVICE].on_gpu:
         pytest.skip("needs a GPU: --device=cuda")
-    alone = item.get_closest_marker("residency") or item.get_closest_marker("eviction")
+    alone = any(map(item.get_closest_marker, ("residency", "eviction", "timed")))
     if alone and int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) > 1:
         pytest.skip("needs the service to itself: run it without -n")
 
@@ -87,6 +95,11 @@ def programs(service: Service) -> Iterator[Programs]:
     programs = Programs(service)
     yield programs
     programs.delete_all()
+
+
+@pytest.fixture
+def launches(service: Service) -> Launches:
+    return Launches(service)
 
 
 @pytest.fixture

@@ -121,7 +121,7 @@ def test_a_client_that_writes_before_it_reads_still_gets_its_413(service):
     assert "limit" in problem["detail"]
 
 
-@pytest.mark.parametrize("op", [*OPS, "thread_map"])
+@pytest.mark.parametrize("op", [*OPS, "launch", "thread_map"])
 def test_no_value_of_any_field_causes_a_500(service, op):
     """Dry runs, since some of these calls are valid, and each would have a GPU compile a kernel."""
     entry = service.catalogue[op]

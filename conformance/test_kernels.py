@@ -17,7 +17,14 @@ TESTED_WITHOUT_A_REFERENCE = ("search", "thread_map")
 
 
 def test_every_op_in_the_catalogue_is_tested(service):
-    assert set(service.catalogue) == {*OPS, *TESTED_WITHOUT_A_REFERENCE}
+    assert set(service.catalogue) == {*OPS, *TESTED_WITHOUT_A_REFERENCE, "launch"}
+
+
+@pytest.mark.launch
+def test_the_example_of_a_launch_is_a_dry_run_that_also_runs(service, launches):
+    example = dict(service.catalogue["launch"]["example"])
+    assert example.pop("dryRun")
+    assert launches.plan_call("/v1/ops/launch", example).run().output("x").tolist() == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize("op", [*OPS, *TESTED_WITHOUT_A_REFERENCE])
@@ -100,6 +107,8 @@ def test_a_block_that_no_gpu_has_is_refused(service, block):
 
 def test_a_kernel_that_the_device_lacks_is_refused_with_those_it_has(service):
     for op, entry in service.catalogue.items():
+        if op == "launch":
+            continue  # Its kernel is the user's.
         for kernel in {"fastest", *entry["kernels"]} - {"auto", *service.kernels(op)}:
             reply = service.op(op, **entry["example"], kernel=kernel)
             reply.assert_kernel_refused()

@@ -71,6 +71,10 @@ def _target(row: Row, rows: Sequence[Row]) -> tuple[str, str]:
     if row.beats is not None:
         slower = next(other for other in rows if other.work == row.beats)
         return "faster than the row above", _verdict(slower.timed and row.ms < slower.ms)
+    if row.extra_ms is not None:
+        return f"at most {row.extra_ms:g} ms more", _verdict(row.ms - row.peer_ms <= row.extra_ms)
+    if row.agreement is not None:
+        return f"within {row.agreement:.0%}", _verdict(abs(row.ms / row.peer_ms - 1) <= row.agreement)
     if row.target is None:
         return "", ""
     met = row.ratio >= row.target and (len(row.kernels) == 1 or not row.fused)

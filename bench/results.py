@@ -16,6 +16,10 @@ class Row:
     target: float | None = None
     #: Another row of the suite, which this one must be faster than.
     beats: str | None = None
+    #: The most by which our time may be longer than the peer's.
+    extra_ms: float | None = None
+    #: The largest share of the peer's time by which ours may differ, either way.
+    agreement: float | None = None
     #: Whether the case's steps must run as one kernel.
     fused: bool = False
     #: Operations or bytes, and what to call 10^12 of them a second.

@@ -22,7 +22,9 @@ from harness.service import ROOT, Service, StartError
 VENDOR_KERNELS = ("cublas", "cutlass", "nvjet", "xmma", "ampere_")
 # Only one stage may take the default budgets, which are most of the machine.
 SMALL_BUDGET = "6GB"
-ORDINARY = "not large and not residency and not eviction"
+ORDINARY = "not large and not residency and not eviction and not launch"
+# A launch's `check` starts a sanitizer of its own, which cannot run under another.
+SANITIZED = "sanitizer and not launch"
 
 
 @dataclass(frozen=True)
@@ -42,18 +44,20 @@ class Stage:
 
 
 STAGES = {
-    "suite": Stage("every test but those of the next three", ORDINARY, workers=6),
+    "suite": Stage("every test but those of the next four", ORDINARY, workers=6),
     "large": Stage("the tests on gigabytes of data", "large", workers=2, whole_machine=True),
     "residency": Stage("a stored tensor of 4 GiB", "residency", workers=1, device_memory="12GB"),
     "eviction": Stage("6 GB of stored tensors in a budget of 2 GB", "eviction", workers=1, device_memory="2GB"),
+    "launch": Stage("users' own kernels, with their faults, timeouts and sanitizers", "launch", workers=1),
     "jcublas": Stage("matmul through JCublas", ORDINARY, workers=2, keyword="matmul", binding="jcublas"),
     "foreign": Stage("matmul through java.lang.foreign", ORDINARY, workers=2, keyword="matmul", binding="foreign"),
     "memcheck": Stage(
-        "the sanitizer subset, for bad accesses", "sanitizer", workers=2, sanitizer="memcheck", replay=False
+        "the sanitizer subset, for bad accesses", SANITIZED, workers=2, sanitizer="memcheck", replay=False
     ),
-    "graphs": Stage("memcheck on replayed CUDA graphs", "sanitizer", workers=2, keyword="replay", sanitizer="memcheck"),
-    "racecheck": Stage("the sanitizer subset, for races", "sanitizer", workers=2, sanitizer="racecheck"),
+    "graphs": Stage("memcheck on replayed CUDA graphs", SANITIZED, workers=2, keyword="replay", sanitizer="memcheck"),
+    "racecheck": Stage("the sanitizer subset, for races", SANITIZED, workers=2, sanitizer="racecheck"),
     "faults": Stage("an illegal address, missing libraries, no memory, damaged kernels", "", 0, module="checks.faults"),
+    "isolation": Stage("100 failing kernels of one tenant, beside another's jobs", "", 0, module="checks.isolation"),
 }
 
 

@@ -1,4 +1,4 @@
-"""Reads a service's memory from outside it. Every figure is in MiB, and counts that one process."""
+"""Reads a service's memory from outside it. Every figure is in MiB."""
 
 import re
 import subprocess
@@ -12,7 +12,7 @@ JAVA_OPTS = f"-Xms{HEAP_MIB}m -Xmx{HEAP_MIB}m -XX:+AlwaysPreTouch"
 
 def sample(jvm: int, gpu: bool) -> dict[str, float]:
     """The CPU device's memory is native memory."""
-    return {"heap": _live_heap(jvm), "native": _native(jvm)} | ({"device": _device(jvm)} if gpu else {})
+    return {"heap": _live_heap(jvm), "native": _native(jvm)} | ({"device": device(jvm)} if gpu else {})
 
 
 def peak_rise(jvm: int, work: Callable[[], object]) -> float:
@@ -39,12 +39,13 @@ def _native(jvm: int) -> float:
     return int(kibibytes) / 1024 - HEAP_MIB
 
 
-def _device(jvm: int) -> float:
+def device(jvm: int, *workers: int) -> float:
+    """What the driver counts against the service, and against those of the other processes that use a GPU."""
     listed = _output("nvidia-smi", "--query-compute-apps=pid,used_memory", "--format=csv,noheader,nounits")
-    found = re.findall(rf"^{jvm}, (\d+)$", listed, re.MULTILINE)
-    if not found:
+    found = [(int(pid), int(size)) for pid, size in re.findall(r"^(\d+), (\d+)$", listed, re.MULTILINE)]
+    if jvm not in dict(found):
         raise OSError(f"nvidia-smi does not list the process {jvm}; in a container, share the host's process ids")
-    return sum(map(int, found))
+    return sum(size for pid, size in found if pid in (jvm, *workers))
 
 
 def _output(*command: str) -> str:

@@ -70,6 +70,10 @@ class Service:
         """Its process id."""
         return next(pid for pid, name in _descendants(self._launcher.pid) if name == "java")
 
+    def processes(self) -> set[int]:
+        """The ids of the JVM and of every process that it has started."""
+        return {pid for pid, _ in _descendants(self._launcher.pid)}
+
     def output(self) -> str:
         return self._log.read_text(errors="replace")
 

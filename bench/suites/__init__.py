@@ -7,6 +7,7 @@ from bench.results import Row
 from bench.suites import (
     batching,
     examples,
+    kernels,
     linear_algebra,
     matmul,
     numpy_scripts,
@@ -34,6 +35,7 @@ SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "linear-algebra": linear_algebra.linear_algebra,
     "examples": examples.examples,
     "numpy": numpy_scripts.numpy_scripts,
+    "kernels": kernels.kernels,
     "replay": replay.replay,
     "serving": serving.serving,
     "batching": batching.batching,

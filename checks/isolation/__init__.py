@@ -1,0 +1,1 @@
+"""One tenant's kernels fail in every way, while another tenant's jobs must all succeed."""

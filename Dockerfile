@@ -5,14 +5,16 @@ FROM debian:13-slim AS cuda
 RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates python3-pip
 COPY deploy/cuda-libraries.txt /
 # The wheels also hold libraries that Warpline never loads: NVBLAS, cuSOLVER for several GPUs, cuFFT's FFTW interface,
-# and a second NVRTC.
+# the runtime and a second NVRTC. The headers are for users' kernels.
 RUN pip install --no-cache-dir --no-deps --require-hashes --root-user-action=ignore --target /wheels \
         --requirement /cuda-libraries.txt \
     && mkdir --parents /opt/cuda/lib \
     && mv /wheels/nvidia/*/lib/*.so* /opt/cuda/lib \
+    && cp --recursive /wheels/nvidia/cuda_runtime/include /wheels/nvidia/cuda_cccl/include \
+        /wheels/nvidia/cuda_nvcc/include /opt/cuda \
     && mv /wheels/nvidia_cublas_*/licenses/License.txt /opt/cuda \
     && rm --recursive /wheels /opt/cuda/lib/libnvblas.* /opt/cuda/lib/libcusolverMg.* /opt/cuda/lib/libcufftw.* \
-        /opt/cuda/lib/*.alt.*
+        /opt/cuda/lib/libcudart.* /opt/cuda/lib/*.alt.*
 
 FROM debian:13-slim AS build
 # The JDK's package fails to install without the folder for manual pages, which the slim image leaves out.

@@ -33,6 +33,7 @@ final class ConfineMain {
     private static final int RLIMIT_FSIZE = 1;
     private static final int RLIMIT_DATA = 2;
     private static final int RLIMIT_CORE = 4;
+    private static final int O_WRONLY_CLOEXEC = 0x80001;
     private static final int CAPABILITY_VERSION_3 = 0x20080522;
 
     private final List<String> arguments;
@@ -47,6 +48,7 @@ final class ConfineMain {
         ConfineMain self = new ConfineMain(all.subList(0, end));
         self.dropPrivileges();
         self.tieToParent();
+        dieFirstForMemory();
         for (String abi : self.values(Option.LANDLOCK)) {
             self.restrictPaths(Integer.parseInt(abi));
             self.filterCalls();
@@ -79,6 +81,13 @@ final class ConfineMain {
                 throw new IllegalStateException("the service has ended");
             }
         }
+    }
+
+    /** Asks the out-of-memory killer to take this process before the service. Some containers do not allow that. */
+    private static void dieFirstForMemory() {
+        String highest = "1000";
+        long file = Linux.attempt(Syscall.OPEN, Linux.string("/proc/self/oom_score_adj"), O_WRONLY_CLOEXEC);
+        Linux.attempt(Syscall.WRITE, file, Linux.string(highest), highest.length());
     }
 
     private void restrictPaths(int abi) {

@@ -2,6 +2,7 @@ package io.warpline.backend.cuda.sandbox;
 
 /** The system calls that the sandbox makes or filters, with their numbers on x86-64. */
 enum Syscall {
+    WRITE(1),
     OPEN(2),
     CLOSE(3),
     IOCTL(16),

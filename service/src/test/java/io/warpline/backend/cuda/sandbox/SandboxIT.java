@@ -160,6 +160,9 @@ class SandboxIT {
         try (Probe probe = new Probe(sandbox, probe().dataBytes(512 << 20).scratch(1000))) {
             scratch = probe.process.scratch();
             assertThat(probe.ask("allocate 1000000")).isEqualTo("done");
+            Path proc = Path.of("/proc/" + probe.process.pid());
+            assertThat(proc.resolve("oom_score_adj")).hasContent("1000");
+            assertThat(proc.resolve("status")).content().containsPattern("CapPrm:\\s+0+\\n");
             assertThat(probe.ask("fill 1000")).isEqualTo("done");
             assertThat(scratch.resolve("filled")).hasSize(1000);
             probe.isRefused("allocate 600000000", "fill 1001");

@@ -91,7 +91,8 @@ final class ConfineMain {
     }
 
     private void restrictPaths(int abi) {
-        Landlock rules = new Landlock(abi);
+        // A wrapper and its child talk over abstract sockets, so they share the scope that the wrapper was given.
+        Landlock rules = new Landlock(abi, !values(Option.SERVICE).isEmpty());
         for (String path : values(Option.READ)) {
             rules.allow(path, Landlock.READ);
         }

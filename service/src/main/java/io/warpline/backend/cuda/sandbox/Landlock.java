@@ -33,10 +33,11 @@ final class Landlock {
     private final long handled;
     private final long ruleset;
 
-    Landlock(int abi) {
+    /** With {@code scoped}, signals and abstract sockets reach only the processes that this ruleset binds. */
+    Landlock(int abi, boolean scoped) {
         handled = (1L << RIGHTS_BY_ABI[Math.min(abi, RIGHTS_BY_ABI.length) - 1]) - 1;
-        long attributes =
-                Linux.words(handled, abi >= 4 ? BIND_AND_CONNECT_TCP : 0, abi >= 6 ? ABSTRACT_SOCKETS_AND_SIGNALS : 0);
+        long attributes = Linux.words(
+                handled, abi >= 4 ? BIND_AND_CONNECT_TCP : 0, abi >= 6 && scoped ? ABSTRACT_SOCKETS_AND_SIGNALS : 0);
         ruleset = Linux.call(Syscall.LANDLOCK_CREATE_RULESET, attributes, 3 * Long.BYTES, 0);
     }
 

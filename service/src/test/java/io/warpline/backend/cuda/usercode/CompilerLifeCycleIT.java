@@ -65,7 +65,8 @@ class CompilerLifeCycleIT {
     }
 
     private void open(int processes, Duration time, Duration idleTime, long memory) {
-        compiler = new ConfinedCompiler(TestNvrtc.libraryPath(), sandbox, new CompilerLimits(processes, time, idleTime, memory));
+        compiler = new ConfinedCompiler(
+                TestNvrtc.libraryPath(), sandbox, new CompilerLimits(processes, time, idleTime, memory));
     }
 
     private CompiledKernel compile(String tenant, String source, Runnable checkpoint) {
@@ -85,7 +86,8 @@ class CompilerLifeCycleIT {
                 throw new Problem(Code.CANCELLED, "cancelled");
             }
         };
-        var result = CompletableFuture.supplyAsync(() -> compile(tenant, source, checkpoint), Thread::startVirtualThread);
+        var result =
+                CompletableFuture.supplyAsync(() -> compile(tenant, source, checkpoint), Thread::startVirtualThread);
         waiting.await();
         return new Pending(result, cancelled);
     }
@@ -166,7 +168,8 @@ class CompilerLifeCycleIT {
     void aSourcePastTheMemoryLimitFailsAlone() {
         open(1, LONG, LONG, 400 << 20);
         assertThatThrownBy(() -> compile("a", doublings("1,") + "__device__ int table[] = {M40};"))
-                .isInstanceOfSatisfying(Problem.class, it -> assertThat(it.code()).isEqualTo(Code.COMPILE_FAILED))
+                .isInstanceOfSatisfying(
+                        Problem.class, it -> assertThat(it.code()).isEqualTo(Code.COMPILE_FAILED))
                 .hasMessageContaining("memory");
         assertThat(compile("a", QUICK).signature()).hasToString("k()");
     }
@@ -192,6 +195,7 @@ class CompilerLifeCycleIT {
         open(1, LONG, LONG, MEMORY);
         List<Pending> all = List.of(start("a", ENDLESS), start("b", QUICK));
         compiler.close();
-        all.forEach(pending -> assertThatThrownBy(pending.result::join).hasMessageContaining("the service is stopping"));
+        all.forEach(
+                pending -> assertThatThrownBy(pending.result::join).hasMessageContaining("the service is stopping"));
     }
 }

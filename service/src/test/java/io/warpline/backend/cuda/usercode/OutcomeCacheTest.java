@@ -11,14 +11,15 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class OutcomeCacheTest {
-    private static final Protocol.Outcome MEGABYTE = new Protocol.Compiled(
-            new CompiledKernel(new KernelSignature("k", List.of()), "sm_90", "k", new byte[1_000_000], "", "", 1, 0, 0));
+    private static final Protocol.Outcome MEGABYTE = new Protocol.Compiled(new CompiledKernel(
+            new KernelSignature("k", List.of()), "sm_90", "k", new byte[1_000_000], "", "", 1, 0, 0));
 
     private final OutcomeCache cache = new OutcomeCache(2_500_000, 4_500_000);
 
     /** The key of a name such as "a1", whose letter is the tenant. */
     private static OutcomeCache.Key key(String name) {
-        return new OutcomeCache.Key(name.substring(0, 1), new KernelCode(name.substring(1), null, new TreeMap<>()), "sm_90");
+        return new OutcomeCache.Key(
+                name.substring(0, 1), new KernelCode(name.substring(1), null, new TreeMap<>()), "sm_90");
     }
 
     private void put(String... names) {

@@ -29,22 +29,27 @@ class ProtocolTest {
 
     private static Protocol.Compiled kernel(String name, int imageBytes) {
         KernelSignature signature = new KernelSignature(name, List.of());
-        return new Protocol.Compiled(new CompiledKernel(signature, "sm_90", "k", new byte[imageBytes], "", "", 1, 0, 0));
+        return new Protocol.Compiled(
+                new CompiledKernel(signature, "sm_90", "k", new byte[imageBytes], "", "", 1, 0, 0));
     }
 
     @Test
     void aSizeIsCheckedBeforeAnythingIsAllocated() {
         for (int size : List.of(Integer.MAX_VALUE, -1)) {
             byte[] reply = ByteBuffer.allocate(5).put((byte) 1).putInt(size).array();
-            assertThatThrownBy(() -> read(reply)).isInstanceOf(IOException.class).hasMessageContaining("the most is");
+            assertThatThrownBy(() -> read(reply))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContaining("the most is");
         }
-        assertThatThrownBy(() -> sent(kernel("k", Protocol.MAX_OUTPUT_BYTES + 1))).isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> sent(kernel("k", Protocol.MAX_OUTPUT_BYTES + 1)))
+                .isInstanceOf(IOException.class);
     }
 
     @Test
     void aCompilerCannotChooseAnyErrorOrBreakALine() throws IOException {
         Problem lost = new Problem(Code.DEVICE_LOST, "lost", null, "source");
         assertThatThrownBy(() -> sent(new Protocol.Refused(lost))).isInstanceOf(IOException.class);
-        assertThat(((Protocol.Compiled) sent(kernel("a\nb", 1))).kernel().signature()).hasToString("a?b()");
+        assertThat(((Protocol.Compiled) sent(kernel("a\nb", 1))).kernel().signature())
+                .hasToString("a?b()");
     }
 }

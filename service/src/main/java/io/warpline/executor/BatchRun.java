@@ -116,7 +116,7 @@ final class BatchRun implements AutoCloseable {
         nanos.put(Phase.COMPILE, member.compileNanos + Objects.requireNonNull(nanos.get(Phase.COMPILE)));
         long uploaded =
                 member.plan.graph().uploads().stream().mapToLong(Buffer::bytes).sum();
-        return new Outcome(member.results, kernels, nanos, uploaded, List.of(), members.size());
+        return new Outcome(member.results, Map.of(), kernels, nanos, uploaded, List.of(), members.size());
     }
 
     @Override

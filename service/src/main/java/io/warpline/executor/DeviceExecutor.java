@@ -6,10 +6,12 @@ import io.warpline.backend.Lane;
 import io.warpline.backend.Workers;
 import io.warpline.executor.DeviceQueue.Role;
 import io.warpline.executor.batch.Batchable;
+import io.warpline.executor.held.DeviceReader;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.DeviceTensor;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** One device, with its queue, its lanes and its memory budget. */
@@ -34,6 +37,7 @@ public final class DeviceExecutor {
     private final Device device;
     private final long budgetBytes;
     private final long arenaLimit;
+    private final DeviceReader reader;
     private final DeviceQueue queue;
     private final JobListener listener;
     private final Map<DeviceQueue.LaneSlot, LaneWorker> workers = new HashMap<>();
@@ -48,16 +52,15 @@ public final class DeviceExecutor {
         long budgetBytes;
         try {
             roles.forEach(role -> lanes.add(openLane(device, role)));
+            lanes.add(openLane(device, Role.LOADER)); // For the reader.
             budgetBytes = sizing.memoryBudget().applyAsLong(device); // Of what the lanes have left.
         } catch (RuntimeException failure) {
             lanes.forEach(Lane::close);
             throw failure;
         }
-        DeviceQueue queue = new DeviceQueue(device.id(), roles, budgetBytes, sizing.maxWaitingJobs(), device.workers());
-        long arenaLimit = sizing.replay() ? budgetBytes / ARENAS_DIVISOR / sizing.lanes() : 0;
-        DeviceExecutor executor = new DeviceExecutor(device, budgetBytes, arenaLimit, queue, listener);
+        DeviceExecutor executor = new DeviceExecutor(device, sizing, roles, budgetBytes, lanes.removeLast(), listener);
         for (int i = 0; i < lanes.size(); i++) {
-            executor.startWorker(queue.slots().get(i), lanes.get(i));
+            executor.startWorker(executor.queue.slots().get(i), lanes.get(i));
         }
         return executor;
     }
@@ -72,11 +75,19 @@ public final class DeviceExecutor {
         return lane;
     }
 
-    private DeviceExecutor(Device device, long budgetBytes, long arenaLimit, DeviceQueue queue, JobListener listener) {
-        this.arenaLimit = arenaLimit;
+    private DeviceExecutor(
+            Device device,
+            ExecutorPool.Sizing sizing,
+            List<Role> roles,
+            long budgetBytes,
+            Lane readersLane,
+            JobListener listener) {
+        this.arenaLimit = sizing.replay() ? budgetBytes / ARENAS_DIVISOR / sizing.lanes() : 0;
         this.device = device;
         this.budgetBytes = budgetBytes;
-        this.queue = queue;
+        this.reader = new DeviceReader(device.id(), readersLane, this::lose);
+        this.queue =
+                new DeviceQueue(device.id(), roles, budgetBytes, sizing.maxWaitingJobs(), device.workers(), reader);
         this.listener = listener;
     }
 
@@ -100,6 +111,11 @@ public final class DeviceExecutor {
     /** Whether the device has a copy of some version of a stored tensor. */
     public boolean holds(TensorSource.Key key) {
         return queue.holds(key);
+    }
+
+    /** Whether a job that reads this version here would upload little or nothing. */
+    boolean holds(TensorSource source) {
+        return queue.holds(source.key()) || queue.holdsResult(source);
     }
 
     void forget(TensorSource.Key key) {
@@ -140,17 +156,28 @@ public final class DeviceExecutor {
      * @param memory where the results go; they are allocated before the job is queued
      */
     public Outcome run(Invocation invocation, HostAllocator memory, JobControl control) {
-        return run(invocation, memory, control, Optional::empty);
+        return run(invocation, memory, control, Optional::empty, Set.of());
     }
 
-    /** The same, for a job that shares a pass with others if it has to wait and {@code batchable} then allows it. */
+    /**
+     * The same, for a job that shares a pass with others if it has to wait and {@code batchable} then allows it.
+     *
+     * @param toHold the results that may stay on the device. The caller releases those that do, which are in {@link Outcome#held}.
+     */
     public Outcome run(
-            Invocation invocation, HostAllocator memory, JobControl control, Supplier<Optional<Batchable>> batchable) {
+            Invocation invocation,
+            HostAllocator memory,
+            JobControl control,
+            Supplier<Optional<Batchable>> batchable,
+            Set<String> toHold) {
         Plan plan = plan(invocation);
         Map<String, HostTensor> results = new LinkedHashMap<>();
+        Map<String, DeviceTensor> held = new HashMap<>();
         try {
             plan.graph().results().forEach((name, view) -> results.put(name, HostTensor.allocate(view.type(), memory)));
             Task task = new Task(plan, invocation, results, memory, control, compile(plan, control));
+            task.toHold = toHold;
+            task.held = held;
             if (task.worker.isPresent()) {
                 requireRoom(plan); // Its local memory is known only now.
             }
@@ -162,6 +189,7 @@ public final class DeviceExecutor {
             return await(task);
         } catch (RuntimeException failure) {
             results.values().forEach(result -> memory.release(result.data()));
+            held.values().forEach(DeviceTensor::release);
             throw failure;
         }
     }
@@ -216,6 +244,7 @@ public final class DeviceExecutor {
         }
         device.workers().ifPresent(Workers::close);
         if (usable) {
+            reader.close();
             device.close();
         }
     }

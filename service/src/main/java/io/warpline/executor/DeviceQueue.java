@@ -3,10 +3,13 @@ package io.warpline.executor;
 import io.warpline.backend.Lane;
 import io.warpline.backend.Workers;
 import io.warpline.executor.batch.Batchable;
+import io.warpline.executor.held.DeviceReader;
+import io.warpline.executor.held.HeldResult;
 import io.warpline.executor.run.ReplayCaches;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorSource;
+import io.warpline.tensor.TensorType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -154,17 +157,22 @@ final class DeviceQueue {
     /** Why no more jobs are taken. */
     private @Nullable Problem closed;
 
-    DeviceQueue(String deviceId, List<Role> roles, long budgetBytes, int maxWaiting, Optional<Workers> processes) {
+    DeviceQueue(
+            String deviceId,
+            List<Role> roles,
+            long budgetBytes,
+            int maxWaiting,
+            Optional<Workers> processes,
+            DeviceReader reader) {
         this.deviceId = deviceId;
         this.budgetBytes = budgetBytes;
         this.maxWaiting = maxWaiting;
-        this.workers = new WorkerSlots(
-                processes,
-                change -> updateAndDispatch(() -> {
-                    change.run();
-                    retryIfMemoryIsAwaited();
-                }));
-        this.ledger = new MemoryLedger(budgetBytes, workers);
+        Consumer<Runnable> onMemoryChange = change -> updateAndDispatch(() -> {
+            change.run();
+            retryIfMemoryIsAwaited();
+        });
+        this.workers = new WorkerSlots(processes, onMemoryChange);
+        this.ledger = new MemoryLedger(budgetBytes, workers, reader, onMemoryChange);
         for (Role role : roles) {
             LaneSlot slot = new LaneSlot(role);
             slots.add(slot);
@@ -406,12 +414,31 @@ final class DeviceQueue {
         updateAndDispatch(() -> ledger.keepReplayCache(held));
     }
 
+    /**
+     * Admits a result that is to stay on the device.
+     *
+     * @param lane frees what has been discarded, whose room the result may be given
+     */
+    Optional<HeldResult> holdResult(String tenant, TensorType type, Lane lane) {
+        List<MemoryLedger.Discarded> discarded = new ArrayList<>();
+        Optional<HeldResult> result = locked(() -> {
+            discarded.addAll(ledger.takeDiscarded());
+            return ledger.holdResult(tenant, type);
+        });
+        discarded.forEach(it -> it.free(lane));
+        return result;
+    }
+
     void forget(TensorSource.Key key) {
         updateAndDispatch(() -> ledger.forget(key));
     }
 
     boolean holds(TensorSource.Key key) {
         return locked(() -> ledger.holds(key));
+    }
+
+    boolean holdsResult(TensorSource source) {
+        return locked(() -> ledger.holdsResult(source));
     }
 
     DeviceStatus status() {

@@ -177,7 +177,7 @@ public final class ExecutorPool implements AutoCloseable {
 
     private static long heldBytes(DeviceExecutor executor, Invocation job) {
         return job.stored().values().stream()
-                .filter(source -> executor.holds(source.key()))
+                .filter(executor::holds)
                 .mapToLong(source -> source.type().bytes())
                 .sum();
     }

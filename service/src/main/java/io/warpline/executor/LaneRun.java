@@ -4,6 +4,7 @@ import io.warpline.backend.Bindings;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Lane;
 import io.warpline.executor.Grant.Hold;
+import io.warpline.executor.held.HeldResult;
 import io.warpline.executor.run.JobMemory;
 import io.warpline.executor.run.Launches;
 import io.warpline.executor.run.Recordings;
@@ -14,10 +15,13 @@ import io.warpline.plan.ArenaLayout;
 import io.warpline.plan.Graph;
 import io.warpline.plan.Plan;
 import io.warpline.primitive.Buffer;
+import io.warpline.primitive.View;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.HostTensor;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,7 +51,7 @@ final class LaneRun implements AutoCloseable {
     /** @param offerLane is called now and then during a loop. It may wait while other jobs use the lane, and gives the nanoseconds. */
     LaneRun(Lane lane, DeviceQueue queue, Task task, Grant grant, LongSupplier offerLane) {
         this.offerLane = offerLane;
-        this.lane = task.plan.suitsHostMemory() ? lane.inHostMemory() : lane;
+        this.lane = task.plan.suitsHostMemory() && task.toHold.isEmpty() ? lane.inHostMemory() : lane;
         this.queue = queue;
         this.task = task;
         this.grant = grant;
@@ -80,9 +84,15 @@ final class LaneRun implements AutoCloseable {
         long computedAt = System.nanoTime();
         transfers.fetchFinalValues();
         List<Problem> warnings = checkGuards(transfers);
-        graph.results()
-                .forEach((name, view) -> transfers.download(
-                        view, Objects.requireNonNull(task.results.get(name)).data()));
+        Map<String, HostTensor> downloaded = new LinkedHashMap<>(task.results);
+        graph.results().forEach((name, view) -> {
+            if (hold(name, view)) {
+                downloaded.remove(name);
+            } else {
+                transfers.download(
+                        view, Objects.requireNonNull(downloaded.get(name)).data());
+            }
+        });
         computed.await();
         task.control.checkpoint();
         task.control.reach(graph.steps().size());
@@ -98,7 +108,28 @@ final class LaneRun implements AutoCloseable {
                 Phase.DOWNLOAD,
                 Math.clamp(endedAt - startedAt - times.upload() - times.compute(), 0, endedAt - computedAt));
         return new Outcome(
-                task.results, kernelRuns(launches, times), nanos, task.loadedBytes + uploadedBytes, warnings, 1);
+                downloaded,
+                task.held,
+                kernelRuns(launches, times),
+                nanos,
+                task.loadedBytes + uploadedBytes,
+                warnings,
+                1);
+    }
+
+    /** Leaves a result on the device, in memory of its own, if that is wanted and there is room. */
+    private boolean hold(String name, View view) {
+        Optional<HeldResult> admitted =
+                task.toHold.contains(name) ? queue.holdResult(task.tenant(), view.type(), lane) : Optional.empty();
+        if (admitted.isEmpty()) {
+            return false;
+        }
+        HeldResult result = admitted.get();
+        long bytes = view.type().bytes();
+        task.held.put(name, result);
+        result.place(lane.allocate(bytes));
+        lane.copy(Objects.requireNonNull(memory).of(view.buffer()).slice(view.byteOffset(), bytes), result.memory());
+        return true;
     }
 
     /** A job that may be replayed works in the lane's own arena, and takes the recordings that were made there. */

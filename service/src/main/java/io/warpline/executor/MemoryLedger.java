@@ -4,14 +4,25 @@ import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Lane;
 import io.warpline.executor.Grant.Fill;
 import io.warpline.executor.Grant.Hold;
+import io.warpline.executor.held.DeviceReader;
+import io.warpline.executor.held.HeldResult;
+import io.warpline.executor.held.HeldResults;
 import io.warpline.executor.run.ReplayCaches;
 import io.warpline.primitive.Buffer;
+import io.warpline.tensor.DeviceTensor;
 import io.warpline.tensor.TensorSource;
+import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,10 +68,17 @@ final class MemoryLedger {
     private final DerivedCopies derived = new DerivedCopies(this::discard);
     private final ReplayCaches replayCaches = new ReplayCaches(cache -> discarded.add(cache::free));
     private final WorkerSlots workers;
+    private final HeldResults held;
+
+    /** The copy that each held result lies in. The result counts as a reader, so the copy is neither evicted nor patched. */
+    private final Map<DeviceTensor, ResidentCopy> pinned = new HashMap<>();
+
     private long workingBytes;
     private long residentBytes;
 
-    MemoryLedger(long budgetBytes, WorkerSlots workers) {
+    /** @param update makes a change under the queue's lock, and then has the queue look for work */
+    MemoryLedger(long budgetBytes, WorkerSlots workers, DeviceReader reader, Consumer<Runnable> update) {
+        this.held = new HeldResults(budgetBytes, reader, update, this::unpin);
         this.workers = workers;
         this.budgetBytes = budgetBytes;
     }
@@ -112,6 +130,49 @@ final class MemoryLedger {
         replayCaches.keep(held);
     }
 
+    /** Promises memory that is free as things stand to a result, for as long as that has a reference. */
+    Optional<HeldResult> holdResult(String tenant, TensorType type) {
+        Optional<HeldResult> admitted = held.admit(tenant, type, untouchedBytes());
+        admitted.ifPresent(result -> {
+            ResidentCopy copy = new ResidentCopy(new TensorSource.Key(tenant, ""), type.bytes());
+            copy.bytes = type.bytes();
+            copy.readers++;
+            residentBytes += copy.capacity;
+            pinned.put(result, copy);
+        });
+        return admitted;
+    }
+
+    /** If the tensor still exists and has been read, the copy stays as an ordinary one. */
+    private void unpin(HeldResult result) {
+        ResidentCopy copy = Objects.requireNonNull(pinned.remove(result));
+        copy.memory = result.memory();
+        leave(copy);
+    }
+
+    /** The newest copy of a tensor. If this version is a result that is held here, and none is newer, that becomes it. */
+    private @Nullable ResidentCopy newestCopy(TensorSource source) {
+        ResidentCopy newest = current.get(source.key());
+        if (!(source.onDevice().orElse(null) instanceof HeldResult result) || !pinned.containsKey(result)) {
+            return newest;
+        }
+        held.touch(result);
+        if (newest != null && newest.version >= source.version()) {
+            return newest;
+        }
+        ResidentCopy copy = Objects.requireNonNull(pinned.get(result));
+        forget(source.key());
+        copy.key = source.key();
+        copy.version = source.version();
+        copy.memory = result.memory();
+        current.putLast(copy.key, copy);
+        return copy;
+    }
+
+    boolean holdsResult(TensorSource source) {
+        return source.onDevice().filter(pinned::containsKey).isPresent();
+    }
+
     boolean holds(TensorSource.Key key) {
         return current.containsKey(key);
     }
@@ -119,7 +180,7 @@ final class MemoryLedger {
     /** Whether the device has every stored tensor that a job reads, ready and in the version that it reads, and its worker. */
     boolean isResident(Task task) {
         for (TensorSource source : task.invocation.stored().values()) {
-            ResidentCopy newest = current.get(source.key());
+            ResidentCopy newest = newestCopy(source);
             if (newest == null || newest.filling || newest.version != source.version()) {
                 return false;
             }
@@ -144,11 +205,11 @@ final class MemoryLedger {
     }
 
     /**
-     * Promises a job all that it needs at once, evicting idle copies for it, or promises nothing. If only idle workers are
-     * in its way, they begin to end.
+     * Promises a job all that it needs at once, evicting idle copies for it, or promises nothing. If idle workers or held results
+     * are in its way, they begin to leave.
      *
      * @param alone whether no job is running, so that waiting would not help: then any plan within the budget is granted,
-     *     once those workers have gone
+     *     once those have gone
      */
     Optional<Grant> grant(Task task, boolean alone) {
         if (workers.isEndingFor(task)) {
@@ -156,7 +217,7 @@ final class MemoryLedger {
         }
         List<CopyRequest> requests = new ArrayList<>();
         for (var stored : task.invocation.stored().entrySet()) {
-            ResidentCopy newest = current.get(stored.getValue().key());
+            ResidentCopy newest = newestCopy(stored.getValue());
             if (newest != null && newest.filling) {
                 return Optional.empty();
             }
@@ -172,6 +233,8 @@ final class MemoryLedger {
         if (!fits(working, requests)) {
             if (fits(working - workers.evictableBytes(task), requests)) {
                 workers.evictFor(task);
+            } else if (held.totalBytes() > 0) {
+                evictHeldResultFor(task, working, requests, alone);
             }
             return Optional.empty();
         }
@@ -188,6 +251,22 @@ final class MemoryLedger {
         replayCaches.shrinkTo(budgetBytes - usedBytes());
         derived.shrinkTo(budgetBytes - reservedBytes() - residentBytes - replayBytes());
         return Optional.of(new Grant(task.plan.workingBytes(), holds, startsWorker));
+    }
+
+    /** Begins to move a held result to the host, if that can help. Those that the job reads go last. */
+    private void evictHeldResultFor(Task task, long working, List<CopyRequest> requests, boolean alone) {
+        Set<DeviceTensor> read = requests.stream()
+                .flatMap(request -> request.source.onDevice().stream())
+                .filter(pinned::containsKey)
+                .collect(Collectors.toSet());
+        long others = held.totalBytes()
+                - read.stream().mapToLong(it -> it.type().bytes()).sum();
+        if (!alone && !fits(working - workers.evictableBytes(task) - others, requests)) {
+            return;
+        }
+        if (!held.evictOne(result -> !read.contains(result), task.control::stop) && alone) {
+            held.evictOne(_ -> true, task.control::stop);
+        }
     }
 
     private static CopyRequest request(Buffer buffer, TensorSource source, @Nullable ResidentCopy newest) {

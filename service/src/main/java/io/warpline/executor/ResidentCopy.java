@@ -8,7 +8,9 @@ import io.warpline.tensor.TensorSource;
  * {@link #filling} the one job that reads it may set {@link #memory}.
  */
 final class ResidentCopy {
-    final TensorSource.Key key;
+    /** The copy that a held result lies in gets its key when a job first reads it. */
+    TensorSource.Key key;
+
     final long capacity;
     DeviceMemory memory = DeviceMemory.NONE;
     long version;

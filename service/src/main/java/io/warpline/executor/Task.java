@@ -4,10 +4,12 @@ import io.warpline.backend.Kernel;
 import io.warpline.executor.batch.Batchable;
 import io.warpline.plan.Invocation;
 import io.warpline.plan.Plan;
+import io.warpline.tensor.DeviceTensor;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** A plan on its way through a device's queue and one of its lanes, with the host memory that its results go to. */
@@ -36,6 +38,12 @@ final class Task {
 
     /** Worked out only for a job that is about to be queued, since no other can have company. */
     Optional<Batchable> batchable = Optional.empty();
+
+    /** The results that may stay on the device, in place of going to {@link #results}. */
+    Set<String> toHold = Set.of();
+
+    /** Those that did. The lane adds each as soon as it has a reference, so that it is released however the job ends. */
+    Map<String, DeviceTensor> held = Map.of();
 
     /** What a loader did for it. The queue's lock hands these on to the lane. */
     long loadNanos;

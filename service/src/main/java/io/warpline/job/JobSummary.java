@@ -135,7 +135,7 @@ public record JobSummary(
 
     /** The result that this sums up, given its outputs. */
     public JobResult toResult(String id, SequencedMap<String, HostTensor> elements) {
-        return new JobResult(id, device, elements, new LinkedHashMap<>(), kernelRuns(), phases(), notes(), 1);
+        return new JobResult(id, device, elements, new LinkedHashMap<>(), Map.of(), kernelRuns(), phases(), notes(), 1);
     }
 
     public Notes notes() {

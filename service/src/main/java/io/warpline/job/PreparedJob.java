@@ -7,6 +7,7 @@ import io.warpline.executor.KernelRun;
 import io.warpline.executor.Outcome;
 import io.warpline.executor.Phase;
 import io.warpline.executor.batch.Batchable;
+import io.warpline.executor.held.HeldResults;
 import io.warpline.job.launch.JobKernels;
 import io.warpline.memory.Peer;
 import io.warpline.plan.Invocation;
@@ -24,12 +25,14 @@ import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorType;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -138,11 +141,31 @@ public final class PreparedJob {
         return run(id, control);
     }
 
+    /** As {@link #run(JobControl)}, but what it stores as scratch tensors may stay on the device. The caller releases those. */
+    JobResult runAndHold(JobControl control) {
+        Set<String> toHold = new HashSet<>();
+        spec.store().forEach((value, store) -> {
+            long bytes = Objects.requireNonNull(plan.graph().results().get(value))
+                    .type()
+                    .bytes();
+            if (!store.durable()
+                    && bytes >= HeldResults.MIN_BYTES
+                    && !spec.outputs().containsValue(value)) {
+                toHold.add(value);
+            }
+        });
+        return run(id, control, toHold);
+    }
+
     /** As {@link #run(JobControl)}, for a background job, which has had its id since it was accepted. */
     JobResult run(String jobId, JobControl control) {
+        return run(jobId, control, Set.of());
+    }
+
+    private JobResult run(String jobId, JobControl control, Set<String> toHold) {
         Outcome outcome;
         try {
-            outcome = executor.run(invocation, memory, control, batchable);
+            outcome = executor.run(invocation, memory, control, batchable, toHold);
         } catch (RuntimeException failure) {
             listener.failed(new JobListener.Failure(
                     control.tenant(),
@@ -179,6 +202,7 @@ public final class PreparedJob {
                 device(),
                 outputs(outcome.results(), it -> it),
                 toStore,
+                outcome.held(),
                 outcome.kernels(),
                 nanos,
                 notes,

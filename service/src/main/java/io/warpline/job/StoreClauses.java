@@ -9,6 +9,7 @@ import io.warpline.store.tensor.Receipt;
 import io.warpline.store.tensor.Retention;
 import io.warpline.store.tensor.StagedPuts;
 import io.warpline.store.tensor.TensorStore;
+import io.warpline.tensor.DeviceTensor;
 import io.warpline.tensor.TensorSource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -52,10 +53,17 @@ final class StoreClauses {
         spec.store()
                 .forEach((value, store) -> puts.add(new StagedPuts.Put(
                         store.name(),
-                        Content.of(Objects.requireNonNull(result.toStore().get(value))),
+                        content(result, value),
                         new Retention(store.durable(), store.ttl()),
                         condition(store))));
         return StagedPuts.stage(tensors, tenant, puts);
+    }
+
+    private static Content content(JobResult result, String value) {
+        DeviceTensor held = result.held().get(value);
+        return held != null
+                ? Content.of(held)
+                : Content.of(Objects.requireNonNull(result.toStore().get(value)));
     }
 
     private static Precondition condition(JobSpec.Store store) {

@@ -9,6 +9,7 @@ import io.warpline.store.IdempotencyKeys.Claim;
 import io.warpline.store.Storage;
 import io.warpline.store.tensor.Receipt;
 import io.warpline.store.tensor.StagedPuts;
+import io.warpline.tensor.DeviceTensor;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import java.util.List;
@@ -69,11 +70,15 @@ public final class SynchronousJobs {
             }
             try (CheckedJob checked = prepare(tenant, spec, memory, receivedAt, calls)) {
                 check.accept(checked.job());
-                JobResult result = checked.job().run(control);
-                checked.stored().close();
-                return spec.store().isEmpty()
-                        ? new Completed(result, List.of())
-                        : calls.call(() -> store(tenant, spec, result, claim, calls));
+                JobResult result = checked.job().runAndHold(control);
+                try {
+                    checked.stored().close();
+                    return spec.store().isEmpty()
+                            ? new Completed(result, List.of())
+                            : calls.call(() -> store(tenant, spec, result, claim, calls));
+                } finally {
+                    result.held().values().forEach(DeviceTensor::release);
+                }
             } catch (Problem refusal) {
                 if (key == null || refusal.code() == Code.STORAGE_UNAVAILABLE) {
                     throw refusal;

@@ -36,7 +36,8 @@ public record TensorWrites(Storage storage, TensorSource.Key key, Precondition c
                 request,
                 Map.of(),
                 Answer.class,
-                () -> write(new Content(content.type(), bytes, content.columnNames()), retention, bytes));
+                () -> write(
+                        new Content(content.type(), bytes).withColumnNames(content.columnNames()), retention, bytes));
         bytes.readToEnd(memory);
         if (answer.checksum() != bytes.checksum()) {
             throw new Problem(

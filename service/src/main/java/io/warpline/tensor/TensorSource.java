@@ -1,6 +1,7 @@
 package io.warpline.tensor;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 
 /**
  * One version of a stored tensor, or a constant of a saved program. It stays readable, and the same, whatever is written to
@@ -27,6 +28,11 @@ public interface TensorSource {
     /** Whether it is a scratch tensor. Clients give those a new name each time, so caches should not go by the name. */
     default boolean isScratch() {
         return false;
+    }
+
+    /** Where this version is, if it is a job's result that has not left its device. That device need not upload it. */
+    default Optional<DeviceTensor> onDevice() {
+        return Optional.empty();
     }
 
     /**

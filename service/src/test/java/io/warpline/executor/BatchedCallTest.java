@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
@@ -313,7 +314,7 @@ class BatchedCallTest {
             var job = new Batcher.Job(
                     call.tenant, call.job, stored, memory, invocation, executor.plan(invocation), executor.device());
             try {
-                return answer(executor.run(invocation, memory, control, () -> batcher.batchable(job)));
+                return answer(executor.run(invocation, memory, control, () -> batcher.batchable(job), Set.of()));
             } catch (Problem problem) {
                 return new Answer(List.of(problem.code(), problem.detail()), 0);
             }

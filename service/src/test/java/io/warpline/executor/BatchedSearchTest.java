@@ -21,6 +21,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -172,7 +173,11 @@ class BatchedSearchTest {
     private List<Long> run(Invocation program, JobControl control) {
         DeviceExecutor executor = fixture.pool.executors().getFirst();
         try (HostMemory.Scope scope = fixture.host.openScope()) {
-            return executor.run(program, scope, control, () -> BatchableSearch.of(program)).results().values().stream()
+            return executor
+                    .run(program, scope, control, () -> BatchableSearch.of(program), Set.of())
+                    .results()
+                    .values()
+                    .stream()
                     .flatMap(it -> LongStream.range(0, it.shape().size())
                             .mapToObj(i -> it.get(i).bits()))
                     .toList();

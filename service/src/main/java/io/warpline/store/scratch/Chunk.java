@@ -41,12 +41,16 @@ final class Chunk {
             } else if (file != null) {
                 files.read(file, position, length, offset, sink, owner);
             } else {
-                // A job that is stopped lets go of its tensors without waiting for its loader.
-                throw new Problem(Code.CANCELLED, owner + " was deleted after the call that read it had ended.");
+                throw deleted(owner);
             }
         } finally {
             lock.readLock().unlock();
         }
+    }
+
+    /** For a read that comes too late, since a job that is stopped lets go of its tensors without waiting for its loader. */
+    static Problem deleted(String owner) {
+        return new Problem(Code.CANCELLED, owner + " was deleted after the call that read it had ended.");
     }
 
     /** Moves it to a file, unless it has been freed. If that fails, it stays in memory. */

@@ -1,5 +1,6 @@
 package io.warpline.store.scratch;
 
+import io.warpline.tensor.DeviceTensor;
 import io.warpline.tensor.TensorSource.Sink;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -72,6 +73,11 @@ public final class ScratchPiece {
 
     public long version() {
         return version;
+    }
+
+    /** The whole tensor, if it is a job's result that has not left its device. */
+    public Optional<DeviceTensor> onDevice() {
+        return previous == null ? bytes.onDevice() : Optional.empty();
     }
 
     /** The earliest version whose copy the chain can bring up to date. */

@@ -4,6 +4,7 @@ import io.warpline.memory.SpareMemory;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.blob.Content;
+import io.warpline.tensor.DeviceTensor;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedSet;
+import java.util.function.Consumer;
 
 /**
  * Holds the bytes of all tenants' scratch tensors. When memory is short, the tenant with the most there has its least
@@ -44,11 +46,33 @@ public final class ScratchSpace {
     }
 
     /**
-     * Copies a tensor's bytes in. The caller has the one reference to the result.
+     * Copies a tensor's bytes in, unless they are on a device and can stay there. The caller has the one reference to the result.
      *
      * @throws Problem if neither the memory nor the disk has room
      */
     public ScratchBytes write(String tenant, Content content) {
+        DeviceTensor result = content.onDevice();
+        if (result == null) {
+            return new ScratchBytes(
+                    this, tenant, copyIn(tenant, content), content.type().bytes());
+        }
+        if (!result.tryRetain()) {
+            throw Chunk.deleted("the job's result");
+        }
+        return ScratchBytes.holding(this, tenant, result);
+    }
+
+    /** Lends a buffer of at most a chunk's size. */
+    void withBuffer(String tenant, long bytes, Consumer<MemorySegment> use) {
+        MemorySegment block = memory.take(tenant, bytes);
+        try {
+            use.accept(block.asSlice(0, bytes));
+        } finally {
+            memory.give(tenant, block);
+        }
+    }
+
+    List<Chunk> copyIn(String tenant, Content content) {
         long total = content.type().bytes();
         requireRoom(total);
         List<Chunk> chunks = new ArrayList<>();
@@ -58,7 +82,7 @@ public final class ScratchSpace {
                 add(chunks.getLast());
                 makeRoom();
             }
-            return new ScratchBytes(this, List.copyOf(chunks), total);
+            return List.copyOf(chunks);
         } catch (RuntimeException | Error failure) {
             chunks.forEach(this::free);
             throw failure;

@@ -2,6 +2,7 @@ package io.warpline.store.tensor;
 
 import io.warpline.problem.Problem;
 import io.warpline.store.scratch.ScratchPiece;
+import io.warpline.tensor.DeviceTensor;
 import io.warpline.tensor.HostAllocator;
 import io.warpline.tensor.HostTensor;
 import io.warpline.tensor.TensorSource;
@@ -9,6 +10,7 @@ import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a scratch tensor. It can be read for as long as its {@code piece} has a reference. */
@@ -33,6 +35,11 @@ record ScratchTensor(TensorInfo info, List<String> columnNames, ScratchPiece pie
     @Override
     public boolean isScratch() {
         return true;
+    }
+
+    @Override
+    public Optional<DeviceTensor> onDevice() {
+        return piece.onDevice();
     }
 
     @Override

@@ -18,7 +18,7 @@ record CompilerLog(String text) {
 
     /** A source's own lines are indented where the log quotes them, so they never match. */
     private static final Pattern ERROR = Pattern.compile(
-            "^(?:\\S.*?(?:\\(\\d+\\): (?:catastrophic )?|; )|ptxas |Command-line )?(?:[Ee]rror|fatal)(?: #\\S+)? *: (.*)",
+            "^(?:\\S.*?(?:\\(\\d+\\): (?:catastrophic )?|; )|At end of source: |ptxas |Command-line )?(?:[Ee]rror|fatal)(?: #\\S+)? *: (.*)",
             Pattern.MULTILINE);
 
     private static final Pattern USERS_LINE = Pattern.compile("^kernel\\.cu\\((\\d+)\\)");

@@ -287,6 +287,7 @@ class ConfinedCompilerIT {
             int twice(int a) { return 2 * a; } __global__ void k() {}   | mark that declaration __device__
             float table[4]; __global__ void k() {}                      | mark that declaration __device__
             '#include "mine.h"'                                         | Paste in any header of your own
+            __global__ void k() {                                       | does not compile: expected a "}"
             '#error stop here'                                          | line 1: #error directive: stop here
             """)
     void theDetailSaysWhatIsWrong(String source, String said) {

@@ -5,7 +5,7 @@ export default [
   {ignores: ["clients/typescript/build/", "**/target/", "dist/", "data/", ".*/"]},
   js.configs.recommended,
   {
-    languageOptions: {globals: {...globals.browser, SwaggerUIBundle: "readonly"}},
+    languageOptions: {globals: {...globals.browser, CodeMirror: "readonly", SwaggerUIBundle: "readonly"}},
     rules: {eqeqeq: ["error", "smart"], "prefer-const": "error"},
   },
 ];

@@ -23,7 +23,7 @@ find_jdk() {
 
 # Folders are compared too, since a deleted file shows only in its folder's time.
 jar_is_current() {
-  [[ -f $jar && -z $(find "$root"/{pom.xml,service/pom.xml,service/src/main,kernels,openapi} \
+  [[ -f $jar && -z $(find "$root"/{pom.xml,service/pom.xml,service/src/main,kernels,examples/kernels,openapi} \
     -newer "$jar" -print -quit 2> /dev/null) ]]
 }
 

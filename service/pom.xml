@@ -145,6 +145,11 @@
       <artifactId>preact</artifactId>
       <version>10.26.4</version>
     </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>codemirror</artifactId>
+      <version>5.65.21</version>
+    </dependency>
 
     <dependency>
       <groupId>org.springframework</groupId>
@@ -375,6 +380,13 @@
       <resource>
         <directory>../openapi</directory>
         <targetPath>openapi</targetPath>
+      </resource>
+      <resource>
+        <directory>../examples/kernels</directory>
+        <targetPath>static/console/examples</targetPath>
+        <includes>
+          <include>*.cu</include>
+        </includes>
       </resource>
     </resources>
     <plugins>

@@ -8,6 +8,7 @@ import {remembered, workAs} from "./core/session.js";
 import {builder} from "./views/builder.js";
 import {devices} from "./views/devices.js";
 import {jobs} from "./views/jobs.js";
+import {kernels} from "./views/kernels/bench.js";
 import {lab} from "./views/lab.js";
 import {playground} from "./views/playground.js";
 import {programs} from "./views/programs/list.js";
@@ -27,7 +28,9 @@ import {themeButton} from "./widgets/theme.js";
  *
  * @type {Map<string, View>}
  */
-const VIEWS = new Map(Object.entries({devices, jobs, tensors, programs, usage, playground, builder, lab, threads}));
+const VIEWS = new Map(
+  Object.entries({devices, jobs, tensors, programs, usage, playground, builder, kernels, lab, threads}),
+);
 const HOME = "devices";
 
 /**
@@ -118,5 +121,5 @@ addEventListener("hashchange", ({oldURL, newURL}) => {
     onceDrawn(".detail", (detail) => detail.focus({preventScroll: true}));
   }
 });
-takeDrops();
+takeDrops(VIEWS);
 mount(page, /** @type {Element} */ (document.querySelector("#console")), dropUndrawn);

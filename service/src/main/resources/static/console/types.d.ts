@@ -2,6 +2,33 @@
 
 declare function SwaggerUIBundle(settings: object): unknown;
 
+declare function CodeMirror(parent: Element, options: object): CodeMirror.Editor;
+
+declare namespace CodeMirror {
+  function resolveMode(type: string): Record<string, object>;
+
+  interface Editor {
+    on(event: "changes", handler: () => void): void;
+    operation(changes: () => void): void;
+    getValue(): string;
+    setValue(text: string): void;
+    clearHistory(): void;
+    lineCount(): number;
+    addLineClass(line: number, where: "wrap", name: string): void;
+    removeLineClass(line: object, where: "wrap"): void;
+    addLineWidget(line: number, node: Element): LineWidget;
+    setCursor(line: number, column: number): void;
+    scrollIntoView(place: null, margin: number): void;
+    focus(): void;
+    refresh(): void;
+  }
+
+  interface LineWidget {
+    line: object;
+    clear(): void;
+  }
+}
+
 declare module "*/uPlot.esm.js" {
   import uPlot from "uplot";
   export default uPlot;
@@ -25,6 +52,8 @@ interface View {
   lead: string;
   /** Gives the view as it is now. `choice` follows its name in the URL. It runs after every event and every reply. */
   draw(choice: string): Child;
+  /** The files that it takes when they are dropped on the page. Any other goes to Tensors. */
+  drops?: {suffix: string; take(file: File): void};
   /** Its work, which the view's link shows while another view is open. */
   tasks?(): {running: boolean; problem?: ProblemDocument}[];
 }
@@ -46,6 +75,8 @@ interface ProblemDocument {
   detail?: string;
   step?: string;
   field?: string;
+  log?: string;
+  printed?: string;
   /** The console's own: the time of a call that failed because the service was away. */
   outageAt?: number;
 }
@@ -123,6 +154,26 @@ interface KernelRun {
   ms?: number;
   grid?: number[];
   block?: number[];
+  /** The rest are those of a user's own kernel. */
+  entry?: string;
+  parameters?: KernelParameter[];
+  architecture?: string;
+  minMs?: number;
+  maxMs?: number;
+  registers?: number;
+  sharedBytes?: number;
+  spillBytes?: number;
+  occupancy?: number;
+  printed?: string;
+  log?: string;
+  ptx?: string;
+}
+
+interface KernelParameter {
+  type: string;
+  dtype?: string;
+  pointer: boolean;
+  const: boolean;
 }
 
 interface Hardware {

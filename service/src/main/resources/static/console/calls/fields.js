@@ -1,5 +1,6 @@
 // The fields of a call: their controls, and the members of JSON that their texts give.
 
+import {Refusal} from "../core/api.js";
 import {h, uniqueId} from "../core/dom.js";
 import {shape} from "../core/format.js";
 import {isName, tensorsFrom} from "../core/names.js";
@@ -89,6 +90,21 @@ export const membersOf = (fields, texts) =>
   fields
     .filter(({name}) => typed(texts, name))
     .map(({name, read}) => [name, read(typed(texts, name)).json ?? typed(texts, name)]);
+
+/**
+ * The members, for work that no form has checked. It throws for a field that is faulty, or is required and empty.
+ *
+ * @type {(fields: Field[], texts: Texts, step?: string) => Member[]}
+ */
+export function requireMembers(fields, texts, step) {
+  for (const {name, label = name, read, required} of fields) {
+    const text = typed(texts, name);
+    const fault = text && read(text).fault;
+    const detail = fault ? `The ${label} can't be read. ${fault}` : !text && required && `Fill in the ${label}.`;
+    if (detail) throw new Refusal({title: "Nothing was run", detail, step, field: name});
+  }
+  return membersOf(fields, texts);
+}
 
 /** @type {(fields: Field[], texts: Texts) => boolean} */
 export const hasFault = (fields, texts) =>

@@ -33,6 +33,7 @@ const KEYWORDS = {
   full: "zeros ones constant fill",
   inv: "inverse invert",
   isnan: "missing",
+  launch: "cuda kernel custom own compile",
   lstsq: "least squares linear regression fit line",
   matmul: "matrix multiply multiplication product gemm linear layer",
   max: "biggest highest maximum",

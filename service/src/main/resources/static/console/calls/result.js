@@ -11,9 +11,12 @@ import {phaseBar, phaseLegend} from "../figures/phases.js";
 import {guardedButton} from "../widgets/controls.js";
 import {badge, minor, muted, notice, numeric, row, table} from "../widgets/layout.js";
 import {failureOf, problemBox} from "../widgets/problems.js";
+import {LAUNCH, launchReport} from "./launch.js";
 
 const MAX_PRINTED = {rows: 16, columns: 12};
 const MAX_LISTED = 50;
+/** A longer list of kernels, such as a model's, starts folded. */
+const MAX_UNFOLDED = 10;
 
 /** @type {(job: Job) => boolean} */
 export const isOpen = ({status}) => status === "queued" || status === "running";
@@ -63,11 +66,15 @@ export function jobResult(job) {
     problem && problemBox(problem),
     job.blockedBy?.map((id) => h("p", {class: "wrap"}, "It waits for ", h("a", {href: linkTo("jobs", id)}, id))),
     warnings.map(({step, detail}) => notice(`Warning${step ? ` in step ${step}` : ""}: ${detail}`)),
-    Object.entries(job.outputs ?? {}).map(([name, tensor]) => output(name, tensor)),
+    Object.entries(job.outputs ?? {}).map(([name, tensor]) => outputFigure(name, tensor)),
     Object.keys(stored).map((name) => h("p", {}, "Stored as ", h("a", {href: linkTo("tensors", name)}, name))),
     Object.entries(seeds).map(([step, seed]) => h("small", {}, `${step} drew with the seed ${seed}.`)),
     timings && h("div", {class: "stack tight"}, h("h3", {}, "Phases"), phaseBar(ms), phaseLegend(ms)),
     kernels.length > 0 && kernelTable(kernels),
+    kernels
+      .filter(({name}) => name === LAUNCH)
+      .slice(0, MAX_LISTED)
+      .map(launchReport),
   ];
 }
 
@@ -76,16 +83,18 @@ function kernelTable(kernels) {
   const rows = kernels
     .slice(0, MAX_LISTED)
     .map((kernel) => [
-      h("code", {}, kernel.name),
+      h("code", {}, kernel.entry ?? kernel.name),
       h("span", {class: "wrap"}, kernel.steps.join(", ")),
       kernel.grid ? shape(kernel.grid) : "–",
       kernel.block ? shape(kernel.block) : "–",
       kernel.ms === undefined ? "–" : duration(kernel.ms),
     ]);
-  return [
+  const list = [
     table(["Kernel", "Steps", minor("Grid"), minor("Block"), numeric("Time")], rows),
     kernels.length > MAX_LISTED && h("small", {}, `The first ${MAX_LISTED} of ${number(kernels.length)} kernels.`),
   ];
+  if (kernels.length <= MAX_UNFOLDED) return list;
+  return h("details", {}, h("summary", {}, `${number(kernels.length)} kernels`), list);
 }
 
 /** @type {() => Map<string, Task<void>>} */
@@ -109,7 +118,7 @@ export function downloadButtons(path, name, tensor) {
 }
 
 /** @type {(name: string, tensor: Tensor) => VNode} */
-const output = (name, tensor) =>
+export const outputFigure = (name, tensor) =>
   h(
     "div",
     {key: name, class: "stack tight"},

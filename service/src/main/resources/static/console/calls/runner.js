@@ -157,8 +157,8 @@ function showOutcome() {
   });
 }
 
-/** @type {(call: Call, signal: AbortSignal) => Promise<void>} */
-async function refuseAmbiguity({numberLikeNames}, signal) {
+/** @type {(call: Pick<Call, "numberLikeNames">, signal: AbortSignal) => Promise<void>} */
+export async function refuseAmbiguity({numberLikeNames}, signal) {
   for (const {step, field, text} of numberLikeNames) {
     if (!(await findTensor(text, signal))) continue;
     const detail = `${text} is a number, and also a stored tensor. Write "${text}" for the tensor, or +${text}.`;

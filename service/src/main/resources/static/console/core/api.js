@@ -52,9 +52,10 @@ export function withQuery(path, query) {
 }
 
 /** @type {(path: string, request?: Request) => Promise<any>} */
-export async function json(path, request) {
-  return parse(await (await send(path, request)).text().catch(unanswered));
-}
+export const json = async (path, request) => parse(await text(path, request));
+
+/** @type {(path: string, request?: Request) => Promise<string>} */
+export const text = async (path, request) => (await send(path, request)).text().catch(unanswered);
 
 /** @type {(path: string, fileName: string) => Promise<void>} */
 export async function download(path, fileName) {
@@ -148,8 +149,8 @@ function refuse(status, type, body) {
   throw new Refusal(isOutage ? {...problem, outageAt: Date.now()} : problem);
 }
 
-/** @type {(text: string) => any} */
-const parse = (text) => (text ? JSON.parse(text, keepLongIntegers) : null);
+/** @type {(body: string) => any} */
+const parse = (body) => (body ? JSON.parse(body, keepLongIntegers) : null);
 
 /** @type {(key: string, value: unknown, context?: {source?: string}) => unknown} */
 function keepLongIntegers(_key, value, context) {

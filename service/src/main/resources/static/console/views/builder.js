@@ -11,6 +11,7 @@ import {
   typed,
 } from "../calls/fields.js";
 import {catalogue, opFinder, opSelect} from "../calls/finder.js";
+import {LAUNCH, launchNotice} from "../calls/launch.js";
 import {objectOf} from "../calls/literals.js";
 import {Runner} from "../calls/runner.js";
 import {h, onceDrawn, redraw} from "../core/dom.js";
@@ -60,12 +61,12 @@ function bench(ops) {
       "Op",
       opSelect(ops, picked.name, (name) => (job.picked = name)),
     ),
-    guardedButton("Add", () => add(picked)),
+    guardedButton("Add", () => add(picked), {"aria-disabled": picked.name === LAUNCH}),
   );
   const editor = runner.form(
     call,
     steps.map((step) => stepCard(step, steps, runner.problemWith(call))),
-    card("Add a step", opFinder(ops, job, add, list)),
+    card("Add a step", opFinder(ops, job, add, list), picked.name === LAUNCH && launchNotice()),
     steps.length > 0 && card(null, runner.buttons(), h("div", {class: "fields ruled"}, runner.optionControls(call))),
   );
   const none = card(null, empty("The job has no steps", "Add an op, and then another that takes its output."));
@@ -106,6 +107,10 @@ function callOf(steps) {
  * @param {Op} op
  */
 function add(op) {
+  if (op.name === LAUNCH) {
+    state().picked = LAUNCH;
+    return;
+  }
   const {steps} = state();
   let id = op.name;
   for (let count = 2; steps.some((step) => step.id === id); count++) id = `${op.name}${count}`;

@@ -13,6 +13,7 @@ import {
   typed,
 } from "../calls/fields.js";
 import {catalogue, opFinder, opSelect} from "../calls/finder.js";
+import {LAUNCH, launchNotice} from "../calls/launch.js";
 import {Runner} from "../calls/runner.js";
 import {h, onceDrawn} from "../core/dom.js";
 import {choose} from "../core/route.js";
@@ -38,6 +39,10 @@ export const playground = {
 function bench(ops, chosen) {
   const linked = ops.find(({name}) => name === chosen);
   const op = linked ?? ops[0];
+  const list = opSelect(ops, op.name, (name) => choose("playground", name));
+  const finder = opFinder(ops, state(), open, field("Op", list));
+  if (op.name === LAUNCH) return [null, h("div", {class: "split even"}, card(null, finder, launchNotice()))];
+
   const {texts, runner} = entryOf(state().drafts, op.name, () => ({texts: exampleOf(op), runner: new Runner()}));
   const call = {
     path: `v1/ops/${op.name}`,
@@ -46,7 +51,6 @@ function bench(ops, chosen) {
     numberLikeNames: numberLikeNames(fieldsOf(op), texts),
   };
   const scope = {problem: runner.problemWith(call)};
-  const list = opSelect(ops, op.name, (name) => choose("playground", name));
   const editor = runner.form(
     call,
     h("p", {class: "muted"}, op.summary),
@@ -66,7 +70,7 @@ function bench(ops, chosen) {
     h(
       "div",
       {class: "split even"},
-      card(null, opFinder(ops, state(), open, field("Op", list)), h("div", {key: op.name, class: "editor"}, editor)),
+      card(null, finder, h("div", {key: op.name, class: "editor"}, editor)),
       runner.outcome(call),
     ),
   ];

@@ -35,6 +35,20 @@ export const notice = (...text) => h("p", {class: "notice", role: "status"}, tex
  */
 export const staleIf = (isStale, ...children) => h("div", {class: isStale ? "stack stale" : "stack"}, ...children);
 
+/**
+ * A long text that a program wrote, under a title that folds it. An empty one is left out.
+ *
+ * @type {(title: string, text?: string, isOpen?: boolean) => Child}
+ */
+export const transcript = (title, text, isOpen = true) =>
+  text &&
+  h(
+    "details",
+    {key: title, class: "transcript", open: isOpen || undefined},
+    h("summary", {}, title),
+    h("pre", {tabIndex: 0, role: "group", "aria-label": title}, text),
+  );
+
 /** @typedef {{title: string, numeric?: boolean, minor?: boolean}} Column a minor one is left out on a phone */
 
 /**

@@ -6,7 +6,7 @@ import {dotted, time} from "../core/format.js";
 import {live} from "../core/live.js";
 import {button} from "./controls.js";
 import {askForKey} from "./key.js";
-import {busy, notice, staleIf} from "./layout.js";
+import {busy, notice, staleIf, transcript} from "./layout.js";
 
 /** @import {Resource} from "../core/live.js" */
 
@@ -18,7 +18,7 @@ import {busy, notice, staleIf} from "./layout.js";
 export const liveCaller = () => live("v1/caller");
 
 /** @type {(problem: ProblemDocument, attributes?: Attributes, ...actions: Child[]) => VNode} */
-export function problemBox({title, status, code, detail, step, field}, attributes, ...actions) {
+export function problemBox({title, status, code, detail, step, field, log, printed}, attributes, ...actions) {
   const where = dotted(status, code, step && step !== "result" && `step ${step}`, field && `field ${field}`);
   return h(
     "div",
@@ -26,6 +26,8 @@ export function problemBox({title, status, code, detail, step, field}, attribute
     h("div", {}, h("strong", {}, title ?? "Error"), h("small", {}, where), h("p", {}, detail)),
     (status === 401 || status === 403) && button("Enter a key", () => askForKey()),
     actions,
+    transcript(code === "compile_failed" ? "Compiler's log" : "Log", log),
+    transcript("Printed", printed),
   );
 }
 

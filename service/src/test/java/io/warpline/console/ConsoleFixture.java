@@ -13,6 +13,7 @@ import io.warpline.web.LongJob;
 import io.warpline.web.Service;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -23,6 +24,13 @@ import tools.jackson.databind.json.JsonMapper;
 /** A tab on the console of a service with no keys, which the console's tests share and each leaves empty. */
 abstract class ConsoleFixture {
     static final Service SERVICE = Service.start();
+
+    static final String DROP = """
+            files => {
+                const dataTransfer = new DataTransfer();
+                files.forEach(({name, text}) => dataTransfer.items.add(new File([text], name)));
+                document.body.dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true, cancelable: true}));
+            }""";
 
     static {
         SpringApplication.getShutdownHandlers().add(SERVICE::close);
@@ -87,6 +95,10 @@ abstract class ConsoleFixture {
 
     void chooseFile(String name, byte[] content) {
         tab.field("File").setInputFiles(new FilePayload(name, "text/html", content));
+    }
+
+    void drop(String name, String text) {
+        tab.page().evaluate(DROP, List.of(Map.of("name", name, "text", text)));
     }
 
     void upload(String name, byte[] content) {

@@ -41,6 +41,9 @@ class ConsoleIT extends ConsoleFixture {
     void thePlaygroundSendsEveryOpsExampleAsTheCatalogueHasIt() {
         open("playground");
         for (JsonNode op : client.get("/v1/ops").json().get("ops")) {
+            if (op.get("name").asString().equals("launch")) {
+                continue; // It has a view of its own.
+            }
             tab.field("Op").selectOption(op.get("name").asString());
             String line = tab.find(".command pre").textContent();
 

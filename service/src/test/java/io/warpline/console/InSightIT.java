@@ -114,6 +114,7 @@ class InSightIT extends ConsoleFixture {
     @Test
     void aPhoneShowsEveryLinkAndNoViewIsWiderThanIt() {
         usePhone();
+        tab.provokes(Tab.NO_COMPILER);
         put("a_long_name.".repeat(10), "[1]");
         finish("/v1/ops/sum", "{'x': [1]}");
         open("devices");

@@ -10,10 +10,10 @@ import org.junit.jupiter.api.Test;
 
 /** Every view can be used with no pointer. */
 class KeyboardIT extends ConsoleFixture {
-    /** Marks each control that takes the focus and shows that it has it. A file's input shows it on its label. */
+    /** Marks each control that takes the focus and shows that it has it. A file's input shows it on its label, and the editor on its frame. */
     private static final String MARK_FOCUSED = """
             addEventListener('focusin', ({target}) => {
-                const outlined = target.closest('.drop') ?? target;
+                const outlined = target.closest('.drop, .CodeMirror') ?? target;
                 target.wasFocused ||= getComputedStyle(outlined).outlineStyle !== 'none';
             })""";
 
@@ -35,6 +35,7 @@ class KeyboardIT extends ConsoleFixture {
                 "{'parameters': {'x': {'dtype': 'int32', 'shape': []}}, 'steps': [{'id': 'y', 'op': 'abs', 'x': 'x'}]}";
         client.send("PUT", "/v1/programs/p", Client.json(program)).expect(201);
         tab.page().addInitScript(MARK_FOCUSED);
+        tab.provokes(Tab.NO_COMPILER);
         open("lab");
         assertThat(tab.find("nav a").first()).isVisible();
 

@@ -78,8 +78,7 @@ class ProgramsViewIT extends ConsoleFixture {
     void aModelIsPutWithItsTokenizerAndGivenText() {
         tab.provokes(404);
         open("programs");
-        tab.field("Model's name").fill("words");
-        tab.field("ONNX file").setInputFiles(new FilePayload("model.onnx", "", TextFiles.encoder()));
+        tab.field("ONNX file").setInputFiles(new FilePayload("words.onnx", "", TextFiles.encoder()));
         tab.field("Tokenizer").setInputFiles(new FilePayload("tokenizer.json", "", TextFiles.tokenizer()));
         tab.field("normalize").selectOption("false");
         tab.press("Put the model");
@@ -88,8 +87,24 @@ class ProgramsViewIT extends ConsoleFixture {
         tab.press("Run");
         assertThat(tab.find(".values span")).hasText(new String[] {"3", "1"});
         tab.show("models");
+
+        // The next model starts with an empty form, and a dropped one is taken as a model and not as a tensor.
+        assertThat(tab.field("Tokenizer")).isEmpty();
+        tab.visit("Jobs");
+        drop("words.onnx", "");
+        assertThat(tab.field("Model's name")).isFocused();
+        tab.field("Tokenizer").setInputFiles(new FilePayload("tokenizer.json", "", TextFiles.tokenizer()));
+        tab.press("Remove tokenizer.json");
+        assertThat(tab.field("pooling")).hasCount(0);
         tab.press("Put the model");
         assertThat(tab.question()).containsText("Put a new version of words?");
+    }
+
+    @Test
+    void aParameterThatIsTooLargeToTypeSaysWhereToPutIt() {
+        putProgram("image", scaling(2, "").replace("['n']", "['n', 28, 28]"));
+        open("programs/image");
+        assertThat(tab.noteOf("format")).containsText("upload it under Tensors");
     }
 
     private static String scaling(int factor, String more) {

@@ -13,6 +13,9 @@ import java.util.List;
 
 /** A browser's tab. Closing it fails the test if the page logged an error, or asked anything of another host. */
 public final class Tab implements AutoCloseable {
+    /** What the Kernels view gets as it opens, on a machine with no NVRTC. */
+    static final int NO_COMPILER = 422;
+
     /** Counts the pixels that are not grey, as the axes and the grid are. */
     private static final String COLOURED = """
             canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data

@@ -20,13 +20,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Dropping a table on the console, and picking its columns. */
 class TablesViewIT extends ConsoleFixture {
-    private static final String DROP = """
-            files => {
-                const dataTransfer = new DataTransfer();
-                files.forEach(({name, text}) => dataTransfer.items.add(new File([text], name)));
-                document.body.dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true, cancelable: true}));
-            }""";
-
     @Test
     void aDroppedTableOffersItsNumbersAndKeepsThePicksThroughAChangeOfView() {
         String trades = "city,price,\"<b>fee</b>, net\",volume\nOslo,1.5,7,10\nRome,2.5,8,20\n";

@@ -37,7 +37,8 @@ export function callForm({name, parameters, outputs}, path, source) {
       return {name, required: true, read: readTexts, help: 'A text, or several, as in ["one", "two"].'};
     }
     if (!Object.hasOwn(texts, name) && !pattern.optional) texts[name] = exampleOf(pattern);
-    return {name, required: !pattern.optional, read: readOperand, help: `${patternText(pattern)}.`};
+    const advice = exampleOf(pattern) ? "" : " That is too much to type: upload it under Tensors, and give its name.";
+    return {name, required: !pattern.optional, read: readOperand, help: `${patternText(pattern)}.${advice}`};
   });
   const values = Object.keys(outputs);
   const call = {

@@ -15,7 +15,7 @@ import {Listing} from "../../widgets/listing.js";
 import {failureOf, loaded} from "../../widgets/problems.js";
 import {ask} from "../../widgets/question.js";
 import {callForm, callTasks} from "./call.js";
-import {modelCard, modelTask} from "./model.js";
+import {modelCard, modelTask, takeModel} from "./model.js";
 import {signature, sourceOf} from "./source.js";
 
 const EXAMPLE = `{"parameters": {"x": {"dtype": "float64", "shape": ["n"]}},
@@ -33,6 +33,7 @@ export const programs = {
   title: "Programs",
   lead: "Jobs that are saved under a name, with typed parameters.",
   tasks: () => [state().removal, modelTask(), ...callTasks()],
+  drops: {suffix: ".onnx", take: takeModel},
   draw(chosen) {
     const {listing, removal} = state();
     const contains = listing.search.trim();

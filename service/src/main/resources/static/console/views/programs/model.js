@@ -1,27 +1,45 @@
 // Puts an ONNX model as a program.
 
 import {json, Refusal, requireReadable, upload} from "../../core/api.js";
-import {h, redraw} from "../../core/dom.js";
-import {explainRace, faultOfName} from "../../core/names.js";
+import {h, onceDrawn, redraw} from "../../core/dom.js";
+import {explainRace, faultOfName, nameFor} from "../../core/names.js";
 import {choose} from "../../core/route.js";
 import {remembered} from "../../core/session.js";
 import {Task} from "../../core/task.js";
-import {field, form, guardedButton, input, select, submitButton} from "../../widgets/controls.js";
+import {button, field, form, guardedButton, input, select, submitButton} from "../../widgets/controls.js";
 import {card, muted, notice, row} from "../../widgets/layout.js";
 import {failureOf} from "../../widgets/problems.js";
 import {ask} from "../../widgets/question.js";
 
-const state = remembered(() => ({
+const emptyForm = () => ({
   modelName: "",
+  /** The name that the model's file gave. */
+  suggested: "",
   /** The chosen files, which outlast their inputs when another view is opened. */
   files: /** @type {Record<string, File[]>} */ ({model: [], tokenizer: [], data: []}),
   options: {precision: ""},
   textOptions: {pooling: "", normalize: "", maxTokens: "", truncate: ""},
-  sentShare: 0,
-  task: new Task(),
-}));
+});
+
+const state = remembered(() => ({...emptyForm(), sentShare: 0, task: new Task()}));
 
 export const modelTask = () => state().task;
+
+/** @param {File} file */
+export function takeModel(file) {
+  take("model", [file]);
+  onceDrawn("[name=modelName]", (name) => name.focus());
+}
+
+/** @type {(part: string, files: File[]) => void} */
+function take(part, files) {
+  const draft = state();
+  draft.files[part] = files;
+  if (part !== "model") return;
+  const suggested = nameFor(files[0]?.name ?? "");
+  if (!draft.modelName || draft.modelName === draft.suggested) draft.modelName = suggested;
+  draft.suggested = suggested;
+}
 
 export function modelCard() {
   const draft = state();
@@ -57,8 +75,14 @@ export function modelCard() {
 /** @type {(label: string, part: string, help: string, attributes?: Attributes) => VNode} */
 function picker(label, part, help, attributes) {
   const {files} = state();
-  const control = h("input", {type: "file", onChange: ({target}) => (files[part] = [...target.files]), ...attributes});
-  return field(label, control, {help: files[part].map(({name}) => name).join(", ") || help});
+  const names = files[part].map(({name}) => name).join(", ");
+  const control = h("input", {type: "file", onChange: ({target}) => take(part, [...target.files]), ...attributes});
+  const chosen = [names, " ", button("Remove", () => take(part, []), {"aria-label": `Remove ${names}`})];
+  const emptied = (/** @type {Element | null} */ parent) => {
+    const element = parent?.querySelector("input");
+    if (element && !names) element.value = "";
+  };
+  return h("div", {ref: emptied}, field(label, control, {help: names ? chosen : help}));
 }
 
 /** @type {(sentShare: number, task: Task<unknown>) => Child} */
@@ -86,6 +110,8 @@ function send() {
       redraw();
     }
     await upload(path, {query, body}, condition, progressed, signal).catch(explainRace(name));
+    // The next model must not be sent with this one's tokenizer or weights.
+    Object.assign(draft, emptyForm());
     if (draft === state()) choose("programs", name);
   });
 }

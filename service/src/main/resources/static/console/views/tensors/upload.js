@@ -36,8 +36,12 @@ const state = remembered(() => ({
 
 export const uploadTask = () => state().task;
 
-/** Takes a file that is dropped anywhere on the page, which the browser would otherwise leave to show the file. */
-export function takeDrops() {
+/**
+ * Takes a file that is dropped anywhere on the page, which the browser would otherwise leave to show the file.
+ *
+ * @param {Map<string, View>} views may claim it by its name
+ */
+export function takeDrops(views) {
   // A field that shows itself as a file's input takes its own drops.
   const holdsFiles = (/** @type {DragEvent} */ event) =>
     event.dataTransfer?.types.includes("Files") &&
@@ -46,9 +50,15 @@ export function takeDrops() {
   addEventListener("drop", (event) => {
     if (!holdsFiles(event)) return;
     event.preventDefault();
-    take(event.dataTransfer?.files);
-    if (currentRoute().view === "tensors") scrollTo(0, 0);
-    else location.hash = linkTo("tensors");
+    const files = event.dataTransfer?.files;
+    const fileName = files?.[0]?.name.toLowerCase();
+    const [name = "tensors", view] = [...views].find(([, {drops}]) => drops && fileName?.endsWith(drops.suffix)) ?? [];
+    // Unlike a followed link, this leaves the focus for the view to place.
+    if (currentRoute().view !== name) history.pushState(null, "", linkTo(name));
+    scrollTo(0, 0);
+    if (files && view) view.drops?.take(files[0]);
+    else take(files);
+    redraw();
   });
 }
 

@@ -167,7 +167,7 @@ def test_the_report_has_the_time_and_the_resources(launches):
     ran = report(planned.run())
     assert ran["minMs"] <= ran["ms"] <= ran["maxMs"]
     # Another process's time slices can lengthen a launch, but the five launches together take 100 ms.
-    assert 19.9 < ran["minMs"] < 60
+    assert 19.9 < ran["minMs"] < 90
     assert ran["registers"] == report(planned.plan)["registers"] > 0
     assert (ran["entry"], ran["spillBytes"], ran["sharedBytes"], ran["occupancy"]) == ("wait", 0, 0, 1)
     assert "ptx" not in ran

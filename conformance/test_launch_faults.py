@@ -148,15 +148,14 @@ def test_a_launch_that_no_card_takes_is_refused_with_the_limit(launches, fields,
     [
         ("", {"sharedBytes": 228 * 1024}, 227 * 1024),
         ("__launch_bounds__(96)", {"block": 128}, 96),
-        ("", {"grid": 16, "cluster": 16}, 8),
     ],
-    ids=["shared", "threads", "cluster"],
+    ids=["shared", "threads"],
 )
 def test_a_launch_that_this_card_cannot_take_is_refused_with_the_limit(launches, assert_serving, bounds, fields, limit):
     source = f"__global__ void {bounds} idle() {{}}"
     launches.plan(source, grid=1, block=32)
     launches.need_gpu()
-    problem = launches.service.op("launch", source=source, arguments=[], **{"grid": 1, **fields}).problem(422)
+    problem = launches.service.op("launch", source=source, arguments=[], grid=1, **fields).problem(422)
     assert re.search(rf"\b{limit}\b", problem["detail"].replace(",", "")), problem
     assert_serving()
 

@@ -4,7 +4,6 @@ The CPU device launches nothing, so a rehearsal makes a dry run wherever a launc
 """
 
 import contextlib
-import functools
 import json
 import re
 import uuid
@@ -105,16 +104,15 @@ def _reported_time(bench: Bench, case: _Case, a: Array, b: Array, truth: Array) 
     launch = client.kernel(case.source, case.entry)[case.grid, case.block]
     arguments: list[str | int | Out] = ["a", "b", Out(tuple(a.shape)), *case.sizes]
     with client.stored("a", peer.to_host(a), "float32"), client.stored("b", peer.to_host(b), "float32"):
+        corner = launch.lazy(*arguments, repeats=REPEATS).reshape(-1)[:1]  # It is all that a timed job downloads.
         if bench.device == "cpu":
-            launch.dry_run(*arguments, repeats=REPEATS)
+            row.failure = None if corner.shape == (1,) else f"the dry run gave the shape {corner.shape}"
             return row
         theirs = _in_cupy(case, a, b)
         row.judge(bench.error(peer.from_call(theirs()), truth), TOLERANCE)
         row.judge(bench.error(peer.from_host(launch(*arguments)), truth), TOLERANCE)
-        # Only a corner of the output is downloaded.
-        ours = functools.partial(client.run, launch.lazy(*arguments, repeats=REPEATS).reshape(-1)[:1])
         for _ in range(0 if row.failure else ROUNDS):
-            row.times_ms.append(ours().report.ms or 0)
+            row.times_ms.append(client.run(corner).report.ms or 0)
             row.peer_times_ms += peer.time(theirs, WARM_UPS + REPEATS)[WARM_UPS:]
     return row
 
@@ -124,7 +122,9 @@ def _in_cupy(case: _Case, a: Array, b: Array) -> Callable[[], object]:
 
     # CuPy's NVRTC finds no system headers, and has assert built in.
     source = re.sub(r"(?m)^#include .*$", "", case.source)
-    kernel = cupy.RawModule(code=source, name_expressions=[case.entry]).get_function(case.entry)
+    kernel = cupy.RawModule(code=source, options=("--std=c++17",), name_expressions=[case.entry]).get_function(
+        case.entry
+    )
     left, right = cupy.from_dlpack(a), cupy.from_dlpack(b)
     result = cupy.zeros_like(left)
     arguments = left, right, result, *map(np.int32, case.sizes)

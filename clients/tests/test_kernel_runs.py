@@ -1,7 +1,7 @@
 """Real launches from both clients, on the service's stand-in for NVIDIA's driver.
 
-The stand-in does the work of a few kernels on the CPU, by their names, and runs no built-in op. So these tests cover all
-between a client and the driver, and say nothing of the compiled code.
+The stand-in does the work of a few kernels on the CPU, by their names, and runs no built-in op. So these tests cover
+all between a client and the driver, and say nothing of the compiled code.
 """
 
 import os

@@ -25,13 +25,24 @@ class KernelRunner {
         System.out.println("timed: " + (ordered && report.occupancy().orElseThrow() > 0));
 
         Launch second = add.arguments(Launch.inOut("y", "first.y"), 5, 2).build();
-        Result later = warpline.submit(Job.builder().launch("first", first).launch("second", second).build()).await();
-        System.out.println("in the background: " + Arrays.toString(later.get().toInts()) + " " + later.reports().size());
+        Result later = warpline.submit(Job.builder()
+                        .launch("first", first)
+                        .launch("second", second)
+                        .build())
+                .await();
+        System.out.println("in the background: " + Arrays.toString(later.get().toInts()) + " "
+                + later.reports().size());
 
         try {
-            warpline.launch(Launch.builder(source).entry("expect_below").grid(1).block(1).arguments(7, 3).build());
+            warpline.launch(Launch.builder(source)
+                    .entry("expect_below")
+                    .grid(1)
+                    .block(1)
+                    .arguments(7, 3)
+                    .build());
         } catch (WarplineException error) {
-            System.out.println(error.code() + " " + error.printed().strip() + " " + error.getMessage().endsWith("checking 7"));
+            System.out.println(error.code() + " " + error.printed().strip() + " "
+                    + error.getMessage().endsWith("checking 7"));
         }
     }
 }

@@ -94,7 +94,7 @@ public final class Job {
             return this;
         }
 
-        /** Adds a launch of your own kernel. Its outputs are {@code id.output}. */
+        /** Adds a launch of your own kernel. Its outputs are {@code id.output}, and an only one is also {@code id}. */
         public Builder launch(String id, Launch launch) {
             return step(id, "launch", launch.fields);
         }

@@ -4,6 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * A launch of your own CUDA kernel, with its arguments. It is immutable. {@link Warpline#launch} runs it alone, and
@@ -27,6 +28,16 @@ public final class Launch {
 
     private Launch(Map<String, Object> fields) {
         this.fields = fields;
+    }
+
+    /** The names of its outputs. */
+    List<String> outputs() {
+        return ((List<?>) fields.getOrDefault("arguments", List.of()))
+                .stream()
+                        .map(argument -> argument instanceof Map<?, ?> map ? map.get("output") : null)
+                        .filter(Objects::nonNull)
+                        .map(String::valueOf)
+                        .toList();
     }
 
     /** Starts from a kernel's CUDA C++, with no host code. */

@@ -63,7 +63,10 @@ public final class Warpline {
     }
 
     public CompletableFuture<Result> launchAsync(Launch launch) {
-        return callAsync("launch", launch.fields);
+        // Unless it is asked for by name, a launch's only output comes back under its step's id.
+        String[] outputs = launch.outputs().stream().map("result."::concat).toArray(String[]::new);
+        Job job = Job.builder().launch("result", launch).outputs(outputs).build();
+        return http.sendAsync(waitingFor(job), reply -> Result.read(reply).withoutStepIds());
     }
 
     /**

@@ -36,6 +36,7 @@ class DocLinksTest {
     private static final Set<String> GENERATED_FOLDERS = Set.of("node_modules", "target", "build", "__pycache__");
 
     private static final Pattern CODE_BLOCK = Pattern.compile("(?ms)^```.*?^```");
+    private static final Pattern CODE_SPAN = Pattern.compile("`[^`\\n]*`");
     private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)");
     private static final Pattern RELATIVE_LINK = Pattern.compile("]\\((?!https?:)([^)]*)\\)");
     private static final Pattern DOCS_PATH = Pattern.compile("\\b(docs/[\\w/-]+\\.(?:md|json|png)(?:#[\\w-]+)?)");
@@ -56,7 +57,8 @@ class DocLinksTest {
     void everyRelativeLinkAndAnchorExists() throws IOException {
         List<String> broken = new ArrayList<>();
         for (Path page : pages()) {
-            for (String link : matches(RELATIVE_LINK, prose(page))) {
+            for (String link :
+                    matches(RELATIVE_LINK, CODE_SPAN.matcher(prose(page)).replaceAll(""))) {
                 if (!exists(page.getParent(), link.startsWith("#") ? page.getFileName() + link : link)) {
                     broken.add(ROOT.relativize(page) + ": " + link);
                 }

@@ -3,11 +3,14 @@
 #include "kernels.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define ARGUMENT(index, type) (*(type *)launch->arguments[index])
 #define IS(name) strstr(launch->symbol, name)
+
+static int is_under(const char *tool) { return getenv("STAND_IN_TOOL") && !strcmp(getenv("STAND_IN_TOOL"), tool); }
 
 static long threads(const Launch *launch, int limit) {
     long count = (long)launch->grid.x * launch->block.x;
@@ -38,6 +41,10 @@ static int run_example(const Launch *launch) {
     } else if (IS("naive_product") || IS("tiled_product")) {
         PRODUCT(float)
     } else if (IS("racy_sum")) {
+        if (is_under("racecheck")) {
+            dprintf(FINDINGS, "========= Error: Race reported between Write access at racy_sum()+0x90 in kernel.cu:15\n"
+                              "=========     and Read access at racy_sum()+0x100 in kernel.cu:15 [508 hazards]\n=========\n");
+        }
         for (long i = 0; i < threads(launch, ARGUMENT(2, int)); i++) *ARGUMENT(1, float *) += ARGUMENT(0, float *)[i];
     } else {
         return NOT_SUPPORTED;
@@ -50,15 +57,20 @@ int run_kernel(const Launch *launch) {
         printf("adding %d\n", ARGUMENT(1, int));
         for (long i = 0; i < threads(launch, ARGUMENT(2, int)); i++) ARGUMENT(0, int *)[i] += ARGUMENT(1, int);
     } else if (IS("write_at")) {
+        if (is_under("memcheck") && ARGUMENT(2, unsigned) >= allocation_bytes(ARGUMENT(1, void *))) {
+            dprintf(FINDINGS, "========= Invalid __global__ write of size 1 bytes\n=========     at write_at()+0x90 in kernel.cu:14\n"
+                              "=========     by thread (0,0,0) in block (0,0,0)\n=========\n");
+            return LAUNCH_FAILED;
+        }
         ARGUMENT(1, signed char *)[ARGUMENT(2, int)] = ARGUMENT(0, signed char *)[ARGUMENT(2, int)];
     } else if (IS("peek")) {
         *ARGUMENT(0, int *) = ARGUMENT(0, int *)[ARGUMENT(1, int)];
     } else if (IS("scalars")) {
         printf("%d %lld %g %g\n", ARGUMENT(0, signed char), ARGUMENT(1, long long), ARGUMENT(2, float), ARGUMENT(3, double));
     } else if (IS("expect_below")) {
-        printf("checking %d\n", ARGUMENT(0, int));
-        if (ARGUMENT(0, int) >= ARGUMENT(1, int)) {
-            fputs("kernel.cu:12: void expect_below(int, int): block: [0,0,0], thread: [0,0,0] Assertion `x < limit` failed.\n", stderr);
+        printf("checking %lld\n", ARGUMENT(0, long long));
+        if (ARGUMENT(0, long long) >= ARGUMENT(1, int)) {
+            fputs("kernel.cu:12: void expect_below(long long, int): block: [0,0,0], thread: [0,0,0] Assertion `x < limit` failed.\n", stderr);
             return ASSERT;
         }
     } else if (IS("bad_address")) {

@@ -7,11 +7,11 @@ __global__ void add_to(int* x, int amount, int n) {
     if (i == 0) printf("adding %d\n", amount);
     if (i < n) x[i] += amount;
 }
-__global__ void expect_below(int x, int limit) {
-    printf("checking %d\n", x);
+__global__ void expect_below(long long x, int limit) {
+    printf("checking %lld\n", x);
     assert(x < limit);
 }
-__global__ void write_at(const signed char* from, signed char* to, int index) { to[index] = from[index]; }
+__global__ void write_at(signed char* from, signed char* to, int index) { to[index] = from[index]; }
 __global__ void peek(int* x, int index) { x[0] = x[index]; }
 __global__ void scalars(signed char a, long long b, float c, double d) { printf("%d %lld %g %g\n", a, b, c, d); }
 __global__ void bad_address() { *(volatile int*)8 = 1; }

@@ -1,10 +1,8 @@
 // A stand-in for NVIDIA's driver, with which tests run the service and its kernel workers on a machine that has no GPU.
-// It is one "GPU" of 8 GiB, whose memory is the host's. Streams do their work at once, and kernels.c runs a few kernels by name.
+// It is one "GPU" of 2 GiB, whose memory is the host's. Streams do their work at once, and kernels.c runs a few kernels by name.
 // It aborts the process where the real driver's documentation says that the behaviour is undefined.
 //
 //   gcc -shared -fPIC -O2 -pthread -Wl,-soname,libcuda.so.1 -o FOLDER/libcuda.so.1 libcuda.c kernels.c
-//
-// The service's environment may set STAND_IN_ATTRIBUTES, such as "20=3 120=0", to change the device's attributes.
 #define _GNU_SOURCE
 #include <poll.h>
 #include <pthread.h>
@@ -20,7 +18,7 @@
 
 #include "kernels.h"
 
-#define TOTAL_BYTES (8L << 30)
+#define TOTAL_BYTES (2L << 30)
 #define GRANULE (2L << 20)
 #define SUCCEEDS(name) int name(void) { return 0; }
 #define GIVES_HANDLE(name) int name(void **handle) { *handle = (void *)1; return 0; }
@@ -36,6 +34,7 @@ SUCCEEDS(cuCtxSetLimit)
 SUCCEEDS(cuDevicePrimaryCtxRelease_v2)
 GIVES_HANDLE(cuDevicePrimaryCtxRetain)
 
+int cuGetExportTable(void) { return NOT_SUPPORTED; }  // NVRTC asks for this, to find its cache.
 int cuDriverGetVersion(int *version) { *version = 13000; return 0; }
 int cuDeviceGetCount(int *count) { *count = 1; return 0; }
 int cuDeviceGet(int *device, int ordinal) { *device = ordinal; return 0; }
@@ -49,10 +48,6 @@ int cuDeviceGetAttribute(int *value, int attribute) {
     static const int values[256] = {
         [1] = 1024, [10] = 32, [16] = 132, [39] = 2048, [75] = 9, [87] = 2, [97] = 232448, [115] = 1, [120] = 1};
     *value = values[attribute];
-    const char *changes = getenv("STAND_IN_ATTRIBUTES");
-    for (int which, given, length; changes && sscanf(changes, "%d=%d%n", &which, &given, &length) == 2; changes += length) {
-        if (which == attribute) *value = given;
-    }
     return 0;
 }
 
@@ -78,6 +73,8 @@ typedef struct {
 
 #define HEADER 4096
 static Block *block_of(char *memory) { return (Block *)(memory - HEADER); }
+
+long allocation_bytes(void *memory) { return block_of(memory)->bytes; }
 
 static pthread_mutex_t books = PTHREAD_MUTEX_INITIALIZER;
 static long direct_bytes, pool_used, pool_reserved;
@@ -221,14 +218,14 @@ int cuIpcCloseMemHandle(char *memory) {
 
 // Streams and events. A kernel's failure is reported when its stream is next waited for, and ever after.
 
-static int sticky_status;
+static int sticky_status, is_worker;
 
-GIVES_HANDLE(cuStreamCreate)
 GIVES_HANDLE(cuStreamCreateWithPriority)
 SUCCEEDS(cuStreamDestroy_v2)
 SUCCEEDS(cuStreamWaitEvent)
 SUCCEEDS(cuEventSynchronize)
 
+int cuStreamCreate(void **stream) { is_worker = 1; return cuStreamCreateWithPriority(stream); }
 int cuStreamSynchronize(void) { return sticky_status; }
 int cuEventCreate(double **event) { *event = calloc(1, sizeof(double)); return 0; }
 int cuEventDestroy_v2(double *event) { free(event); return 0; }
@@ -269,7 +266,10 @@ int cuFuncSetAttribute(void *function, int attribute, int value) {
     return 0;
 }
 
-int cuOccupancyMaxPotentialClusterSize(int *size) { *size = largest_cluster; return 0; }
+int cuOccupancyMaxPotentialClusterSize(int *size, const char *function) {
+    *size = strstr(function, "many_registers") ? 8 : largest_cluster;
+    return 0;
+}
 
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, void *function, int threads) {
     int fitting = 2048 / ((threads + 31) / 32 * 32);
@@ -304,7 +304,7 @@ SUCCEEDS(cuGraphDestroy)
 SUCCEEDS(cuGraphExecDestroy)
 GIVES_HANDLE(cuGraphInstantiateWithFlags)
 
-int cuStreamBeginCapture_v2(void) { graph.start = NULL; return 0; }
+int cuStreamBeginCapture_v2(void) { graph.start = NULL; return is_worker ? 0 : NOT_SUPPORTED; }
 int cuStreamEndCapture(void *stream, void **captured) { *captured = &graph; return 0; }
 int cuEventRecordWithFlags(double *event) { *(graph.start ? &graph.end : &graph.start) = event; return 0; }
 

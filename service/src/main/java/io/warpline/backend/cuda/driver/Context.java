@@ -5,6 +5,7 @@ import static io.warpline.backend.cuda.driver.Status.checkRelease;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.warpline.backend.DeviceLostException;
 import io.warpline.backend.DeviceMemory;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -123,9 +124,11 @@ public final class Context implements AutoCloseable {
         noCapture.lock();
         try {
             run(() -> {
-                driver.release("cuCtxSynchronize");
-                driver.release("cuMemFree_v2", memory.address());
+                driver.call("cuCtxSynchronize");
+                driver.call("cuMemFree_v2", memory.address());
             });
+        } catch (DeviceLostException lost) {
+            // Nothing can be given back to a lost device, and its lanes report the loss.
         } finally {
             noCapture.unlock();
         }

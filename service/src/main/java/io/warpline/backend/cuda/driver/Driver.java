@@ -148,10 +148,6 @@ public final class Driver {
         check(library.call(function, arguments), function);
     }
 
-    void release(String function, Object... arguments) {
-        Status.checkRelease(library.call(function, arguments), function);
-    }
-
     int register(MemorySegment memory) {
         return library.call("cuMemHostRegister_v2", memory, memory.byteSize(), 0);
     }

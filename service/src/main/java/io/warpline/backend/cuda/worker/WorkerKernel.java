@@ -17,13 +17,16 @@ import java.util.Optional;
 public final class WorkerKernel implements Kernel {
     private record Ran(String name, Optional<Geometry> geometry, Optional<KernelReport> report) implements Kernel {}
 
+    /** The driver may round a stack up from the size that the compiler reports. */
+    private static final int STACK_MARGIN = 256;
+
     private final UserKernel launch;
     private final CudaWorkers workers;
     private final List<UserKernel.Pointer> buffers;
     private final GuardedLayout layout;
 
-    /** A thread's local memory, which is known once the kernel is compiled. */
-    private volatile int spillBytes;
+    /** The most local memory that a thread may have, which is known once the kernel is compiled. */
+    private volatile int localBytes = Session.STACK_BYTES;
 
     WorkerKernel(UserKernel launch, CudaWorkers workers) {
         this.launch = launch;
@@ -56,7 +59,8 @@ public final class WorkerKernel implements Kernel {
     /** What the worker itself allocates for this launch: larger stacks, and under a sanitizer its records and its buffers. */
     private long workersOwnBytes() {
         Check check = launch.options().check();
-        long bytes = workers.limits.localBytes(spillBytes) + (check == null ? 0 : Sanitizer.DEVICE_BYTES);
+        long stacks = localBytes > Session.STACK_BYTES ? workers.limits.localBytes(localBytes) : 0;
+        long bytes = stacks + (check == null ? 0 : Sanitizer.DEVICE_BYTES);
         if (check == Check.MEMCHECK) {
             for (UserKernel.Pointer buffer : buffers) {
                 bytes += Context.exportedSize(buffer.bytes() + GuardedLayout.GUARD_BYTES);
@@ -72,7 +76,8 @@ public final class WorkerKernel implements Kernel {
 
     @Override
     public void load(Runnable checkpoint) {
-        spillBytes = workers.compile(launch, checkpoint).spillBytes();
+        int spillBytes = workers.compile(launch, checkpoint).spillBytes();
+        localBytes = Math.max(Session.STACK_BYTES, spillBytes + STACK_MARGIN);
     }
 
     /**
@@ -96,7 +101,7 @@ public final class WorkerKernel implements Kernel {
             KernelReport report = worker.withArena(layout.bytes(), bindings::checkpoint, arena -> {
                 ArenaCopies copies = new ArenaCopies(buffers, layout, arena.memory(), lane, stream, bindings);
                 return new WorkerLaunch(launch, compiled, worker, copies, bindings)
-                        .run(module, arena.id(), Session.STACK_BYTES + compiled.spillBytes(), workers.limits);
+                        .run(module, arena.id(), localBytes, workers.limits);
             });
             return new Ran(name(), geometry(), Optional.of(report));
         } finally {

@@ -71,13 +71,39 @@ function withoutEmptyParts(request) {
 /** @type {(update: (contract: unknown) => unknown) => (contract: unknown) => unknown} */
 const updateJsonSpec = (update) => (contract) => update(withFilePickers(contract));
 
+/**
+ * Draws every route. From 150 on, Swagger UI's own list draws only those in sight, so the browser's search finds no others.
+ *
+ * @type {(system: any) => object}
+ */
+function wholeList({React: {createElement}}) {
+  /** @param {any} props */
+  function operations(props) {
+    const {specSelectors, getComponent} = props;
+    const [Tag, Operation] = [getComponent("OperationTag"), getComponent("OperationContainer", true)];
+    /** @type {(op: any, tag: string) => unknown} */
+    function route(op, tag) {
+      const [path, method, specPath] = ["path", "method", "specPath"].map((name) => op.get(name));
+      return createElement(Operation, {key: `${method} ${path}`, op, tag, path, method, specPath});
+    }
+    const groups = [...specSelectors.taggedOperations().entries()].map(([tag, tagObj]) => {
+      const routes = [...tagObj.get("operations")]
+        .filter((op) => specSelectors.validOperationMethods().includes(op.get("method")))
+        .map((op) => route(op, tag));
+      return createElement(Tag, {...props, key: tag, tag, tagObj, specUrl: specSelectors.url()}, routes);
+    });
+    return createElement("div", null, groups);
+  }
+  return {components: {operations}};
+}
+
 SwaggerUIBundle({
   url: urlOf("openapi.yaml"),
   dom_id: "#api",
   deepLinking: true,
   tryItOutEnabled: true,
   validatorUrl: null,
-  plugins: [() => ({statePlugins: {spec: {wrapActions: {updateJsonSpec}}}})],
+  plugins: [wholeList, () => ({statePlugins: {spec: {wrapActions: {updateJsonSpec}}}})],
   requestInterceptor: withoutEmptyParts,
   responseInterceptor: asDownload,
 });

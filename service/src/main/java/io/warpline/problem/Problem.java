@@ -104,7 +104,7 @@ public final class Problem extends RuntimeException {
 
     /** The same fault with other advice, which is what follows a message's last semicolon. */
     public Problem withAdvice(String advice) {
-        return new Problem(code, detail().replaceFirst("(; [^;]*|\\.)$", "") + "; " + advice + ".", step, field);
+        return new Problem(code, detail().replaceFirst("(; [^;]*|\\.)$", "") + "; " + advice + ".", step, field, texts);
     }
 
     /** Names the step, and opens the message with its op. */

@@ -80,9 +80,9 @@ final class TokenizerMain {
         return new String(bytes, UTF_8);
     }
 
-    /** A file's own settings would cut or pad a text with nobody told. */
+    /** A file's own settings would cut or pad a text with nobody told. The library takes no byte-order mark. */
     private void load(long id, String json) throws IOException {
-        long handle = LIBRARY.createTokenizerFromString(json);
+        long handle = LIBRARY.createTokenizerFromString(json.replaceFirst("^\\uFEFF", ""));
         LIBRARY.disableTruncation(handle);
         LIBRARY.disablePadding(handle);
         handles.put(id, handle);

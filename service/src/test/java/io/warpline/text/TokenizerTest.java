@@ -39,6 +39,13 @@ class TokenizerTest {
     }
 
     @Test
+    void aFileMayBeginWithAByteOrderMark() {
+        Tokenizer marked = tokenizer(TokenizerPool.SHARED, "\uFEFF" + TextFiles.TOKENIZER);
+
+        assertThat(marked.encode(List.of("a b"), MEMORY)).containsExactly(new int[] {1, 3, 9, 2});
+    }
+
+    @Test
     void aTokenizerThatWasUnloadedIsLoadedAgain() {
         Tokenizer first = tokenizer(TokenizerPool.SHARED, TextFiles.TOKENIZER);
         first.check();

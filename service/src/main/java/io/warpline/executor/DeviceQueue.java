@@ -154,6 +154,8 @@ final class DeviceQueue {
     private int running;
     /** Whether a job was set aside for want of memory, so that no more large loads may begin. */
     private boolean memoryAwaited;
+    /** Whether the job whose turn it is waits, in its place, for memory. */
+    private boolean shortOfMemory;
     /** Why no more jobs are taken. */
     private @Nullable Problem closed;
 
@@ -415,15 +417,16 @@ final class DeviceQueue {
     }
 
     /**
-     * Admits a result that is to stay on the device.
+     * Admits a result that is to stay on the device. Small jobs pass one that waits for memory, so they keep none meanwhile:
+     * it would never find the device empty.
      *
      * @param lane frees what has been discarded, whose room the result may be given
      */
-    Optional<HeldResult> holdResult(String tenant, TensorType type, Lane lane) {
+    Optional<HeldResult> holdResult(Task task, TensorType type, Lane lane) {
         List<MemoryLedger.Discarded> discarded = new ArrayList<>();
         Optional<HeldResult> result = locked(() -> {
             discarded.addAll(ledger.takeDiscarded());
-            return ledger.holdResult(tenant, type);
+            return shortOfMemory && task.small ? Optional.empty() : ledger.holdResult(task.tenant(), type);
         });
         discarded.forEach(it -> it.free(lane));
         return result;
@@ -490,7 +493,7 @@ final class DeviceQueue {
     private void dispatch() {
         waiting.claimWorkers(workers);
         assignLoadedJobs();
-        boolean shortOfMemory = false;
+        shortOfMemory = false;
         while (!shortOfMemory && nextInTurn() instanceof Task next && slotFor(next) instanceof LaneSlot slot) {
             shortOfMemory = !advance(next, slot, false);
         }

@@ -120,7 +120,7 @@ final class LaneRun implements AutoCloseable {
     /** Leaves a result on the device, in memory of its own, if that is wanted and there is room. */
     private boolean hold(String name, View view) {
         Optional<HeldResult> admitted =
-                task.toHold.contains(name) ? queue.holdResult(task.tenant(), view.type(), lane) : Optional.empty();
+                task.toHold.contains(name) ? queue.holdResult(task, view.type(), lane) : Optional.empty();
         if (admitted.isEmpty()) {
             return false;
         }

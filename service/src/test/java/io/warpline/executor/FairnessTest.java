@@ -11,6 +11,7 @@ import io.warpline.problem.Code;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
@@ -73,6 +74,22 @@ class FairnessTest {
             release.countDown();
             assertThat(jobs).map(Job::value).containsOnly(1.0);
             assertThat(started).containsExactly("a-large", "b-small");
+        }
+    }
+
+    @Test
+    void aSmallJobsHeldResultDoesNotKeepMemoryFromALargeOne() {
+        Invocation ones = Graphs.steps("{'id': 'ones', 'op': 'full', 'shape': 100000, 'value': 1, 'dtype': 'int8'}");
+        try (var fixture = new PoolFixture(4, 100, 4 * MIB + 64, "cpu")) {
+            fixture.toHold = Set.of("ones");
+            Job storing = fixture.stall(ones, release);
+            List<Job> jobs = new ArrayList<>(enqueue(fixture, LARGE, "a-large"));
+            jobs.addAll(enqueue(fixture, holding(1024), "b-small"));
+            release.countDown();
+            PoolFixture.until(() -> !started.isEmpty());
+            assertThat(started).startsWith("a-large");
+            assertThat(jobs).map(Job::value).containsOnly(1.0);
+            assertThat(storing.value()).isEqualTo(1);
         }
     }
 

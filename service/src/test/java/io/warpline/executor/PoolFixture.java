@@ -11,6 +11,8 @@ import io.warpline.problem.Problem;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -39,6 +41,8 @@ public final class PoolFixture implements AutoCloseable {
     final ExecutorPool pool;
     final HostMemory host = new HostMemory(1024 * MIB);
     final List<String> losses = new CopyOnWriteArrayList<>();
+    /** The results that jobs may leave on their device. */
+    volatile Set<String> toHold = Set.of();
 
     PoolFixture(int lanes, int maxWaiting, long budget, String... ids) {
         this(
@@ -85,7 +89,7 @@ public final class PoolFixture implements AutoCloseable {
         try (HostMemory.Scope scope = host.openScope()) {
             ExecutorPool.Placement placed = pool.place("auto", program);
             DeviceExecutor executor = placed.executor();
-            Outcome outcome = executor.run(program, scope, control);
+            Outcome outcome = executor.run(program, scope, control, Optional::empty, toHold);
             double value = outcome.results().values().iterator().next().get(0).asDouble();
             return new Answer(value, executor.device().id(), outcome.uploadedBytes());
         }

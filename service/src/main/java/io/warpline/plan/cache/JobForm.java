@@ -3,6 +3,7 @@ package io.warpline.plan.cache;
 import io.warpline.format.value.BareList;
 import io.warpline.format.value.NumberValue;
 import io.warpline.format.value.Tape;
+import io.warpline.op.catalogue.launch.LaunchOp;
 import io.warpline.plan.JobSpec;
 import io.warpline.plan.Program;
 import io.warpline.plan.Step;
@@ -175,6 +176,9 @@ final class JobForm {
         tokens.add(Tag.OP);
         tokens.add(step.op().name());
         tokens.add(step.hints());
+        if (LaunchOp.is(step.op())) {
+            fixedNames.addAll(step.namesRead()); // Its primitive keeps them, for messages.
+        }
         tokens.add(step.arguments().operands().size());
         step.arguments().operands().forEach((field, operands) -> {
             tokens.add(field);

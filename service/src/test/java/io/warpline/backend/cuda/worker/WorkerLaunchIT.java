@@ -109,6 +109,15 @@ class WorkerLaunchIT {
     }
 
     @Test
+    void aScratchTensorIsNamedAsItIsInThisJobAndNotAsInAnEarlierOne() {
+        for (String name : List.of("first", "second", "third")) {
+            ann.send("PUT", "/v1/tensors/" + name + "?durable=false", "{'dtype': 'int8', 'data': [1, 2, 3]}")
+                    .expect(201);
+            ann.call("write_at", "[1, 2, 3], '%s', 3".formatted(name)).problem(422, "kernel_failed", name);
+        }
+    }
+
+    @Test
     void aNewArenaHoldsNothingOfAnyoneElses() {
         assertThat(service.cat
                         .call("peek", "{'output': 'x', 'shape': [1]}, 100000")

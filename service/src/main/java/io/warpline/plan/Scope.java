@@ -130,7 +130,8 @@ final class Scope {
                 List<String> outputs = step.outputs().stream().map(step::nameOf).toList();
                 return outputs.contains(name)
                         ? "a step can read only the steps before it"
-                        : Problem.printable("the step " + id + " gives " + String.join(", ", outputs));
+                        : Problem.printable("the step " + id + " gives "
+                                + (outputs.isEmpty() ? "no output" : String.join(", ", outputs)));
             }
         }
         if (enclosing != null) {

@@ -178,6 +178,15 @@ class LaunchTest {
     }
 
     @Test
+    void readingALaunchThatHasNoOutputSaysSo() {
+        JobSpec job = library.job("""
+                {'steps': [{'id': 'k', 'op': 'launch', 'source': '', 'grid': 1}, {'id': 'y', 'op': 'abs', 'x': 'k'}]}""");
+
+        assertThat(catchThrowableOfType(Problem.class, () -> plan(job)))
+                .hasMessageEndingWith("the step k gives no output.");
+    }
+
+    @Test
     void aFreeExtentIsANumberWithinALoopToo() {
         String document = """
                 {'parameters': {'x': {'dtype': 'float32', 'shape': ['n']}},

@@ -31,7 +31,9 @@ class InferenceProtocolTest {
                 index.valueStream().map(model -> model.get("name").asString()).toList();
         for (JsonNode op : CLIENT.get("/v1/ops").json().get("ops")) {
             String name = op.get("name").asString();
-            if (!listed.contains(name)) {
+            if (name.equals("launch")) {
+                assertThat(listed).doesNotContain(name); // It has no fixed inputs.
+            } else if (!listed.contains(name)) {
                 assertThat(CLIENT.get("/v2/models/" + name).expect(422).text()).contains("no datatype for complex");
             }
         }

@@ -156,7 +156,8 @@ final class Exchange<T> {
     private boolean isPassing(IOException failure) {
         if (failure instanceof ConnectException
                 || failure instanceof HttpConnectTimeoutException
-                || failure instanceof SSLException) {
+                || failure instanceof SSLException
+                || failure.getCause() instanceof SSLException) {
             // An address that has never answered is more likely wrong than restarting.
             return transport.hasAnswered().get();
         }

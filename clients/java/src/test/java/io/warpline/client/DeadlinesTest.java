@@ -126,6 +126,9 @@ class DeadlinesTest {
     void aFailedHandshakeWithAnAddressThatNeverAnsweredIsNotRetried() throws IOException {
         var call = Warpline.at("https://127.0.0.1:" + server.getLocalPort()).callAsync("abs", Map.of("x", 1));
         try (Socket socket = server.accept()) {
+            assertThat(socket.getInputStream().read())
+                    .as("the first byte of a TLS handshake")
+                    .isEqualTo(0x16);
             send(socket, "HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\n\r\n");
 
             assertThatThrownBy(() -> call.get(8, SECONDS)).hasRootCauseInstanceOf(SSLException.class);

@@ -22,6 +22,7 @@ import io.warpline.primitive.Reduce;
 import io.warpline.primitive.Rows;
 import io.warpline.primitive.ThreadMap;
 import io.warpline.primitive.Transfer;
+import io.warpline.primitive.UserKernel;
 import io.warpline.primitive.View;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -56,7 +57,7 @@ class CpuDeviceTest {
     void listsKernelNamesForEveryPrimitive() {
         assertThat(recordsUnder(Primitive.class)
                         .filter(it -> cpu.device.kernelNames(it).isEmpty()))
-                .containsExactlyInAnyOrder(Rows.class, Probe.class, Transfer.class);
+                .containsExactlyInAnyOrder(Rows.class, UserKernel.class, Probe.class, Transfer.class);
     }
 
     private static Stream<Class<? extends Primitive>> recordsUnder(Class<?> type) {

@@ -41,7 +41,7 @@ class LabViewIT {
             tab.open(service.port(), "/#/lab");
             for (Experiment experiment : Lab.EXPERIMENTS) {
                 tab.role(AriaRole.LINK, experiment.name).click();
-                assertThat(tab.find("h2")).hasText(experiment.name);
+                assertThat(tab.find("h2").first()).hasText(experiment.name);
                 SMALL.forEach((name, value) -> tab.field(name).all().forEach(field -> field.fill(value)));
                 tab.press("Run");
 

@@ -34,6 +34,8 @@ class CompilerLifeCycleIT {
     private static final String ENDLESS = doublings("") + "M40\n" + QUICK;
 
     private final Sandbox sandbox = new Sandbox(List.of(), false);
+    private final List<ProcessHandle> ofOtherTests =
+            ProcessHandle.current().children().toList();
     private ConfinedCompiler compiler;
 
     /** A compile on a thread of its own, which has been waiting since before it was returned. */
@@ -92,9 +94,10 @@ class CompilerLifeCycleIT {
         return new Pending(result, cancelled);
     }
 
-    private static List<ProcessHandle> processes() {
+    private List<ProcessHandle> processes() {
         return ProcessHandle.current()
                 .children()
+                .filter(child -> !ofOtherTests.contains(child))
                 .filter(child -> child.info().commandLine().orElse("").contains(CompilerMain.class.getName()))
                 .toList();
     }

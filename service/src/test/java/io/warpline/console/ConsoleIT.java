@@ -171,7 +171,7 @@ class ConsoleIT extends ConsoleFixture {
         tab.show("lab-bars");
 
         tab.role(AriaRole.LINK, "gpu-vs-cpu").click();
-        assertThat(tab.find("h2")).hasText("gpu-vs-cpu");
+        assertThat(tab.find("h2").first()).hasText("gpu-vs-cpu");
         tab.field("n").fill("64");
         tab.field("repeats").fill("1");
         tab.press("Run");

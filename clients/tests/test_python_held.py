@@ -50,12 +50,13 @@ def plus_one(wl, values, held):
 
 
 @pytest.fixture
-def start(url, key):
+def start(url, key, clients):
     """Starts a script that holds one value, and gives its process and that value's name."""
     with contextlib.ExitStack() as processes:
 
         def start(rest, ttl=TTL):
             environment = {**os.environ, "WARPLINE_URL": url, "WARPLINE_KEY": key, "WARPLINE_HELD_TTL": str(ttl)}
+            environment["PYTHONPATH"] = str(clients / "python/src")
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
             child = subprocess.Popen([sys.executable, "-c", START + rest], env=environment, **pipes)
             processes.enter_context(child)

@@ -10,7 +10,7 @@ import io.warpline.format.json.JsonDocuments;
 import io.warpline.format.value.Value;
 import io.warpline.job.JobRunner;
 import io.warpline.job.PreparedJob;
-import io.warpline.job.launch.LaunchPolicy;
+import io.warpline.job.launch.Policies;
 import io.warpline.memory.HostMemory;
 import io.warpline.oip.Inferences;
 import io.warpline.plan.Graph;
@@ -42,7 +42,7 @@ final class Jobs {
             NOBODY,
             RANK,
             true,
-            LaunchPolicy.NOBODY);
+            Policies.NOBODY);
 
     private Jobs() {}
 

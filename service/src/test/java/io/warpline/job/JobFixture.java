@@ -6,7 +6,7 @@ import io.warpline.executor.CuedDevice;
 import io.warpline.executor.ExecutorPool;
 import io.warpline.executor.JobListener;
 import io.warpline.format.json.Json;
-import io.warpline.job.launch.LaunchPolicy;
+import io.warpline.job.launch.Policies;
 import io.warpline.job.webhook.Receiver;
 import io.warpline.job.webhook.WebhookPolicy;
 import io.warpline.memory.HostMemory;
@@ -74,7 +74,7 @@ final class JobFixture implements AutoCloseable {
         InstantSource clock = () -> Instant.now().plus(ahead);
         pool = new ExecutorPool(List.of(device), "", new ExecutorPool.Sizing(lanes, maxWaiting, _ -> 1 << 26), nobody);
         storage = location.open(clock, pool::forget, step -> observer.at(step));
-        JobRunner runner = new JobRunner(pool, nobody, 8, true, LaunchPolicy.NOBODY);
+        JobRunner runner = new JobRunner(pool, nobody, 8, true, Policies.NOBODY);
         waiting = new SynchronousJobs(runner, storage);
         programs = new Programs(runner, storage);
         var sizing = new BackgroundJobs.Sizing(2, MAX_OPEN, () -> TENANTS, Duration.ofHours(24), Duration.ofMillis(50));

@@ -11,20 +11,12 @@ import java.util.function.Predicate;
  * @param mayLaunch is asked of a tenant for each job, since keys can be added while the service runs
  */
 public record LaunchPolicy(Predicate<String> mayLaunch, KernelCompiler compiler) {
-    public static final LaunchPolicy NOBODY = new LaunchPolicy(_ -> false, (tenant, _, _, _) -> {
-        throw forbidden(tenant);
-    });
-
     public void require(String tenant) {
         if (!mayLaunch.test(tenant)) {
-            throw forbidden(tenant);
+            throw new Problem(
+                    Code.FORBIDDEN,
+                    "the tenant %s may not launch kernels; ask the operator to add it to warpline.kernels.tenants."
+                            .formatted(Problem.quote(tenant)));
         }
-    }
-
-    private static Problem forbidden(String tenant) {
-        return new Problem(
-                Code.FORBIDDEN,
-                "the tenant %s may not launch kernels; ask the operator to add it to warpline.kernels.tenants."
-                        .formatted(Problem.quote(tenant)));
     }
 }

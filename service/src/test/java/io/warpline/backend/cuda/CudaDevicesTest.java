@@ -9,7 +9,7 @@ import io.warpline.backend.DeviceMemory;
 import io.warpline.backend.Lane;
 import io.warpline.backend.cuda.sandbox.Sandbox;
 import io.warpline.backend.cuda.worker.WorkerSettings;
-import io.warpline.job.launch.LaunchPolicy;
+import io.warpline.job.launch.Policies;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
@@ -34,7 +34,7 @@ class CudaDevicesTest {
         discovery = CudaDevices.open(
                 new CudaSettings(TestNvrtc.libraryPath(), cache, CudaSettings.Cublas.AUTO, CudaSettings.DebugInfo.NONE),
                 new WorkerSettings(
-                        LaunchPolicy.NOBODY.compiler(), new Sandbox(List.of(), false), 1, Duration.ofMinutes(1)));
+                        Policies.NOBODY.compiler(), new Sandbox(List.of(), false), 1, Duration.ofMinutes(1)));
     }
 
     @AfterEach

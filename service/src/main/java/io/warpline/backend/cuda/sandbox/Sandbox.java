@@ -67,15 +67,6 @@ public final class Sandbox {
         return "Linux".equals(System.getProperty("os.name")) && "amd64".equals(System.getProperty("os.arch"));
     }
 
-    /**
-     * Checks that children may be started here.
-     *
-     * @throws Problem with the reason, if they may not
-     */
-    public void requireUsable() {
-        isConfining();
-    }
-
     private boolean isConfining() {
         Optional<String> obstacle = obstacle();
         if (obstacle.isPresent() && !(mayRunUnconfined && isLinuxOnX86())) {
